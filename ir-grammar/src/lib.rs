@@ -1,0 +1,1 @@
+//! Textual LLVM IR to IR with spans.

@@ -1,0 +1,1 @@
+//! MemorySSA and alias analysis: IR in, facts out.
