@@ -1,0 +1,21 @@
+//! The data model.
+
+mod attributes;
+mod data_layout;
+mod function;
+mod item;
+mod layout;
+mod metadata;
+mod triple;
+mod types;
+mod value;
+
+pub use attributes::*;
+pub use data_layout::*;
+pub use function::*;
+pub use item::*;
+pub use layout::*;
+pub use metadata::*;
+pub use triple::*;
+pub use types::*;
+pub use value::*;

@@ -1,0 +1,184 @@
+//! Text to tokens. A token never depends on what came before it, so lexing can start anywhere.
+
+use memchr::{memchr, memchr_iter, memchr2, memmem};
+
+use crate::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TokenKind {
+    Word,
+    /// A name, number or string with a colon after it.
+    Label,
+    Local,
+    /// A local name that `=` follows. Half a line must not take it for its missing operand.
+    LocalDefinition,
+    Global,
+    Comdat,
+    MetadataName,
+    MetadataNumber,
+    AttributeGroup,
+    DebugRecord,
+    Summary,
+    Integer,
+    Float,
+    String,
+    Ellipsis,
+    Punctuation(u8),
+    UnclosedString,
+    Stray,
+    End,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Token {
+    pub(crate) kind: TokenKind,
+    pub(crate) span: Span,
+    pub(crate) starts_line: bool,
+}
+
+const NAME_BYTES: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0u8;
+    while byte < 128 {
+        table[byte as usize] =
+            byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'$' | b'.' | b'_');
+        byte += 1;
+    }
+    table
+};
+
+/// How far a string may run past the end of its first line.
+const STRING_REACH: usize = 4096;
+
+pub(crate) const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+#[inline]
+pub(crate) fn is_name_byte(byte: u8) -> bool {
+    NAME_BYTES[usize::from(byte)]
+}
+
+/// The first token at or after `offset`.
+#[inline]
+pub(crate) fn next_token(text: &str, offset: usize) -> Token {
+    let bytes = text.as_bytes();
+    let (mut start, mut starts_line) = (offset, offset == 0);
+    let (kind, end) = loop {
+        let Some(&byte) = bytes.get(start) else { break (TokenKind::End, start) };
+        match byte {
+            b' ' | b'\t' | b'\r' | b'\0' => start += 1,
+            b'\n' => (start, starts_line) = (start + 1, true),
+            b';' => start += memchr(b'\n', &bytes[start..]).unwrap_or(bytes.len() - start),
+            b',' | b'=' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>' | b'*' | b'|'
+            | b':' => break (TokenKind::Punctuation(byte), start + 1),
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => break word(bytes, start),
+            b'0'..=b'9' | b'-' | b'+' | b'.' => break number(bytes, start),
+            b'%' | b'@' | b'$' | b'!' | b'#' | b'^' => break sigil(bytes, start),
+            b'"' => break labelled(bytes, string(bytes, start, TokenKind::String)),
+            _ => match other_trivia(&text[start..]) {
+                Some(length) => start += length,
+                None => break (TokenKind::Stray, text.ceil_char_boundary(start + 1)),
+            },
+        }
+    };
+    Token { kind, span: Span { start: start as u32, end: end as u32 }, starts_line }
+}
+
+/// The length of a block comment or byte-order mark at the start of `text`.
+#[cold]
+fn other_trivia(text: &str) -> Option<usize> {
+    let Some(comment) = text.strip_prefix("/*") else {
+        return text.starts_with(BYTE_ORDER_MARK).then_some(BYTE_ORDER_MARK.len());
+    };
+    Some(memmem::find(comment.as_bytes(), b"*/").map_or(text.len(), |end| end + 4))
+}
+
+#[inline]
+fn skip_while(bytes: &[u8], mut offset: usize, test: impl Fn(u8) -> bool) -> usize {
+    while bytes.get(offset).is_some_and(|&byte| test(byte)) {
+        offset += 1;
+    }
+    offset
+}
+
+#[inline]
+fn labelled(bytes: &[u8], (kind, end): (TokenKind, usize)) -> (TokenKind, usize) {
+    if bytes.get(end) == Some(&b':') { (TokenKind::Label, end + 1) } else { (kind, end) }
+}
+
+#[inline]
+fn word(bytes: &[u8], start: usize) -> (TokenKind, usize) {
+    labelled(bytes, (TokenKind::Word, skip_while(bytes, start + 1, is_name_byte)))
+}
+
+fn number(bytes: &[u8], start: usize) -> (TokenKind, usize) {
+    let name_end = skip_while(bytes, start + 1, is_name_byte);
+    if bytes.get(name_end) == Some(&b':') {
+        return (TokenKind::Label, name_end + 1);
+    }
+    let digits = start + usize::from(matches!(bytes[start], b'-' | b'+'));
+    let end = skip_while(bytes, digits, |byte| byte.is_ascii_digit());
+    match bytes.get(end) {
+        _ if end == digits && bytes[start..].starts_with(b"...") => {
+            (TokenKind::Ellipsis, start + 3)
+        }
+        _ if end == digits => (TokenKind::Word, name_end),
+        Some(b'x') if &bytes[digits..end] == b"0" && name_end > end + 1 => {
+            (TokenKind::Float, name_end)
+        }
+        Some(b'.') => {
+            (TokenKind::Float, skip_while(bytes, end, |byte| is_name_byte(byte) || byte == b'+'))
+        }
+        _ => (TokenKind::Integer, end),
+    }
+}
+
+fn sigil(bytes: &[u8], start: usize) -> (TokenKind, usize) {
+    let first = bytes.get(start + 1).copied().unwrap_or(b' ');
+    let kind = match bytes[start] {
+        b'%' => TokenKind::Local,
+        b'@' => TokenKind::Global,
+        b'$' => TokenKind::Comdat,
+        b'!' if first.is_ascii_digit() => TokenKind::MetadataNumber,
+        b'!' if is_name_byte(first) || first == b'\\' => {
+            let end = skip_while(bytes, start + 1, |byte| is_name_byte(byte) || byte == b'\\');
+            return (TokenKind::MetadataName, end);
+        }
+        b'!' => return (TokenKind::Punctuation(b'!'), start + 1),
+        b'#' if first.is_ascii_digit() => TokenKind::AttributeGroup,
+        b'#' => TokenKind::DebugRecord,
+        _ => TokenKind::Summary,
+    };
+    let (kind, end) = match first {
+        b'"' => string(bytes, start + 1, kind),
+        b'0'..=b'9' => (kind, skip_while(bytes, start + 1, |byte| byte.is_ascii_digit())),
+        _ if is_name_byte(first) => (kind, skip_while(bytes, start + 1, is_name_byte)),
+        _ => (TokenKind::Stray, start + 1),
+    };
+    let is_blank = |byte| matches!(byte, b' ' | b'\t');
+    match kind {
+        TokenKind::Local if bytes.get(skip_while(bytes, end, is_blank)) == Some(&b'=') => {
+            (TokenKind::LocalDefinition, end)
+        }
+        TokenKind::Comdat => labelled(bytes, (kind, end)),
+        _ => (kind, end),
+    }
+}
+
+/// A string may hold a line break, but far more often its closing quote is not typed yet.
+/// We take it to go on only if the next quote stands on a line whose quotes do not pair up.
+fn string(bytes: &[u8], quote: usize, kind: TokenKind) -> (TokenKind, usize) {
+    let inside = quote + 1;
+    let stop = memchr2(b'"', b'\n', &bytes[inside..]).map_or(bytes.len(), |found| inside + found);
+    if bytes.get(stop) == Some(&b'"') {
+        return (kind, stop + 1);
+    }
+    let below = &bytes[stop..bytes.len().min(stop + STRING_REACH)];
+    let closing = memchr(b'"', below).filter(|&closing| {
+        let line = below[closing..].split(|&byte| byte == b'\n').next().unwrap_or_default();
+        memchr_iter(b'"', line).count() % 2 == 1
+    });
+    match closing {
+        Some(closing) => (kind, stop + closing + 1),
+        None => (TokenKind::UnclosedString, stop - usize::from(bytes[stop - 1] == b'\r')),
+    }
+}

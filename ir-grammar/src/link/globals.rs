@@ -1,0 +1,138 @@
+//! Copies in globals and attribute groups, and ties calls to their callees.
+
+use std::sync::Arc;
+
+use super::{Draft, Linker, intrinsics};
+use crate::parse::parse_aliasee;
+use crate::{
+    Call, FunctionAttributes, Global, GlobalKind, Identifier, Item, Kind, Linkage, MetadataSyntax,
+    Name, Prototype, Span, Type, ValueId,
+};
+
+impl Linker<'_> {
+    /// The value of `@name`. `ty` is the type that its user states, if any.
+    pub(crate) fn global(&mut self, name: Identifier, ty: &Type) -> ValueId {
+        if let Some(&known) = self.globals.get(&name) {
+            return known;
+        }
+        let found = self.follow(Name::Global(name.clone()), |_, item| match item {
+            Item::Global(global) => Some(global.clone()),
+            _ => None,
+        });
+        let mut global = found.unwrap_or_else(|| missing(name.clone(), ty));
+        self.complete(&mut global);
+        let ty = match global.kind {
+            // Without `addrspace`, the space of these follows from the data layout or the aliasee.
+            GlobalKind::Variable(_) => Type::Pointer(global.address_space),
+            _ if ty.is_pointer() => ty.clone(),
+            _ => Type::Unknown,
+        };
+        let value = self.placeholder(ty);
+        self.globals.insert(name, value);
+        let mut draft =
+            Draft::new(Kind::Global(self.function.globals.push(global.clone())), Type::Unknown);
+        // An alias in a cycle meets itself here, still without an aliasee.
+        self.function.values[value].kind = draft.kind.clone();
+        if let GlobalKind::Alias(aliasee) = &global.kind {
+            self.depth += 1;
+            draft.operands.extend(parse_aliasee(aliasee, self));
+            self.depth -= 1;
+        }
+        self.fill(value, draft, Span::default(), Span::default());
+        value
+    }
+
+    /// Adds what the global's own text does not say.
+    fn complete(&mut self, global: &mut Arc<Global>) {
+        let intrinsic = global.name.text().and_then(intrinsics::find);
+        match (&global.kind, intrinsic) {
+            (GlobalKind::Function(_) | GlobalKind::Missing, Some(intrinsic)) => {
+                Arc::make_mut(global).kind = GlobalKind::Function(intrinsic.prototype().clone());
+            }
+            (GlobalKind::Function(_), None) => {
+                if let GlobalKind::Function(prototype) = &mut Arc::make_mut(global).kind {
+                    self.expand_groups(&mut prototype.attributes);
+                    for parameter in &prototype.parameters {
+                        parameter.pointee.iter().for_each(|ty| self.link_type(ty));
+                    }
+                }
+            }
+            (kind, _) => {
+                if let GlobalKind::Variable(variable) = kind {
+                    self.link_type(&variable.ty);
+                }
+                if !global.is_dso_local && self.has_module_flag("SemanticInterposition") {
+                    Arc::make_mut(global).is_interposable = true;
+                }
+            }
+        }
+    }
+
+    fn has_module_flag(&self, flag: &str) -> bool {
+        let tuple = |name: &Name| match self.module.item(name).as_deref() {
+            Some(Item::Metadata(MetadataSyntax::Tuple { operands, .. })) => operands.clone(),
+            _ => Vec::new(),
+        };
+        tuple(&Name::NamedMetadata("llvm.module.flags".into())).iter().any(|entry| {
+            let MetadataSyntax::Reference(number) = *entry else { return false };
+            matches!(
+                &tuple(&Name::Metadata(number))[..],
+                [_, MetadataSyntax::String(key), MetadataSyntax::Integer { value, .. }]
+                    if key == flag && *value != 0
+            )
+        })
+    }
+
+    fn expand_groups(&mut self, attributes: &mut FunctionAttributes) {
+        for number in std::mem::take(&mut attributes.groups) {
+            let group = self.groups.entry(number);
+            match group
+                .or_insert_with(|| self.module.item(&Name::AttributeGroup(number)))
+                .as_deref()
+            {
+                Some(Item::AttributeGroup(group)) => attributes.merge(group),
+                _ => attributes.groups.push(number),
+            }
+        }
+    }
+
+    pub(crate) fn set_prototype(&mut self, mut prototype: Prototype) {
+        self.expand_groups(&mut prototype.attributes);
+        self.function.prototype = prototype;
+    }
+
+    /// `draft` has the call's type and operands.
+    pub(crate) fn link_call(&mut self, call: &mut Call, draft: &Draft) {
+        self.expand_groups(&mut call.attributes);
+        let function = &self.function;
+        let Some(callee) = draft.operands.last().and_then(|&callee| function.global(callee)) else {
+            return;
+        };
+        let GlobalKind::Function(prototype) = &callee.kind else { return };
+        call.intrinsic = callee.name.text().and_then(intrinsics::find).map(|found| found.name);
+        let declared = &prototype.signature;
+        let arguments =
+            draft.operands[..call.parameters.len()].iter().map(|&value| &function[value].ty);
+        call.matches_callee = call.intrinsic.is_some()
+            || match &call.signature {
+                Some(written) => **written == *declared,
+                None => {
+                    !declared.is_variadic
+                        && declared.result == draft.ty
+                        && arguments.eq(&declared.parameters)
+                }
+            };
+    }
+}
+
+fn missing(name: Identifier, ty: &Type) -> Arc<Global> {
+    Arc::new(Global {
+        name,
+        kind: GlobalKind::Missing,
+        linkage: Linkage::External,
+        is_dso_local: true,
+        address_space: ty.address_space().unwrap_or(0),
+        align: None,
+        is_interposable: true,
+    })
+}

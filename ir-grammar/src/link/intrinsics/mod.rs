@@ -1,0 +1,90 @@
+//! The attributes of intrinsics, which LLVM takes from a built-in table and not from the file.
+//!
+//! `tools/intrinsics.py` writes both data files. `names.txt` is sorted, and has a line for each
+//! intrinsic: its name, a line number in `prototypes.ll`, and `*` if it takes a type suffix.
+
+use std::sync::{LazyLock, OnceLock};
+
+use crate::{GlobalKind, Item, Prototype, parse_item};
+
+const NAMES: &str = include_str!("names.txt");
+const PROTOTYPES: &str = include_str!("prototypes.ll");
+
+/// Old names with the attributes of a new one.
+const RENAMED: [(&str, &str); 1] = [("invariant.group.barrier", "launder.invariant.group")];
+
+pub(super) struct Intrinsic {
+    pub(super) name: &'static str,
+    line: usize,
+    is_overloaded: bool,
+}
+
+/// The intrinsic with the longest name that `global` starts with.
+pub(super) fn find(global: &str) -> Option<Intrinsic> {
+    let full = global.strip_prefix("llvm.")?;
+    let full = RENAMED.iter().find(|(old, _)| full.starts_with(old)).map_or(full, |(_, new)| new);
+    let prefixes = std::iter::successors(Some(full), |name| Some(name.rsplit_once('.')?.0));
+    let found = prefixes.into_iter().find_map(search)?;
+    (found.is_overloaded || found.name == full).then_some(found)
+}
+
+/// A binary search of the text itself, so that there is no table to build at start-up.
+fn search(name: &str) -> Option<Intrinsic> {
+    let mut lines = NAMES;
+    while !lines.is_empty() {
+        let start = lines[..lines.len() / 2].rfind('\n').map_or(0, |end| end + 1);
+        let (line, after) = lines[start..].split_once('\n')?;
+        let (candidate, rest) = line.trim_end().split_once(' ')?;
+        lines = match name.cmp(candidate) {
+            std::cmp::Ordering::Less => &lines[..start],
+            std::cmp::Ordering::Greater => after,
+            std::cmp::Ordering::Equal => {
+                let line = rest.trim_end_matches('*').parse().ok()?;
+                return Some(Intrinsic {
+                    name: candidate,
+                    line,
+                    is_overloaded: rest.ends_with('*'),
+                });
+            }
+        };
+    }
+    None
+}
+
+impl Intrinsic {
+    /// Only the attributes mean anything: every type is a stand-in.
+    pub(super) fn prototype(&self) -> &'static Prototype {
+        static PARSED: LazyLock<Vec<(&str, OnceLock<Prototype>)>> =
+            LazyLock::new(|| PROTOTYPES.lines().map(|line| (line, OnceLock::new())).collect());
+        let (declaration, prototype) = &PARSED[self.line - 1];
+        prototype.get_or_init(|| match &parse_item(declaration).value {
+            Item::Global(global) if let GlobalKind::Function(prototype) = &global.kind => {
+                prototype.clone()
+            }
+            _ => Prototype::default(),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_name_is_found_and_every_prototype_parses() {
+        for line in NAMES.lines() {
+            let name = line.split(' ').next().unwrap();
+            assert_eq!(find(&format!("llvm.{name}")).unwrap().name, name);
+        }
+        for line in PROTOTYPES.lines() {
+            assert_eq!(parse_item(line).diagnostics, [], "{line}");
+        }
+    }
+
+    #[test]
+    fn only_an_overloaded_name_takes_a_suffix() {
+        assert_eq!(find("llvm.memcpy.inline.p0.p0.i64").unwrap().name, "memcpy.inline");
+        assert_eq!(find("llvm.memcpy.p0i8.p0i8.i64").unwrap().name, "memcpy");
+        assert!(find("llvm.trap.p0").is_none());
+    }
+}

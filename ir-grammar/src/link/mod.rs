@@ -1,0 +1,132 @@
+//! Builds a [`Function`]: stores what the parser reads, and copies in what it names.
+
+mod constants;
+mod globals;
+mod intrinsics;
+mod metadata;
+mod types;
+mod upgrade;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use self::constants::Constants;
+use self::metadata::Nodes;
+use crate::ir::Slice;
+use crate::{
+    Arena, Attachment, BlockId, DataLayout, Diagnostic, DiagnosticKind, Flags, Function,
+    Identifier, Item, Kind, Module, NESTING_LIMIT, Name, Span, Type, Value, ValueId, ValueSource,
+};
+
+/// A value whose parts are not yet in the function's pools.
+pub(crate) struct Draft {
+    pub(crate) kind: Kind,
+    pub(crate) ty: Type,
+    pub(crate) flags: Flags,
+    pub(crate) operands: SmallVec<[ValueId; 4]>,
+    pub(crate) targets: SmallVec<[BlockId; 4]>,
+    pub(crate) attachments: SmallVec<[Attachment; 3]>,
+}
+
+impl Draft {
+    #[inline]
+    pub(crate) fn new(kind: Kind, ty: Type) -> Self {
+        let (operands, targets, attachments) = Default::default();
+        Self { kind, ty, flags: Flags::empty(), operands, targets, attachments }
+    }
+
+    #[inline]
+    pub(crate) fn with(mut self, operands: impl IntoIterator<Item = ValueId>) -> Self {
+        self.operands.extend(operands);
+        self
+    }
+}
+
+pub(crate) struct Linker<'module> {
+    pub(crate) function: Function,
+    /// The depth of recursion, in the text and through names together.
+    pub(crate) depth: u32,
+    module: &'module dyn Module,
+    globals: FxHashMap<Identifier, ValueId>,
+    groups: FxHashMap<u32, Option<Arc<Item>>>,
+    constants: Constants,
+    nodes: Nodes,
+    /// The first name that lay too deep to be followed.
+    too_deep: Option<Name>,
+}
+
+impl<'module> Linker<'module> {
+    pub(crate) fn new(module: &'module dyn Module) -> Self {
+        let (function, globals, groups, constants, nodes) = Default::default();
+        Self { function, depth: 0, module, globals, groups, constants, nodes, too_deep: None }
+    }
+
+    pub(crate) fn read_target(&mut self) {
+        if let Some(Item::Triple(triple)) = self.module.item(&Name::Triple).as_deref() {
+            self.function.triple = triple.clone();
+        }
+        self.function.layout.data = match self.module.item(&Name::DataLayout).as_deref() {
+            Some(Item::DataLayout(Some(layout))) => layout.clone(),
+            _ => Arc::new(DataLayout::parse(self.function.triple.data_layout()).0),
+        };
+    }
+
+    /// Sizes the arenas for a body of `length` bytes, as compilers print them.
+    pub(crate) fn reserve_for(&mut self, length: usize) {
+        const BYTES_PER_VALUE: usize = 64;
+        self.function.values = Arena::with_capacity(length / BYTES_PER_VALUE);
+        self.function.source.values = Arena::with_capacity(length / BYTES_PER_VALUE);
+    }
+
+    /// An id for a value that [`Self::fill`] may define later.
+    #[inline]
+    pub(crate) fn placeholder(&mut self, ty: Type) -> ValueId {
+        self.function.source.values.push(ValueSource::default());
+        self.function.values.push(Value::new(Kind::Undefined, ty))
+    }
+
+    pub(crate) fn fill(&mut self, id: ValueId, draft: Draft, span: Span, opcode: Span) {
+        let function = &mut self.function;
+        let value = &mut function.values[id];
+        (value.kind, value.flags) = (draft.kind, draft.flags);
+        if draft.ty != Type::Unknown {
+            value.ty = draft.ty;
+        }
+        value.operands = Slice::append(&mut function.operands, draft.operands.iter().copied());
+        value.targets = Slice::append(&mut function.targets, draft.targets.iter().copied());
+        value.attachments =
+            Slice::append(&mut function.attachments, draft.attachments.iter().copied());
+        let source = &mut function.source.values[id];
+        (source.span, source.opcode) = (span, opcode);
+    }
+
+    /// Guards every recursion through names.
+    fn follow<T>(
+        &mut self,
+        name: Name,
+        read: impl FnOnce(&mut Self, &Item) -> Option<T>,
+    ) -> Option<T> {
+        if self.depth >= NESTING_LIMIT {
+            self.too_deep.get_or_insert(name);
+            return None;
+        }
+        let item = self.module.item(&name)?;
+        self.depth += 1;
+        let result = read(self, &item);
+        self.depth -= 1;
+        result
+    }
+
+    pub(crate) fn finish(mut self, diagnostics: &mut Vec<Diagnostic>) -> Function {
+        self.upgrade_intrinsics();
+        self.read_errno_tags();
+        diagnostics.extend(self.too_deep.map(|name| Diagnostic {
+            span: self.function.source.name,
+            kind: DiagnosticKind::Limit,
+            message: format!("`{name}` is nested more than {NESTING_LIMIT} levels deep"),
+        }));
+        self.function
+    }
+}

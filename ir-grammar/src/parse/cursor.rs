@@ -1,0 +1,217 @@
+//! Moving through tokens, and saying what went wrong.
+
+use std::borrow::Cow;
+use std::str::FromStr;
+
+use super::{Failed, NESTING_LIMIT, Parser, Result};
+use crate::lexer::{Token, TokenKind, next_token};
+use crate::name::unquote;
+use crate::{Diagnostic, DiagnosticKind, Identifier, Mention, Span, Target};
+
+/// How many characters of the user's text a message repeats.
+const QUOTE_LENGTH: usize = 40;
+
+impl<'a> Parser<'a, '_> {
+    pub(super) fn bump(&mut self) -> Token {
+        let token = self.token;
+        self.previous_end = token.span.end;
+        self.token = self.peek();
+        token
+    }
+
+    pub(super) fn peek(&self) -> Token {
+        next_token(self.text, self.token.span.end as usize)
+    }
+
+    #[inline]
+    pub(super) fn spelling(&self, token: Token) -> &'a str {
+        &self.text[token.span.range()]
+    }
+
+    /// The current token if it is a word, or else the empty string.
+    #[inline]
+    pub(super) fn word(&self) -> &'a str {
+        if self.token.kind == TokenKind::Word { self.spelling(self.token) } else { "" }
+    }
+
+    /// The name in a label, or in a token with a sigil.
+    pub(super) fn identifier(&self, token: Token) -> Identifier {
+        let spelling = self.spelling(token);
+        Identifier::from_spelling(match token.kind {
+            TokenKind::Label => &spelling[..spelling.len() - 1],
+            _ => &spelling[1..],
+        })
+    }
+
+    /// From `start` to the end of the last token that was taken.
+    pub(super) fn span_from(&self, start: u32) -> Span {
+        Span { start, end: self.previous_end.max(start) }
+    }
+
+    #[inline]
+    pub(super) fn at(&self, punctuation: u8) -> bool {
+        self.token.kind == TokenKind::Punctuation(punctuation)
+    }
+
+    #[inline]
+    pub(super) fn eat_kind(&mut self, kind: TokenKind) -> Option<Token> {
+        (self.token.kind == kind).then(|| self.bump())
+    }
+
+    #[inline]
+    pub(super) fn eat(&mut self, punctuation: u8) -> bool {
+        self.eat_kind(TokenKind::Punctuation(punctuation)).is_some()
+    }
+
+    #[inline]
+    pub(super) fn eat_word(&mut self, word: &str) -> bool {
+        self.word() == word && self.eat_kind(TokenKind::Word).is_some()
+    }
+
+    /// Takes a comma, unless it belongs to a metadata attachment.
+    pub(super) fn eat_operand_comma(&mut self) -> bool {
+        if !self.at(b',') {
+            return false;
+        }
+        let next = self.peek();
+        if next.kind != TokenKind::MetadataName {
+            (self.previous_end, self.token) = (self.token.span.end, next);
+        }
+        next.kind != TokenKind::MetadataName
+    }
+
+    #[inline]
+    pub(super) fn expect(&mut self, punctuation: u8) -> Result<()> {
+        if self.eat(punctuation) {
+            return Ok(());
+        }
+        Err(self.expected(&format!("`{}`", char::from(punctuation))))
+    }
+
+    pub(super) fn expect_word(&mut self, word: &str) -> Result<()> {
+        if self.eat_word(word) { Ok(()) } else { Err(self.expected(&format!("`{word}`"))) }
+    }
+
+    pub(super) fn expect_kind(&mut self, kind: TokenKind, what: &str) -> Result<Token> {
+        self.eat_kind(kind).ok_or_else(|| self.expected(what))
+    }
+
+    pub(super) fn string(&mut self) -> Result<Cow<'a, str>> {
+        let token = self.expect_kind(TokenKind::String, "a string")?;
+        Ok(unquote(self.spelling(token)))
+    }
+
+    pub(super) fn number<T: FromStr>(&mut self) -> Result<T> {
+        let token = self.expect_kind(TokenKind::Integer, "a number")?;
+        self.spelling(token)
+            .parse()
+            .map_err(|_| self.fail(token.span, "this number is out of range"))
+    }
+
+    pub(super) fn parenthesized<T>(
+        &mut self,
+        inside: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        self.expect(b'(')?;
+        let value = inside(self)?;
+        self.expect(b')')?;
+        Ok(value)
+    }
+
+    /// Elements with commas between them, and then `close`.
+    pub(super) fn list(
+        &mut self,
+        close: u8,
+        mut element: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        if !self.at(close) {
+            element(self)?;
+            while self.eat(b',') {
+                element(self)?;
+            }
+        }
+        self.expect(close)
+    }
+
+    /// Skips `(...)` if it comes next.
+    pub(super) fn skip_arguments(&mut self) -> Result<()> {
+        let mut depth = u32::from(self.eat(b'('));
+        while depth > 0 {
+            match self.token.kind {
+                TokenKind::Punctuation(b'(') => depth += 1,
+                TokenKind::Punctuation(b')') => depth -= 1,
+                TokenKind::Local => self.mention(self.token.span, Target::Item),
+                _ if self.token.starts_line || self.token.kind == TokenKind::End => {
+                    return Err(self.expected("`)`"));
+                }
+                _ => {}
+            }
+            self.bump();
+        }
+        Ok(())
+    }
+
+    /// Guards every recursion of the grammar.
+    pub(super) fn nested<T>(&mut self, inside: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.linker.depth >= NESTING_LIMIT {
+            return Err(self.too_deep());
+        }
+        self.linker.depth += 1;
+        let result = inside(self);
+        self.linker.depth -= 1;
+        result
+    }
+
+    pub(super) fn too_deep(&mut self) -> Failed {
+        let message = format!("this is nested more than {NESTING_LIMIT} levels deep");
+        self.report(self.token.span, DiagnosticKind::Limit, message)
+    }
+
+    #[inline]
+    pub(super) fn mention(&mut self, span: Span, target: Target) {
+        self.mentions.push(Mention { span, target, is_definition: false });
+    }
+
+    pub(super) fn mention_definition(&mut self, span: Span, target: Target) {
+        self.mentions.push(Mention { span, target, is_definition: true });
+    }
+
+    #[cold]
+    pub(super) fn report(&mut self, span: Span, kind: DiagnosticKind, message: String) -> Failed {
+        self.diagnostics.push(Diagnostic { span, kind, message });
+        Failed
+    }
+
+    pub(super) fn fail(&mut self, span: Span, message: &str) -> Failed {
+        self.report(span, DiagnosticKind::Syntax, message.to_owned())
+    }
+
+    /// Blames the current token, or the end of the line if the missing part belongs there.
+    #[cold]
+    pub(super) fn expected(&mut self, what: &str) -> Failed {
+        let Token { kind, span, starts_line } = self.token;
+        if kind == TokenKind::UnclosedString {
+            return self.fail(span, "this string has no closing quote");
+        }
+        let is_line_over = starts_line && self.previous_end > self.locals.statement_start;
+        if kind == TokenKind::End || is_line_over {
+            let end = Span { start: self.previous_end, end: self.previous_end };
+            return self.fail(end, &format!("expected {what}"));
+        }
+        self.fail(span, &format!("expected {what}, found {}", self.quoted(span)))
+    }
+
+    /// Warns of the current token and takes it.
+    pub(super) fn unknown_word(&mut self, what: &str, consequence: &str) {
+        let span = self.bump().span;
+        let message = format!("unknown {what} {}: {consequence}", self.quoted(span));
+        self.report(span, DiagnosticKind::UnknownWord, message);
+    }
+
+    pub(super) fn quoted(&self, span: Span) -> String {
+        let text = &self.text[span.range()];
+        let shown: String =
+            text.chars().take_while(|c| !c.is_control()).take(QUOTE_LENGTH).collect();
+        format!("`{shown}{}`", if shown.len() < text.len() { "…" } else { "" })
+    }
+}

@@ -1,0 +1,212 @@
+//! The names of one function's values and blocks, which may be used before they are defined.
+
+use rustc_hash::FxHashMap;
+
+use super::{Parser, Result};
+use crate::lexer::{Token, TokenKind};
+use crate::{Arena, BlockId, DiagnosticKind, Id, Identifier, Kind, Span, Target, Type, ValueId};
+
+#[derive(Default)]
+pub(super) struct Locals {
+    values: FxHashMap<Identifier, ValueId>,
+    /// Until the body ends, a `BlockId` in a target or mention is one of these provisional ids.
+    labels: FxHashMap<Identifier, BlockId>,
+    /// The block of each provisional id, once its label is seen.
+    blocks: Arena<BlockId, Option<BlockId>>,
+    next_number: u32,
+    /// The start of the instruction or item that is being read.
+    pub(super) statement_start: u32,
+    /// Whether the call that is being read is a `noalias.scope.decl`.
+    pub(super) declares_scope: bool,
+}
+
+/// Whether a mismatch matters. Aggregates may be one type under two spellings.
+fn clash(actual: &Type, wanted: &Type) -> bool {
+    let is_scalar = |ty: &Type| matches!(ty, Type::Integer(_) | Type::Float(_) | Type::Pointer(_));
+    actual != wanted
+        && (is_scalar(actual) || is_scalar(wanted))
+        && ![actual, wanted].contains(&&Type::Unknown)
+}
+
+impl Parser<'_, '_> {
+    pub(super) fn local_use(&mut self, ty: &Type) -> Result<ValueId> {
+        let token = self.bump();
+        let name = self.identifier(token);
+        let value = match self.locals.values.get(&name) {
+            Some(&value) => value,
+            None => {
+                let value = self.linker.placeholder(ty.clone());
+                self.locals.values.insert(name, value);
+                value
+            }
+        };
+        self.mention(token.span, Target::Value(value));
+        self.check_type(value, ty, token.span)?;
+        Ok(value)
+    }
+
+    /// A `%name` in unreadable text, where it may be a value, a label or a type.
+    pub(super) fn loose_name(&mut self) -> ValueId {
+        let token = self.bump();
+        let name = self.identifier(token);
+        let value = *self
+            .locals
+            .values
+            .entry(name)
+            .or_insert_with(|| self.linker.placeholder(Type::Unknown));
+        if self.linker.function[value].kind != Kind::Undefined {
+            self.mention(token.span, Target::Value(value));
+        }
+        value
+    }
+
+    /// Analyses rely on an operand having the type that its user states.
+    #[inline]
+    pub(super) fn check_type(&mut self, value: ValueId, wanted: &Type, span: Span) -> Result<()> {
+        let actual = &mut self.linker.function.values[value].ty;
+        if *actual == Type::Unknown {
+            *actual = wanted.clone();
+        } else if clash(actual, wanted) {
+            let actual = actual.clone();
+            let message = format!("{} has type `{actual}`, not `{wanted}`", self.quoted(span));
+            return Err(self.report(span, DiagnosticKind::TypeMismatch, message));
+        }
+        Ok(())
+    }
+
+    /// `%name`, where it names a block.
+    pub(super) fn label_name(&mut self) -> Result<BlockId> {
+        let token = self.expect_kind(TokenKind::Local, "a label")?;
+        let label = self.provisional_block(self.identifier(token));
+        self.mention(token.span, Target::Block(label));
+        Ok(label)
+    }
+
+    /// `label %name`.
+    pub(super) fn label(&mut self) -> Result<BlockId> {
+        self.expect_word("label")?;
+        self.label_name()
+    }
+
+    fn provisional_block(&mut self, name: Identifier) -> BlockId {
+        *self.locals.labels.entry(name).or_insert_with(|| self.locals.blocks.push(None))
+    }
+
+    /// The name that a definition takes, and whether it is still free.
+    fn claim(&mut self, token: Option<Token>) -> (Identifier, bool) {
+        let next = self.locals.next_number;
+        let name = token.map_or(Identifier::Number(next), |token| self.identifier(token));
+        let is_value = |&value: &ValueId| self.linker.function[value].kind != Kind::Undefined;
+        let is_taken = self.locals.values.get(&name).is_some_and(is_value)
+            || self
+                .locals
+                .labels
+                .get(&name)
+                .is_some_and(|&label| self.locals.blocks[label].is_some());
+        let span = token.map_or(self.token.span, name_span);
+        if is_taken {
+            let message = format!("`%{name}` is already defined in this function");
+            self.report(span, DiagnosticKind::DuplicateName, message);
+        } else if let Identifier::Number(number) = name {
+            if number < next {
+                let message = format!("`%{name}` is out of order: expected `%{next}` or higher");
+                self.report(span, DiagnosticKind::Numbering, message);
+            }
+            self.locals.next_number = next.max(number.saturating_add(1));
+        }
+        (name, !is_taken)
+    }
+
+    /// The id for a new value of type `ty`, with the mention of its name at `mention_index`.
+    pub(super) fn define_value(
+        &mut self,
+        token: Option<Token>,
+        ty: &Type,
+        mention_index: usize,
+    ) -> ValueId {
+        let (name, is_free) = self.claim(token);
+        let mut earlier = self.locals.values.get(&name).copied().filter(|_| is_free);
+        if let Some(used) = earlier.map(|value| &self.linker.function[value].ty)
+            && clash(ty, used)
+        {
+            let message = format!("`%{name}` has type `{ty}`, but is used above as `{used}`");
+            self.report(
+                token.map_or(self.token.span, name_span),
+                DiagnosticKind::TypeMismatch,
+                message,
+            );
+            // The uses above keep a value of their own type, which stays unknown.
+            earlier
+                .take()
+                .into_iter()
+                .for_each(|value| self.linker.function.values[value].kind = Kind::Unknown);
+        }
+        let value = earlier.unwrap_or_else(|| self.linker.placeholder(ty.clone()));
+        if is_free && earlier.is_none() {
+            self.locals.values.insert(name.clone(), value);
+        }
+        if let Some(token) = token {
+            self.mention_definition(token.span, Target::Value(value));
+            self.mentions[mention_index..].rotate_right(1);
+        }
+        self.linker.function.source.values[value].name = Some(name);
+        value
+    }
+
+    pub(super) fn define_block(&mut self, token: Option<Token>, block: BlockId) -> Identifier {
+        let (name, is_free) = self.claim(token);
+        let label = if is_free {
+            self.provisional_block(name.clone())
+        } else {
+            self.locals.blocks.push(None)
+        };
+        self.locals.blocks[label] = Some(block);
+        if let Some(token) = token {
+            self.mention_definition(name_span(token), Target::Block(label));
+        }
+        name
+    }
+
+    /// Reports the names that were never defined, and gives blocks their final ids.
+    pub(super) fn finish_locals(&mut self) {
+        for index in 0..self.mentions.len() {
+            let (target, what) = match self.mentions[index].target {
+                Target::Value(value) if self.linker.function[value].kind == Kind::Undefined => {
+                    (Target::Undefined, "value")
+                }
+                Target::Block(label) => {
+                    (self.locals.blocks[label].map_or(Target::Undefined, Target::Block), "label")
+                }
+                _ => continue,
+            };
+            self.mentions[index].target = target;
+            if target == Target::Undefined {
+                let span = self.mentions[index].span;
+                let message = format!("undefined {what} {}", self.quoted(span));
+                self.report(span, DiagnosticKind::UndefinedName, message);
+            }
+        }
+        let function = &mut self.linker.function;
+        for index in 0..function.values.len() {
+            let value = &mut function.values[ValueId::from_index(index)];
+            let mut kept = 0;
+            for (position, slot) in value.targets.range().enumerate() {
+                let Some(block) = self.locals.blocks[function.targets[slot]] else { continue };
+                function.targets[value.targets.start as usize + kept] = block;
+                if matches!(value.kind, Kind::Phi) {
+                    function.operands[value.operands.range()].swap(kept, position);
+                }
+                kept += 1;
+            }
+            value.targets.end = value.targets.start + kept as u32;
+            if matches!(value.kind, Kind::Phi) {
+                value.operands.end = value.operands.start + kept as u32;
+            }
+        }
+    }
+}
+
+/// A label's span without its colon.
+fn name_span(token: Token) -> Span {
+    Span { end: token.span.end - u32::from(token.kind == TokenKind::Label), ..token.span }
+}

@@ -1,0 +1,90 @@
+//! A recursive-descent parser. Each file adds one part of the grammar to [`Parser`].
+
+mod attributes;
+mod body;
+mod call;
+mod constant;
+mod control;
+mod cursor;
+mod header;
+mod instruction;
+mod item;
+mod locals;
+mod metadata;
+mod opcode;
+mod types;
+
+use std::sync::Arc;
+
+use self::locals::Locals;
+use crate::lexer::{Token, next_token};
+use crate::link::Linker;
+use crate::{Diagnostic, Function, Item, Mention, Module, Name, Parsed, ValueId};
+
+/// How deep types, constants and metadata may nest, in place or through their names.
+pub const NESTING_LIMIT: u32 = 128;
+
+/// Reads one item of [`outline`](crate::outline). Of a definition it reads the header alone.
+pub fn parse_item(text: &str) -> Parsed<Item> {
+    let mut linker = Linker::new(&NoModule);
+    let mut parser = Parser::new(text, &mut linker);
+    let value = parser.item();
+    Parsed { value, diagnostics: parser.diagnostics, mentions: parser.mentions }
+}
+
+/// Reads a definition, and copies in what it needs from `module`. Debug metadata is not read.
+/// Names that the module lacks are no error here: the caller finds them among the mentions.
+pub fn parse_function(text: &str, module: &dyn Module) -> Parsed<Function> {
+    let mut linker = Linker::new(module);
+    linker.read_target();
+    linker.reserve_for(text.len());
+    let mut parser = Parser::new(text, &mut linker);
+    parser.definition();
+    let Parser { mut diagnostics, mentions, .. } = parser;
+    let value = linker.finish(&mut diagnostics);
+    diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    Parsed { value, diagnostics, mentions }
+}
+
+/// Reads the text of an aliasee into the function that is being linked.
+pub(crate) fn parse_aliasee(text: &str, linker: &mut Linker<'_>) -> Option<ValueId> {
+    Parser::new(text, linker).aliasee().ok()
+}
+
+struct NoModule;
+
+impl Module for NoModule {
+    fn item(&self, _: &Name) -> Option<Arc<Item>> {
+        None
+    }
+}
+
+/// A syntax error, which is already among the diagnostics.
+struct Failed;
+
+type Result<T> = std::result::Result<T, Failed>;
+
+struct Parser<'a, 'module> {
+    text: &'a str,
+    token: Token,
+    /// The end of the token before `token`.
+    previous_end: u32,
+    diagnostics: Vec<Diagnostic>,
+    mentions: Vec<Mention>,
+    locals: Locals,
+    linker: &'a mut Linker<'module>,
+}
+
+impl<'a, 'module> Parser<'a, 'module> {
+    fn new(text: &'a str, linker: &'a mut Linker<'module>) -> Self {
+        Self {
+            text,
+            token: next_token(text, 0),
+            previous_end: 0,
+            diagnostics: Vec::new(),
+            mentions: Vec::new(),
+            locals: Locals::default(),
+            linker,
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Where things stand in the text, kept apart from what they mean.
+
+use std::ops::Range;
+
+use crate::{Arena, BlockId, Identifier, Name, ValueId};
+
+/// A range of bytes, counted from the start of its item.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+
+    /// Whether a cursor at `offset` touches the span, at either end too.
+    pub fn touches(self, offset: u32) -> bool {
+        (self.start..=self.end).contains(&offset)
+    }
+
+    /// From the start of this span to the end of `last`.
+    pub fn to(self, last: Span) -> Span {
+        Span { start: self.start, end: last.end }
+    }
+}
+
+/// What was read from one item, however broken its text.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Parsed<T> {
+    pub value: T,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Every name in the text, in order.
+    pub mentions: Vec<Mention>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    pub span: Span,
+    pub kind: DiagnosticKind,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DiagnosticKind {
+    Syntax,
+    /// A word that a newer LLVM may know. The only kind that is no error.
+    UnknownWord,
+    UndefinedName,
+    DuplicateName,
+    Numbering,
+    MissingTerminator,
+    TypeMismatch,
+    /// Nesting past [`NESTING_LIMIT`](crate::NESTING_LIMIT).
+    Limit,
+}
+
+impl Diagnostic {
+    pub fn is_error(&self) -> bool {
+        self.kind != DiagnosticKind::UnknownWord
+    }
+}
+
+/// One occurrence of a name. The span has the sigil, but not a label's colon.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Mention {
+    pub span: Span,
+    pub target: Target,
+    pub is_definition: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Target {
+    /// An argument or an instruction's result.
+    Value(ValueId),
+    Block(BlockId),
+    /// An item of the module: see [`Mention::name`].
+    Item,
+    /// A local name that nothing defines.
+    Undefined,
+}
+
+impl Mention {
+    /// The module-level name that this mentions, given the text of its item.
+    pub fn name(&self, text: &str) -> Option<Name> {
+        (self.target == Target::Item).then(|| Name::from_spelling(&text[self.span.range()]))?
+    }
+}
+
+/// The places of a function's parts.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct SourceMap {
+    /// From `define` to the opening brace.
+    pub header: Span,
+    /// The function's own name, with its `@`.
+    pub name: Span,
+    /// Just after the parameter list and `unnamed_addr` or `addrspace`: where attributes stand.
+    pub attributes: Span,
+    /// The closing brace; empty if it is missing.
+    pub end: Span,
+    pub values: Arena<ValueId, ValueSource>,
+    /// Each label with its colon. A block without one has an empty span at its first token.
+    pub labels: Arena<BlockId, Span>,
+    /// Each `#dbg_*` record and `uselistorder` directive, in order.
+    pub records: Vec<Span>,
+}
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ValueSource {
+    /// A whole instruction or parameter, or the first spelling of a constant without its type.
+    pub span: Span,
+    /// An instruction's opcode, or a parameter's type.
+    pub opcode: Span,
+    /// The name of a local value. One that is not written has the number that LLVM gives it.
+    pub name: Option<Identifier>,
+}
