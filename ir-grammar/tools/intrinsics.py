@@ -13,6 +13,11 @@ from pathlib import Path
 
 TABLE = Path(__file__).resolve().parent.parent / "src" / "link" / "intrinsics"
 MOST_OVERLOADED_TYPES = 16
+RESULT_INDEX = 0
+FUNCTION_INDEX = 0xFFFFFFFF
+# The C API gives attributes only to a valid signature, and ours are made up. So we call C++.
+GET_ATTRIBUTES = "_ZN4llvm9Intrinsic13getAttributesERNS_11LLVMContextEjPNS_12FunctionTypeE"
+ATTRIBUTES_AS_STRING = "_ZNK4llvm13AttributeList11getAsStringB5cxx11Ejb"
 # Only these bear on an answer. Leaving out the rest lets many intrinsics share a line.
 KEPT = re.compile(
     r"\b(?:(?:memory|captures|range)\([^)]*\)|(?:nounwind|willreturn|noreturn|speculatable|convergent"
@@ -21,14 +26,12 @@ KEPT = re.compile(
 )
 SIGNATURES: dict[str, list[type | None]] = {
     "ContextCreate": [c_void_p],
-    "ModuleCreateWithNameInContext": [c_void_p, c_char_p, c_void_p],
     "Int32TypeInContext": [c_void_p, c_void_p],
     "VectorType": [c_void_p, c_void_p, c_uint],
     "LookupIntrinsicID": [c_uint, c_char_p, c_size_t],
     "IntrinsicIsOverloaded": [c_uint, c_uint],
-    "GetIntrinsicDeclaration": [c_void_p, c_void_p, c_uint, c_void_p, c_size_t],
-    "PrintModuleToString": [c_char_p, c_void_p],
-    "DisposeModule": [None, c_void_p],
+    "IntrinsicGetType": [c_void_p, c_void_p, c_uint, c_void_p, c_size_t],
+    "CountParamTypes": [c_uint, c_void_p],
 }
 
 
@@ -51,28 +54,23 @@ def intrinsics(llvm: ctypes.CDLL, path: Path) -> dict[str, int]:
     return {name.decode().removeprefix("llvm."): identifier for identifier, name in names.items()}
 
 
-def split_parameters(text: str) -> list[str]:
-    parameters, depth = [""], 0
-    for character in text:
-        depth += (character in "(<{[") - (character in ")>}]")
-        if character == "," and depth == 0:
-            parameters.append("")
-        else:
-            parameters[-1] += character
-    return parameters
+def attributes_at(llvm: ctypes.CDLL, attributes: c_void_p, index: int) -> list[str]:
+    string = (c_char_p * 4)()  # A std::string, whose first word points to its text.
+    llvm[ATTRIBUTES_AS_STRING](string, ctypes.byref(attributes), c_uint(index), False)
+    return KEPT.findall(string[0].decode())
 
 
-def prototype(module: str) -> str:
-    """The declaration in `module`, with stand-in types and without trailing bare parameters."""
-    declaration = re.search(r"^declare (.*?)@[^(]*\((.*)\)(?: #0)?$", module, re.MULTILINE)
-    if not declaration:
-        sys.exit(f"no declaration in:\n{module}")
-    group = re.search(r"^attributes #0 = \{(.*)\}", module, re.MULTILINE)
-    parameters = [" ".join(["ptr", *KEPT.findall(text)]) for text in split_parameters(declaration[2])]
+def prototype(llvm: ctypes.CDLL, context: int, identifier: int, signature: int) -> str:
+    """A declaration with stand-in types, and without trailing bare parameters."""
+    get_attributes = llvm[GET_ATTRIBUTES]
+    get_attributes.restype, get_attributes.argtypes = c_void_p, [c_void_p, c_uint, c_void_p]
+    attributes = c_void_p(get_attributes(context, identifier, signature))
+    count = llvm.LLVMCountParamTypes(signature)
+    parameters = [" ".join(["ptr", *attributes_at(llvm, attributes, index + 1)]) for index in range(count)]
     while parameters and parameters[-1] == "ptr":
         parameters.pop()
-    signature = f"ptr @f({', '.join(parameters)})"
-    return " ".join(["declare", *KEPT.findall(declaration[1]), signature, *KEPT.findall(group[1] if group else "")])
+    result, function = (attributes_at(llvm, attributes, index) for index in (RESULT_INDEX, FUNCTION_INDEX))
+    return " ".join(["declare", *result, f"ptr @f({', '.join(parameters)})", *function])
 
 
 def tables(path: Path) -> dict[str, str]:
@@ -84,10 +82,8 @@ def tables(path: Path) -> dict[str, str]:
     names = []
     for name, identifier in sorted(intrinsics(llvm, path).items()):
         overloaded = llvm.LLVMIntrinsicIsOverloaded(identifier)
-        module = llvm.LLVMModuleCreateWithNameInContext(b"", context)
-        llvm.LLVMGetIntrinsicDeclaration(module, identifier, types, len(types) if overloaded else 0)
-        line = lines.setdefault(prototype(llvm.LLVMPrintModuleToString(module).decode()), len(lines) + 1)
-        llvm.LLVMDisposeModule(module)
+        signature = llvm.LLVMIntrinsicGetType(context, identifier, types, len(types) if overloaded else 0)
+        line = lines.setdefault(prototype(llvm, context, identifier, signature), len(lines) + 1)
         names.append(f"{name} {line}{'*' if overloaded else ''}\n")
     return {"names.txt": "".join(names), "prototypes.ll": "".join(f"{line}\n" for line in lines)}
 
