@@ -1,1 +1,5 @@
 //! MemorySSA and alias analysis: IR in, facts out.
+
+pub mod cfg;
+#[cfg(test)]
+mod fixture;
