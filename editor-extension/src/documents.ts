@@ -1,0 +1,21 @@
+// Which documents hold LLVM IR.
+
+import * as vscode from "vscode";
+
+/** The scheme of read-only views of files that VS Code cannot show as they are. */
+export const VIEW_SCHEME = "memssa";
+
+/** Other extensions register `.ll` under either id. */
+export const LANGUAGES = ["llvm", "llvm-ir"];
+
+export const IR_DOCUMENTS = LANGUAGES.flatMap((language) =>
+  ["file", "untitled", VIEW_SCHEME].map((scheme) => ({ language, scheme })),
+);
+
+export function activeIrEditor(): vscode.TextEditor {
+  const editor = vscode.window.activeTextEditor;
+  if (!editor || !vscode.languages.match(IR_DOCUMENTS, editor.document)) {
+    throw new Error("Put the cursor in LLVM IR first.");
+  }
+  return editor;
+}

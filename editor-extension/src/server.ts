@@ -1,0 +1,143 @@
+// The language server's life: started when first needed, and restarted when it ends unasked.
+
+import { execFile } from "node:child_process";
+import * as fs from "node:fs/promises";
+import { promisify } from "node:util";
+import * as vscode from "vscode";
+import * as lsp from "vscode-languageclient/node";
+
+import { IR_DOCUMENTS } from "./documents";
+import { MIDDLEWARE } from "./middleware";
+
+const PATH_SETTING = "memssa.server.path";
+/** A server that ends this often within the window would only end again. */
+const CRASH_LIMIT = 3;
+const CRASH_WINDOW_MS = 3 * 60 * 1000;
+const PROBE_TIMEOUT_MS = 20 * 1000;
+
+export class Server {
+  private readonly log = vscode.window.createOutputChannel("memssa", { log: true });
+  private readonly subscriptions: vscode.Disposable;
+  /** Settles to `undefined` if the server did not start, which the user has then been told. */
+  private client?: Promise<lsp.LanguageClient | undefined>;
+
+  constructor(private readonly context: vscode.ExtensionContext) {
+    const startFor = (document: vscode.TextDocument) => {
+      if (vscode.languages.match(IR_DOCUMENTS, document)) this.client ??= this.start();
+    };
+    vscode.workspace.textDocuments.forEach(startFor);
+    this.subscriptions = vscode.Disposable.from(
+      this.log,
+      vscode.workspace.onDidOpenTextDocument(startFor),
+      vscode.workspace.onDidChangeConfiguration((change) => {
+        if (this.client && change.affectsConfiguration(PATH_SETTING)) void this.restart();
+      }),
+    );
+  }
+
+  /** The client of the running server. */
+  async running(): Promise<lsp.LanguageClient> {
+    const client = await (this.client ??= this.start());
+    if (!client?.needsStop()) {
+      throw new Error('The memssa server is not running. Run "memssa: Restart Server".');
+    }
+    return client;
+  }
+
+  async request<Params, Result>(
+    type: lsp.RequestType<Params, Result, void>,
+    params: lsp.RequestParam<Params>,
+  ): Promise<Result> {
+    return (await this.running()).sendRequest(type, params);
+  }
+
+  async restart(): Promise<void> {
+    this.client = this.stop().then(() => this.start());
+    await this.client;
+  }
+
+  async stop(): Promise<void> {
+    const client = await this.client;
+    await client?.dispose().catch((error: unknown) => {
+      this.log.warn(`The server did not stop in good order: ${String(error)}`);
+    });
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private async start(): Promise<lsp.LanguageClient | undefined> {
+    const chosen = vscode.workspace.getConfiguration().get<string>(PATH_SETTING, "");
+    const command = chosen === "" ? await this.bundledServer() : chosen;
+    try {
+      await probe(command);
+      const client = new lsp.LanguageClient("memssa", { command, args: ["lsp"] }, this.options());
+      await client.start();
+      return client;
+    } catch (error) {
+      this.log.error(String(error));
+      const remedy = chosen
+        ? `Correct the setting ${PATH_SETTING}, or clear it to use the bundled server.`
+        : `Build one with "cargo install" and name it in the setting ${PATH_SETTING}.`;
+      void this.report(`The memssa server "${command}" ${failure(error)}. ${remedy}`);
+      return undefined;
+    }
+  }
+
+  private async bundledServer(): Promise<string> {
+    const name = process.platform === "win32" ? "memssa.exe" : "memssa";
+    const file = vscode.Uri.joinPath(this.context.extensionUri, "dist", name).fsPath;
+    // Some ways of copying an extension lose the run bit. If this fails, so will the probe.
+    await fs.chmod(file, 0o755).catch(() => undefined);
+    return file;
+  }
+
+  private options(): lsp.LanguageClientOptions {
+    let crashes: number[] = [];
+    return {
+      documentSelector: IR_DOCUMENTS,
+      outputChannel: this.log,
+      middleware: MIDDLEWARE,
+      initializationOptions: { clientCommands: true },
+      errorHandler: {
+        error: () => ({ action: lsp.ErrorAction.Continue, handled: true }),
+        closed: () => {
+          crashes = [...crashes.filter((time) => Date.now() - time < CRASH_WINDOW_MS), Date.now()];
+          if (crashes.length < CRASH_LIMIT) {
+            return { action: lsp.CloseAction.Restart, handled: true };
+          }
+          void this.report(
+            `The memssa server crashed ${CRASH_LIMIT} times. The log may say why. ` +
+              "Close the file that you last opened or edited, then restart the server.",
+          );
+          return { action: lsp.CloseAction.DoNotRestart, handled: true };
+        },
+      },
+    };
+  }
+
+  private async report(message: string): Promise<void> {
+    const actions = ["Restart Server", "Open Settings", "Show Log"] as const;
+    const choice = await vscode.window.showErrorMessage(message, ...actions);
+    if (choice === "Restart Server") {
+      await this.restart();
+    } else if (choice === "Open Settings") {
+      await vscode.commands.executeCommand("workbench.action.openSettings", PATH_SETTING);
+    } else if (choice === "Show Log") {
+      this.log.show();
+    }
+  }
+}
+
+/** The client library would answer a missing or wrong program with several obscure messages. */
+async function probe(command: string): Promise<void> {
+  const run = promisify(execFile)(command, ["--version"], { timeout: PROBE_TIMEOUT_MS });
+  const { stdout } = await run;
+  if (!stdout.startsWith("memssa ")) throw new Error(`${command} --version printed: ${stdout}`);
+}
+
+function failure(error: unknown): string {
+  const isMissing = error instanceof Error && "code" in error && error.code === "ENOENT";
+  return isMissing ? "was not found" : "did not start";
+}

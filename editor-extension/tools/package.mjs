@@ -1,0 +1,115 @@
+// Builds the server, packs it with the extension into a .vsix, and installs that if asked to.
+
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
+
+import { createVSIX } from "@vscode/vsce";
+import { build } from "esbuild";
+
+const USAGE = `Options:
+  --install      install the .vsix
+  --editor NAME  the editor's command; otherwise the first of code, code-insiders, codium
+                 and code-server on PATH
+  --server FILE  bundle this server instead of building one
+  --out FILE     where to write the .vsix; otherwise memssa.vsix in the repository`;
+const EDITORS = ["code", "code-insiders", "codium", "code-server"];
+
+const extension = fileURLToPath(new URL("..", import.meta.url));
+const repository = path.join(extension, "..");
+const dist = path.join(extension, "dist");
+const isWindows = process.platform === "win32";
+
+/** Cargo says where the program is, since its settings may move the target folder. */
+function buildServer() {
+  const command = ["build", "--release", "--locked", "--package", "memssa"];
+  const messages = execFileSync("cargo", [...command, "--message-format=json-render-diagnostics"], {
+    cwd: repository,
+    stdio: ["ignore", "pipe", "inherit"],
+    encoding: "utf8",
+    maxBuffer: Infinity,
+  });
+  const artifacts = messages
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  return artifacts.findLast((artifact) => artifact.executable).executable;
+}
+
+/** VS Code shows no image from inside a .vsix, so the page holds its images as data. */
+function page() {
+  const text = fs.readFileSync(path.join(extension, "README.md"), "utf8");
+  return text.replace(/(?<=\]\()[^):]+\.png(?=\))/g, (image) => {
+    return `data:image/png;base64,${fs.readFileSync(path.join(extension, image), "base64")}`;
+  });
+}
+
+async function pack(server, vsix) {
+  fs.rmSync(dist, { recursive: true, force: true });
+  await build({
+    entryPoints: [path.join(extension, "src", "extension.ts")],
+    outdir: dist,
+    bundle: true,
+    minify: true,
+    platform: "node",
+    target: "node20",
+    external: ["vscode"],
+  });
+  fs.copyFileSync(server, path.join(dist, isWindows ? "memssa.exe" : "memssa"));
+  fs.copyFileSync(path.join(repository, "LICENSE"), path.join(dist, "LICENSE.txt"));
+  fs.writeFileSync(path.join(dist, "README.md"), page());
+  await createVSIX({
+    cwd: extension,
+    packagePath: vsix,
+    target: `${process.platform}-${process.arch}`,
+    readmePath: "dist/README.md",
+    rewriteRelativeLinks: false,
+    dependencies: false,
+    allowMissingRepository: true,
+    skipLicense: true,
+  });
+}
+
+function isOnPath(command) {
+  const folders = (process.env.PATH ?? "").split(path.delimiter);
+  return folders.some((folder) => fs.existsSync(path.join(folder, command)));
+}
+
+function install(vsix, editor = EDITORS.find(isOnPath)) {
+  if (editor === undefined) {
+    throw new Error(
+      `none of ${EDITORS.join(", ")} is on PATH. Name your editor with --editor, ` +
+        `or run "Extensions: Install from VSIX" in it and choose ${vsix}`,
+    );
+  }
+  // On Windows an editor's command is a batch file, which only a shell can run.
+  const quote = (word) => (isWindows ? `"${word}"` : word);
+  execFileSync(quote(editor), ["--install-extension", quote(vsix), "--force"], {
+    stdio: "inherit",
+    shell: isWindows,
+  });
+}
+
+try {
+  const { values } = parseArgs({
+    options: {
+      install: { type: "boolean" },
+      editor: { type: "string" },
+      server: { type: "string" },
+      out: { type: "string", default: path.join(repository, "memssa.vsix") },
+      help: { type: "boolean" },
+    },
+  });
+  if (values.help) {
+    console.log(USAGE);
+  } else {
+    const vsix = path.resolve(values.out);
+    await pack(values.server ?? buildServer(), vsix);
+    if (values.install) install(vsix, values.editor);
+  }
+} catch (error) {
+  console.error(`error: ${error.message}`);
+  process.exitCode = 1;
+}

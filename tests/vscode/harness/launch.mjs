@@ -1,0 +1,115 @@
+// Packages the extension, installs it into a fresh code-server, and opens that in Chromium.
+
+import { execFileSync, spawn } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import readline from "node:readline";
+import { fileURLToPath } from "node:url";
+
+import { chromium } from "playwright-core";
+
+import { Workbench } from "./workbench.mjs";
+
+export const repository = fileURLToPath(new URL("../../..", import.meta.url));
+
+const CODE_SERVER_FLAGS = [
+  ...["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-telemetry"],
+  ...["--disable-update-check", "--disable-proxy", "--disable-workspace-trust"],
+];
+const CHROMIUM_FLAGS = [
+  ...["--disable-background-networking", "--disable-component-update", "--disable-sync"],
+  ...["--disable-gpu", "--disable-quic", "--no-first-run"],
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+];
+const SETTINGS = {
+  "chat.disableAIFeatures": true,
+  "editor.minimap.enabled": false,
+  "editor.quickSuggestions": { other: "off" },
+  "extensions.autoCheckUpdates": false,
+  "extensions.autoUpdate": false,
+  "files.autoSave": "off",
+  "git.enabled": false,
+  "telemetry.telemetryLevel": "off",
+  "window.menuStyle": "custom",
+  "workbench.colorTheme": "Default Dark Modern",
+  "workbench.editor.enablePreview": false,
+  "workbench.editorLargeFileConfirmation": 1024,
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.startupEditor": "none",
+  "workbench.tips.enabled": false,
+};
+
+/** The program that the environment variable names, or else the one on PATH. */
+function program(variable, name) {
+  const candidates = process.env.PATH.split(path.delimiter).map((it) => path.join(it, name));
+  const found = process.env[variable] ?? candidates.find((it) => fs.existsSync(it));
+  if (!found) throw new Error(`${name} is not on PATH, and ${variable} is not set`);
+  return path.resolve(found);
+}
+
+async function address(codeServer) {
+  for await (const line of readline.createInterface(codeServer.stdout)) {
+    const match = /listening on (http:\S+)/.exec(line);
+    if (match) return match[1];
+  }
+  throw new Error("code-server ended before it listened");
+}
+
+export async function launch() {
+  const home = fs.mkdtempSync(path.join(os.tmpdir(), "memssa-vscode-"));
+  const [folder, data, extensions] = ["examples", "data", "extensions"].map((it) =>
+    path.join(home, it),
+  );
+  for (const it of [folder, path.join(data, "User"), path.join(data, "Machine")]) {
+    fs.mkdirSync(it, { recursive: true });
+  }
+  fs.writeFileSync(path.join(data, "User", "settings.json"), JSON.stringify(SETTINGS));
+  const settingsFile = path.join(data, "Machine", "settings.json");
+  fs.writeFileSync(settingsFile, "{}");
+
+  const vsix = path.join(home, "memssa.vsix");
+  const server = path.resolve(process.env.MEMSSA ?? path.join(repository, "target/debug/memssa"));
+  const packager = path.join(repository, "editor-extension/tools/package.mjs");
+  execFileSync(process.execPath, [packager, "--server", server, "--out", vsix]);
+
+  const command = program("CODE_SERVER", "code-server");
+  const folders = ["--user-data-dir", data, "--extensions-dir", extensions];
+  const env = {
+    ...process.env,
+    // conda-forge's code-server needs the Node that stands beside it.
+    PATH: path.dirname(command) + path.delimiter + process.env.PATH,
+    EXTENSIONS_GALLERY: "{}",
+    XDG_CONFIG_HOME: home,
+    XDG_DATA_HOME: home,
+  };
+  execFileSync(command, [...folders, "--install-extension", vsix], { env });
+
+  // Its launcher does not `exec`, so it gets a process group by which to end it.
+  const options = { env, detached: true, stdio: ["ignore", "pipe", "inherit"] };
+  const codeServer = spawn(command, [...folders, ...CODE_SERVER_FLAGS], options);
+  process.once("SIGINT", () => process.exit(1)).once("SIGTERM", () => process.exit(1));
+  process.once("exit", () => {
+    process.kill(-codeServer.pid, "SIGKILL");
+    fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+  });
+  const url = await address(codeServer);
+  codeServer.stdout.resume().unref();
+  codeServer.unref();
+
+  const executablePath = program("CHROMIUM", "chromium");
+  const browser = await chromium.launch({ executablePath, args: CHROMIUM_FLAGS });
+  try {
+    const page = await browser.newPage({
+      viewport: { width: 1400, height: 1000 },
+      permissions: ["clipboard-read", "clipboard-write"],
+    });
+    const screenshots = path.join(repository, "target", "screenshots");
+    const workbench = new Workbench({ page, folder, server, settingsFile, screenshots });
+    await workbench.load(`${url}?folder=${encodeURIComponent(folder)}`);
+    return { workbench, close: () => browser.close() };
+  } catch (error) {
+    await browser.close();
+    throw error;
+  }
+}
