@@ -1,5 +1,7 @@
 //! MemorySSA and alias analysis: IR in, facts out.
 
+pub mod alias;
 pub mod cfg;
 #[cfg(test)]
 mod fixture;
+pub mod mssa;

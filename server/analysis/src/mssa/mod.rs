@@ -1,0 +1,20 @@
+//! MemorySSA: the graph of accesses, LLVM's answers on it, and their spelling.
+//!
+//! The graph knows no aliasing: each access points at the nearest def. What LLVM's walker and use
+//! optimiser make of it is kept apart, in [`Clobbers`], since the two can disagree.
+
+mod build;
+mod clobbers;
+mod graph;
+mod invariant_group;
+mod optimize;
+mod print;
+#[cfg(test)]
+mod tests;
+mod translate;
+mod verify;
+mod walk;
+
+pub use clobbers::{CHECK_LIMIT, Cause, Clobber, Clobbers, Mode};
+pub use graph::{Access, AccessId, MemorySsa};
+pub use print::{Piece, Printer};
