@@ -1,1 +1,30 @@
-//! Editor features as plain data.
+//! Editor features for the MemorySSA of LLVM IR, as plain data.
+//!
+//! A [`Document`] holds a text and follows its edits. Each feature is a module that adds a method
+//! to it. Places are byte offsets, which [`Document::position`] turns into lines and columns.
+//! Nothing here knows LSP or is asynchronous.
+
+mod analysis;
+mod cache;
+mod definition;
+mod diagnostics;
+mod document;
+#[cfg(test)]
+mod fixture;
+mod function;
+mod hints;
+mod hover;
+#[cfg(test)]
+mod incremental_tests;
+mod markup;
+mod print;
+mod settings;
+mod symbol;
+
+pub use diagnostics::{Checker, Diagnostic, Severity};
+pub use document::{Document, Encoding, Position};
+pub use hints::{Hint, HintPart, HintTarget};
+pub use hover::Hover;
+pub use markup::Markup;
+pub use print::{PrintFormat, PrintMode, PrintOptions};
+pub use settings::Settings;

@@ -1,0 +1,96 @@
+//! Diagnostics that follow edits, made in small steps.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::report::fingerprint;
+use super::{Diagnostic, Report};
+use crate::Document;
+use crate::document::ChunkKey;
+
+/// Checks a document a little at a time, and after an edit checks only what that may have changed.
+pub struct Checker {
+    document: Document,
+    /// A stale report still fits its chunk's text, so it is shown until it is remade.
+    reports: FxHashMap<ChunkKey, Report>,
+    /// The chunks whose reports have diagnostics.
+    flagged: BTreeSet<ChunkKey>,
+    stale: FxHashSet<ChunkKey>,
+    /// The order in which to check. It may also hold chunks that are no longer stale.
+    queue: VecDeque<ChunkKey>,
+}
+
+impl Checker {
+    pub fn new(document: Document) -> Checker {
+        let queue: VecDeque<_> = document.slots_in(0..document.len()).map(|it| it.1.key).collect();
+        let stale = queue.iter().copied().collect();
+        Checker { document, reports: FxHashMap::default(), flagged: BTreeSet::new(), stale, queue }
+    }
+
+    /// Moves on to a later version of the document. The edited items are checked first.
+    ///
+    /// Returns whether the change may affect functions other than the edited ones.
+    pub fn update(&mut self, document: Document) -> bool {
+        let changes = document.changes_since(&self.document);
+        let names = changes.names.filter(|_| document.settings == self.document.settings);
+        self.document = document;
+        for key in &changes.removed {
+            self.reports.remove(key);
+            self.flagged.remove(key);
+            self.stale.remove(key);
+        }
+        for &key in changes.added.iter().rev() {
+            self.stale.insert(key);
+            self.queue.push_front(key);
+        }
+        if names.as_ref().is_some_and(FxHashSet::is_empty) {
+            return false;
+        }
+        // Past some number of names, asking each report about each costs more than checking it.
+        let names = names.filter(|names| names.len() <= 1000);
+        let changed: Option<Vec<u32>> = names.map(|names| names.iter().map(fingerprint).collect());
+        for (&key, report) in &self.reports {
+            let is_affected = changed
+                .as_ref()
+                .is_none_or(|changed| changed.iter().any(|&it| report.depends_on(it)));
+            if is_affected && self.stale.insert(key) {
+                self.queue.push_back(key);
+            }
+        }
+        true
+    }
+
+    /// Checks one function, or a few small items. Returns whether there is more to do.
+    pub fn step(&mut self) -> bool {
+        while let Some(key) = self.queue.pop_front() {
+            if self.stale.remove(&key)
+                && let Some(slot) = self.document.slot(key)
+            {
+                let report = Report::new(&self.document, slot);
+                if report.diagnostics.is_empty() {
+                    self.flagged.remove(&key);
+                } else {
+                    self.flagged.insert(key);
+                }
+                self.reports.insert(key, report);
+                break;
+            }
+        }
+        !self.is_done()
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.stale.is_empty()
+    }
+
+    pub fn percent_done(&self) -> u32 {
+        let chunks = self.document.chunk_count().max(1);
+        (100 - self.stale.len() * 100 / chunks) as u32
+    }
+
+    /// What is known so far, in text order. Once done, it equals [`Document::diagnostics`].
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        self.document.gather(self.flagged.iter().map(|key| (*key, &self.reports[key])))
+    }
+}

@@ -1,0 +1,131 @@
+//! The check of one chunk.
+
+use std::hash::BuildHasher;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use ir_grammar::{DiagnosticKind, ItemKind, Name, Parsed, Span, parse_item};
+use rustc_hash::FxBuildHasher;
+
+use super::{Diagnostic, Severity};
+use crate::Document;
+use crate::document::{ItemRef, Part, Slot};
+use crate::function::FunctionView;
+
+#[derive(Default)]
+pub(crate) struct Report {
+    /// In text order. Ranges count from the start of the chunk.
+    pub(super) diagnostics: Vec<Diagnostic>,
+    /// The sorted fingerprints of the module-level names on which the diagnostics depend.
+    /// A debug build has millions of them, and a collision costs only a needless check.
+    names: Vec<u32>,
+}
+
+pub(super) fn fingerprint(name: &Name) -> u32 {
+    FxBuildHasher.hash_one(name) as u32
+}
+
+impl Report {
+    pub(super) fn new(document: &Document, slot: &Slot) -> Report {
+        let part = document.part_of(slot.key);
+        let mut report = Report::default();
+        for item in document.items_of(slot) {
+            if catch_unwind(AssertUnwindSafe(|| report.check_item(item, &part))).is_err() {
+                let message = "memssa failed on this item: please report it".to_owned();
+                report.add(item, Span::default(), Severity::Error, "internal", message);
+            }
+        }
+        report.finish()
+    }
+
+    /// Only what is wrong with the function's text, without the findings of any analysis.
+    pub(crate) fn of_text(function: &FunctionView<'_>) -> Report {
+        let mut report = Report::default();
+        report.check_text(function.item, &function.item.part(), &function.parsed);
+        report.finish()
+    }
+
+    pub(super) fn depends_on(&self, fingerprint: u32) -> bool {
+        self.names.binary_search(&fingerprint).is_ok()
+    }
+
+    fn check_item(&mut self, item: ItemRef<'_>, part: &Part<'_>) {
+        match item.kind() {
+            ItemKind::Banner => {}
+            ItemKind::Definition => {
+                let function = FunctionView::transient(item);
+                self.names.extend(function.names_read().map(fingerprint));
+                self.check_text(item, part, &function.parsed);
+            }
+            _ => self.check_text(item, part, &parse_item(item.text())),
+        }
+    }
+
+    fn check_text<T>(&mut self, item: ItemRef<'_>, part: &Part<'_>, parsed: &Parsed<T>) {
+        for diagnostic in &parsed.diagnostics {
+            let severity = if diagnostic.is_error() { Severity::Error } else { Severity::Warning };
+            self.add(
+                item,
+                diagnostic.span,
+                severity,
+                code(diagnostic.kind),
+                diagnostic.message.clone(),
+            );
+        }
+        let text = item.text();
+        for mention in &parsed.mentions {
+            let Some(name) = mention.name(text) else { continue };
+            self.names.push(fingerprint(&name));
+            if !mention.is_definition
+                && part.lookup(&name).is_none()
+                && let Some(severity) = severity_if_undefined(&name)
+            {
+                let code = code(DiagnosticKind::UndefinedName);
+                self.add(item, mention.span, severity, code, format!("`{name}` is not defined"));
+            }
+        }
+    }
+
+    fn add(
+        &mut self,
+        item: ItemRef<'_>,
+        span: Span,
+        severity: Severity,
+        code: &'static str,
+        message: String,
+    ) {
+        let start = item.range_in_chunk().start;
+        let range = start + span.start as usize..start + span.end as usize;
+        self.diagnostics.push(Diagnostic { range, severity, code, message });
+    }
+
+    fn finish(mut self) -> Report {
+        self.diagnostics.sort_by_key(|diagnostic| diagnostic.range.start);
+        self.names.sort_unstable();
+        self.names.dedup();
+        self.names.shrink_to_fit();
+        self
+    }
+}
+
+fn severity_if_undefined(name: &Name) -> Option<Severity> {
+    match name {
+        // LLVM declares an intrinsic by itself.
+        Name::Global(global) if global.text().is_some_and(|it| it.starts_with("llvm.")) => None,
+        // LLVM takes an undefined group for an empty one.
+        Name::AttributeGroup(_) => Some(Severity::Warning),
+        _ => Some(Severity::Error),
+    }
+}
+
+fn code(kind: DiagnosticKind) -> &'static str {
+    match kind {
+        DiagnosticKind::UnknownWord => "unknown-word",
+        DiagnosticKind::UndefinedName => "undefined-name",
+        DiagnosticKind::DuplicateName => "duplicate-name",
+        DiagnosticKind::Numbering => "numbering",
+        DiagnosticKind::MissingTerminator => "missing-terminator",
+        DiagnosticKind::TypeMismatch => "type-mismatch",
+        DiagnosticKind::Limit => "limit",
+        _ => "syntax",
+    }
+}

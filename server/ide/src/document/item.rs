@@ -1,0 +1,106 @@
+//! Handles on the top-level items of a document, and on the modules that they form.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use ir_grammar::{Item, ItemKind, Name, Span};
+
+use super::{ALL_KEYS, ChunkKey, Document, Slot};
+
+/// A top-level item, up to the start of the next. Nothing of it is parsed until asked for.
+#[derive(Clone, Copy)]
+pub(crate) struct ItemRef<'a> {
+    pub(crate) document: &'a Document,
+    pub(crate) slot: &'a Slot,
+    index: usize,
+}
+
+impl<'a> ItemRef<'a> {
+    pub(crate) fn kind(self) -> ItemKind {
+        self.slot.chunk.entries[self.index].kind
+    }
+
+    /// This item, if it is a function's definition.
+    pub(crate) fn definition(self) -> Option<ItemRef<'a>> {
+        (self.kind() == ItemKind::Definition).then_some(self)
+    }
+
+    pub(crate) fn name(self) -> Option<&'a Name> {
+        self.slot.chunk.entries[self.index].name.as_ref()
+    }
+
+    pub(crate) fn text(self) -> &'a str {
+        &self.slot.chunk.text()[self.slot.chunk.entry_range(self.index)]
+    }
+
+    pub(crate) fn range(self) -> Range<usize> {
+        let start = self.document.size_before(self.slot.key).bytes;
+        let range = self.range_in_chunk();
+        start + range.start..start + range.end
+    }
+
+    pub(crate) fn range_in_chunk(self) -> Range<usize> {
+        self.slot.chunk.entry_range(self.index)
+    }
+
+    /// Where a span of this item is in the document.
+    pub(crate) fn locate(self, span: Span) -> Range<usize> {
+        let start = self.range().start;
+        start + span.start as usize..start + span.end as usize
+    }
+
+    /// The parsed item; of a definition, its header. It is kept until the item is edited.
+    pub(crate) fn parsed(self) -> &'a Arc<Item> {
+        self.slot.chunk.item(self.index)
+    }
+
+    pub(crate) fn part(self) -> Part<'a> {
+        self.document.part_of(self.slot.key)
+    }
+}
+
+/// One module of a document: a banner and all up to the next, or what precedes the first banner.
+#[derive(Clone)]
+pub(crate) struct Part<'a> {
+    document: &'a Document,
+    keys: Range<ChunkKey>,
+}
+
+impl<'a> Part<'a> {
+    /// The first item of this part that defines `name`.
+    pub(crate) fn lookup(&self, name: &Name) -> Option<ItemRef<'a>> {
+        let document = self.document;
+        document.names.chunks(name, self.keys.clone()).find_map(|key| {
+            let slot = document.slot(key)?;
+            let mut entries = slot.chunk.entries.iter();
+            let index = entries.position(|entry| entry.name.as_ref() == Some(name))?;
+            Some(ItemRef { document, slot, index })
+        })
+    }
+}
+
+impl Document {
+    /// The item that holds `offset`; at the end of the document, the last.
+    pub(crate) fn item_at(&self, offset: usize) -> Option<ItemRef<'_>> {
+        let (before, slot) = self.slot_at(offset)?;
+        Some(ItemRef { document: self, slot, index: slot.chunk.entry_at(offset - before.bytes) })
+    }
+
+    pub(crate) fn items_of<'a>(&'a self, slot: &'a Slot) -> impl Iterator<Item = ItemRef<'a>> {
+        (0..slot.chunk.entries.len()).map(move |index| ItemRef { document: self, slot, index })
+    }
+
+    /// The function definitions that overlap `range`, until the work is cancelled.
+    pub(crate) fn definitions_in(&self, range: Range<usize>) -> impl Iterator<Item = ItemRef<'_>> {
+        self.slots_in(range)
+            .take_while(|_| !self.is_cancelled())
+            .filter_map(|(_, slot)| ItemRef { document: self, slot, index: 0 }.definition())
+    }
+
+    pub(crate) fn part_of(&self, key: ChunkKey) -> Part<'_> {
+        let banners = self.size_before(key + 1).banners;
+        let banner = |number| self.slots.seek(|_, end| end.banners >= number).map(|it| it.1.key);
+        let start = banner(banners).filter(|_| banners > 0).unwrap_or(ALL_KEYS.start);
+        Part { document: self, keys: start..banner(banners + 1).unwrap_or(ALL_KEYS.end) }
+    }
+}

@@ -1,0 +1,199 @@
+//! An edited document answers as a freshly opened one does, and redoes no more than it must.
+
+use std::sync::Arc;
+
+use crate::analysis::Analysis;
+use crate::function::FunctionView;
+use crate::{Checker, Document, Settings};
+
+const MODULE: &str = r#"target datalayout = "e-i64:64"
+%pair = type { i32, i32 }
+@"g😀" = global i32 0
+define i32 @caller(ptr %p) {
+  call void @callee(ptr %p)
+  %v = load i32, ptr @"g😀"
+  ret i32 %v
+}
+define i32 @tagged(ptr %p, ptr %q, i1 %c) {
+entry:
+  br i1 %c, label %then, label %join
+then:
+  store float 0.0, ptr %q, !tbaa !3, !dbg !5
+  br label %join
+join:
+  %v = load i32, ptr %p, !tbaa !4
+  ret i32 %v
+}
+define void @fields(ptr %p) {
+  %second = getelementptr %pair, ptr %p, i64 0, i32 1
+  store i32 0, ptr %second
+  %v = load i32, ptr %p
+  call void @missing()
+  call void @leaf()
+  ret void
+}
+define void @leaf() nounwind {
+  fence acquire
+  ret void
+}
+declare void @callee(ptr) #0
+attributes #0 = { memory(read) }
+!0 = !{!"root"}
+!1 = !{!"float", !0}
+!2 = !{!"int", !0}
+!3 = !{!1, !1, i64 0}
+!4 = !{!2, !2, i64 0}
+!5 = !DILocation(line: 1, scope: !0)
+"#;
+
+fn analyses(document: &Document) -> Vec<(String, Arc<Analysis>)> {
+    let definitions = document.definitions_in(0..document.len());
+    definitions.map(|it| (it.name().unwrap().to_string(), FunctionView::new(it).analysis)).collect()
+}
+
+fn redone(before: &[(String, Arc<Analysis>)], document: &Document) -> Vec<String> {
+    let is_new = |analysis: &_| !before.iter().any(|(_, old)| Arc::ptr_eq(old, analysis));
+    analyses(document).into_iter().filter(|it| is_new(&it.1)).map(|it| it.0).collect()
+}
+
+fn replace(document: &mut Document, old: &str, new: &str) {
+    let start = document.text(0..document.len()).find(old).unwrap();
+    document.edit(start..start + old.len(), new);
+}
+
+fn analysed_again_after(old: &str, new: &str) -> Vec<String> {
+    let mut document = Document::new(MODULE.to_owned());
+    let before = analyses(&document);
+    replace(&mut document, old, new);
+    redone(&before, &document)
+}
+
+/// Returns the number of steps that it took.
+fn finish(checker: &mut Checker) -> usize {
+    let mut steps = 0;
+    while !checker.is_done() {
+        checker.step();
+        steps += 1;
+    }
+    steps
+}
+
+#[test]
+fn an_edit_in_a_body_redoes_that_function_alone() {
+    assert_eq!(analysed_again_after("acquire", "release"), ["@leaf"]);
+    assert_eq!(analysed_again_after("acquire", "{ \""), ["@leaf"]);
+}
+
+#[test]
+fn an_edit_to_an_item_redoes_the_functions_that_read_it() {
+    assert_eq!(analysed_again_after("memory(read)", "memory(write)"), ["@caller"]);
+    assert_eq!(analysed_again_after("(ptr) #0", "(ptr readonly) #0"), ["@caller"]);
+    assert_eq!(analysed_again_after("global i32", "constant i32"), ["@caller"]);
+    assert_eq!(analysed_again_after("{ i32, i32 }", "{ i8, i8 }"), ["@fields"]);
+    assert_eq!(analysed_again_after("\"float\", !0", "\"float\", !2"), ["@tagged"]);
+    assert_eq!(analysed_again_after("() nounwind", "() memory(none)"), ["@fields", "@leaf"]);
+    assert_eq!(analysed_again_after("i64:64", "i64:32").len(), 4);
+}
+
+#[test]
+fn defining_a_name_redoes_the_functions_that_missed_it() {
+    assert_eq!(
+        analysed_again_after("attributes", "declare void @missing()\nattributes"),
+        ["@fields"]
+    );
+}
+
+#[test]
+fn an_edit_that_means_nothing_to_a_function_redoes_none() {
+    for (old, new) in [
+        ("line: 1", "line: 2"),
+        ("memory(read) }", "memory( read ) } ; as before"),
+        ("target", "\n\n; a comment\ntarget"),
+        ("!0 = ", "!9 = !{}\n!0 = "),
+        (MODULE, MODULE),
+    ] {
+        assert_eq!(analysed_again_after(old, new), [""; 0], "{new}");
+    }
+}
+
+#[test]
+fn a_new_check_limit_redoes_all() {
+    let mut document = Document::new(MODULE.to_owned());
+    let before = analyses(&document);
+    document.set_settings(Settings { check_limit: 1, ..Settings::default() });
+    assert_eq!(redone(&before, &document).len(), 4);
+}
+
+#[test]
+fn the_cache_keeps_only_the_recent() {
+    let function = |number| format!("define void @f{number}() {{\n  ret void\n}}\n");
+    let document = Document::new((0..5000).map(function).collect());
+    document.hints(0..document.len());
+    let definitions = document.definitions_in(0..document.len());
+    let cached: Vec<bool> = definitions.map(|it| document.cache.get(it).is_some()).collect();
+    assert!(cached.is_sorted() && cached[4000] && !cached[2500]);
+}
+
+#[test]
+fn the_checker_takes_the_edited_function_first_and_only_its_readers_after() {
+    let mut document = Document::new(MODULE.replace("@missing", "@leaf"));
+    let mut checker = Checker::new(document.clone());
+    replace(&mut document, "fence acquire", "fence");
+    assert!(!checker.update(document.clone()));
+    checker.step();
+    assert_eq!(checker.diagnostics().len(), 1);
+    finish(&mut checker);
+
+    replace(&mut document, "fence", "fence release");
+    assert!(!checker.update(document.clone()));
+    assert_eq!(finish(&mut checker), 1);
+
+    replace(&mut document, "{ i32, i32 }", "{ i8, i8 }");
+    assert!(checker.update(document));
+    assert_eq!(finish(&mut checker), 2);
+}
+
+#[test]
+fn a_cancelled_snapshot_analyses_nothing() {
+    let mut document = Document::new(MODULE.to_owned());
+    document.cancel_on(Arc::new(true.into()));
+    assert_eq!(document.hints(0..document.len()), []);
+}
+
+#[test]
+fn random_edits_leave_the_answers_of_a_fresh_open() {
+    let scraps =
+        ["\"", "{", "}", "\n", "\r\n", ";", "😀", " ", "0", "%", "@", "!", "\n;--- part\n", ""];
+    for seed in 0..60 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut text = if seed % 2 == 0 { MODULE.to_owned() } else { MODULE.replace('\n', "\r\n") };
+        let mut document = Document::new(text.clone());
+        let mut checker = Checker::new(document.clone());
+        for _ in 0..40 {
+            let mut start = text.floor_char_boundary(random.usize(..=text.len()));
+            let mut end = text.floor_char_boundary(start + random.usize(..4).pow(3));
+            let mut new = random.choice(scraps).unwrap();
+            // Whole lines keep more of the module meaningful.
+            if random.bool() {
+                start = text[..start].rfind('\n').map_or(0, |at| at + 1);
+                end = text[..end].rfind('\n').map_or(0, |at| at + 1);
+                new = random.choice(Vec::from_iter(MODULE.split_inclusive('\n'))).unwrap();
+            }
+            document.edit(start..end, new);
+            text.replace_range(start..end, new);
+            let fresh = Document::new(text.clone());
+            assert_eq!(document.hints(0..text.len()), fresh.hints(0..text.len()), "{text}");
+
+            // The checker may miss versions, and be interrupted.
+            match random.u8(..4) {
+                0 => {}
+                1 => _ = (checker.update(document.clone()), checker.step()),
+                _ => {
+                    checker.update(document.clone());
+                    finish(&mut checker);
+                    assert_eq!(checker.diagnostics(), fresh.diagnostics(), "{text}");
+                }
+            }
+        }
+    }
+}

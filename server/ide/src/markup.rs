@@ -1,0 +1,152 @@
+//! Formatted text as data, so that one explanation serves a hover, a terminal and a web page.
+//!
+//! Features put in names and lines from the user's file as they are. The renderer escapes them.
+
+use std::fmt::{self, Write};
+
+/// Its `Display` is plain text.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Markup {
+    pub(crate) blocks: Vec<Block>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Block {
+    Paragraph(Vec<Inline>),
+    Bullet(Vec<Inline>),
+    /// Lines of LLVM IR.
+    Listing(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Inline {
+    Text(String),
+    Strong(String),
+    Code(String),
+    /// Leads to an offset of the document.
+    Link {
+        text: String,
+        offset: usize,
+    },
+}
+
+impl From<&str> for Inline {
+    fn from(text: &str) -> Inline {
+        Inline::Text(text.to_owned())
+    }
+}
+
+impl Markup {
+    pub(crate) fn paragraph(&mut self, inlines: impl IntoIterator<Item = Inline>) {
+        self.blocks.push(Block::Paragraph(inlines.into_iter().collect()));
+    }
+
+    pub(crate) fn bullet(&mut self, inlines: impl IntoIterator<Item = Inline>) {
+        self.blocks.push(Block::Bullet(inlines.into_iter().collect()));
+    }
+
+    #[cfg_attr(not(test), expect(dead_code, reason = "no hover quotes whole lines"))]
+    pub(crate) fn listing(&mut self, text: impl Into<String>) {
+        self.blocks.push(Block::Listing(text.into()));
+    }
+
+    /// `link` gives the URL of an offset.
+    pub fn to_markdown(&self, link: impl Fn(usize) -> String) -> String {
+        let inline = |inline: &Inline| match inline {
+            Inline::Text(text) => escape(text),
+            Inline::Strong(text) => format!("**{}**", escape(text)),
+            Inline::Code(text) => {
+                let fence = fence_for(text, 1);
+                let padding = if fence.len() > 1 { " " } else { "" };
+                format!("{fence}{padding}{}{padding}{fence}", text.replace(char::is_control, " "))
+            }
+            Inline::Link { text, offset } => {
+                let url = link(*offset).replace('(', "%28").replace(')', "%29").replace(' ', "%20");
+                format!("[{}]({url})", escape(text))
+            }
+        };
+        self.render(inline, |text| format!("{0}llvm\n{text}\n{0}", fence_for(text, 3)))
+    }
+
+    fn render(
+        &self,
+        inline: impl Fn(&Inline) -> String,
+        listing: impl Fn(&str) -> String,
+    ) -> String {
+        let mut out = String::new();
+        for (index, block) in self.blocks.iter().enumerate() {
+            out += match (self.blocks[..index].last(), block) {
+                (None, _) => "",
+                (Some(Block::Bullet(_)), Block::Bullet(_)) => "\n",
+                _ => "\n\n",
+            };
+            match block {
+                Block::Paragraph(inlines) => out.extend(inlines.iter().map(&inline)),
+                Block::Bullet(inlines) => {
+                    out += "- ";
+                    out.extend(inlines.iter().map(&inline));
+                }
+                Block::Listing(text) => out += &listing(text),
+            }
+        }
+        out
+    }
+}
+
+impl fmt::Display for Markup {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let inline = |inline: &Inline| match inline {
+            Inline::Code(text) => format!("`{text}`"),
+            Inline::Text(text) | Inline::Strong(text) | Inline::Link { text, .. } => text.clone(),
+        };
+        out.write_str(&self.render(inline, |text| format!("    {}", text.replace('\n', "\n    "))))
+    }
+}
+
+fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    for character in text.chars() {
+        _ = match character {
+            '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '#' | '&' | '~' | '|' | '$' => {
+                write!(escaped, "\\{character}")
+            }
+            _ if character.is_control() => escaped.write_char(' '),
+            _ => escaped.write_char(character),
+        };
+    }
+    escaped
+}
+
+/// More backticks than `text` has in a row.
+fn fence_for(text: &str, at_least: usize) -> String {
+    let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(at_least.max(longest + 1))
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::*;
+
+    #[test]
+    fn text_from_the_file_stays_text() {
+        let hostile = "`[x](y)<img>\n# ```";
+        let mut markup = Markup::default();
+        markup.paragraph([hostile.into()]);
+        markup.bullet([Inline::Code(hostile.to_owned())]);
+        markup.bullet([Inline::Link { text: hostile.to_owned(), offset: 0 }]);
+        markup.listing(hostile);
+        expect![[r#"
+            \`\[x\](y)\<img\> \# \`\`\`
+
+            - ```` `[x](y)<img> # ``` ````
+            - [\`\[x\](y)\<img\> \# \`\`\`](file:///a%28b%29.ll)
+
+            ````llvm
+            `[x](y)<img>
+            # ```
+            ````"#]]
+        .assert_eq(&markup.to_markdown(|_| "file:///a(b).ll".to_owned()));
+    }
+}

@@ -1,0 +1,104 @@
+//! Functions with their annotations, as `opt` prints them or as JSON.
+
+mod json;
+mod text;
+
+use std::io::{self, Write};
+
+use ir_grammar::{Identifier, Name};
+use memssa_analysis::mssa::Mode;
+use rayon::prelude::*;
+
+use crate::diagnostics::Report;
+use crate::document::ItemRef;
+use crate::function::FunctionView;
+use crate::{Diagnostic, Document};
+
+/// So many functions are printed in parallel before any is written.
+const BATCH: usize = 1024;
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct PrintOptions {
+    /// Only the functions with this name, with or without its `@`.
+    pub function: Option<String>,
+    pub mode: PrintMode,
+    pub format: PrintFormat,
+}
+
+/// Which of `opt`'s printers to match.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PrintMode {
+    /// `print<memoryssa>`
+    #[default]
+    Optimized,
+    /// `print<memoryssa><no-ensure-optimized-uses>`
+    Unoptimized,
+    /// `print<memoryssa-walker>`
+    Walker,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PrintFormat {
+    #[default]
+    Text,
+    Json,
+}
+
+impl Document {
+    /// Prints the definitions in order, on all cores. Returns what is wrong with their text.
+    pub fn print(
+        &self,
+        options: &PrintOptions,
+        out: &mut dyn Write,
+    ) -> io::Result<Vec<Diagnostic>> {
+        let mode = match options.mode {
+            PrintMode::Optimized => Mode::Optimized,
+            PrintMode::Unoptimized => Mode::Unoptimized,
+            PrintMode::Walker => Mode::Walker,
+        };
+        let (render, [opening, separator, closing]): (fn(&FunctionView<'_>, Mode) -> String, _) =
+            match options.format {
+                PrintFormat::Text => (text::render, ["", "", ""]),
+                PrintFormat::Json => (json::render, json::FRAME),
+            };
+        let definitions: Vec<_> = self.definitions_named(options.function.as_deref()).collect();
+        let mut reports = Vec::new();
+        out.write_all(opening.as_bytes())?;
+        for batch in definitions.chunks(BATCH) {
+            let print = |&definition: &ItemRef<'_>| {
+                let function = FunctionView::transient(definition);
+                (render(&function, mode), (definition.slot.key, Report::of_text(&function)))
+            };
+            for (text, report) in batch.par_iter().with_max_len(4).map(print).collect::<Vec<_>>() {
+                write!(out, "{}{text}", if reports.is_empty() { "" } else { separator })?;
+                reports.push(report);
+            }
+        }
+        out.write_all(closing.as_bytes())?;
+        Ok(self.gather(reports.iter().map(|(key, report)| (*key, report))))
+    }
+
+    /// Whether any part defines a function with this name, given with or without its `@`.
+    pub fn has_function(&self, name: &str) -> bool {
+        self.definitions_named(Some(name)).next().is_some()
+    }
+
+    /// `wanted` is spelled as in the file, or raw as in `opt`'s header. `None` means all.
+    pub(crate) fn definitions_named(
+        &self,
+        wanted: Option<&str>,
+    ) -> impl Iterator<Item = ItemRef<'_>> {
+        let names = wanted.map(|wanted| {
+            let spelled = Identifier::from_spelling(wanted.strip_prefix('@').unwrap_or(wanted));
+            [spelled, Identifier::Text(wanted.into())].map(Name::Global)
+        });
+        self.definitions_in(0..self.len()).filter(move |definition| {
+            names
+                .as_ref()
+                .is_none_or(|names| definition.name().is_some_and(|it| names.contains(it)))
+        })
+    }
+}
