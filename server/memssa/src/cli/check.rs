@@ -1,0 +1,21 @@
+//! `memssa check`.
+
+use std::path::PathBuf;
+
+use super::input::Input;
+use super::{Failure, Status};
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// Files of LLVM IR, or `-` for standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Status {
+    let statuses = arguments.files.iter().map(|path| {
+        Input::read(path)
+            .map_or_else(Failure::report, |input| input.report(&input.document.diagnostics()))
+    });
+    statuses.max().unwrap_or(Status::Success)
+}

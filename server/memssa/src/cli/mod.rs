@@ -1,0 +1,87 @@
+//! The command line. Each subcommand has a file with its `Arguments` and its `run`.
+
+mod check;
+mod input;
+mod print;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand, ValueEnum};
+
+/// Shows which write each memory access of LLVM IR depends on, and why.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print each function with its MemorySSA, as `opt -passes='print<memoryssa>'` does
+    Print(print::Arguments),
+    /// Report the errors in IR files
+    Check(check::Arguments),
+    /// Run the language server on standard input and output
+    Lsp {
+        /// Accepted because editors pass it; there is no other transport
+        #[arg(long)]
+        stdio: bool,
+    },
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+/// The exit status of a command that ran to its end. The worse one is the greater.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Success = 0,
+    ErrorsInInput = 1,
+    WrongCall = 2,
+}
+
+/// Why a command stopped early.
+enum Failure {
+    /// The message starts with the place.
+    Message(Status, String),
+    Output(io::Error),
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Failure {
+        Failure::Output(error)
+    }
+}
+
+impl Failure {
+    fn report(self) -> Status {
+        let (status, message) = match self {
+            Failure::Message(status, message) => (status, message),
+            Failure::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                return Status::Success;
+            }
+            Failure::Output(error) => (Status::WrongCall, format!("memssa: error: {error}")),
+        };
+        _ = writeln!(io::stderr(), "{message}");
+        status
+    }
+}
+
+pub(crate) fn run() -> ExitCode {
+    // This fails only if the pool exists already.
+    _ = rayon::ThreadPoolBuilder::new().stack_size(crate::STACK_SIZE).build_global();
+    let outcome = match Cli::parse().command {
+        Command::Print(arguments) => print::run(&arguments),
+        Command::Check(arguments) => Ok(check::run(&arguments)),
+        Command::Lsp { stdio: _ } => {
+            crate::lsp::run().map(|never| match never {}).map_err(Failure::from)
+        }
+    };
+    ExitCode::from(outcome.unwrap_or_else(Failure::report) as u8)
+}

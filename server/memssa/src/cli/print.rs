@@ -1,0 +1,60 @@
+//! `memssa print`.
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+
+use memssa_ide::{PrintFormat, PrintMode, PrintOptions, Settings};
+
+use super::input::Input;
+use super::{Failure, Format, Status};
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// A file of LLVM IR, or `-` for standard input
+    file: PathBuf,
+    /// Print only the functions with this name
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// Add the clobber of every access, as `print<memoryssa-walker>` does
+    #[arg(long, conflicts_with = "unoptimized")]
+    walker: bool,
+    /// Give each MemoryUse the nearest write above it, whatever that writes
+    #[arg(long)]
+    unoptimized: bool,
+    /// How many writes the walker looks past, as LLVM's `-memssa-check-limit`
+    #[arg(long, value_name = "N", default_value_t = Settings::default().check_limit)]
+    check_limit: u32,
+    /// The form of the output
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
+    let mut input = Input::read(&arguments.file)?;
+    let mut settings = Settings::default();
+    settings.check_limit = arguments.check_limit;
+    input.document.set_settings(settings);
+
+    if let Some(name) = &arguments.function
+        && !input.document.has_function(name)
+    {
+        let message = format!("{}: error: no function named `{name}` is defined", input.name);
+        return Err(Failure::Message(Status::WrongCall, message));
+    }
+    let mut options = PrintOptions::default();
+    options.function.clone_from(&arguments.function);
+    options.mode = match (arguments.walker, arguments.unoptimized) {
+        (true, _) => PrintMode::Walker,
+        (_, true) => PrintMode::Unoptimized,
+        _ => PrintMode::Optimized,
+    };
+    options.format = match arguments.format {
+        Format::Text => PrintFormat::Text,
+        Format::Json => PrintFormat::Json,
+    };
+
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    let diagnostics = input.document.print(&options, &mut out)?;
+    out.flush()?;
+    Ok(input.report(&diagnostics))
+}

@@ -1,0 +1,67 @@
+//! The handshake: what the client can do, and what the server offers.
+
+use memssa_ide::Encoding;
+use tower_lsp::lsp_types::*;
+
+use super::code_actions::PROVIDERS;
+use super::commands::COMMANDS;
+use super::server::Server;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct ClientSupport {
+    pub(super) encoding: Encoding,
+    /// The client implements the commands of our own extension, such as `memssa.goTo`.
+    pub(super) commands: bool,
+    pub(super) markdown_hover: bool,
+    pub(super) hint_refresh: bool,
+    pub(super) progress: bool,
+}
+
+impl ClientSupport {
+    fn new(params: &InitializeParams) -> ClientSupport {
+        let ClientCapabilities { general, text_document, window, workspace, .. } =
+            &params.capabilities;
+        let encodings = general.as_ref().and_then(|it| it.position_encodings.as_ref());
+        let has_utf8 = encodings.is_some_and(|it| it.contains(&PositionEncodingKind::UTF8));
+        let formats =
+            text_document.as_ref().and_then(|it| it.hover.as_ref()?.content_format.as_ref());
+        let refresh = workspace.as_ref().and_then(|it| it.inlay_hint.as_ref()?.refresh_support);
+        let options = params.initialization_options.as_ref();
+        ClientSupport {
+            encoding: if has_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
+            commands: options.is_some_and(|options| options["clientCommands"] == true),
+            markdown_hover: formats.is_none_or(|formats| formats.contains(&MarkupKind::Markdown)),
+            hint_refresh: refresh == Some(true),
+            progress: window.as_ref().and_then(|it| it.work_done_progress) == Some(true),
+        }
+    }
+}
+
+pub(super) fn initialize(server: &Server, params: &InitializeParams) -> InitializeResult {
+    let support = *server.support.get_or_init(|| ClientSupport::new(params));
+    let capabilities = ServerCapabilities {
+        position_encoding: Some(match support.encoding {
+            Encoding::Utf8 => PositionEncodingKind::UTF8,
+            Encoding::Utf16 => PositionEncodingKind::UTF16,
+        }),
+        text_document_sync: Some(TextDocumentSyncCapability::Options(TextDocumentSyncOptions {
+            open_close: Some(true),
+            change: Some(TextDocumentSyncKind::INCREMENTAL),
+            ..Default::default()
+        })),
+        inlay_hint_provider: Some(OneOf::Left(true)),
+        hover_provider: Some(true.into()),
+        definition_provider: Some(OneOf::Left(true)),
+        code_action_provider: Some((!PROVIDERS.is_empty()).into()),
+        execute_command_provider: Some(ExecuteCommandOptions {
+            commands: COMMANDS.iter().map(|(name, _)| (*name).to_owned()).collect(),
+            ..Default::default()
+        }),
+        ..Default::default()
+    };
+    let version = Some(env!("CARGO_PKG_VERSION").to_owned());
+    InitializeResult {
+        capabilities,
+        server_info: Some(ServerInfo { name: "memssa".into(), version }),
+    }
+}

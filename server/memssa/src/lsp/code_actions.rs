@@ -1,0 +1,25 @@
+//! Code actions, gathered from the features that offer them.
+
+use tower_lsp::lsp_types::{CodeAction, CodeActionParams, CodeActionResponse};
+
+use super::snapshot::Snapshot;
+
+type Provider = fn(&Snapshot, &CodeActionParams) -> Vec<CodeAction>;
+
+pub(super) const PROVIDERS: &[Provider] = &[];
+
+pub(super) fn code_actions(
+    snapshot: &Snapshot,
+    params: &CodeActionParams,
+) -> Option<CodeActionResponse> {
+    // Kinds form a hierarchy: `refactor` asks for `refactor.move` too.
+    let is_wanted = |action: &CodeAction| {
+        let kind = action.kind.as_ref().map_or("", |kind| kind.as_str());
+        params.context.only.as_ref().is_none_or(|only| {
+            only.iter()
+                .any(|wanted| format!("{kind}.").starts_with(&format!("{}.", wanted.as_str())))
+        })
+    };
+    let actions = PROVIDERS.iter().flat_map(|provider| provider(snapshot, params));
+    Some(actions.filter(is_wanted).map(Into::into).collect())
+}

@@ -1,0 +1,101 @@
+//! The task that keeps one document's diagnostics current in the background.
+//!
+//! It waits for a pause in the typing, then checks in short slices on one thread. It looks for
+//! new edits between slices, and holds no lock that a request needs.
+
+use std::time::{Duration, Instant};
+
+use memssa_ide::{Checker, Severity};
+use tokio::sync::watch;
+use tokio::task::spawn_blocking;
+use tokio::time::timeout;
+use tower_lsp::Client;
+use tower_lsp::lsp_types::{Diagnostic, DiagnosticSeverity, NumberOrString};
+
+use super::progress::Progress;
+use super::snapshot::Snapshot;
+
+const PAUSE: Duration = Duration::from_millis(150);
+const SLICE: Duration = Duration::from_millis(40);
+
+/// Ends when the document is closed.
+pub(super) async fn keep_current(
+    client: Client,
+    mut latest: watch::Receiver<Snapshot>,
+) -> Option<()> {
+    let mut checker = Checker::new(latest.borrow().document.clone());
+    let mut progress = None;
+    let mut published = Vec::new();
+    loop {
+        while let Ok(change) = timeout(PAUSE, latest.changed()).await {
+            change.ok()?;
+        }
+        let snapshot = latest.borrow_and_update().clone();
+        let document = snapshot.document.clone();
+        let reaches_others;
+        (checker, reaches_others) = off_thread(checker, |it| it.update(document)).await?;
+        if reaches_others && snapshot.support.hint_refresh {
+            let client = client.clone();
+            tokio::spawn(async move { client.inlay_hint_refresh().await });
+        }
+
+        for slice in 0.. {
+            let version = snapshot.clone();
+            let diagnostics;
+            (checker, diagnostics) = off_thread(checker, move |checker| {
+                let deadline = Instant::now() + SLICE;
+                while checker.step() && Instant::now() < deadline {}
+                // The first slice holds the edited items, which should not wait for the rest.
+                (slice == 0 || checker.is_done()).then(|| convert(&version, checker))
+            })
+            .await?;
+            if latest.has_changed().ok()? {
+                break;
+            }
+            if let Some(diagnostics) =
+                diagnostics.filter(|it| checker.is_done() || *it != published)
+            {
+                published.clone_from(&diagnostics);
+                let version = Some(snapshot.version);
+                client.publish_diagnostics(snapshot.uri.clone(), diagnostics, version).await;
+            }
+            if checker.is_done() {
+                progress = None;
+                break;
+            }
+            if snapshot.support.progress && slice >= 2 {
+                let progress =
+                    progress.get_or_insert_with(|| Progress::begin(&client, "Checking IR"));
+                progress.report(checker.percent_done());
+            }
+        }
+        latest.changed().await.ok()?;
+    }
+}
+
+async fn off_thread<T: Send + 'static>(
+    mut checker: Checker,
+    job: impl FnOnce(&mut Checker) -> T + Send + 'static,
+) -> Option<(Checker, T)> {
+    let run = move || {
+        let result = job(&mut checker);
+        (checker, result)
+    };
+    spawn_blocking(run).await.ok()
+}
+
+fn convert(snapshot: &Snapshot, checker: &Checker) -> Vec<Diagnostic> {
+    let diagnostics = checker.diagnostics().into_iter().map(|diagnostic| Diagnostic {
+        range: snapshot.range(diagnostic.range),
+        severity: Some(match diagnostic.severity {
+            Severity::Error => DiagnosticSeverity::ERROR,
+            Severity::Warning => DiagnosticSeverity::WARNING,
+            Severity::Hint => DiagnosticSeverity::HINT,
+        }),
+        code: Some(NumberOrString::String(diagnostic.code.to_owned())),
+        source: Some("memssa".to_owned()),
+        message: diagnostic.message,
+        ..Default::default()
+    });
+    diagnostics.collect()
+}

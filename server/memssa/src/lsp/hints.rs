@@ -1,0 +1,39 @@
+//! Inlay hints.
+
+use memssa_ide::HintPart;
+use serde_json::json;
+use tower_lsp::lsp_types::{Command, InlayHint, InlayHintLabelPart, Range};
+
+use super::snapshot::Snapshot;
+
+pub(super) fn hints(snapshot: &Snapshot, range: Range) -> Option<Vec<InlayHint>> {
+    let hints =
+        snapshot.document.hints(snapshot.offsets(range)).into_iter().map(|hint| InlayHint {
+            position: snapshot.position(hint.offset),
+            label: Vec::from_iter(hint.parts.into_iter().map(|part| label_part(snapshot, part)))
+                .into(),
+            kind: None,
+            text_edits: None,
+            tooltip: None,
+            padding_left: Some(true),
+            padding_right: None,
+            data: None,
+        });
+    Some(hints.collect())
+}
+
+/// VS Code does not go to a part's location, but to the definition of what stands there. For an
+/// opcode or a phi's label that is one access too far, so those get a command.
+fn label_part(snapshot: &Snapshot, part: HintPart) -> InlayHintLabelPart {
+    let mut label = InlayHintLabelPart { value: part.text, ..Default::default() };
+    match part.target {
+        Some(target) if snapshot.support.commands && !target.is_symbol => {
+            let arguments = vec![json!(snapshot.uri), json!(snapshot.position(target.range.start))];
+            let title = "Go to this access".to_owned();
+            label.command = Some(Command::new(title, "memssa.goTo".to_owned(), Some(arguments)));
+        }
+        Some(target) => label.location = Some(snapshot.location(target.range)),
+        None => {}
+    }
+    label
+}

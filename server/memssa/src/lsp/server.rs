@@ -1,0 +1,102 @@
+//! The open documents, and the way in which requests get at them.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use memssa_ide::Document;
+use tokio::sync::watch;
+use tower_lsp::Client;
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::{
+    DidChangeTextDocumentParams, TextDocumentItem, TextDocumentPositionParams, Url,
+};
+
+use super::capabilities::ClientSupport;
+use super::diagnostics;
+use super::snapshot::Snapshot;
+
+pub(super) struct Server {
+    pub(super) client: Client,
+    pub(super) support: OnceLock<ClientSupport>,
+    /// The latest version of each document, which its task of diagnostics watches.
+    documents: Mutex<HashMap<Url, watch::Sender<Snapshot>>>,
+}
+
+impl Server {
+    pub(super) fn new(client: Client) -> Server {
+        Server { client, support: OnceLock::new(), documents: Mutex::default() }
+    }
+
+    pub(super) fn open(&self, item: TextDocumentItem) {
+        let (sender, receiver) = watch::channel(Snapshot {
+            uri: item.uri.clone(),
+            version: item.version,
+            document: Document::new(item.text),
+            support: self.support.get().copied().unwrap_or_default(),
+        });
+        self.documents().insert(item.uri, sender);
+        tokio::spawn(diagnostics::keep_current(self.client.clone(), receiver));
+    }
+
+    pub(super) fn change(&self, params: &DidChangeTextDocumentParams) {
+        let documents = self.documents();
+        let Some(latest) = documents.get(&params.text_document.uri) else { return };
+        latest.send_modify(|snapshot| {
+            snapshot.version = params.text_document.version;
+            for change in &params.content_changes {
+                let whole = 0..snapshot.document.len();
+                let range = change.range.map_or(whole, |range| snapshot.offsets(range));
+                snapshot.document.edit(range, &change.text);
+            }
+        });
+    }
+
+    pub(super) async fn close(&self, uri: &Url) {
+        self.documents().remove(uri);
+        self.client.publish_diagnostics(uri.clone(), Vec::new(), None).await;
+    }
+
+    pub(super) fn snapshot(&self, uri: &Url) -> Option<Snapshot> {
+        Some(self.documents().get(uri)?.borrow().clone())
+    }
+
+    /// Runs `job` on the document as it is now, off the protocol's thread.
+    ///
+    /// The answer is `None` if the document is not open. Cancelling the request cancels the snapshot.
+    pub(super) async fn query<T: Send + 'static>(
+        &self,
+        uri: &Url,
+        job: impl FnOnce(&Snapshot) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        let Some(mut snapshot) = self.snapshot(uri) else { return Ok(None) };
+        let guard = CancelOnDrop::default();
+        snapshot.document.cancel_on(guard.0.clone());
+        let outcome = tokio::task::spawn_blocking(move || job(&snapshot)).await;
+        outcome
+            .map_err(|panic| Error { message: panic.to_string().into(), ..Error::internal_error() })
+    }
+
+    /// A [`query`](Self::query) about the offset of a position.
+    pub(super) async fn query_at<T: Send + 'static>(
+        &self,
+        place: TextDocumentPositionParams,
+        job: impl FnOnce(&Snapshot, usize) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        self.query(&place.text_document.uri, move |it| job(it, it.offset(place.position))).await
+    }
+
+    fn documents(&self) -> MutexGuard<'_, HashMap<Url, watch::Sender<Snapshot>>> {
+        self.documents.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// tower-lsp cancels a request by dropping its future, which a blocking job would not notice.
+#[derive(Default)]
+struct CancelOnDrop(Arc<AtomicBool>);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}

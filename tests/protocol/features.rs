@@ -1,0 +1,81 @@
+//! Hints, hovers and definitions as LSP carries them. `memssa-ide` tests what they say.
+
+use serde_json::{Value, json};
+
+use crate::client::{Client, SMALL, URI, range};
+
+fn location(start: (u32, u32), end: (u32, u32)) -> Value {
+    json!({"uri": URI, "range": range(start, end)})
+}
+
+#[test]
+fn the_numbers_of_a_hint_are_locations() {
+    let hints = Client::with_text(SMALL).raw_hints();
+    let store = location((1, 2), (1, 7));
+    assert_eq!(
+        hints[0]["label"][2],
+        json!({"value": "liveOnEntry", "location": location((0, 11), (0, 13))})
+    );
+    let label = json!([{"value": "MemoryUse("}, {"value": "1", "location": store}, {"value": ")"}]);
+    assert_eq!(
+        hints[1],
+        json!({"position": {"line": 2, "character": 23}, "label": label, "paddingLeft": true})
+    );
+}
+
+#[test]
+fn our_extension_gets_a_command_for_what_is_no_symbol() {
+    let options = json!({"clientCommands": true});
+    let mut client =
+        Client::start_with(json!({"capabilities": {}, "initializationOptions": options}));
+    client.open(SMALL);
+    let hints = client.raw_hints();
+    let number = &hints[1]["label"][1];
+    assert_eq!(number["command"]["command"], "memssa.goTo");
+    assert_eq!(number["command"]["arguments"], json!([URI, {"line": 1, "character": 2}]));
+    assert_eq!(number.get("location"), None);
+
+    // VS Code asks for the definition at a location, so that must lead back to it.
+    let entry = &hints[0]["label"][2]["location"];
+    assert_eq!(client.request_at("textDocument/definition", 0, 11), json!([entry]));
+}
+
+#[test]
+fn only_the_hints_of_the_range_are_sent() {
+    let params = json!({"textDocument": {"uri": URI}, "range": range((2, 0), (3, 0))});
+    let hints = Client::with_text(SMALL).request("textDocument/inlayHint", params);
+    assert_eq!(hints.as_array().unwrap().len(), 1);
+    assert_eq!(hints[0]["position"]["line"], 2);
+}
+
+#[test]
+fn a_hover_quotes_and_links_the_clobber() {
+    let hover = Client::with_text(SMALL).request_at("textDocument/hover", 2, 8);
+    assert_eq!(hover["contents"]["kind"], "markdown");
+    let text = hover["contents"]["value"].as_str().unwrap();
+    assert!(
+        text.contains("(file:///test.ll#L2,3)") && text.contains("store i32 1, ptr %p"),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_hover_is_plain_text_for_a_client_without_markdown() {
+    let capabilities = json!({"textDocument": {"hover": {"contentFormat": ["plaintext"]}}});
+    let mut client = Client::start_with(json!({"capabilities": capabilities}));
+    client.open(SMALL);
+    let hover = client.request_at("textDocument/hover", 2, 8);
+    assert_eq!(hover["contents"]["kind"], "plaintext");
+    let text = hover["contents"]["value"].as_str().unwrap();
+    assert!(text.contains("MemoryUse(1)") && !text.contains("file:"), "{text}");
+}
+
+#[test]
+fn definition_follows_memory_and_names() {
+    let mut client = Client::with_text(SMALL);
+    let mut definition =
+        |line, character| client.request_at("textDocument/definition", line, character);
+    assert_eq!(definition(2, 8), json!([location((1, 2), (1, 7))]));
+    assert_eq!(definition(3, 11), json!([location((2, 2), (2, 4))]));
+    assert_eq!(definition(4, 0), Value::Null);
+}

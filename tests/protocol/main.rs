@@ -1,0 +1,10 @@
+//! The real binary, driven over standard input and output as an editor drives it.
+
+mod client;
+mod diagnostics;
+#[cfg(debug_assertions)]
+mod faults;
+mod features;
+mod framing;
+mod lifecycle;
+mod sync;
