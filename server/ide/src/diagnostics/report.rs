@@ -76,7 +76,7 @@ impl Report {
             let Some(name) = mention.name(text) else { continue };
             self.names.push(fingerprint(&name));
             if !mention.is_definition
-                && part.lookup(&name).is_none()
+                && !part.defines(&name)
                 && let Some(severity) = severity_if_undefined(&name)
             {
                 let code = code(DiagnosticKind::UndefinedName);

@@ -4,11 +4,13 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use ir_grammar::{Heading, Item, ItemKind, Name, outline, parse_item};
+use rayon::prelude::*;
 
 use super::tree::Size;
 
 const MOST_ITEMS: usize = if cfg!(test) { 3 } else { 64 };
 const MOST_BYTES: usize = 16 << 10;
+const BYTES_PER_TASK: usize = if cfg!(test) { 200 } else { 1 << 20 };
 
 /// One definition, one banner, or some small items.
 pub(super) struct Chunk {
@@ -17,6 +19,8 @@ pub(super) struct Chunk {
     range: Range<usize>,
     pub(super) entries: Box<[Entry]>,
     pub(super) size: Size,
+    /// If the entries are metadata nodes with consecutive numbers, as most are, the first number.
+    first_metadata: Option<u32>,
     line_starts: OnceLock<Box<[u32]>>,
 }
 
@@ -28,6 +32,17 @@ pub(super) struct Entry {
 }
 
 impl Chunk {
+    /// Divides a whole text, on all cores.
+    pub(super) fn split_all(buffer: &Arc<String>) -> Vec<Arc<Chunk>> {
+        let mut cuts = vec![0];
+        while let Some(cut) = item_after(buffer, cuts[cuts.len() - 1] + BYTES_PER_TASK) {
+            cuts.push(cut);
+        }
+        cuts.push(buffer.len());
+        let chunks = cuts.par_windows(2).flat_map_iter(|cut| Chunk::split(buffer, cut[0]..cut[1]));
+        chunks.map(Arc::new).collect()
+    }
+
     /// Divides `range`, which must start where an item does.
     pub(super) fn split(buffer: &Arc<String>, range: Range<usize>) -> Vec<Chunk> {
         let stands_alone = |kind| matches!(kind, ItemKind::Definition | ItemKind::Banner);
@@ -55,6 +70,7 @@ impl Chunk {
                 chunks.push(Chunk {
                     buffer: buffer.clone(),
                     range,
+                    first_metadata: first_of_consecutive_metadata(&entries),
                     entries: entries.drain(..).collect(),
                     size,
                     line_starts: OnceLock::new(),
@@ -81,6 +97,16 @@ impl Chunk {
         })
     }
 
+    /// The first entry that defines `name`.
+    pub(super) fn find(&self, name: &Name) -> Option<usize> {
+        match (self.first_metadata, name) {
+            (Some(first), Name::Metadata(number)) => {
+                Some(number.checked_sub(first)? as usize).filter(|&it| it < self.entries.len())
+            }
+            _ => self.entries.iter().position(|entry| entry.name.as_ref() == Some(name)),
+        }
+    }
+
     pub(super) fn entry_range(&self, index: usize) -> Range<usize> {
         let end = self.entries.get(index + 1).map_or(self.size.bytes, |next| next.start as usize);
         self.entries[index].start as usize..end
@@ -94,4 +120,22 @@ impl Chunk {
         let parse = || Arc::new(parse_item(&self.text()[self.entry_range(index)]).value);
         self.entries[index].item.get_or_init(parse)
     }
+}
+
+/// The start of some item that opens a line after `offset`.
+fn item_after(text: &str, offset: usize) -> Option<usize> {
+    let line = offset + memchr::memchr(b'\n', text.as_bytes().get(offset..)?)? + 1;
+    // The first heading may be only the rest of an item.
+    let mut starts = outline(&text[line..]).skip(1).map(|heading| line + heading.range.start);
+    starts.find(|&start| text[..start].ends_with('\n'))
+}
+
+fn first_of_consecutive_metadata(entries: &[Entry]) -> Option<u32> {
+    let Some(Name::Metadata(first)) = entries.first()?.name else { return None };
+    let names = (0..).map(|index| first.checked_add(index).map(Name::Metadata));
+    entries
+        .iter()
+        .zip(names)
+        .all(|(entry, name)| name.is_some() && entry.name == name)
+        .then_some(first)
 }

@@ -1,5 +1,6 @@
 //! Handles on the top-level items of a document, and on the modules that they form.
 
+use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -64,6 +65,8 @@ impl<'a> ItemRef<'a> {
 pub(crate) struct Part<'a> {
     document: &'a Document,
     keys: Range<ChunkKey>,
+    /// Debug locations are numbered in the order of their use, so the next is often here too.
+    recent_metadata: Cell<Option<&'a Slot>>,
 }
 
 impl<'a> Part<'a> {
@@ -72,10 +75,18 @@ impl<'a> Part<'a> {
         let document = self.document;
         document.names.chunks(name, self.keys.clone()).find_map(|key| {
             let slot = document.slot(key)?;
-            let mut entries = slot.chunk.entries.iter();
-            let index = entries.position(|entry| entry.name.as_ref() == Some(name))?;
-            Some(ItemRef { document, slot, index })
+            Some(ItemRef { document, slot, index: slot.chunk.find(name)? })
         })
+    }
+
+    /// Faster than [`lookup`](Self::lookup) for many names in a row.
+    pub(crate) fn defines(&self, name: &Name) -> bool {
+        let Name::Metadata(_) = name else { return self.lookup(name).is_some() };
+        if self.recent_metadata.get().is_some_and(|slot| slot.chunk.find(name).is_some()) {
+            return true;
+        }
+        self.recent_metadata.set(self.lookup(name).map(|item| item.slot));
+        self.recent_metadata.get().is_some()
     }
 }
 
@@ -101,6 +112,7 @@ impl Document {
         let banners = self.size_before(key + 1).banners;
         let banner = |number| self.slots.seek(|_, end| end.banners >= number).map(|it| it.1.key);
         let start = banner(banners).filter(|_| banners > 0).unwrap_or(ALL_KEYS.start);
-        Part { document: self, keys: start..banner(banners + 1).unwrap_or(ALL_KEYS.end) }
+        let end = banner(banners + 1).unwrap_or(ALL_KEYS.end);
+        Part { document: self, keys: start..end, recent_metadata: Cell::new(None) }
     }
 }

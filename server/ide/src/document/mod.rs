@@ -78,9 +78,7 @@ impl Element for Slot {
 impl Document {
     /// Finds the items of `text`, and parses none of them.
     pub fn new(text: String) -> Document {
-        let buffer = Arc::new(text);
-        let chunks = Chunk::split(&buffer, 0..buffer.len());
-        let slots = edit::spread(chunks.into_iter().map(Arc::new).collect(), ALL_KEYS);
+        let slots = edit::spread(Chunk::split_all(&Arc::new(text)), ALL_KEYS);
         Document {
             slots: Tree::from_sorted(&slots),
             names: NameIndex::new(&slots),

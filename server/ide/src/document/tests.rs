@@ -55,6 +55,7 @@ fn edits_leave_what_a_scan_of_the_text_finds() {
             document.edit(start..end, &new);
             text.replace_range(start..end, &new);
             assert_holds(&document, &text);
+            assert_holds(&Document::new(text.clone()), &text);
             assert_eq!(snapshot.text(0..snapshot.len()), old_text);
         }
     }
