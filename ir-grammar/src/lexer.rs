@@ -61,12 +61,14 @@ pub(crate) fn is_name_byte(byte: u8) -> bool {
 #[inline]
 pub(crate) fn next_token(text: &str, offset: usize) -> Token {
     let bytes = text.as_bytes();
-    let (mut start, mut starts_line) = (offset, offset == 0);
+    // One space is the usual gap, and skipping it here saves a turn of the loop.
+    let mut start = offset + usize::from(bytes.get(offset) == Some(&b' '));
+    let mut starts_line = offset == 0;
     let (kind, end) = loop {
         let Some(&byte) = bytes.get(start) else { break (TokenKind::End, start) };
         match byte {
             b' ' | b'\t' | b'\r' | b'\0' => start += 1,
-            b'\n' => (start, starts_line) = (start + 1, true),
+            b'\n' => (start, starts_line) = (skip_while(bytes, start + 1, |it| it == b' '), true),
             b';' => start += memchr(b'\n', &bytes[start..]).unwrap_or(bytes.len() - start),
             b',' | b'=' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>' | b'*' | b'|'
             | b':' => break (TokenKind::Punctuation(byte), start + 1),
@@ -100,6 +102,21 @@ fn skip_while(bytes: &[u8], mut offset: usize, test: impl Fn(u8) -> bool) -> usi
     offset
 }
 
+/// The end of the name at `offset`. Eight bytes at a time, since a loop over single bytes costs a
+/// mispredicted branch for each name.
+#[inline]
+fn skip_name(bytes: &[u8], mut offset: usize) -> usize {
+    while let Some(run) = bytes.get(offset..).and_then(<[u8]>::first_chunk::<8>) {
+        let is_name =
+            run.iter().rev().fold(0, |bits, &byte| bits << 1 | u32::from(is_name_byte(byte)));
+        if is_name != 0xFF {
+            return offset + is_name.trailing_ones() as usize;
+        }
+        offset += 8;
+    }
+    skip_while(bytes, offset, is_name_byte)
+}
+
 #[inline]
 fn labelled(bytes: &[u8], (kind, end): (TokenKind, usize)) -> (TokenKind, usize) {
     if bytes.get(end) == Some(&b':') { (TokenKind::Label, end + 1) } else { (kind, end) }
@@ -107,11 +124,11 @@ fn labelled(bytes: &[u8], (kind, end): (TokenKind, usize)) -> (TokenKind, usize)
 
 #[inline]
 fn word(bytes: &[u8], start: usize) -> (TokenKind, usize) {
-    labelled(bytes, (TokenKind::Word, skip_while(bytes, start + 1, is_name_byte)))
+    labelled(bytes, (TokenKind::Word, skip_name(bytes, start + 1)))
 }
 
 fn number(bytes: &[u8], start: usize) -> (TokenKind, usize) {
-    let name_end = skip_while(bytes, start + 1, is_name_byte);
+    let name_end = skip_name(bytes, start + 1);
     if bytes.get(name_end) == Some(&b':') {
         return (TokenKind::Label, name_end + 1);
     }
@@ -132,6 +149,7 @@ fn number(bytes: &[u8], start: usize) -> (TokenKind, usize) {
     }
 }
 
+#[inline]
 fn sigil(bytes: &[u8], start: usize) -> (TokenKind, usize) {
     let first = bytes.get(start + 1).copied().unwrap_or(b' ');
     let kind = match bytes[start] {
@@ -151,7 +169,7 @@ fn sigil(bytes: &[u8], start: usize) -> (TokenKind, usize) {
     let (kind, end) = match first {
         b'"' => string(bytes, start + 1, kind),
         b'0'..=b'9' => (kind, skip_while(bytes, start + 1, |byte| byte.is_ascii_digit())),
-        _ if is_name_byte(first) => (kind, skip_while(bytes, start + 1, is_name_byte)),
+        _ if is_name_byte(first) => (kind, skip_name(bytes, start + 1)),
         _ => (TokenKind::Stray, start + 1),
     };
     let is_blank = |byte| matches!(byte, b' ' | b'\t');

@@ -17,6 +17,7 @@ pub enum Identifier {
 
 impl Identifier {
     /// Reads a name as it is written after its sigil, or before a label's colon.
+    #[inline]
     pub fn from_spelling(spelling: &str) -> Self {
         if spelling.starts_with('"') {
             return Self::Text(unquote(spelling).into());

@@ -94,6 +94,10 @@ impl Starts<'_> {
     /// The kind of the item that opens the line. Most lines are settled without lexing them.
     fn enter_line(&mut self) -> Option<ItemKind> {
         let line = &self.text[self.line.clone()];
+        // Most instructions: without a `y` there is no `type`, and without a `}` no further item.
+        if line.starts_with("  %") && memchr2(b'y', b'}', line.as_bytes()).is_none() {
+            return None;
+        }
         if is_banner(line) {
             return Some(ItemKind::Banner);
         }
@@ -129,7 +133,7 @@ impl Starts<'_> {
 }
 
 pub(crate) fn is_banner(line: &str) -> bool {
-    let bare = line.trim_start_matches(BYTE_ORDER_MARK).trim_ascii_start();
+    let bare = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line).trim_ascii_start();
     matches!(bare.as_bytes().first(), Some(b';' | b'*' | b'#' | b'/' | b'M'))
         && BANNERS.iter().any(|banner| bare.starts_with(banner))
 }
@@ -164,7 +168,8 @@ pub(crate) fn opens_item(text: &str, token: Token) -> Option<ItemKind> {
 }
 
 fn name(item: &str, kind: ItemKind) -> Option<Name> {
-    let mut tokens = std::iter::successors(Some(next_token(item, 0)), |token| {
+    let first = next_token(item, 0);
+    let mut tokens = std::iter::successors(Some(first), |token| {
         (token.kind != TokenKind::End).then(|| next_token(item, token.span.end as usize))
     });
     let token = match kind {
@@ -180,7 +185,7 @@ fn name(item: &str, kind: ItemKind) -> Option<Name> {
                 !matches!(token.kind, TokenKind::Label | TokenKind::LocalDefinition)
             })
             .find(|token| token.kind == TokenKind::Global)?,
-        _ => next_token(item, 0),
+        _ => first,
     };
     Name::from_spelling(&item[token.span.range()])
 }

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Draft, Linker, intrinsics};
+use super::intrinsics::{self, Intrinsic};
+use super::{Draft, Linker};
 use crate::parse::parse_aliasee;
 use crate::{
     Call, FunctionAttributes, Global, GlobalKind, Identifier, Item, Kind, Linkage, MetadataSyntax,
@@ -20,7 +21,9 @@ impl Linker<'_> {
             _ => None,
         });
         let mut global = found.unwrap_or_else(|| missing(name.clone(), ty));
-        self.complete(&mut global);
+        let intrinsic = name.text().and_then(intrinsics::find);
+        self.complete(&mut global, intrinsic.as_ref());
+        self.intrinsics.push(intrinsic.map(|found| found.name));
         let ty = match global.kind {
             // Without `addrspace`, the space of these follows from the data layout or the aliasee.
             GlobalKind::Variable(_) => Type::Pointer(global.address_space),
@@ -43,8 +46,7 @@ impl Linker<'_> {
     }
 
     /// Adds what the global's own text does not say.
-    fn complete(&mut self, global: &mut Arc<Global>) {
-        let intrinsic = global.name.text().and_then(intrinsics::find);
+    fn complete(&mut self, global: &mut Arc<Global>, intrinsic: Option<&Intrinsic>) {
         match (&global.kind, intrinsic) {
             (GlobalKind::Function(_) | GlobalKind::Missing, Some(intrinsic)) => {
                 Arc::make_mut(global).kind = GlobalKind::Function(intrinsic.prototype().clone());
@@ -105,11 +107,12 @@ impl Linker<'_> {
     pub(crate) fn link_call(&mut self, call: &mut Call, draft: &Draft) {
         self.expand_groups(&mut call.attributes);
         let function = &self.function;
-        let Some(callee) = draft.operands.last().and_then(|&callee| function.global(callee)) else {
+        let Some(&Kind::Global(callee)) = draft.operands.last().map(|&it| &function[it].kind)
+        else {
             return;
         };
-        let GlobalKind::Function(prototype) = &callee.kind else { return };
-        call.intrinsic = callee.name.text().and_then(intrinsics::find).map(|found| found.name);
+        let GlobalKind::Function(prototype) = &function.globals[callee].kind else { return };
+        call.intrinsic = self.intrinsics[callee];
         let declared = &prototype.signature;
         let arguments =
             draft.operands[..call.parameters.len()].iter().map(|&value| &function[value].ty);

@@ -16,8 +16,8 @@ use self::constants::Constants;
 use self::metadata::Nodes;
 use crate::ir::Slice;
 use crate::{
-    Arena, Attachment, BlockId, DataLayout, Diagnostic, DiagnosticKind, Flags, Function,
-    Identifier, Item, Kind, Module, NESTING_LIMIT, Name, Span, Type, Value, ValueId, ValueSource,
+    Arena, BlockId, DataLayout, Diagnostic, DiagnosticKind, Flags, Function, GlobalId, Identifier,
+    Item, Kind, Module, NESTING_LIMIT, Name, Span, Type, Value, ValueId, ValueSource,
 };
 
 /// A value whose parts are not yet in the function's pools.
@@ -27,14 +27,13 @@ pub(crate) struct Draft {
     pub(crate) flags: Flags,
     pub(crate) operands: SmallVec<[ValueId; 4]>,
     pub(crate) targets: SmallVec<[BlockId; 4]>,
-    pub(crate) attachments: SmallVec<[Attachment; 3]>,
 }
 
 impl Draft {
     #[inline]
     pub(crate) fn new(kind: Kind, ty: Type) -> Self {
-        let (operands, targets, attachments) = Default::default();
-        Self { kind, ty, flags: Flags::empty(), operands, targets, attachments }
+        let (operands, targets) = Default::default();
+        Self { kind, ty, flags: Flags::empty(), operands, targets }
     }
 
     #[inline]
@@ -50,6 +49,8 @@ pub(crate) struct Linker<'module> {
     pub(crate) depth: u32,
     module: &'module dyn Module,
     globals: FxHashMap<Identifier, ValueId>,
+    /// The name of each global that is a known intrinsic.
+    intrinsics: Arena<GlobalId, Option<&'static str>>,
     groups: FxHashMap<u32, Option<Arc<Item>>>,
     constants: Constants,
     nodes: Nodes,
@@ -59,8 +60,18 @@ pub(crate) struct Linker<'module> {
 
 impl<'module> Linker<'module> {
     pub(crate) fn new(module: &'module dyn Module) -> Self {
-        let (function, globals, groups, constants, nodes) = Default::default();
-        Self { function, depth: 0, module, globals, groups, constants, nodes, too_deep: None }
+        let (function, globals, intrinsics, groups, constants, nodes) = Default::default();
+        Self {
+            function,
+            depth: 0,
+            module,
+            globals,
+            intrinsics,
+            groups,
+            constants,
+            nodes,
+            too_deep: None,
+        }
     }
 
     pub(crate) fn read_target(&mut self) {
@@ -75,9 +86,10 @@ impl<'module> Linker<'module> {
 
     /// Sizes the arenas for a body of `length` bytes, as compilers print them.
     pub(crate) fn reserve_for(&mut self, length: usize) {
-        const BYTES_PER_VALUE: usize = 64;
+        const BYTES_PER_VALUE: usize = 40;
         self.function.values = Arena::with_capacity(length / BYTES_PER_VALUE);
         self.function.source.values = Arena::with_capacity(length / BYTES_PER_VALUE);
+        self.function.operands.reserve(2 * length / BYTES_PER_VALUE);
     }
 
     /// An id for a value that [`Self::fill`] may define later.
@@ -96,10 +108,14 @@ impl<'module> Linker<'module> {
         }
         value.operands = Slice::append(&mut function.operands, draft.operands.iter().copied());
         value.targets = Slice::append(&mut function.targets, draft.targets.iter().copied());
-        value.attachments =
-            Slice::append(&mut function.attachments, draft.attachments.iter().copied());
         let source = &mut function.source.values[id];
         (source.span, source.opcode) = (span, opcode);
+    }
+
+    /// Gives `id` the attachments from `first` to the end of their pool.
+    pub(crate) fn attach(&mut self, id: ValueId, first: usize) {
+        let end = self.function.attachments.len() as u32;
+        self.function.values[id].attachments = Slice { start: first as u32, end };
     }
 
     /// Guards every recursion through names.

@@ -98,8 +98,11 @@ impl Linker<'_> {
 
     /// Of the attachments only the debug location stays.
     fn replace(&mut self, call: ValueId, kind: Kind, operands: &[ValueId]) {
-        let mut draft = Draft::new(kind, Type::Unknown).with(operands.iter().copied());
-        draft.attachments.extend(self.function.attachment(call, AttachmentKind::Debug).copied());
+        let draft = Draft::new(kind, Type::Unknown).with(operands.iter().copied());
+        let first = self.function.attachments.len();
+        let location = self.function.attachment(call, AttachmentKind::Debug).copied();
+        self.function.attachments.extend(location);
+        self.attach(call, first);
         let source = &self.function.source.values[call];
         self.fill(call, draft, source.span, source.opcode);
     }

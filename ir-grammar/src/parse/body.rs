@@ -11,6 +11,7 @@ use crate::{Block, BlockId, DiagnosticKind, Id, Kind, Span, Target, Type};
 struct Checkpoint {
     token: Token,
     mentions: usize,
+    attachments: usize,
 }
 
 impl Parser<'_, '_> {
@@ -144,13 +145,15 @@ impl Parser<'_, '_> {
         };
         let is_terminator = draft.kind.is_terminator();
         self.linker.fill(value, draft, span, opcode);
+        self.linker.attach(value, start.attachments);
         self.linker.function.values[value].block = Some(block);
         self.linker.function.blocks[block].instructions.push(value);
         is_terminator
     }
 
     fn checkpoint(&self) -> Checkpoint {
-        Checkpoint { token: self.token, mentions: self.mentions.len() }
+        let attachments = self.linker.function.attachments.len();
+        Checkpoint { token: self.token, mentions: self.mentions.len(), attachments }
     }
 
     /// Whether a line starts here with something that can start a statement.
@@ -176,7 +179,8 @@ impl Parser<'_, '_> {
     fn recover(&mut self, start: &Checkpoint) -> Draft {
         let mut draft = Draft::new(Kind::Unknown, Type::Unknown);
         self.mentions.truncate(start.mentions);
-        self.token = start.token;
+        self.move_to(start.token);
+        self.linker.function.attachments.truncate(start.attachments);
         let mut previous = self.bump();
         let mut braces = 0u32;
         while !(self.at_statement() || self.at(b'}') && braces == 0 && self.is_last_token()) {
@@ -205,7 +209,7 @@ impl Parser<'_, '_> {
         self.peek().kind == TokenKind::End
     }
 
-    /// The instruction with its attachments. `opcode` is moved past a tail marker.
+    /// The instruction. Its attachments go to the end of their pool. `opcode` is moved past a tail marker.
     fn instruction(&mut self, opcode: &mut Span) -> Result<Draft> {
         let Some(known) = Opcode::from_word(self.word()) else {
             let is_on_its_line =
@@ -216,13 +220,14 @@ impl Parser<'_, '_> {
             self.unknown_word("instruction", "it may read and write any memory");
             return Err(super::Failed);
         };
-        let mut draft = match known {
+        let draft = match known {
             Opcode::Call => self.call(opcode)?,
             _ => self.operation(known)?,
         };
         while self.at(b',') {
             let comma = self.bump();
-            draft.attachments.push(self.attachment(comma.span.start)?);
+            let attachment = self.attachment(comma.span.start)?;
+            self.linker.function.attachments.push(attachment);
         }
         Ok(draft)
     }

@@ -15,8 +15,14 @@ impl<'a> Parser<'a, '_> {
     pub(super) fn bump(&mut self) -> Token {
         let token = self.token;
         self.previous_end = token.span.end;
-        self.token = self.peek();
+        self.move_to(self.peek());
         token
+    }
+
+    #[inline]
+    pub(super) fn move_to(&mut self, token: Token) {
+        self.token = token;
+        self.word = if token.kind == TokenKind::Word { self.spelling(token) } else { "" };
     }
 
     pub(super) fn peek(&self) -> Token {
@@ -31,7 +37,7 @@ impl<'a> Parser<'a, '_> {
     /// The current token if it is a word, or else the empty string.
     #[inline]
     pub(super) fn word(&self) -> &'a str {
-        if self.token.kind == TokenKind::Word { self.spelling(self.token) } else { "" }
+        self.word
     }
 
     /// The name in a label, or in a token with a sigil.
@@ -75,7 +81,8 @@ impl<'a> Parser<'a, '_> {
         }
         let next = self.peek();
         if next.kind != TokenKind::MetadataName {
-            (self.previous_end, self.token) = (self.token.span.end, next);
+            self.previous_end = self.token.span.end;
+            self.move_to(next);
         }
         next.kind != TokenKind::MetadataName
     }
@@ -85,7 +92,12 @@ impl<'a> Parser<'a, '_> {
         if self.eat(punctuation) {
             return Ok(());
         }
-        Err(self.expected(&format!("`{}`", char::from(punctuation))))
+        Err(self.expected_punctuation(punctuation))
+    }
+
+    #[cold]
+    fn expected_punctuation(&mut self, punctuation: u8) -> Failed {
+        self.expected(&format!("`{}`", char::from(punctuation)))
     }
 
     pub(super) fn expect_word(&mut self, word: &str) -> Result<()> {

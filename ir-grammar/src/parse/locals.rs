@@ -4,13 +4,15 @@ use rustc_hash::FxHashMap;
 
 use super::{Parser, Result};
 use crate::lexer::{Token, TokenKind};
-use crate::{Arena, BlockId, DiagnosticKind, Id, Identifier, Kind, Span, Target, Type, ValueId};
+use crate::{
+    Arena, BlockId, DiagnosticKind, Id, Identifier, Kind, Mention, Span, Target, Type, ValueId,
+};
 
 #[derive(Default)]
 pub(super) struct Locals {
-    values: FxHashMap<Identifier, ValueId>,
+    values: NameTable<ValueId>,
     /// Until the body ends, a `BlockId` in a target or mention is one of these provisional ids.
-    labels: FxHashMap<Identifier, BlockId>,
+    labels: NameTable<BlockId>,
     /// The block of each provisional id, once its label is seen.
     blocks: Arena<BlockId, Option<BlockId>>,
     next_number: u32,
@@ -18,6 +20,43 @@ pub(super) struct Locals {
     pub(super) statement_start: u32,
     /// Whether the call that is being read is a `noalias.scope.decl`.
     pub(super) declares_scope: bool,
+}
+
+/// Numbers are dense, so those that the text is long enough for need no hashing.
+struct NameTable<T> {
+    numbered: Vec<Option<T>>,
+    others: FxHashMap<Identifier, T>,
+}
+
+impl<T> Default for NameTable<T> {
+    fn default() -> Self {
+        Self { numbered: Vec::new(), others: FxHashMap::default() }
+    }
+}
+
+impl<T: Copy> NameTable<T> {
+    #[inline]
+    fn get(&self, name: &Identifier) -> Option<T> {
+        match *name {
+            Identifier::Number(number) if let Some(&entry) = self.numbered.get(number as usize) => {
+                entry
+            }
+            _ => self.others.get(name).copied(),
+        }
+    }
+
+    #[inline]
+    fn insert(&mut self, name: Identifier, value: T) -> T {
+        match name {
+            Identifier::Number(number)
+                if let Some(entry) = self.numbered.get_mut(number as usize) =>
+            {
+                *entry = Some(value);
+            }
+            _ => _ = self.others.insert(name, value),
+        }
+        value
+    }
 }
 
 /// Whether a mismatch matters. Aggregates may be one type under two spellings.
@@ -29,17 +68,27 @@ fn clash(actual: &Type, wanted: &Type) -> bool {
 }
 
 impl Parser<'_, '_> {
+    /// Sizes the tables for a body as compilers print it. It must come before any name.
+    pub(super) fn reserve_for_body(&mut self) {
+        const BYTES_PER_NAME: usize = 20;
+        let names = self.text.len() / BYTES_PER_NAME;
+        self.locals.values.numbered = vec![None; names];
+        self.locals.labels.numbered = vec![None; names];
+        self.mentions.reserve(names);
+    }
+
+    /// The value with this name. One that is not yet defined gets a placeholder of type `ty`.
+    fn named_value(&mut self, token: Token, ty: &Type) -> ValueId {
+        let name = self.identifier(token);
+        let values = &mut self.locals.values;
+        values
+            .get(&name)
+            .unwrap_or_else(|| values.insert(name, self.linker.placeholder(ty.clone())))
+    }
+
     pub(super) fn local_use(&mut self, ty: &Type) -> Result<ValueId> {
         let token = self.bump();
-        let name = self.identifier(token);
-        let value = match self.locals.values.get(&name) {
-            Some(&value) => value,
-            None => {
-                let value = self.linker.placeholder(ty.clone());
-                self.locals.values.insert(name, value);
-                value
-            }
-        };
+        let value = self.named_value(token, ty);
         self.mention(token.span, Target::Value(value));
         self.check_type(value, ty, token.span)?;
         Ok(value)
@@ -48,12 +97,7 @@ impl Parser<'_, '_> {
     /// A `%name` in unreadable text, where it may be a value, a label or a type.
     pub(super) fn loose_name(&mut self) -> ValueId {
         let token = self.bump();
-        let name = self.identifier(token);
-        let value = *self
-            .locals
-            .values
-            .entry(name)
-            .or_insert_with(|| self.linker.placeholder(Type::Unknown));
+        let value = self.named_value(token, &Type::Unknown);
         if self.linker.function[value].kind != Kind::Undefined {
             self.mention(token.span, Target::Value(value));
         }
@@ -89,20 +133,21 @@ impl Parser<'_, '_> {
     }
 
     fn provisional_block(&mut self, name: Identifier) -> BlockId {
-        *self.locals.labels.entry(name).or_insert_with(|| self.locals.blocks.push(None))
+        let Locals { labels, blocks, .. } = &mut self.locals;
+        labels.get(&name).unwrap_or_else(|| labels.insert(name, blocks.push(None)))
     }
 
     /// The name that a definition takes, and whether it is still free.
     fn claim(&mut self, token: Option<Token>) -> (Identifier, bool) {
         let next = self.locals.next_number;
         let name = token.map_or(Identifier::Number(next), |token| self.identifier(token));
-        let is_value = |&value: &ValueId| self.linker.function[value].kind != Kind::Undefined;
+        let is_value = |value: ValueId| self.linker.function[value].kind != Kind::Undefined;
         let is_taken = self.locals.values.get(&name).is_some_and(is_value)
             || self
                 .locals
                 .labels
                 .get(&name)
-                .is_some_and(|&label| self.locals.blocks[label].is_some());
+                .is_some_and(|label| self.locals.blocks[label].is_some());
         let span = token.map_or(self.token.span, name_span);
         if is_taken {
             let message = format!("`%{name}` is already defined in this function");
@@ -125,7 +170,7 @@ impl Parser<'_, '_> {
         mention_index: usize,
     ) -> ValueId {
         let (name, is_free) = self.claim(token);
-        let mut earlier = self.locals.values.get(&name).copied().filter(|_| is_free);
+        let mut earlier = self.locals.values.get(&name).filter(|_| is_free);
         if let Some(used) = earlier.map(|value| &self.linker.function[value].ty)
             && clash(ty, used)
         {
@@ -146,8 +191,9 @@ impl Parser<'_, '_> {
             self.locals.values.insert(name.clone(), value);
         }
         if let Some(token) = token {
-            self.mention_definition(token.span, Target::Value(value));
-            self.mentions[mention_index..].rotate_right(1);
+            let mention =
+                Mention { span: token.span, target: Target::Value(value), is_definition: true };
+            self.mentions.insert(mention_index, mention);
         }
         self.linker.function.source.values[value].name = Some(name);
         value

@@ -39,6 +39,7 @@ pub fn parse_function(text: &str, module: &dyn Module) -> Parsed<Function> {
     linker.read_target();
     linker.reserve_for(text.len());
     let mut parser = Parser::new(text, &mut linker);
+    parser.reserve_for_body();
     parser.definition();
     let Parser { mut diagnostics, mentions, .. } = parser;
     let value = linker.finish(&mut diagnostics);
@@ -67,6 +68,8 @@ type Result<T> = std::result::Result<T, Failed>;
 struct Parser<'a, 'module> {
     text: &'a str,
     token: Token,
+    /// The spelling of `token` if it is a word, or else empty. The grammar asks for it many times.
+    word: &'a str,
     /// The end of the token before `token`.
     previous_end: u32,
     diagnostics: Vec<Diagnostic>,
@@ -77,14 +80,18 @@ struct Parser<'a, 'module> {
 
 impl<'a, 'module> Parser<'a, 'module> {
     fn new(text: &'a str, linker: &'a mut Linker<'module>) -> Self {
-        Self {
+        let token = next_token(text, 0);
+        let mut parser = Self {
             text,
-            token: next_token(text, 0),
+            token,
+            word: "",
             previous_end: 0,
             diagnostics: Vec::new(),
             mentions: Vec::new(),
             locals: Locals::default(),
             linker,
-        }
+        };
+        parser.move_to(token);
+        parser
     }
 }

@@ -5,6 +5,8 @@
 
 use std::sync::{LazyLock, OnceLock};
 
+use memchr::{memchr, memrchr};
+
 use crate::{GlobalKind, Item, Prototype, parse_item};
 
 const NAMES: &str = include_str!("names.txt");
@@ -32,13 +34,14 @@ pub(super) fn find(global: &str) -> Option<Intrinsic> {
 fn search(name: &str) -> Option<Intrinsic> {
     let mut lines = NAMES;
     while !lines.is_empty() {
-        let start = lines[..lines.len() / 2].rfind('\n').map_or(0, |end| end + 1);
-        let (line, after) = lines[start..].split_once('\n')?;
-        let (candidate, rest) = line.trim_end().split_once(' ')?;
+        let start = memrchr(b'\n', &lines.as_bytes()[..lines.len() / 2]).map_or(0, |end| end + 1);
+        let (candidate, after) = split_at_byte(&lines[start..], b' ')?;
+        let (rest, after) = split_at_byte(after, b'\n')?;
         lines = match name.cmp(candidate) {
             std::cmp::Ordering::Less => &lines[..start],
             std::cmp::Ordering::Greater => after,
             std::cmp::Ordering::Equal => {
+                let rest = rest.trim_end();
                 let line = rest.trim_end_matches('*').parse().ok()?;
                 return Some(Intrinsic {
                     name: candidate,
@@ -49,6 +52,10 @@ fn search(name: &str) -> Option<Intrinsic> {
         };
     }
     None
+}
+
+fn split_at_byte(text: &str, separator: u8) -> Option<(&str, &str)> {
+    memchr(separator, text.as_bytes()).map(|at| (&text[..at], &text[at + 1..]))
 }
 
 impl Intrinsic {
