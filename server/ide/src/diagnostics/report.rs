@@ -3,8 +3,8 @@
 use std::hash::BuildHasher;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use ir_grammar::{DiagnosticKind, ItemKind, Name, Parsed, Span, parse_item};
-use rustc_hash::FxBuildHasher;
+use ir_grammar::{DiagnosticKind, ItemKind, Name, Parsed, Span, Target, parse_item};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{Diagnostic, Severity};
 use crate::Document;
@@ -17,7 +17,8 @@ pub(crate) struct Report {
     pub(super) diagnostics: Vec<Diagnostic>,
     /// The sorted fingerprints of the module-level names on which the diagnostics depend.
     /// A debug build has millions of them, and a collision costs only a needless check.
-    names: Vec<u32>,
+    /// `None` in a report that is not kept across edits.
+    names: Option<Vec<u32>>,
 }
 
 pub(super) fn fingerprint(name: &Name) -> u32 {
@@ -27,7 +28,7 @@ pub(super) fn fingerprint(name: &Name) -> u32 {
 impl Report {
     pub(super) fn new(document: &Document, slot: &Slot) -> Report {
         let part = document.part_of(slot.key);
-        let mut report = Report::default();
+        let mut report = Report { diagnostics: Vec::new(), names: Some(Vec::new()) };
         for item in document.items_of(slot) {
             if catch_unwind(AssertUnwindSafe(|| report.check_item(item, &part))).is_err() {
                 let message = "memssa failed on this item: please report it".to_owned();
@@ -45,7 +46,7 @@ impl Report {
     }
 
     pub(super) fn depends_on(&self, fingerprint: u32) -> bool {
-        self.names.binary_search(&fingerprint).is_ok()
+        self.names.as_ref().is_none_or(|names| names.binary_search(&fingerprint).is_ok())
     }
 
     fn check_item(&mut self, item: ItemRef<'_>, part: &Part<'_>) {
@@ -53,7 +54,7 @@ impl Report {
             ItemKind::Banner => {}
             ItemKind::Definition => {
                 let function = FunctionView::transient(item);
-                self.names.extend(function.names_read().map(fingerprint));
+                function.names_read().for_each(|name| self.depend_on(name));
                 self.check_text(item, part, &function.parsed);
             }
             _ => self.check_text(item, part, &parse_item(item.text())),
@@ -72,16 +73,30 @@ impl Report {
             );
         }
         let text = item.text();
-        for mention in &parsed.mentions {
-            let Some(name) = mention.name(text) else { continue };
-            self.names.push(fingerprint(&name));
-            if !mention.is_definition
-                && !part.defines(&name)
-                && let Some(severity) = severity_if_undefined(&name)
-            {
+        // A function names the same few things again and again. Most debug locations it names once.
+        let mut defined = FxHashSet::default();
+        for mention in parsed.mentions.iter().filter(|mention| mention.target == Target::Item) {
+            let spelling = &text[mention.span.range()];
+            let is_metadata = spelling.starts_with('!');
+            if !is_metadata && defined.contains(spelling) {
+                continue;
+            }
+            let Some(name) = Name::from_spelling(spelling) else { continue };
+            self.depend_on(&name);
+            if mention.is_definition || part.defines(&name) {
+                if !is_metadata {
+                    defined.insert(spelling);
+                }
+            } else if let Some(severity) = severity_if_undefined(&name) {
                 let code = code(DiagnosticKind::UndefinedName);
                 self.add(item, mention.span, severity, code, format!("`{name}` is not defined"));
             }
+        }
+    }
+
+    fn depend_on(&mut self, name: &Name) {
+        if let Some(names) = &mut self.names {
+            names.push(fingerprint(name));
         }
     }
 
@@ -100,9 +115,11 @@ impl Report {
 
     fn finish(mut self) -> Report {
         self.diagnostics.sort_by_key(|diagnostic| diagnostic.range.start);
-        self.names.sort_unstable();
-        self.names.dedup();
-        self.names.shrink_to_fit();
+        if let Some(names) = &mut self.names {
+            names.sort_unstable();
+            names.dedup();
+            names.shrink_to_fit();
+        }
         self
     }
 }

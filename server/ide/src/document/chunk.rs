@@ -97,13 +97,15 @@ impl Chunk {
         })
     }
 
-    /// The first entry that defines `name`.
-    pub(super) fn find(&self, name: &Name) -> Option<usize> {
+    /// The first entry that defines `name`, which is known not to come before `from`.
+    pub(super) fn find(&self, name: &Name, from: usize) -> Option<usize> {
         match (self.first_metadata, name) {
             (Some(first), Name::Metadata(number)) => {
                 Some(number.checked_sub(first)? as usize).filter(|&it| it < self.entries.len())
             }
-            _ => self.entries.iter().position(|entry| entry.name.as_ref() == Some(name)),
+            _ => {
+                (from..self.entries.len()).find(|&it| self.entries[it].name.as_ref() == Some(name))
+            }
         }
     }
 

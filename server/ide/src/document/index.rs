@@ -1,10 +1,9 @@
-//! Which chunks may define a name.
+//! Which items define a name.
 //!
-//! A name is filed under a bucket, and the caller searches the bucket's chunks. Consecutive
-//! metadata numbers share a bucket, so the index stays small where nearly all items are metadata.
+//! A name is filed under a bucket, once for each chunk. Consecutive metadata numbers share a
+//! bucket, so the index stays small where nearly all items are metadata.
 
 use std::hash::BuildHasher;
-use std::iter;
 use std::ops::Range;
 
 use ir_grammar::Name;
@@ -13,20 +12,27 @@ use rustc_hash::FxBuildHasher;
 use super::tree::{Element, Tree};
 use super::{ChunkKey, Slot};
 
-const METADATA_PER_BUCKET: u32 = 32;
+const METADATA_PER_BUCKET: u32 = 64;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone)]
 struct Posting {
     bucket: u64,
-    chunk: ChunkKey,
+    slot: Slot,
+    /// The chunk's first entry in this bucket.
+    entry: usize,
 }
 
 impl Element for Posting {
-    type Key = Posting;
+    /// Bucket and chunk in one number, which compares without a branch.
+    type Key = u128;
 
-    fn key(&self) -> Posting {
-        *self
+    fn key(&self) -> u128 {
+        posting_key(self.bucket, self.slot.key)
     }
+}
+
+fn posting_key(bucket: u64, chunk: ChunkKey) -> u128 {
+    u128::from(bucket) << 64 | u128::from(chunk)
 }
 
 #[derive(Clone)]
@@ -38,22 +44,21 @@ impl NameIndex {
     }
 
     pub(super) fn replace(&mut self, old: &[Slot], new: &[Slot]) {
-        postings(old).into_iter().for_each(|posting| self.0.remove(posting));
+        postings(old).into_iter().for_each(|posting| self.0.remove(posting.key()));
         postings(new).into_iter().for_each(|posting| self.0.insert(posting));
     }
 
-    /// The candidates among `keys`, in text order.
-    pub(super) fn chunks(
-        &self,
-        name: &Name,
-        keys: Range<ChunkKey>,
-    ) -> impl Iterator<Item = ChunkKey> + use<'_> {
-        let mut next = Posting { bucket: bucket(name), chunk: keys.start };
-        iter::from_fn(move || {
-            let found = self.0.at_or_after(next)?;
-            next.chunk = found.chunk + 1;
-            (found.bucket == next.bucket && found.chunk < keys.end).then_some(found.chunk)
-        })
+    /// The slot and entry of the first definition among `keys`.
+    pub(super) fn find(&self, name: &Name, keys: &Range<ChunkKey>) -> Option<(&Slot, usize)> {
+        let bucket = bucket(name);
+        let (mut next, end) = (posting_key(bucket, keys.start), posting_key(bucket, keys.end));
+        loop {
+            let posting = self.0.at_or_after(next).filter(|posting| posting.key() < end)?;
+            if let Some(entry) = posting.slot.chunk.find(name, posting.entry) {
+                return Some((&posting.slot, entry));
+            }
+            next = posting.key() + 1;
+        }
     }
 }
 
@@ -67,14 +72,15 @@ fn bucket(name: &Name) -> u64 {
 fn postings(slots: &[Slot]) -> Vec<Posting> {
     let mut postings = Vec::new();
     for slot in slots {
-        for name in slot.chunk.entries.iter().filter_map(|entry| entry.name.as_ref()) {
-            let posting = Posting { bucket: bucket(name), chunk: slot.key };
-            if postings.last() != Some(&posting) {
-                postings.push(posting);
+        let mut previous = None;
+        for (entry, name) in slot.chunk.entries.iter().map(|entry| &entry.name).enumerate() {
+            let Some(bucket) = name.as_ref().map(bucket) else { continue };
+            if previous.replace(bucket) != Some(bucket) {
+                postings.push(Posting { bucket, slot: slot.clone(), entry });
             }
         }
     }
-    postings.sort_unstable();
-    postings.dedup();
+    postings.sort_unstable_by_key(|posting| (posting.key(), posting.entry));
+    postings.dedup_by_key(|posting| posting.key());
     postings
 }

@@ -72,17 +72,14 @@ pub(crate) struct Part<'a> {
 impl<'a> Part<'a> {
     /// The first item of this part that defines `name`.
     pub(crate) fn lookup(&self, name: &Name) -> Option<ItemRef<'a>> {
-        let document = self.document;
-        document.names.chunks(name, self.keys.clone()).find_map(|key| {
-            let slot = document.slot(key)?;
-            Some(ItemRef { document, slot, index: slot.chunk.find(name)? })
-        })
+        let (slot, index) = self.document.names.find(name, &self.keys)?;
+        Some(ItemRef { document: self.document, slot, index })
     }
 
     /// Faster than [`lookup`](Self::lookup) for many names in a row.
     pub(crate) fn defines(&self, name: &Name) -> bool {
         let Name::Metadata(_) = name else { return self.lookup(name).is_some() };
-        if self.recent_metadata.get().is_some_and(|slot| slot.chunk.find(name).is_some()) {
+        if self.recent_metadata.get().is_some_and(|slot| slot.chunk.find(name, 0).is_some()) {
             return true;
         }
         self.recent_metadata.set(self.lookup(name).map(|item| item.slot));

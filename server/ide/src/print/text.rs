@@ -37,7 +37,7 @@ pub(super) fn render(function: &FunctionView<'_>, mode: Mode) -> String {
         _ = writeln!(out, "; {}", printer.annotation(access));
     }
     copy_up_to(end, &mut out);
-    if text.contains('\r') { out.replace("\r\n", "\n") } else { out }
+    if memchr::memchr(b'\r', text.as_bytes()).is_some() { out.replace("\r\n", "\n") } else { out }
 }
 
 /// Where an annotation goes: above its instruction, or below its label. If those share a line

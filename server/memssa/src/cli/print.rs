@@ -56,5 +56,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     let diagnostics = input.document.print(&options, &mut out)?;
     out.flush()?;
-    Ok(input.report(&diagnostics))
+    let status = input.report(&diagnostics);
+    // The process ends next, which frees it faster.
+    std::mem::forget(input);
+    Ok(status)
 }
