@@ -7,6 +7,7 @@
 mod analysis;
 mod cache;
 mod definition;
+mod demangle;
 mod diagnostics;
 mod document;
 #[cfg(test)]

@@ -40,6 +40,22 @@ impl<'a> ItemRef<'a> {
         start + range.start..start + range.end
     }
 
+    /// The text without the blank lines and comment lines that follow it.
+    pub(crate) fn code(self) -> &'a str {
+        let mut code = self.text().trim_end();
+        while let Some((above, last)) = code.rsplit_once('\n')
+            && last.trim_start().starts_with(';')
+        {
+            code = above.trim_end();
+        }
+        code
+    }
+
+    pub(crate) fn code_range(self) -> Range<usize> {
+        let start = self.range().start;
+        start..start + self.code().len()
+    }
+
     pub(crate) fn range_in_chunk(self) -> Range<usize> {
         self.slot.chunk.entry_range(self.index)
     }
@@ -76,6 +92,10 @@ impl<'a> Part<'a> {
         Some(ItemRef { document: self.document, slot, index })
     }
 
+    pub(crate) fn range(&self) -> Range<usize> {
+        self.document.offset_of(self.keys.start)..self.document.offset_of(self.keys.end)
+    }
+
     /// Faster than [`lookup`](Self::lookup) for many names in a row.
     pub(crate) fn defines(&self, name: &Name) -> bool {
         let Name::Metadata(_) = name else { return self.lookup(name).is_some() };
@@ -96,6 +116,12 @@ impl Document {
 
     pub(crate) fn items_of<'a>(&'a self, slot: &'a Slot) -> impl Iterator<Item = ItemRef<'a>> {
         (0..slot.chunk.entries.len()).map(move |index| ItemRef { document: self, slot, index })
+    }
+
+    /// The items of the chunks that overlap `range`, until the work is cancelled.
+    pub(crate) fn items_in(&self, range: Range<usize>) -> impl Iterator<Item = ItemRef<'_>> {
+        let slots = self.slots_in(range).take_while(|_| !self.is_cancelled());
+        slots.flat_map(|(_, slot)| self.items_of(slot))
     }
 
     /// The function definitions that overlap `range`, until the work is cancelled.
