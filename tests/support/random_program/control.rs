@@ -1,0 +1,244 @@
+//! Statements that hold others. Every cycle counts to at most four.
+
+use fastrand::Rng;
+
+use super::{Edge, Generator, Pointer};
+
+impl Generator {
+    pub(super) fn compound(&mut self) {
+        match self.random.u8(..24) {
+            0..8 => self.repeat(),
+            8..12 => self.twins(),
+            12..15 => {
+                let condition = self.condition();
+                self.guarded(&condition, |this| this.statements(1..4));
+            }
+            15 | 16 => {
+                let is_present = self.value("icmp ne ptr %maybe, null".into());
+                self.guarded(&is_present, |this| {
+                    this.load("%maybe", "");
+                    this.statements(0..2);
+                });
+            }
+            17 => self.divide(),
+            18 | 19 => self.leave_loop(),
+            20 => self.scoped_accesses(),
+            21 => self.short_lived_object(),
+            22 => self.irreducible(),
+            _ => self.switch(),
+        }
+    }
+
+    fn edge(&mut self) -> Edge {
+        Edge { from: self.block.clone(), sum: self.sum.clone(), pointer: self.pointer(2) }
+    }
+
+    /// Writes a block that jumps to `join`. What it defines is forgotten after it.
+    fn arm(&mut self, label: &str, join: &str, body: impl FnOnce(&mut Self)) -> Edge {
+        let (scope, sum) = (self.scope.clone(), self.sum.clone());
+        self.label(label);
+        body(self);
+        let edge = self.edge();
+        self.emit(format!("br label %{join}"));
+        (self.scope, self.sum) = (scope, sum);
+        edge
+    }
+
+    fn join(&mut self, label: &str, edges: &[Edge]) {
+        let phi = |ty: &str, value: fn(&Edge) -> &String| {
+            let incoming: Vec<_> =
+                edges.iter().map(|it| format!("[ {}, %{} ]", value(it), it.from)).collect();
+            format!("phi {ty} {}", incoming.join(", "))
+        };
+        self.label(label);
+        self.sum = self.value(phi("i64", |edge| &edge.sum));
+        // An early exit may have passed the end of an object's life.
+        if self.random.bool() && !edges.iter().any(|edge| edge.pointer.is_short_lived) {
+            let name = self.value(phi("ptr", |edge| &edge.pointer.name));
+            let room = edges.iter().map(|edge| edge.pointer.room).min().unwrap();
+            self.scope.pointers.push(Pointer { name, room, is_short_lived: false });
+        }
+    }
+
+    fn guarded(&mut self, condition: &str, body: impl FnOnce(&mut Self)) {
+        let [then, join] = ["then", "join"].map(|stem| self.name(stem));
+        self.emit(format!("br i1 {condition}, label %{then}, label %{join}"));
+        let edges = [self.edge(), self.arm(&then, &join, body)];
+        self.join(&join, &edges);
+    }
+
+    fn diamond(&mut self, body: impl Fn(&mut Self, bool)) {
+        let condition = self.condition();
+        let [then, other, join] = ["then", "else", "join"].map(|stem| self.name(stem));
+        self.emit(format!("br i1 {condition}, label %{then}, label %{other}"));
+        let edges = [(then, true), (other, false)]
+            .map(|(label, is_then)| self.arm(&label, &join, |this| body(this, is_then)));
+        self.join(&join, &edges);
+    }
+
+    /// Statements that `seed` alone decides, between others.
+    fn shared(&mut self, seed: u64) {
+        let scope = self.scope.clone();
+        self.statements(0..2);
+        self.scope = scope;
+        let own = std::mem::replace(&mut self.random, Rng::with_seed(seed));
+        self.statements(1..4);
+        self.random = own;
+        self.statements(0..2);
+    }
+
+    fn twins(&mut self) {
+        let seed = self.random.u64(..);
+        self.diamond(|this, _| this.shared(seed));
+    }
+
+    fn switch(&mut self) {
+        let (seed, bits) = (self.random.u64(..), self.two_bits());
+        let [first, second, third, join] = ["case", "case", "case", "join"].map(|it| self.name(it));
+        let last = self.random.choice([&first, &join]).unwrap();
+        let cases = format!("i32 0, label %{second}  i32 1, label %{third}  i32 2, label %{last}");
+        self.emit(format!("switch i32 {bits}, label %{first} [ {cases} ]"));
+        let mut edges = Vec::from_iter((*last == join).then(|| self.edge()));
+        edges.extend(
+            [first, second, third].map(|case| self.arm(&case, &join, |it| it.shared(seed))),
+        );
+        self.join(&join, &edges);
+    }
+
+    fn divide(&mut self) {
+        let divisor = self.two_bits();
+        let is_safe = self.value(format!("icmp ne i32 {divisor}, 0"));
+        self.guarded(&is_safe, |this| {
+            let index = this.value(format!("udiv i32 3, {divisor}"));
+            let base = this.pointer(5).name;
+            let pointer = this.value(format!("getelementptr i32, ptr {base}, i32 {index}"));
+            this.load(&pointer, "");
+        });
+    }
+
+    /// The promise is kept because only one of the accesses runs after each declaration.
+    fn scoped_accesses(&mut self) {
+        let scopes = format!("!{{!{{!\"{}.{}\", !{{!\"domain\"}}}}}}", self.seed, self.lines.len());
+        self.emit(format!("call void @llvm.experimental.noalias.scope.decl(metadata {scopes})"));
+        self.diamond(|this, is_then| {
+            let pointer = this.pointer(2).name;
+            match is_then {
+                true => this.store(&pointer, &format!(", !alias.scope {scopes}")),
+                false => this.load(&pointer, &format!(", !noalias {scopes}")),
+            }
+        });
+    }
+
+    fn short_lived_object(&mut self) {
+        let (scope, name) = (self.scope.clone(), self.name("%object"));
+        // Only an alloca of the entry block is static.
+        self.lines[0] += &format!("\n  {name} = alloca [8 x i32], align 8");
+        self.emit(format!("call void @llvm.lifetime.start.p0(ptr {name})"));
+        self.fill(&name, 32);
+        let pointer = Pointer { name: name.clone(), room: 8, is_short_lived: true };
+        self.scope.pointers.extend([pointer.clone(), pointer]);
+        self.statements(2..6);
+        self.emit(format!("call void @llvm.lifetime.end.p0(ptr {name})"));
+        self.scope = scope;
+    }
+
+    fn leave_loop(&mut self) {
+        let Some((exit, _)) = self.breaks.last() else { return self.repeat() };
+        let (exit, condition, rest) = (exit.clone(), self.condition(), self.name("rest"));
+        self.emit(format!("br i1 {condition}, label %{exit}, label %{rest}"));
+        let edge = self.edge();
+        self.breaks.last_mut().unwrap().1.push(edge);
+        self.label(&rest);
+    }
+
+    /// A loop that tests at its top or its bottom, with or without a preheader.
+    fn repeat(&mut self) {
+        let [header, body, exit] = ["loop", "body", "exit"].map(|stem| self.name(stem));
+        let [counter, sum, cursor] = ["%i", "%sum", "%cursor"].map(|stem| self.name(stem));
+        let (bits, start, outer) = (self.two_bits(), self.pointer(5), self.scope.clone());
+        let bound = self.value(format!("zext i32 {bits} to i64"));
+        let mut exits = Vec::new();
+        if self.random.u8(..3) == 0 {
+            let condition = self.condition();
+            self.emit(format!("br i1 {condition}, label %{header}, label %{exit}"));
+            exits.push(self.edge());
+        } else {
+            self.emit(format!("br label %{header}"));
+        }
+        let (entry, first_sum) =
+            (self.block.clone(), std::mem::replace(&mut self.sum, sum.clone()));
+        self.label(&header);
+        let phis = self.lines.len() - 1;
+        self.scope.counters.push(counter.clone());
+        self.scope.pointers.push(Pointer { name: cursor.clone(), room: start.room - 3, ..start });
+        let tests_first = self.random.u8(..3) == 0;
+        if tests_first {
+            self.statements(0..2);
+            let more = self.value(format!("icmp ult i64 {counter}, {bound}"));
+            self.emit(format!("br i1 {more}, label %{body}, label %{exit}"));
+            exits.push(self.edge());
+            self.label(&body);
+        }
+
+        self.breaks.push((exit.clone(), exits));
+        self.statements(1..6);
+        let mut exits = self.breaks.pop().unwrap().1;
+        let next = self.value(format!("add nuw nsw i64 {counter}, 1"));
+        let other = self.pointer(2);
+        let advanced = match other.room >= start.room && !other.is_short_lived {
+            true => other.name,
+            false => self.value(format!("getelementptr inbounds i32, ptr {cursor}, i64 1")),
+        };
+        if tests_first {
+            self.emit(format!("br label %{header}"));
+        } else {
+            let more = self.value(format!("icmp ult i64 {counter}, {bound}"));
+            self.emit(format!("br i1 {more}, label %{header}, label %{exit}"));
+            exits.push(self.edge());
+        }
+        for (phi, ty, first, later) in [
+            (counter, "i64", "0", &next),
+            (sum, "i64", &first_sum, &self.sum),
+            (cursor, "ptr", &start.name, &advanced),
+        ] {
+            let latch = &self.block;
+            self.lines[phis] +=
+                &format!("\n  {phi} = phi {ty} [ {first}, %{entry} ], [ {later}, %{latch} ]");
+        }
+        // With one way out, all that the loop computed can be used after it.
+        if tests_first || exits.len() > 1 {
+            self.scope = outer;
+        }
+        self.join(&exit, &exits);
+    }
+
+    /// Two blocks that lead to each other, and can both be entered.
+    fn irreducible(&mut self) {
+        let (condition, exit) = (self.condition(), self.name("exit"));
+        let sides = [(); 2].map(|()| ["side", "%i", "%sum"].map(|stem| self.name(stem)));
+        self.emit(format!("br i1 {condition}, label %{}, label %{}", sides[0][0], sides[1][0]));
+        let (entry, first_sum, scope) = (self.block.clone(), self.sum.clone(), self.scope.clone());
+        let (mut ends, mut exits) = (Vec::new(), Vec::new());
+        for (side, [label, counter, sum]) in sides.iter().enumerate() {
+            self.label(label);
+            let phis = self.lines.len() - 1;
+            self.sum.clone_from(sum);
+            self.scope.counters.push(counter.clone());
+            self.statements(1..4);
+            let next = self.value(format!("add i64 {counter}, 1"));
+            let more = self.value(format!("icmp ult i64 {counter}, 3"));
+            self.emit(format!("br i1 {more}, label %{}, label %{exit}", sides[1 - side][0]));
+            ends.push((phis, next));
+            exits.push(self.edge());
+            self.scope = scope.clone();
+        }
+        for (side, [_, counter, sum]) in sides.iter().enumerate() {
+            let (Edge { from, sum: later, .. }, next) = (&exits[1 - side], &ends[1 - side].1);
+            self.lines[ends[side].0] += &format!(
+                "\n  {counter} = phi i64 [ 0, %{entry} ], [ {next}, %{from} ]\
+                 \n  {sum} = phi i64 [ {first_sum}, %{entry} ], [ {later}, %{from} ]"
+            );
+        }
+        self.join(&exit, &exits);
+    }
+}
