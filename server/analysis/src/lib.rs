@@ -5,3 +5,4 @@ pub mod cfg;
 #[cfg(test)]
 mod fixture;
 pub mod mssa;
+pub mod verify;

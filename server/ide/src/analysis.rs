@@ -9,6 +9,7 @@ use std::sync::{Arc, OnceLock};
 use ir_grammar::{Function, Item, Module, Name, Parsed, parse_function};
 use memssa_analysis::cfg::Flow;
 use memssa_analysis::mssa::{Clobbers, MemorySsa, Mode, Printer};
+use memssa_analysis::verify::{self, Flaw};
 use rustc_hash::FxHashMap;
 
 use crate::document::{ItemRef, Part, Slot};
@@ -22,6 +23,7 @@ pub(crate) struct Analysis {
     check_limit: u32,
     pub(crate) parsed: Parsed<Function>,
     flow: OnceLock<Flow>,
+    flaws: OnceLock<Vec<Flaw>>,
     ssa: OnceLock<MemorySsa>,
     optimized: OnceLock<Clobbers>,
     unoptimized: OnceLock<Clobbers>,
@@ -38,6 +40,7 @@ impl Analysis {
             check_limit: definition.document.settings.check_limit,
             parsed,
             flow: OnceLock::new(),
+            flaws: OnceLock::new(),
             ssa: OnceLock::new(),
             optimized: OnceLock::new(),
             unoptimized: OnceLock::new(),
@@ -66,6 +69,24 @@ impl Analysis {
 
     pub(crate) fn flow(&self) -> &Flow {
         self.flow.get_or_init(|| Flow::new(self.ir()))
+    }
+
+    /// Empty while the text has errors, which would only show again here.
+    pub(crate) fn flaws(&self) -> &[Flaw] {
+        if self.has_errors_in_text() {
+            return &[];
+        }
+        self.flaws.get_or_init(|| verify::flaws(self.ir(), self.flow()))
+    }
+
+    /// Whether the function is no valid IR. What its module lacks does not count.
+    #[allow(dead_code)]
+    pub(crate) fn has_errors(&self) -> bool {
+        self.has_errors_in_text() || !self.flaws().is_empty()
+    }
+
+    fn has_errors_in_text(&self) -> bool {
+        self.parsed.diagnostics.iter().any(ir_grammar::Diagnostic::is_error)
     }
 
     pub(crate) fn ssa(&self) -> &MemorySsa {

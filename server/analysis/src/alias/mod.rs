@@ -79,7 +79,8 @@ impl<'a> AliasAnalysis<'a> {
 
     pub fn clobbers(&mut self, def: ValueId, query: &Query) -> Verdict {
         let global = |pointer: Option<ValueId>| self.0.global(pointer?);
-        let globals = global(self.0.pointer_operand(def)).zip(global(query.location.map(|it| it.pointer)));
+        let globals =
+            global(self.0.pointer_operand(def)).zip(global(query.location.map(|it| it.pointer)));
         Verdict { clobbers: globals.is_none_or(|(a, b)| a == b), rule: Rule }
     }
 }

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use ir_grammar::{DiagnosticKind, ItemKind, Name, Parsed, Span, Target, parse_item};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::{Diagnostic, Severity};
+use super::{Diagnostic, Severity, flaws};
 use crate::Document;
 use crate::document::{ItemRef, Part, Slot};
 use crate::function::FunctionView;
@@ -41,7 +41,7 @@ impl Report {
     /// Only what is wrong with the function's text, without the findings of any analysis.
     pub(crate) fn of_text(function: &FunctionView<'_>) -> Report {
         let mut report = Report::default();
-        report.check_text(function.item, &function.item.part(), &function.parsed);
+        report.check_function(function, &function.item.part());
         report.finish()
     }
 
@@ -55,9 +55,17 @@ impl Report {
             ItemKind::Definition => {
                 let function = FunctionView::transient(item);
                 function.names_read().for_each(|name| self.depend_on(name));
-                self.check_text(item, part, &function.parsed);
+                self.check_function(&function, part);
             }
             _ => self.check_text(item, part, &parse_item(item.text())),
+        }
+    }
+
+    fn check_function(&mut self, function: &FunctionView<'_>, part: &Part<'_>) {
+        self.check_text(function.item, part, &function.parsed);
+        for &flaw in function.flaws() {
+            let (span, code, message) = flaws::describe(function, flaw);
+            self.add(function.item, span, Severity::Error, code, message);
         }
     }
 
