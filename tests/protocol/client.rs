@@ -20,6 +20,23 @@ define i32 @f(ptr %p) {
 }
 ";
 
+/// The second store's clobber lies above its defining access.
+pub(crate) const DIAMOND: &str = "\
+@a = global i32 0
+@b = global i32 0
+define i32 @_Z1fb(i1 %c) {
+entry:
+  store i32 1, ptr @a
+  br i1 %c, label %then, label %join
+then:
+  store i32 2, ptr @b ; a comment
+  br label %join
+join:
+  %x = load i32, ptr @b
+  ret i32 %x
+}
+";
+
 const PATIENCE: Duration = Duration::from_secs(60);
 
 pub(crate) struct Client {
@@ -237,6 +254,15 @@ pub(crate) fn at(line: u32, character: u32) -> Value {
 
 pub(crate) fn range(start: (u32, u32), end: (u32, u32)) -> Value {
     json!({"start": {"line": start.0, "character": start.1}, "end": {"line": end.0, "character": end.1}})
+}
+
+/// Each of a list of things with a `range`, as `line:start-end`.
+pub(crate) fn places(list: &Value) -> Vec<String> {
+    let place = |it: &Value| {
+        let (start, end) = (&it["range"]["start"], &it["range"]["end"]);
+        format!("{}:{}-{}", start["line"], start["character"], end["character"])
+    };
+    list.as_array().unwrap().iter().map(place).collect()
 }
 
 pub(crate) fn describe_hint(hint: &Value) -> String {

@@ -1,10 +1,13 @@
 //! The real binary, driven over standard input and output as an editor drives it.
 
 mod client;
+mod commands;
 mod diagnostics;
 #[cfg(debug_assertions)]
 mod faults;
 mod features;
 mod framing;
 mod lifecycle;
+mod names;
+mod settings;
 mod sync;

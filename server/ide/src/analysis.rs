@@ -116,7 +116,7 @@ struct Recorder<'a> {
 
 impl Module for Recorder<'_> {
     fn item(&self, name: &Name) -> Option<Arc<Item>> {
-        let look_up = || self.part.lookup(name).map(|item| item.parsed().clone());
+        let look_up = || self.part.item(name);
         self.reads.borrow_mut().entry(name.clone()).or_insert_with(look_up).clone()
     }
 }

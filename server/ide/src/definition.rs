@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
+use memssa_analysis::mssa::{AccessId, Mode};
+
 use crate::Document;
+use crate::function::FunctionView;
 
 impl Document {
     /// On a memory instruction's opcode, its defining access. On the label of a block with a
@@ -16,15 +19,38 @@ impl Document {
     fn memory_definition(&self, offset: usize) -> Option<Vec<Range<usize>>> {
         let function = self.function_at(offset)?;
         let access = function.access_at(offset)?;
-        function.touches(function.access_span(access), offset).then(|| {
-            let incoming = function.ssa()[access].incoming().iter().map(|&(_, access)| access);
-            let operands = incoming.chain(function.defining_access(access));
-            let mut ranges: Vec<_> = operands.map(|access| function.access_range(access)).collect();
-            ranges.sort_by_key(|range| range.start);
-            ranges.dedup();
-            ranges
-        })
+        function.touches(function.access_span(access), offset).then(|| operands(&function, access))
     }
+
+    /// The defining access of the instruction at `offset`, or the incoming accesses of the phi.
+    pub fn defining_accesses(&self, offset: usize) -> Option<Vec<Range<usize>>> {
+        let function = self.function_at(offset)?;
+        Some(operands(&function, function.access_at(offset)?))
+    }
+
+    /// What LLVM's walker answers for the instruction at `offset`.
+    pub fn clobber(&self, offset: usize) -> Option<Range<usize>> {
+        let function = self.function_at(offset)?;
+        let clobber = function.clobbers(Mode::Walker).get(function.access_at(offset)?)?;
+        Some(function.access_range(clobber.access))
+    }
+
+    /// For a command, a cursor in a line's indentation or comment means that line's code.
+    pub fn nearest_code(&self, offset: usize) -> usize {
+        let on_instruction = self.function_at(offset).and_then(|it| it.instruction_at(offset));
+        let line = self.line_at(offset);
+        let code = line.end - self.text(line).trim_start().len();
+        on_instruction.map_or(code, |_| offset)
+    }
+}
+
+fn operands(function: &FunctionView<'_>, access: AccessId) -> Vec<Range<usize>> {
+    let incoming = function.ssa()[access].incoming().iter().map(|&(_, access)| access);
+    let operands = incoming.chain(function.defining_access(access));
+    let mut ranges: Vec<_> = operands.map(|access| function.access_range(access)).collect();
+    ranges.sort_by_key(|range| range.start);
+    ranges.dedup();
+    ranges
 }
 
 #[cfg(test)]

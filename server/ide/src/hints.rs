@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use memssa_analysis::mssa::{AccessId, Mode, Piece};
+use memssa_analysis::mssa::{Access, AccessId, Mode, Piece};
 
 use crate::Document;
 use crate::function::FunctionView;
@@ -11,6 +11,8 @@ use crate::function::FunctionView;
 #[non_exhaustive]
 pub struct Hint {
     pub offset: usize,
+    /// The opcode or label, whose hover explains the hint.
+    pub subject: usize,
     pub parts: Vec<HintPart>,
 }
 
@@ -36,13 +38,14 @@ impl Document {
         let mut hints = Vec::new();
         for definition in self.definitions_in(range.start.saturating_sub(1)..range.end) {
             let function = FunctionView::new(definition);
-            for access in function.ssa().accesses() {
+            for access in function.ssa().accesses().filter(|&it| is_shown(&function, it)) {
                 let instruction = function.ssa()[access].instruction();
                 let anchor = instruction.map(|instruction| function.first_line(instruction));
                 let offset =
                     function.locate(anchor.unwrap_or_else(|| function.access_span(access))).end;
                 if (range.start..=range.end).contains(&offset) {
-                    hints.push(Hint { offset, parts: parts(&function, access) });
+                    let subject = function.access_range(access).start;
+                    hints.push(Hint { offset, subject, parts: parts(&function, access) });
                 }
             }
         }
@@ -50,9 +53,27 @@ impl Document {
     }
 }
 
+fn is_shown(function: &FunctionView<'_>, access: AccessId) -> bool {
+    let settings = function.item.document.settings.hints;
+    match function.ssa()[access] {
+        Access::Use { .. } => settings.uses,
+        Access::Phi { .. } => settings.phis,
+        Access::Def { .. } | Access::LiveOnEntry => settings.defs,
+    }
+}
+
+/// `->` and a Def's clobber, if the user wants them.
+fn clobber(function: &FunctionView<'_>, access: AccessId) -> Option<[Piece<'static>; 2]> {
+    let is_def = matches!(function.ssa()[access], Access::Def { .. });
+    (is_def && function.item.document.settings.hints.def_clobbers).then_some(())?;
+    let access = function.clobbers(Mode::Walker).get(access)?.access;
+    Some([Piece::Text("->"), Piece::Access { access, number: function.ssa().number(access) }])
+}
+
 fn parts(function: &FunctionView<'_>, access: AccessId) -> Vec<HintPart> {
     let mut parts: Vec<HintPart> = Vec::new();
-    for piece in function.printer(Mode::Optimized).pieces(access) {
+    let pieces = function.printer(Mode::Optimized).pieces(access);
+    for piece in pieces.chain(clobber(function, access).into_iter().flatten()) {
         // A block's name can hold a line break.
         let text = piece.to_string().replace(char::is_control, " ");
         match (piece, parts.last_mut()) {

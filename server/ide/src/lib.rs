@@ -10,6 +10,7 @@ mod definition;
 mod demangle;
 mod diagnostics;
 mod document;
+mod excerpt;
 #[cfg(test)]
 mod fixture;
 mod function;
@@ -18,7 +19,10 @@ mod hover;
 #[cfg(test)]
 mod incremental_tests;
 mod markup;
+mod outline;
 mod print;
+mod references;
+mod rename;
 mod settings;
 mod symbol;
 
@@ -27,5 +31,7 @@ pub use document::{Document, Encoding, Position};
 pub use hints::{Hint, HintPart, HintTarget};
 pub use hover::Hover;
 pub use markup::Markup;
+pub use outline::{OutlineEntry, OutlineKind, SearchResult};
 pub use print::{PrintFormat, PrintMode, PrintOptions};
-pub use settings::Settings;
+pub use references::Occurrence;
+pub use settings::{HintSettings, Settings};

@@ -45,7 +45,6 @@ impl Markup {
         self.blocks.push(Block::Bullet(inlines.into_iter().collect()));
     }
 
-    #[cfg_attr(not(test), expect(dead_code, reason = "no hover quotes whole lines"))]
     pub(crate) fn listing(&mut self, text: impl Into<String>) {
         self.blocks.push(Block::Listing(text.into()));
     }

@@ -7,10 +7,25 @@ use memssa_analysis::mssa::CHECK_LIMIT;
 pub struct Settings {
     /// LLVM's `-memssa-check-limit`: how many writes its walker looks past.
     pub check_limit: u32,
+    pub hints: HintSettings,
+    /// The codes of the diagnostics that an editor should not show.
+    pub hidden_diagnostics: Vec<String>,
+}
+
+/// Which accesses have a hint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct HintSettings {
+    pub uses: bool,
+    pub defs: bool,
+    pub phis: bool,
+    /// Whether a Def is followed by its clobber, as in `2 = MemoryDef(1)->liveOnEntry`.
+    pub def_clobbers: bool,
 }
 
 impl Default for Settings {
     fn default() -> Settings {
-        Settings { check_limit: CHECK_LIMIT }
+        let hints = HintSettings { uses: true, defs: true, phis: true, def_clobbers: false };
+        Settings { check_limit: CHECK_LIMIT, hints, hidden_diagnostics: Vec::new() }
     }
 }

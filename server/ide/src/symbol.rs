@@ -56,6 +56,15 @@ impl Symbol<'_> {
 }
 
 impl ItemRef<'_> {
+    /// Every name in the item's text.
+    pub(crate) fn mentions(self) -> Vec<Mention> {
+        match self.kind() {
+            ItemKind::Banner => Vec::new(),
+            ItemKind::Definition => FunctionView::transient(self).parsed.mentions.clone(),
+            _ => parse_item(self.text()).mentions,
+        }
+    }
+
     /// The last, so that a cursor between two names means the one that starts there.
     fn find_mention(self, is_wanted: impl Fn(&&Mention) -> bool) -> Option<Mention> {
         match self.kind() {

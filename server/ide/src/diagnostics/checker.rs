@@ -33,7 +33,8 @@ impl Checker {
     /// Returns whether the change may affect functions other than the edited ones.
     pub fn update(&mut self, document: Document) -> bool {
         let changes = document.changes_since(&self.document);
-        let names = changes.names.filter(|_| document.settings == self.document.settings);
+        let has_same_limit = document.settings.check_limit == self.document.settings.check_limit;
+        let names = changes.names.filter(|_| has_same_limit);
         self.document = document;
         for key in &changes.removed {
             self.reports.remove(key);

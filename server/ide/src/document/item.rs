@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 
-use ir_grammar::{Item, ItemKind, Name, Span};
+use ir_grammar::{Item, ItemKind, Module, Name, Span};
 
 use super::{ALL_KEYS, ChunkKey, Document, Slot};
 
@@ -104,6 +104,12 @@ impl<'a> Part<'a> {
         }
         self.recent_metadata.set(self.lookup(name).map(|item| item.slot));
         self.recent_metadata.get().is_some()
+    }
+}
+
+impl Module for Part<'_> {
+    fn item(&self, name: &Name) -> Option<Arc<Item>> {
+        self.lookup(name).map(|item| item.parsed().clone())
     }
 }
 

@@ -88,6 +88,10 @@ impl Document {
         }
     }
 
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
     pub fn set_settings(&mut self, settings: Settings) {
         self.settings = Arc::new(settings);
     }

@@ -81,6 +81,13 @@ impl Document {
         Ok(self.gather(reports.iter().map(|(key, report)| (*key, report))))
     }
 
+    /// The function at `offset` with its annotation lines, as IR that can be pasted back.
+    pub fn annotated_function(&self, offset: usize) -> Option<String> {
+        let function = self.function_at(offset)?;
+        let header = function.printer(Mode::Optimized).header();
+        Some(text::render(&function, Mode::Optimized).split_off(header.len() + 1))
+    }
+
     /// Whether any part defines a function with this name, given with or without its `@`.
     pub fn has_function(&self, name: &str) -> bool {
         self.definitions_named(Some(name)).next().is_some()

@@ -14,6 +14,11 @@ pub(super) struct ClientSupport {
     pub(super) commands: bool,
     pub(super) markdown_hover: bool,
     pub(super) hint_refresh: bool,
+    /// The client asks for a hint's tooltip when it needs it.
+    pub(super) hint_tooltips: bool,
+    pub(super) nested_outline: bool,
+    /// The client answers `workspace/configuration`.
+    pub(super) configuration: bool,
     pub(super) progress: bool,
 }
 
@@ -26,12 +31,20 @@ impl ClientSupport {
         let formats =
             text_document.as_ref().and_then(|it| it.hover.as_ref()?.content_format.as_ref());
         let refresh = workspace.as_ref().and_then(|it| it.inlay_hint.as_ref()?.refresh_support);
+        let resolves =
+            text_document.as_ref().and_then(|it| it.inlay_hint.as_ref()?.resolve_support.as_ref());
+        let outline = text_document.as_ref().and_then(|it| it.document_symbol.as_ref());
         let options = params.initialization_options.as_ref();
         ClientSupport {
             encoding: if has_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
             commands: options.is_some_and(|options| options["clientCommands"] == true),
             markdown_hover: formats.is_none_or(|formats| formats.contains(&MarkupKind::Markdown)),
             hint_refresh: refresh == Some(true),
+            hint_tooltips: resolves
+                .is_some_and(|it| it.properties.iter().any(|it| it == "tooltip")),
+            nested_outline: outline.and_then(|it| it.hierarchical_document_symbol_support)
+                == Some(true),
+            configuration: workspace.as_ref().and_then(|it| it.configuration) == Some(true),
             progress: window.as_ref().and_then(|it| it.work_done_progress) == Some(true),
         }
     }
@@ -49,9 +62,20 @@ pub(super) fn initialize(server: &Server, params: &InitializeParams) -> Initiali
             change: Some(TextDocumentSyncKind::INCREMENTAL),
             ..Default::default()
         })),
-        inlay_hint_provider: Some(OneOf::Left(true)),
+        inlay_hint_provider: Some(OneOf::Right(InlayHintServerCapabilities::Options(
+            InlayHintOptions { resolve_provider: Some(true), ..Default::default() },
+        ))),
         hover_provider: Some(true.into()),
         definition_provider: Some(OneOf::Left(true)),
+        references_provider: Some(OneOf::Left(true)),
+        document_highlight_provider: Some(OneOf::Left(true)),
+        document_symbol_provider: Some(OneOf::Left(true)),
+        workspace_symbol_provider: Some(OneOf::Left(true)),
+        folding_range_provider: Some(true.into()),
+        rename_provider: Some(OneOf::Right(RenameOptions {
+            prepare_provider: Some(true),
+            work_done_progress_options: Default::default(),
+        })),
         code_action_provider: Some((!PROVIDERS.is_empty()).into()),
         execute_command_provider: Some(ExecuteCommandOptions {
             commands: COMMANDS.iter().map(|(name, _)| (*name).to_owned()).collect(),

@@ -85,7 +85,10 @@ async fn off_thread<T: Send + 'static>(
 }
 
 fn convert(snapshot: &Snapshot, checker: &Checker) -> Vec<Diagnostic> {
-    let diagnostics = checker.diagnostics().into_iter().map(|diagnostic| Diagnostic {
+    let hidden = &snapshot.document.settings().hidden_diagnostics;
+    let shown =
+        checker.diagnostics().into_iter().filter(|it| !hidden.iter().any(|code| code == it.code));
+    let diagnostics = shown.map(|diagnostic| Diagnostic {
         range: snapshot.range(diagnostic.range),
         severity: Some(match diagnostic.severity {
             Severity::Error => DiagnosticSeverity::ERROR,

@@ -2,8 +2,11 @@
 
 use memssa_ide::HintPart;
 use serde_json::json;
-use tower_lsp::lsp_types::{Command, InlayHint, InlayHintLabelPart, Range};
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::*;
 
+use super::hover::hover;
+use super::server::Server;
 use super::snapshot::Snapshot;
 
 pub(super) fn hints(snapshot: &Snapshot, range: Range) -> Option<Vec<InlayHint>> {
@@ -17,9 +20,25 @@ pub(super) fn hints(snapshot: &Snapshot, range: Range) -> Option<Vec<InlayHint>>
             tooltip: None,
             padding_left: Some(true),
             padding_right: None,
-            data: None,
+            data: snapshot
+                .support
+                .hint_tooltips
+                .then(|| json!((&snapshot.uri, snapshot.position(hint.subject)))),
         });
     Some(hints.collect())
+}
+
+/// A hint's tooltip is the hover of its instruction or label.
+pub(super) async fn resolve(server: &Server, mut hint: InlayHint) -> Result<InlayHint> {
+    let subject = hint.data.clone().and_then(|data| serde_json::from_value(data).ok());
+    if let Some((uri, position)) = subject {
+        let place = TextDocumentPositionParams::new(TextDocumentIdentifier::new(uri), position);
+        let contents = server.query_at(place, hover).await?.map(|it| it.contents);
+        if let Some(HoverContents::Markup(content)) = contents {
+            hint.tooltip = Some(content.into());
+        }
+    }
+    Ok(hint)
 }
 
 /// VS Code does not go to a part's location, but to the definition of what stands there. For an

@@ -6,11 +6,19 @@ use tower_lsp::lsp_types::*;
 use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
 use super::server::Server;
-use super::{capabilities, code_actions, commands, definition, hints, hover};
+use super::{
+    accesses, capabilities, code_actions, commands, definition, hints, hover, large_files, outline,
+    references, rename, settings,
+};
 
 /// Custom methods are registered here, under `memssa/`.
 pub(super) fn service() -> (LspService<Server>, ClientSocket) {
-    let builder = LspService::build(Server::new);
+    let builder = LspService::build(Server::new)
+        .custom_method("memssa/definingAccess", accesses::defining_access)
+        .custom_method("memssa/clobber", accesses::clobber)
+        .custom_method("memssa/annotatedFunction", accesses::annotated_function)
+        .custom_method("memssa/listFunctions", large_files::list_functions)
+        .custom_method("memssa/extractFunction", large_files::extract_function);
     #[cfg(debug_assertions)]
     let builder = builder.custom_method("memssa/debug/fault", super::faults::provoke);
     builder.finish()
@@ -19,7 +27,17 @@ pub(super) fn service() -> (LspService<Server>, ClientSocket) {
 #[tower_lsp::async_trait]
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        Ok(capabilities::initialize(self, &params))
+        let result = capabilities::initialize(self, &params);
+        settings::initialize(self, &params);
+        Ok(result)
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        settings::pull(self);
+    }
+
+    async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
+        settings::change(self, &params);
     }
 
     async fn shutdown(&self) -> Result<()> {
@@ -42,6 +60,10 @@ impl LanguageServer for Server {
         self.query(&params.text_document.uri, move |it| hints::hints(it, params.range)).await
     }
 
+    async fn inlay_hint_resolve(&self, hint: InlayHint) -> Result<InlayHint> {
+        hints::resolve(self, hint).await
+    }
+
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         self.query_at(params.text_document_position_params, hover::hover).await
     }
@@ -51,6 +73,50 @@ impl LanguageServer for Server {
         params: GotoDefinitionParams,
     ) -> Result<Option<GotoDefinitionResponse>> {
         self.query_at(params.text_document_position_params, definition::definition).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        let place = params.text_document_position;
+        self.query_at(place, move |it, at| references::references(it, at, params.context)).await
+    }
+
+    async fn document_highlight(
+        &self,
+        params: DocumentHighlightParams,
+    ) -> Result<Option<Vec<DocumentHighlight>>> {
+        self.query_at(params.text_document_position_params, references::highlights).await
+    }
+
+    async fn document_symbol(
+        &self,
+        params: DocumentSymbolParams,
+    ) -> Result<Option<DocumentSymbolResponse>> {
+        self.query(&params.text_document.uri, outline::outline).await
+    }
+
+    async fn symbol(
+        &self,
+        params: WorkspaceSymbolParams,
+    ) -> Result<Option<Vec<SymbolInformation>>> {
+        outline::search(self, params.query).await
+    }
+
+    async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
+        self.query(&params.text_document.uri, outline::folds).await
+    }
+
+    async fn prepare_rename(
+        &self,
+        place: TextDocumentPositionParams,
+    ) -> Result<Option<PrepareRenameResponse>> {
+        self.query_at(place, rename::prepare).await?.transpose()
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        let place = params.text_document_position;
+        self.query_at(place, move |it, at| rename::rename(it, at, &params.new_name))
+            .await?
+            .transpose()
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {

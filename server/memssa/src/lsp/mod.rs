@@ -3,6 +3,7 @@
 //! `methods` is the table of methods. Each feature has a file that converts its parameters, calls
 //! one method of the document, and converts the result.
 
+mod accesses;
 mod capabilities;
 mod code_actions;
 mod commands;
@@ -12,9 +13,14 @@ mod diagnostics;
 mod faults;
 mod hints;
 mod hover;
+mod large_files;
 mod methods;
+mod outline;
 mod progress;
+mod references;
+mod rename;
 mod server;
+mod settings;
 mod snapshot;
 mod transport;
 

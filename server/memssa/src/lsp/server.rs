@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use memssa_ide::Document;
+use memssa_ide::{Document, Settings};
 use tokio::sync::watch;
 use tower_lsp::Client;
 use tower_lsp::jsonrpc::{Error, Result};
@@ -16,23 +16,33 @@ use super::capabilities::ClientSupport;
 use super::diagnostics;
 use super::snapshot::Snapshot;
 
+/// A clone is the same server, for a task that outlives its message.
+#[derive(Clone)]
 pub(super) struct Server {
     pub(super) client: Client,
-    pub(super) support: OnceLock<ClientSupport>,
+    pub(super) support: Arc<OnceLock<ClientSupport>>,
+    settings: watch::Sender<Settings>,
     /// The latest version of each document, which its task of diagnostics watches.
-    documents: Mutex<HashMap<Url, watch::Sender<Snapshot>>>,
+    documents: Arc<Mutex<HashMap<Url, watch::Sender<Snapshot>>>>,
 }
 
 impl Server {
     pub(super) fn new(client: Client) -> Server {
-        Server { client, support: OnceLock::new(), documents: Mutex::default() }
+        Server {
+            client,
+            support: Arc::default(),
+            settings: Default::default(),
+            documents: Arc::default(),
+        }
     }
 
     pub(super) fn open(&self, item: TextDocumentItem) {
+        let mut document = Document::new(item.text);
+        document.set_settings(self.settings.borrow().clone());
         let (sender, receiver) = watch::channel(Snapshot {
             uri: item.uri.clone(),
             version: item.version,
-            document: Document::new(item.text),
+            document,
             support: self.support.get().copied().unwrap_or_default(),
         });
         self.documents().insert(item.uri, sender);
@@ -57,6 +67,22 @@ impl Server {
         self.client.publish_diagnostics(uri.clone(), Vec::new(), None).await;
     }
 
+    /// Applies to the open documents and to later ones. Returns whether any open one changed.
+    pub(super) fn set_settings(&self, settings: &Settings) -> bool {
+        if self.settings.send_replace(settings.clone()) == *settings {
+            return false;
+        }
+        let documents = self.documents();
+        for latest in documents.values() {
+            latest.send_modify(|snapshot| snapshot.document.set_settings(settings.clone()));
+        }
+        !documents.is_empty()
+    }
+
+    pub(super) fn open_uris(&self) -> Vec<Url> {
+        self.documents().keys().cloned().collect()
+    }
+
     pub(super) fn snapshot(&self, uri: &Url) -> Option<Snapshot> {
         Some(self.documents().get(uri)?.borrow().clone())
     }
@@ -72,9 +98,7 @@ impl Server {
         let Some(mut snapshot) = self.snapshot(uri) else { return Ok(None) };
         let guard = CancelOnDrop::default();
         snapshot.document.cancel_on(guard.0.clone());
-        let outcome = tokio::task::spawn_blocking(move || job(&snapshot)).await;
-        outcome
-            .map_err(|panic| Error { message: panic.to_string().into(), ..Error::internal_error() })
+        off_thread(move || job(&snapshot)).await
     }
 
     /// A [`query`](Self::query) about the offset of a position.
@@ -89,6 +113,19 @@ impl Server {
     fn documents(&self) -> MutexGuard<'_, HashMap<Url, watch::Sender<Snapshot>>> {
         self.documents.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// A panic in `job` becomes the request's error.
+pub(super) async fn off_thread<T: Send + 'static>(
+    job: impl FnOnce() -> T + Send + 'static,
+) -> Result<T> {
+    let outcome = tokio::task::spawn_blocking(job).await;
+    outcome.map_err(|panic| Error { message: panic.to_string().into(), ..Error::internal_error() })
+}
+
+/// LSP's `RequestFailed`: the request was sound, and the message tells the user why it was refused.
+pub(super) fn refusal(message: String) -> Error {
+    Error { code: (-32803).into(), message: message.into(), data: None }
 }
 
 /// tower-lsp cancels a request by dropping its future, which a blocking job would not notice.

@@ -1,0 +1,37 @@
+//! The custom requests behind the editor's commands. Each is about the line of a position, and
+//! answers `null` if that has no memory access.
+
+use std::ops::Range;
+
+use memssa_ide::Document;
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::{Location, TextDocumentPositionParams};
+
+use super::server::Server;
+
+type Place = TextDocumentPositionParams;
+type Locations = Result<Option<Vec<Location>>>;
+
+pub(super) async fn defining_access(server: &Server, place: Place) -> Locations {
+    locate(server, place, Document::defining_accesses).await
+}
+
+pub(super) async fn clobber(server: &Server, place: Place) -> Locations {
+    locate(server, place, |document, offset| Some(vec![document.clobber(offset)?])).await
+}
+
+pub(super) async fn annotated_function(server: &Server, place: Place) -> Result<Option<String>> {
+    server.query_at(place, |snapshot, offset| snapshot.document.annotated_function(offset)).await
+}
+
+async fn locate(
+    server: &Server,
+    place: Place,
+    find: fn(&Document, usize) -> Option<Vec<Range<usize>>>,
+) -> Locations {
+    let job = server.query_at(place, move |snapshot, offset| {
+        let ranges = find(&snapshot.document, snapshot.document.nearest_code(offset))?;
+        Some(ranges.into_iter().map(|range| snapshot.location(range)).collect())
+    });
+    job.await
+}

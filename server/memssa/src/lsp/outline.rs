@@ -1,0 +1,105 @@
+//! The outline, workspace symbols and folding.
+
+#![expect(deprecated, reason = "symbols cannot be built without their field `deprecated`")]
+
+use memssa_ide::{OutlineEntry, OutlineKind};
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::*;
+
+use super::server::Server;
+use super::snapshot::Snapshot;
+
+/// For each document. An editor asks again as the query grows.
+const MOST_RESULTS: usize = 500;
+
+pub(super) fn outline(snapshot: &Snapshot) -> Option<DocumentSymbolResponse> {
+    let entries = snapshot.document.outline();
+    if snapshot.support.nested_outline {
+        return Some(nested(snapshot, entries).into());
+    }
+    let mut symbols = Vec::new();
+    flatten(snapshot, &entries, None, &mut symbols);
+    Some(symbols.into())
+}
+
+pub(super) async fn search(
+    server: &Server,
+    query: String,
+) -> Result<Option<Vec<SymbolInformation>>> {
+    let mut symbols = Vec::new();
+    for uri in server.open_uris() {
+        let query = query.clone();
+        let job = server.query(&uri, move |snapshot| {
+            let mut results = snapshot.document.search(&query);
+            // Long mangled names hold the letters of nearly any query.
+            results.sort_by_key(|it| it.entry.name.len());
+            let symbols = results.into_iter().take(MOST_RESULTS).map(|it| {
+                let symbol = flat(snapshot, &it.entry, it.part.as_deref());
+                // The editor filters again, by the name alone.
+                let name =
+                    it.entry.demangled.map(|demangled| format!("{demangled} {}", symbol.name));
+                SymbolInformation { name: name.unwrap_or(symbol.name), ..symbol }
+            });
+            Some(Vec::from_iter(symbols))
+        });
+        symbols.extend(job.await?.unwrap_or_default());
+    }
+    Ok(Some(symbols))
+}
+
+pub(super) fn folds(snapshot: &Snapshot) -> Option<Vec<FoldingRange>> {
+    let folds = snapshot.document.folds().into_iter().map(|[first, last]| FoldingRange {
+        start_line: first as u32,
+        end_line: last as u32,
+        ..Default::default()
+    });
+    Some(folds.collect())
+}
+
+fn nested(snapshot: &Snapshot, entries: Vec<OutlineEntry>) -> Vec<DocumentSymbol> {
+    let symbols = entries.into_iter().map(|entry| DocumentSymbol {
+        name: entry.name,
+        detail: entry.demangled,
+        kind: kind(entry.kind),
+        tags: None,
+        deprecated: None,
+        range: snapshot.range(entry.range),
+        selection_range: snapshot.range(entry.focus),
+        children: (!entry.children.is_empty()).then(|| nested(snapshot, entry.children)),
+    });
+    symbols.collect()
+}
+
+fn flatten(
+    snapshot: &Snapshot,
+    entries: &[OutlineEntry],
+    container: Option<&str>,
+    symbols: &mut Vec<SymbolInformation>,
+) {
+    for entry in entries {
+        symbols.push(flat(snapshot, entry, container));
+        flatten(snapshot, &entry.children, Some(&entry.name), symbols);
+    }
+}
+
+fn flat(snapshot: &Snapshot, entry: &OutlineEntry, container: Option<&str>) -> SymbolInformation {
+    SymbolInformation {
+        name: entry.name.clone(),
+        kind: kind(entry.kind),
+        tags: None,
+        deprecated: None,
+        location: snapshot.location(entry.range.clone()),
+        container_name: container.map(str::to_owned),
+    }
+}
+
+fn kind(kind: OutlineKind) -> SymbolKind {
+    match kind {
+        OutlineKind::Part => SymbolKind::MODULE,
+        OutlineKind::Definition => SymbolKind::FUNCTION,
+        OutlineKind::Declaration => SymbolKind::INTERFACE,
+        OutlineKind::Type => SymbolKind::STRUCT,
+        OutlineKind::Block => SymbolKind::NAMESPACE,
+        _ => SymbolKind::VARIABLE,
+    }
+}

@@ -1,0 +1,24 @@
+//! Rename.
+
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::{PrepareRenameResponse, TextEdit, WorkspaceEdit};
+
+use super::server::refusal;
+use super::snapshot::Snapshot;
+
+pub(super) fn prepare(snapshot: &Snapshot, offset: usize) -> Option<Result<PrepareRenameResponse>> {
+    let name = snapshot.document.prepare_rename(offset).map_err(refusal);
+    Some(name.map(|name| PrepareRenameResponse::Range(snapshot.range(name))))
+}
+
+pub(super) fn rename(
+    snapshot: &Snapshot,
+    offset: usize,
+    name: &str,
+) -> Option<Result<WorkspaceEdit>> {
+    Some(snapshot.document.rename(offset, name).map_err(refusal).map(|edits| {
+        let edits =
+            edits.into_iter().map(|(range, text)| TextEdit::new(snapshot.range(range), text));
+        WorkspaceEdit::new([(snapshot.uri.clone(), edits.collect())].into())
+    }))
+}
