@@ -58,8 +58,13 @@ pub(crate) fn is_name_byte(byte: u8) -> bool {
 }
 
 /// The first token at or after `offset`.
-#[inline]
 pub(crate) fn next_token(text: &str, offset: usize) -> Token {
+    next_token_inlined(text, offset)
+}
+
+/// For the parser's one hot call, where the token then stays in registers.
+#[inline(always)]
+pub(crate) fn next_token_inlined(text: &str, offset: usize) -> Token {
     let bytes = text.as_bytes();
     // One space is the usual gap, and skipping it here saves a turn of the loop.
     let mut start = offset + usize::from(bytes.get(offset) == Some(&b' '));
@@ -117,6 +122,19 @@ fn skip_name(bytes: &[u8], mut offset: usize) -> usize {
     skip_while(bytes, offset, is_name_byte)
 }
 
+/// The value of plain digits. It is several times faster than `str::parse`.
+#[inline]
+pub(crate) fn decimal(digits: &str) -> Option<u32> {
+    let mut value = 0u64;
+    for byte in digits.bytes() {
+        value = value * 10 + u64::from(byte.wrapping_sub(b'0'));
+        if !byte.is_ascii_digit() || value > u32::MAX.into() {
+            return None;
+        }
+    }
+    (!digits.is_empty()).then_some(value as u32)
+}
+
 #[inline]
 fn labelled(bytes: &[u8], (kind, end): (TokenKind, usize)) -> (TokenKind, usize) {
     if bytes.get(end) == Some(&b':') { (TokenKind::Label, end + 1) } else { (kind, end) }
@@ -127,7 +145,19 @@ fn word(bytes: &[u8], start: usize) -> (TokenKind, usize) {
     labelled(bytes, (TokenKind::Word, skip_name(bytes, start + 1)))
 }
 
+#[inline]
 fn number(bytes: &[u8], start: usize) -> (TokenKind, usize) {
+    let end = skip_while(bytes, start, |byte| byte.is_ascii_digit());
+    match bytes.get(end) {
+        Some(&next) if end > start && next != b':' && !is_name_byte(next) => {
+            (TokenKind::Integer, end)
+        }
+        _ => unusual_number(bytes, start),
+    }
+}
+
+/// Anything but plain digits.
+fn unusual_number(bytes: &[u8], start: usize) -> (TokenKind, usize) {
     let name_end = skip_name(bytes, start + 1);
     if bytes.get(name_end) == Some(&b':') {
         return (TokenKind::Label, name_end + 1);
@@ -149,7 +179,7 @@ fn number(bytes: &[u8], start: usize) -> (TokenKind, usize) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn sigil(bytes: &[u8], start: usize) -> (TokenKind, usize) {
     let first = bytes.get(start + 1).copied().unwrap_or(b' ');
     let kind = match bytes[start] {

@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 
 use smol_str::SmolStr;
 
-use crate::lexer::is_name_byte;
+use crate::lexer::{decimal, is_name_byte};
 
 /// What follows a sigil. `%7` and `%"7"` differ.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,16 +17,17 @@ pub enum Identifier {
 
 impl Identifier {
     /// Reads a name as it is written after its sigil, or before a label's colon.
-    #[inline]
+    #[inline(always)]
     pub fn from_spelling(spelling: &str) -> Self {
-        if spelling.starts_with('"') {
-            return Self::Text(unquote(spelling).into());
-        }
-        let is_numeric = spelling.starts_with(|first: char| first.is_ascii_digit());
-        match is_numeric.then(|| spelling.parse().ok()).flatten() {
-            Some(number) => Self::Number(number),
-            None => Self::Text(spelling.into()),
-        }
+        decimal(spelling).map_or_else(|| Self::from_text(spelling), Self::Number)
+    }
+
+    fn from_text(spelling: &str) -> Self {
+        Self::Text(if spelling.starts_with('"') {
+            unquote(spelling).into()
+        } else {
+            spelling.into()
+        })
     }
 
     pub fn text(&self) -> Option<&str> {
@@ -76,14 +77,15 @@ pub enum Name {
 
 impl Name {
     /// Reads a module-level name from its token, sigil included. `%` means a type.
+    #[inline]
     pub fn from_spelling(spelling: &str) -> Option<Self> {
         let (sigil, rest) = spelling.split_at_checked(1)?;
         Some(match sigil {
             "@" => Self::Global(Identifier::from_spelling(rest)),
             "%" => Self::Type(Identifier::from_spelling(rest)),
             "$" => Self::Comdat(Identifier::from_spelling(rest)),
-            "#" => Self::AttributeGroup(rest.parse().ok()?),
-            "!" => rest.parse().map_or_else(|_| Self::NamedMetadata(rest.into()), Self::Metadata),
+            "#" => Self::AttributeGroup(decimal(rest)?),
+            "!" => decimal(rest).map_or_else(|| Self::NamedMetadata(rest.into()), Self::Metadata),
             _ => return None,
         })
     }

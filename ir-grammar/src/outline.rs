@@ -98,6 +98,13 @@ impl Starts<'_> {
         if line.starts_with("  %") && memchr2(b'y', b'}', line.as_bytes()).is_none() {
             return None;
         }
+        if line.starts_with("    #dbg_") && memchr(b'}', line.as_bytes()).is_none() {
+            return None;
+        }
+        if let Some((name, node)) = split_numbered_node(line) {
+            self.resume = memchr2(b'=', b'@', node.as_bytes()).map(|_| name.len());
+            return Some(ItemKind::Metadata);
+        }
         if is_banner(line) {
             return Some(ItemKind::Banner);
         }
@@ -130,6 +137,14 @@ impl Starts<'_> {
             }
         }
     }
+}
+
+/// What stands before and after the `=` of `!7 = ...`, which is most of a debug build's items.
+#[inline]
+fn split_numbered_node(line: &str) -> Option<(&str, &str)> {
+    let digits = line.strip_prefix('!')?.bytes().take_while(u8::is_ascii_digit).count();
+    let (name, rest) = line.split_at(1 + digits);
+    Some((name, rest.strip_prefix(" =").filter(|_| digits > 0)?))
 }
 
 pub(crate) fn is_banner(line: &str) -> bool {
@@ -168,6 +183,9 @@ pub(crate) fn opens_item(text: &str, token: Token) -> Option<ItemKind> {
 }
 
 fn name(item: &str, kind: ItemKind) -> Option<Name> {
+    if let Some((name, _)) = split_numbered_node(item) {
+        return Name::from_spelling(name);
+    }
     let first = next_token(item, 0);
     let mut tokens = std::iter::successors(Some(first), |token| {
         (token.kind != TokenKind::End).then(|| next_token(item, token.span.end as usize))

@@ -35,9 +35,11 @@ pub(crate) struct Slice {
 }
 
 impl Slice {
+    #[inline]
     pub(crate) fn append<T>(pool: &mut Vec<T>, items: impl IntoIterator<Item = T>) -> Self {
         let start = pool.len() as u32;
-        pool.extend(items);
+        // There are seldom more than two, for which a call of `memcpy` is slower.
+        items.into_iter().for_each(|item| pool.push(item));
         Self { start, end: pool.len() as u32 }
     }
 

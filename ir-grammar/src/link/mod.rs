@@ -38,7 +38,7 @@ impl Draft {
 
     #[inline]
     pub(crate) fn with(mut self, operands: impl IntoIterator<Item = ValueId>) -> Self {
-        self.operands.extend(operands);
+        operands.into_iter().for_each(|operand| self.operands.push(operand));
         self
     }
 }
@@ -90,6 +90,8 @@ impl<'module> Linker<'module> {
         self.function.values = Arena::with_capacity(length / BYTES_PER_VALUE);
         self.function.source.values = Arena::with_capacity(length / BYTES_PER_VALUE);
         self.function.operands.reserve(2 * length / BYTES_PER_VALUE);
+        self.function.targets.reserve(length / BYTES_PER_VALUE / 2);
+        self.function.attachments.reserve(length / BYTES_PER_VALUE / 2);
     }
 
     /// An id for a value that [`Self::fill`] may define later.
@@ -99,11 +101,12 @@ impl<'module> Linker<'module> {
         self.function.values.push(Value::new(Kind::Undefined, ty))
     }
 
+    #[inline]
     pub(crate) fn fill(&mut self, id: ValueId, draft: Draft, span: Span, opcode: Span) {
         let function = &mut self.function;
         let value = &mut function.values[id];
         (value.kind, value.flags) = (draft.kind, draft.flags);
-        if draft.ty != Type::Unknown {
+        if !matches!(draft.ty, Type::Unknown) {
             value.ty = draft.ty;
         }
         value.operands = Slice::append(&mut function.operands, draft.operands.iter().copied());

@@ -134,7 +134,7 @@ impl Parser<'_, '_> {
         if is_bare_name || opcode.end > span.end {
             opcode = start.token.span;
         }
-        if let Some(name) = name.filter(|_| draft.ty == Type::Void) {
+        if let Some(name) = name.filter(|_| matches!(draft.ty, Type::Void)) {
             self.fail(name.span, "this instruction has no result to name");
             draft.ty = Type::Unknown;
         }

@@ -2,12 +2,15 @@
 
 use super::opcode::Opcode;
 use super::{Parser, Result};
-use crate::lexer::TokenKind;
+use crate::lexer::{TokenKind, decimal};
 use crate::link::Draft;
 use crate::{Kind, Target, Type, ValueId};
 
 /// Wraps, as LLVM does with a literal that is too wide.
 fn integer_literal(spelling: &str) -> Option<i128> {
+    if let Some(small) = decimal(spelling) {
+        return Some(small.into());
+    }
     let (digits, radix) = match spelling.get(..3) {
         Some("s0x" | "u0x") => (&spelling[3..], 16),
         _ => (spelling.trim_start_matches(['-', '+']), 10),

@@ -1,10 +1,11 @@
 //! Moving through tokens, and saying what went wrong.
 
 use std::borrow::Cow;
+use std::fmt::Display;
 use std::str::FromStr;
 
 use super::{Failed, NESTING_LIMIT, Parser, Result};
-use crate::lexer::{Token, TokenKind, next_token};
+use crate::lexer::{Token, TokenKind, next_token, next_token_inlined};
 use crate::name::unquote;
 use crate::{Diagnostic, DiagnosticKind, Identifier, Mention, Span, Target};
 
@@ -12,11 +13,17 @@ use crate::{Diagnostic, DiagnosticKind, Identifier, Mention, Span, Target};
 const QUOTE_LENGTH: usize = 40;
 
 impl<'a> Parser<'a, '_> {
+    #[inline(always)]
     pub(super) fn bump(&mut self) -> Token {
         let token = self.token;
-        self.previous_end = token.span.end;
-        self.move_to(self.peek());
+        self.advance();
         token
+    }
+
+    #[inline(never)]
+    fn advance(&mut self) {
+        self.previous_end = self.token.span.end;
+        self.move_to(next_token_inlined(self.text, self.previous_end as usize));
     }
 
     #[inline]
@@ -41,6 +48,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// The name in a label, or in a token with a sigil.
+    #[inline(always)]
     pub(super) fn identifier(&self, token: Token) -> Identifier {
         let spelling = self.spelling(token);
         Identifier::from_spelling(match token.kind {
@@ -69,7 +77,7 @@ impl<'a> Parser<'a, '_> {
         self.eat_kind(TokenKind::Punctuation(punctuation)).is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn eat_word(&mut self, word: &str) -> bool {
         self.word() == word && self.eat_kind(TokenKind::Word).is_some()
     }
@@ -92,18 +100,20 @@ impl<'a> Parser<'a, '_> {
         if self.eat(punctuation) {
             return Ok(());
         }
-        Err(self.expected_punctuation(punctuation))
+        Err(self.expected_spelling(char::from(punctuation)))
+    }
+
+    #[inline(always)]
+    pub(super) fn expect_word(&mut self, word: &str) -> Result<()> {
+        if self.eat_word(word) { Ok(()) } else { Err(self.expected_spelling(word)) }
     }
 
     #[cold]
-    fn expected_punctuation(&mut self, punctuation: u8) -> Failed {
-        self.expected(&format!("`{}`", char::from(punctuation)))
+    fn expected_spelling(&mut self, spelling: impl Display) -> Failed {
+        self.expected(&format!("`{spelling}`"))
     }
 
-    pub(super) fn expect_word(&mut self, word: &str) -> Result<()> {
-        if self.eat_word(word) { Ok(()) } else { Err(self.expected(&format!("`{word}`"))) }
-    }
-
+    #[inline(always)]
     pub(super) fn expect_kind(&mut self, kind: TokenKind, what: &str) -> Result<Token> {
         self.eat_kind(kind).ok_or_else(|| self.expected(what))
     }

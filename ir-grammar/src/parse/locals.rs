@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Parser, Result};
+use super::{Failed, Parser, Result};
 use crate::lexer::{Token, TokenKind};
 use crate::{
     Arena, BlockId, DiagnosticKind, Id, Identifier, Kind, Mention, Span, Target, Type, ValueId,
@@ -60,11 +60,15 @@ impl<T: Copy> NameTable<T> {
 }
 
 /// Whether a mismatch matters. Aggregates may be one type under two spellings.
+#[inline]
 fn clash(actual: &Type, wanted: &Type) -> bool {
-    let is_scalar = |ty: &Type| matches!(ty, Type::Integer(_) | Type::Float(_) | Type::Pointer(_));
-    actual != wanted
-        && (is_scalar(actual) || is_scalar(wanted))
-        && ![actual, wanted].contains(&&Type::Unknown)
+    use Type::{Float, Integer, Pointer, Unknown};
+    match (actual, wanted) {
+        (Integer(actual), Integer(wanted)) | (Pointer(actual), Pointer(wanted)) => actual != wanted,
+        (Float(actual), Float(wanted)) => actual != wanted,
+        (Unknown, _) | (_, Unknown) => false,
+        _ => [actual, wanted].iter().any(|ty| matches!(ty, Integer(_) | Float(_) | Pointer(_))),
+    }
 }
 
 impl Parser<'_, '_> {
@@ -108,14 +112,19 @@ impl Parser<'_, '_> {
     #[inline]
     pub(super) fn check_type(&mut self, value: ValueId, wanted: &Type, span: Span) -> Result<()> {
         let actual = &mut self.linker.function.values[value].ty;
-        if *actual == Type::Unknown {
+        if matches!(actual, Type::Unknown) {
             *actual = wanted.clone();
         } else if clash(actual, wanted) {
-            let actual = actual.clone();
-            let message = format!("{} has type `{actual}`, not `{wanted}`", self.quoted(span));
-            return Err(self.report(span, DiagnosticKind::TypeMismatch, message));
+            return Err(self.type_mismatch(value, wanted, span));
         }
         Ok(())
+    }
+
+    #[cold]
+    fn type_mismatch(&mut self, value: ValueId, wanted: &Type, span: Span) -> Failed {
+        let (name, actual) = (self.quoted(span), self.type_of(value));
+        let message = format!("{name} has type `{actual}`, not `{wanted}`");
+        self.report(span, DiagnosticKind::TypeMismatch, message)
     }
 
     /// `%name`, where it names a block.
@@ -138,10 +147,12 @@ impl Parser<'_, '_> {
     }
 
     /// The name that a definition takes, and whether it is still free.
+    #[inline]
     fn claim(&mut self, token: Option<Token>) -> (Identifier, bool) {
         let next = self.locals.next_number;
         let name = token.map_or(Identifier::Number(next), |token| self.identifier(token));
-        let is_value = |value: ValueId| self.linker.function[value].kind != Kind::Undefined;
+        let is_value =
+            |value: ValueId| !matches!(self.linker.function[value].kind, Kind::Undefined);
         let is_taken = self.locals.values.get(&name).is_some_and(is_value)
             || self
                 .locals
@@ -217,7 +228,9 @@ impl Parser<'_, '_> {
     pub(super) fn finish_locals(&mut self) {
         for index in 0..self.mentions.len() {
             let (target, what) = match self.mentions[index].target {
-                Target::Value(value) if self.linker.function[value].kind == Kind::Undefined => {
+                Target::Value(value)
+                    if matches!(self.linker.function[value].kind, Kind::Undefined) =>
+                {
                     (Target::Undefined, "value")
                 }
                 Target::Block(label) => {

@@ -1,7 +1,7 @@
 //! Metadata nodes, attachments and debug records.
 
 use super::{Parser, Result};
-use crate::lexer::TokenKind;
+use crate::lexer::{TokenKind, decimal};
 use crate::{Attachment, AttachmentKind, DebugNode, Kind, MetadataSyntax, Target, Type, ValueId};
 
 fn attachment_kind(name: &str) -> AttachmentKind {
@@ -61,8 +61,8 @@ impl Parser<'_, '_> {
     fn metadata_reference(&mut self) -> Result<u32> {
         let token = self.bump();
         self.mention(token.span, Target::Item);
-        let number = self.spelling(token)[1..].parse();
-        number.map_err(|_| self.fail(token.span, "this number is out of range"))
+        let number = decimal(&self.spelling(token)[1..]);
+        number.ok_or_else(|| self.fail(token.span, "this number is out of range"))
     }
 
     /// `!DIKind(field: value, ...)`. Any kind and any field is accepted, so new ones do no harm.
@@ -140,6 +140,24 @@ impl Parser<'_, '_> {
     pub(super) fn debug_record(&mut self) -> Result<()> {
         self.bump();
         self.expect(b'(')?;
-        self.list(b')', |parser| parser.metadata().map(drop))
+        self.list(b')', Self::skip_metadata)
+    }
+
+    /// Half of a debug build's bodies is records, so their usual operands build no syntax.
+    fn skip_metadata(&mut self) -> Result<()> {
+        const EMPTY_EXPRESSION: &str = "!DIExpression()";
+        let start = self.token.span.start;
+        match self.token.kind {
+            TokenKind::MetadataNumber => self.metadata_reference().map(drop),
+            TokenKind::MetadataName
+                if self.text[start as usize..].starts_with(EMPTY_EXPRESSION) =>
+            {
+                self.token.span.end = start + EMPTY_EXPRESSION.len() as u32;
+                self.bump();
+                Ok(())
+            }
+            TokenKind::Word if self.word() == "ptr" => self.typed_value().map(drop),
+            _ => self.metadata().map(drop),
+        }
     }
 }

@@ -3,19 +3,25 @@
 use std::sync::Arc;
 
 use super::{NESTING_LIMIT, Parser, Result};
-use crate::lexer::{Token, TokenKind};
+use crate::lexer::{Token, TokenKind, decimal};
 use crate::{FloatKind, Sequence, Signature, Struct, Target, Type};
 
 /// LLVM's widest integer type.
 const WIDEST_INTEGER: u32 = 1 << 23;
 
+#[inline(always)]
 fn primitive(word: &str) -> Option<Type> {
-    if let Some(digits) = word.strip_prefix('i') {
-        let width = digits.parse().ok().filter(|width| (1..=WIDEST_INTEGER).contains(width))?;
-        return Some(Type::Integer(width));
+    match word.strip_prefix('i') {
+        Some(digits) => {
+            decimal(digits).filter(|width| (1..=WIDEST_INTEGER).contains(width)).map(Type::Integer)
+        }
+        None if word == "ptr" => Some(Type::Pointer(0)),
+        None => rare_primitive(word),
     }
+}
+
+fn rare_primitive(word: &str) -> Option<Type> {
     Some(match word {
-        "ptr" => Type::Pointer(0),
         "void" => Type::Void,
         "float" => Type::Float(FloatKind::Float),
         "double" => Type::Float(FloatKind::Double),
@@ -84,10 +90,13 @@ impl Parser<'_, '_> {
     }
 
     /// `addrspace(N)`, if it comes next.
+    #[inline]
     pub(super) fn address_space(&mut self) -> Result<Option<u32>> {
-        if !self.eat_word("addrspace") {
-            return Ok(None);
-        }
+        if self.eat_word("addrspace") { self.address_space_argument() } else { Ok(None) }
+    }
+
+    #[cold]
+    fn address_space_argument(&mut self) -> Result<Option<u32>> {
         self.parenthesized(|parser| {
             if parser.token.kind != TokenKind::String {
                 return parser.number().map(Some);
