@@ -5,6 +5,7 @@
 //! from the rest of its [`Module`]. Parsing never fails: it gives IR and [`Diagnostic`]s.
 
 mod arena;
+mod banner;
 mod ir;
 mod lexer;
 mod link;
@@ -15,6 +16,7 @@ mod parse;
 mod source;
 
 pub use arena::{Arena, Id};
+pub use banner::{Banner, BannerKind};
 pub use ir::*;
 pub use module::{Module, TextModule};
 pub use name::{Identifier, Name};

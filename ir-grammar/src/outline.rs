@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr2};
 
-use crate::Name;
-use crate::lexer::{BYTE_ORDER_MARK, Token, TokenKind, next_token};
+use crate::lexer::{Token, TokenKind, next_token};
+use crate::{Banner, Name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -24,8 +24,7 @@ pub enum ItemKind {
     AttributeGroup,
     /// The data layout or the triple.
     Target,
-    /// A line with which a tool heads a module or a function: a pass's dump banner, `;--- name`,
-    /// `; ModuleID`, or `MemorySSA for function:`. The text up to the next item is not IR.
+    /// A [`Banner`], with the text up to the next item.
     Banner,
     /// `source_filename`, `module asm`, a summary entry, or the text before the first item.
     Other,
@@ -39,18 +38,6 @@ pub struct Heading {
     /// Up to the start of the next item. The first item of a line starts with the line.
     pub range: Range<usize>,
 }
-
-const BANNERS: [&str; 9] = [
-    "; *** IR ",
-    "*** IR ",
-    "# *** IR ",
-    "; ModuleID",
-    ";--- ",
-    "//--- ",
-    "#--- ",
-    "MemorySSA for function:",
-    "MemorySSA (walker) for function:",
-];
 
 /// The items of `text`, which tile it without gaps.
 pub fn outline(text: &str) -> impl Iterator<Item = Heading> {
@@ -105,7 +92,7 @@ impl Starts<'_> {
             self.resume = memchr2(b'=', b'@', node.as_bytes()).map(|_| name.len());
             return Some(ItemKind::Metadata);
         }
-        if is_banner(line) {
+        if Banner::parse(line).is_some() {
             return Some(ItemKind::Banner);
         }
         let first = next_token(line, 0);
@@ -147,12 +134,6 @@ fn split_numbered_node(line: &str) -> Option<(&str, &str)> {
     Some((name, rest.strip_prefix(" =").filter(|_| digits > 0)?))
 }
 
-pub(crate) fn is_banner(line: &str) -> bool {
-    let bare = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line).trim_ascii_start();
-    matches!(bare.as_bytes().first(), Some(b';' | b'*' | b'#' | b'/' | b'M'))
-        && BANNERS.iter().any(|banner| bare.starts_with(banner))
-}
-
 /// The kind of the item that `token` opens, if any.
 pub(crate) fn opens_item(text: &str, token: Token) -> Option<ItemKind> {
     let after = |token: Token| next_token(text, token.span.end as usize);
@@ -160,7 +141,10 @@ pub(crate) fn opens_item(text: &str, token: Token) -> Option<ItemKind> {
     let assigned = |kind| (after(token).kind == TokenKind::Punctuation(b'=')).then_some(kind);
     match token.kind {
         TokenKind::Global => assigned(ItemKind::Global),
-        TokenKind::Comdat => assigned(ItemKind::Comdat),
+        // Machine IR assigns to `$rax`.
+        TokenKind::Comdat => {
+            assigned(ItemKind::Comdat).filter(|_| spelling(after(after(token))) == "comdat")
+        }
         TokenKind::MetadataNumber | TokenKind::MetadataName => assigned(ItemKind::Metadata),
         TokenKind::Summary => assigned(ItemKind::Other),
         TokenKind::LocalDefinition => {

@@ -53,6 +53,8 @@ pub struct Diagnostic {
 #[non_exhaustive]
 pub enum DiagnosticKind {
     Syntax,
+    /// Text between items. In a log it is to be expected.
+    StrayText,
     /// A word that a newer LLVM may know. The only kind that is no error.
     UnknownWord,
     UndefinedName,

@@ -14,7 +14,7 @@ fn errors_in_any_item_name_their_place() {
 
 #[test]
 fn a_warning_is_no_failure() {
-    let run = memssa(&["check", "-"], "declare void @f() #0\n");
+    let run = memssa(&["check", "-"], "declare void @f() #0\nattributes #1 = { cold }\n");
     assert_eq!(
         (run.status, run.stderr.as_str()),
         (0, "<stdin>:1:19: warning: `#0` is not defined\n")

@@ -4,17 +4,19 @@ use std::sync::Arc;
 
 use super::header::{Header, Qualifiers};
 use super::{Parser, Result};
-use crate::lexer::{Token, TokenKind};
+use crate::lexer::{Token, TokenKind, next_token};
 use crate::name::unescape;
-use crate::outline::{is_banner, opens_item};
+use crate::outline::opens_item;
 use crate::{
-    DataLayout, DiagnosticKind, Global, GlobalKind, Item, ItemKind, Linkage, Target, Triple,
-    Variable,
+    Banner, DataLayout, DiagnosticKind, Global, GlobalKind, Item, ItemKind, Linkage, Target,
+    Triple, Variable,
 };
 
 impl Parser<'_, '_> {
     pub(super) fn item(&mut self) -> Item {
-        if is_banner(self.text) {
+        if Banner::parse(self.text).is_some() {
+            self.move_to(next_token(self.text, self.text.find('\n').unwrap_or(self.text.len())));
+            self.end_of_item();
             return Item::Other;
         }
         let kind = opens_item(self.text, self.token);
@@ -45,7 +47,11 @@ impl Parser<'_, '_> {
         while self.token.kind != TokenKind::End {
             self.locals.statement_start = self.token.span.start;
             if !self.at_use_list_order() {
-                self.expected("a top-level item such as `define`, `declare` or `@name =`");
+                let message = format!(
+                    "expected a top-level item such as `define`, `declare` or `@name =`, found {}",
+                    self.quoted(self.token.span)
+                );
+                self.report(self.token.span, DiagnosticKind::StrayText, message);
                 return;
             }
             if self.use_list_order().is_err() {

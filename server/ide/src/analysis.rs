@@ -32,6 +32,8 @@ pub(crate) struct Analysis {
 
 impl Analysis {
     pub(crate) fn new(definition: ItemRef<'_>) -> Analysis {
+        #[cfg(test)]
+        assert!(!definition.text().contains(crate::fixture::FAULT), "asked to fail");
         let module = Recorder { part: definition.part(), reads: RefCell::default() };
         let parsed = parse_function(definition.text(), &module);
         Analysis {

@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use crate::Document;
 
+/// The analysis of a function with this comment panics.
+pub(crate) const FAULT: &str = "; provoke a fault";
+
 pub(crate) const DIAMOND: &str = "\
 @a = global i32 0
 @b = global i32 0

@@ -2,6 +2,7 @@
 //! Features start here: it leads from offsets to IR, and from IR back to offsets.
 
 use std::ops::{Deref, Range};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use ir_grammar::{BlockId, Span, ValueId};
@@ -23,6 +24,11 @@ impl Deref for FunctionView<'_> {
     fn deref(&self) -> &Analysis {
         &self.analysis
     }
+}
+
+/// `None` if `work` panics. A fault of ours on one item must not cost the user all the others.
+pub(crate) fn contain<T>(work: impl FnOnce() -> T) -> Option<T> {
+    catch_unwind(AssertUnwindSafe(work)).ok()
 }
 
 impl Document {

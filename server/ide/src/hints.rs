@@ -5,7 +5,7 @@ use std::ops::Range;
 use memssa_analysis::mssa::{Access, AccessId, Mode, Piece};
 
 use crate::Document;
-use crate::function::FunctionView;
+use crate::function::{FunctionView, contain};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -35,22 +35,24 @@ pub struct HintTarget {
 impl Document {
     /// The hints within `range`, both ends included, in text order.
     pub fn hints(&self, range: Range<usize>) -> Vec<Hint> {
-        let mut hints = Vec::new();
-        for definition in self.definitions_in(range.start.saturating_sub(1)..range.end) {
-            let function = FunctionView::new(definition);
-            for access in function.ssa().accesses().filter(|&it| is_shown(&function, it)) {
-                let instruction = function.ssa()[access].instruction();
-                let anchor = instruction.map(|instruction| function.first_line(instruction));
-                let offset =
-                    function.locate(anchor.unwrap_or_else(|| function.access_span(access))).end;
-                if (range.start..=range.end).contains(&offset) {
-                    let subject = function.access_range(access).start;
-                    hints.push(Hint { offset, subject, parts: parts(&function, access) });
-                }
-            }
-        }
-        hints
+        let definitions = self.definitions_in(range.start.saturating_sub(1)..range.end);
+        let of = |definition| contain(|| hints(&FunctionView::new(definition), &range));
+        definitions.filter_map(of).flatten().collect()
     }
+}
+
+fn hints(function: &FunctionView<'_>, range: &Range<usize>) -> Vec<Hint> {
+    let mut hints = Vec::new();
+    for access in function.ssa().accesses().filter(|&it| is_shown(function, it)) {
+        let instruction = function.ssa()[access].instruction();
+        let anchor = instruction.map(|instruction| function.first_line(instruction));
+        let offset = function.locate(anchor.unwrap_or_else(|| function.access_span(access))).end;
+        if (range.start..=range.end).contains(&offset) {
+            let subject = function.access_range(access).start;
+            hints.push(Hint { offset, subject, parts: parts(function, access) });
+        }
+    }
+    hints
 }
 
 fn is_shown(function: &FunctionView<'_>, access: AccessId) -> bool {

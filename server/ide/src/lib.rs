@@ -26,7 +26,7 @@ mod rename;
 mod settings;
 mod symbol;
 
-pub use diagnostics::{Checker, Diagnostic, Severity};
+pub use diagnostics::{Checker, Diagnostic, Foreign, Severity};
 pub use document::{Document, Encoding, Position};
 pub use hints::{Hint, HintPart, HintTarget};
 pub use hover::Hover;

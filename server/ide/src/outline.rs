@@ -108,17 +108,17 @@ impl Document {
         let mut parts = Vec::new();
         let mut current = part(UNTITLED.to_owned(), 0..0);
         for item in self.items_in(0..self.len()) {
-            if item.kind() != ItemKind::Banner {
+            let Some(banner) = item.banner() else {
                 current.children.extend(entry(item, with_blocks));
                 continue;
-            }
+            };
             let line = item.text().lines().next().unwrap_or_default();
             let start = item.range().start;
             // A pass's banner is followed by the module's own.
-            let is_subtitle = line.contains("; ModuleID") && current.children.is_empty();
-            if !is_subtitle || current.focus.is_empty() {
+            if item.part().heading().is_some_and(|heading| heading.slot.key == item.slot.key) {
+                let title = if banner.title.trim().is_empty() { UNTITLED } else { banner.title };
                 current.range.end = start.saturating_sub(1).max(current.focus.end);
-                let next = part(title(line).to_owned(), start..start + line.len());
+                let next = part(title.to_owned(), start..start + line.len());
                 parts.push(std::mem::replace(&mut current, next));
             }
         }
@@ -127,14 +127,6 @@ impl Document {
         parts.retain(|part| !part.children.is_empty());
         if parts.len() == 1 { parts.remove(0).children } else { parts }
     }
-}
-
-/// What a banner says of its part, such as `After LICMPass on f`.
-fn title(banner: &str) -> &str {
-    let bare = banner.trim_matches(['\u{feff}', ';', '#', '/', '-', '*', ':', ' ', '\t']);
-    let bare = bare.strip_prefix("IR Dump ").unwrap_or(bare);
-    let title = bare.strip_prefix("ModuleID = ").map_or(bare, |name| name.trim_matches('\''));
-    if title.trim().is_empty() { UNTITLED } else { title }
 }
 
 fn part(name: String, focus: Range<usize>) -> OutlineEntry {

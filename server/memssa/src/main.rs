@@ -1,7 +1,9 @@
 //! The `memssa` program: a command line and a language server over `memssa-ide`.
 
+mod bitcode;
 mod cli;
 mod lsp;
+mod source;
 
 use std::process::ExitCode;
 

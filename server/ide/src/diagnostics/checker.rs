@@ -69,7 +69,7 @@ impl Checker {
                 && let Some(slot) = self.document.slot(key)
             {
                 let report = Report::new(&self.document, slot);
-                if report.diagnostics.is_empty() {
+                if report.is_clean() {
                     self.flagged.remove(&key);
                 } else {
                     self.flagged.insert(key);

@@ -6,6 +6,8 @@
 
 mod checker;
 mod flaws;
+mod foreign;
+mod missing;
 mod report;
 #[cfg(test)]
 mod tests;
@@ -15,9 +17,14 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 pub use self::checker::Checker;
+pub use self::foreign::Foreign;
 pub(crate) use self::report::Report;
+use self::report::STRAY_TEXT;
 use crate::Document;
 use crate::document::ChunkKey;
+
+/// Of errors, and of warnings.
+const MOST_SHOWN: usize = 1000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -50,14 +57,46 @@ impl Document {
         &self,
         reports: impl IntoIterator<Item = (ChunkKey, &'a Report)>,
     ) -> Vec<Diagnostic> {
-        let mut gathered = Vec::new();
-        for (key, report) in reports.into_iter().filter(|(_, it)| !it.diagnostics.is_empty()) {
-            let start = self.offset_of(key);
-            gathered.extend(report.diagnostics.iter().map(|diagnostic| Diagnostic {
-                range: start + diagnostic.range.start..start + diagnostic.range.end,
-                ..diagnostic.clone()
-            }));
+        if let Some(foreign) = self.foreign() {
+            return Vec::from_iter(foreign.diagnostic(self));
         }
+        let mut gathered = Vec::new();
+        let mut reports = reports.into_iter().filter(|(_, report)| !report.is_clean()).peekable();
+        while let Some(&(first, _)) = reports.peek() {
+            let part = self.part_of(first);
+            let hidden = part.admits_other_text().then_some(STRAY_TEXT);
+            let mut missing = Vec::new();
+            while let Some((key, report)) = reports.next_if(|(key, _)| part.contains(*key)) {
+                let start = self.offset_of(key);
+                let shown = report.diagnostics.iter().filter(|it| Some(it.code) != hidden);
+                gathered.extend(shown.map(|diagnostic| Diagnostic {
+                    range: start + diagnostic.range.start..start + diagnostic.range.end,
+                    ..diagnostic.clone()
+                }));
+                missing.push((start, &report.missing));
+            }
+            gathered.extend(missing::judge(&part, &missing));
+        }
+        gathered.sort_by_key(|diagnostic| diagnostic.range.start);
+        curtail(&mut gathered, Severity::Error, "errors");
+        curtail(&mut gathered, Severity::Warning, "warnings");
         gathered
     }
+}
+
+/// The first one past the limit stands for all the rest.
+fn curtail(diagnostics: &mut Vec<Diagnostic>, severity: Severity, noun: &str) {
+    let mut count = 0;
+    diagnostics.retain_mut(|diagnostic| {
+        if diagnostic.severity != severity {
+            return true;
+        }
+        count += 1;
+        if count == MOST_SHOWN + 1 {
+            diagnostic.code = "limit";
+            diagnostic.message =
+                format!("more {noun} follow: only the first {MOST_SHOWN} are shown");
+        }
+        count <= MOST_SHOWN + 1
+    });
 }

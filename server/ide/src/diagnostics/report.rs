@@ -1,20 +1,24 @@
 //! The check of one chunk.
 
 use std::hash::BuildHasher;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ops::Range;
 
 use ir_grammar::{DiagnosticKind, ItemKind, Name, Parsed, Span, Target, parse_item};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::{Diagnostic, Severity, flaws};
+use super::missing::Missing;
+use super::{Diagnostic, Severity, flaws, foreign};
 use crate::Document;
 use crate::document::{ItemRef, Part, Slot};
-use crate::function::FunctionView;
+use crate::function::{FunctionView, contain};
+
+pub(super) const STRAY_TEXT: &str = "stray-text";
 
 #[derive(Default)]
 pub(crate) struct Report {
     /// In text order. Ranges count from the start of the chunk.
     pub(super) diagnostics: Vec<Diagnostic>,
+    pub(super) missing: Missing,
     /// The sorted fingerprints of the module-level names on which the diagnostics depend.
     /// A debug build has millions of them, and a collision costs only a needless check.
     /// `None` in a report that is not kept across edits.
@@ -28,11 +32,10 @@ pub(super) fn fingerprint(name: &Name) -> u32 {
 impl Report {
     pub(super) fn new(document: &Document, slot: &Slot) -> Report {
         let part = document.part_of(slot.key);
-        let mut report = Report { diagnostics: Vec::new(), names: Some(Vec::new()) };
+        let mut report = Report { names: Some(Vec::new()), ..Report::default() };
         for item in document.items_of(slot) {
-            if catch_unwind(AssertUnwindSafe(|| report.check_item(item, &part))).is_err() {
-                let message = "memssa failed on this item: please report it".to_owned();
-                report.add(item, Span::default(), Severity::Error, "internal", message);
+            if contain(|| report.check_item(item, &part)).is_none() {
+                report.add_failure(item);
             }
         }
         report.finish()
@@ -45,13 +48,35 @@ impl Report {
         report.finish()
     }
 
+    /// For an item on which `memssa` itself failed.
+    pub(crate) fn of_failure(item: ItemRef<'_>) -> Report {
+        let mut report = Report::default();
+        report.add_failure(item);
+        report
+    }
+
+    /// For a banner, or the text before the first item.
+    pub(crate) fn of_heading(item: ItemRef<'_>) -> Report {
+        let mut report = Report::default();
+        report.check_item(item, &item.part());
+        report.finish()
+    }
+
+    pub(super) fn is_clean(&self) -> bool {
+        self.diagnostics.is_empty() && self.missing.is_empty()
+    }
+
     pub(super) fn depends_on(&self, fingerprint: u32) -> bool {
         self.names.as_ref().is_none_or(|names| names.binary_search(&fingerprint).is_ok())
     }
 
     fn check_item(&mut self, item: ItemRef<'_>, part: &Part<'_>) {
         match item.kind() {
-            ItemKind::Banner => {}
+            ItemKind::Banner | ItemKind::Other
+                if let Some((span, message)) = foreign::unusable_dump(item) =>
+            {
+                self.add(item, span, Severity::Warning, "incomplete", message.to_owned());
+            }
             ItemKind::Definition => {
                 let function = FunctionView::transient(item);
                 function.names_read().for_each(|name| self.depend_on(name));
@@ -91,14 +116,24 @@ impl Report {
             }
             let Some(name) = Name::from_spelling(spelling) else { continue };
             self.depend_on(&name);
-            if mention.is_definition || part.defines(&name) {
-                if !is_metadata {
-                    defined.insert(spelling);
-                }
-            } else if let Some(severity) = severity_if_undefined(&name) {
-                let code = code(DiagnosticKind::UndefinedName);
-                self.add(item, mention.span, severity, code, format!("`{name}` is not defined"));
+            if mention.is_definition {
+                self.check_unique(item, part, &name, mention.span);
+            } else if !part.defines(&name) {
+                self.missing.add(in_chunk(item, mention.span), name);
+            } else if !is_metadata {
+                defined.insert(spelling);
             }
+        }
+    }
+
+    /// LLVM merges attribute groups and named metadata that are defined twice.
+    fn check_unique(&mut self, item: ItemRef<'_>, part: &Part<'_>, name: &Name, span: Span) {
+        let place = |item: ItemRef<'_>| (item.slot.key, item.range_in_chunk());
+        if !matches!(name, Name::AttributeGroup(_) | Name::NamedMetadata(_))
+            && part.lookup(name).is_some_and(|first| place(first) != place(item))
+        {
+            let message = format!("`{name}` is already defined in this module");
+            self.add(item, span, Severity::Error, code(DiagnosticKind::DuplicateName), message);
         }
     }
 
@@ -116,9 +151,12 @@ impl Report {
         code: &'static str,
         message: String,
     ) {
-        let start = item.range_in_chunk().start;
-        let range = start + span.start as usize..start + span.end as usize;
-        self.diagnostics.push(Diagnostic { range, severity, code, message });
+        self.diagnostics.push(Diagnostic { range: in_chunk(item, span), severity, code, message });
+    }
+
+    fn add_failure(&mut self, item: ItemRef<'_>) {
+        let message = "memssa failed on this item: please report it".to_owned();
+        self.add(item, Span::default(), Severity::Error, "internal", message);
     }
 
     fn finish(mut self) -> Report {
@@ -132,18 +170,14 @@ impl Report {
     }
 }
 
-fn severity_if_undefined(name: &Name) -> Option<Severity> {
-    match name {
-        // LLVM declares an intrinsic by itself.
-        Name::Global(global) if global.text().is_some_and(|it| it.starts_with("llvm.")) => None,
-        // LLVM takes an undefined group for an empty one.
-        Name::AttributeGroup(_) => Some(Severity::Warning),
-        _ => Some(Severity::Error),
-    }
+fn in_chunk(item: ItemRef<'_>, span: Span) -> Range<usize> {
+    let start = item.range_in_chunk().start;
+    start + span.start as usize..start + span.end as usize
 }
 
 fn code(kind: DiagnosticKind) -> &'static str {
     match kind {
+        DiagnosticKind::StrayText => STRAY_TEXT,
         DiagnosticKind::UnknownWord => "unknown-word",
         DiagnosticKind::UndefinedName => "undefined-name",
         DiagnosticKind::DuplicateName => "duplicate-name",

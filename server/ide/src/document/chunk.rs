@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use ir_grammar::{Heading, Item, ItemKind, Name, outline, parse_item};
 use rayon::prelude::*;
 
+use super::NameClass;
 use super::tree::Size;
 
 const MOST_ITEMS: usize = if cfg!(test) { 3 } else { 64 };
@@ -66,6 +67,7 @@ impl Chunk {
                     newlines: memchr::memchr_iter(b'\n', buffer[range.clone()].as_bytes()).count(),
                     chunks: 1,
                     banners: usize::from(kind == ItemKind::Banner),
+                    classes: classes(&entries),
                 };
                 chunks.push(Chunk {
                     buffer: buffer.clone(),
@@ -130,6 +132,15 @@ fn item_after(text: &str, offset: usize) -> Option<usize> {
     // The first heading may be only the rest of an item.
     let mut starts = outline(&text[line..]).skip(1).map(|heading| line + heading.range.start);
     starts.find(|&start| text[..start].ends_with('\n'))
+}
+
+fn classes(entries: &[Entry]) -> [u32; NameClass::ALL.len()] {
+    let mut held = [0; NameClass::ALL.len()];
+    let others = entries.iter().filter(|entry| entry.kind != ItemKind::Definition);
+    for class in others.filter_map(|entry| NameClass::of(entry.name.as_ref()?)) {
+        held[class as usize] = 1;
+    }
+    held
 }
 
 fn first_of_consecutive_metadata(entries: &[Entry]) -> Option<u32> {

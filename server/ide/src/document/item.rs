@@ -79,8 +79,8 @@ impl<'a> ItemRef<'a> {
 /// One module of a document: a banner and all up to the next, or what precedes the first banner.
 #[derive(Clone)]
 pub(crate) struct Part<'a> {
-    document: &'a Document,
-    keys: Range<ChunkKey>,
+    pub(super) document: &'a Document,
+    pub(super) keys: Range<ChunkKey>,
     /// Debug locations are numbered in the order of their use, so the next is often here too.
     recent_metadata: Cell<Option<&'a Slot>>,
 }
@@ -94,6 +94,10 @@ impl<'a> Part<'a> {
 
     pub(crate) fn range(&self) -> Range<usize> {
         self.document.offset_of(self.keys.start)..self.document.offset_of(self.keys.end)
+    }
+
+    pub(crate) fn contains(&self, key: ChunkKey) -> bool {
+        self.keys.contains(&key)
     }
 
     /// Faster than [`lookup`](Self::lookup) for many names in a row.

@@ -10,6 +10,7 @@ mod edit;
 mod index;
 mod item;
 mod lines;
+mod origin;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -24,6 +25,7 @@ use self::chunk::Chunk;
 use self::index::NameIndex;
 pub(crate) use self::item::{ItemRef, Part};
 pub use self::lines::{Encoding, Position};
+pub(crate) use self::origin::NameClass;
 use self::tree::{Element, Size, Tree};
 use crate::Settings;
 use crate::cache::Cache;

@@ -8,6 +8,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::NameClass;
+
 const WIDTH: usize = if cfg!(test) { 3 } else { 32 };
 
 /// An amount of text.
@@ -17,6 +19,8 @@ pub(super) struct Size {
     pub(super) newlines: usize,
     pub(super) chunks: usize,
     pub(super) banners: usize,
+    /// How many chunks hold each class of item.
+    pub(super) classes: [u32; NameClass::ALL.len()],
 }
 
 impl Add for Size {
@@ -28,6 +32,7 @@ impl Add for Size {
             newlines: self.newlines + other.newlines,
             chunks: self.chunks + other.chunks,
             banners: self.banners + other.banners,
+            classes: std::array::from_fn(|class| self.classes[class] + other.classes[class]),
         }
     }
 }

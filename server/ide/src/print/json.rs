@@ -9,7 +9,9 @@ use crate::function::FunctionView;
 pub(super) const FRAME: [&str; 3] = ["{\"version\":1,\"functions\":[\n", ",\n", "\n]}\n"];
 
 #[derive(Serialize)]
-struct FunctionRecord {
+struct FunctionRecord<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    part: Option<&'a str>,
     name: Option<String>,
     line: usize,
     accesses: Vec<AccessRecord>,
@@ -60,6 +62,7 @@ pub(super) fn render(function: &FunctionView<'_>, mode: Mode) -> String {
         })),
     });
     let record = FunctionRecord {
+        part: super::heading(function.item).map(|(_, title)| title),
         name: function.ir().name.as_ref().map(ToString::to_string),
         line: line(AccessId::LIVE_ON_ENTRY),
         accesses: accesses.collect(),

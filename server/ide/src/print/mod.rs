@@ -5,13 +5,13 @@ mod text;
 
 use std::io::{self, Write};
 
-use ir_grammar::{Identifier, Name};
+use ir_grammar::{BannerKind, Identifier, ItemKind, Name};
 use memssa_analysis::mssa::Mode;
 use rayon::prelude::*;
 
 use crate::diagnostics::Report;
-use crate::document::ItemRef;
-use crate::function::FunctionView;
+use crate::document::{ChunkKey, ItemRef};
+use crate::function::{FunctionView, contain};
 use crate::{Diagnostic, Document};
 
 /// So many functions are printed in parallel before any is written.
@@ -66,19 +66,47 @@ impl Document {
             };
         let definitions: Vec<_> = self.definitions_named(options.function.as_deref()).collect();
         let mut reports = Vec::new();
+        let (mut gap, mut last_heading) = ("", None);
         out.write_all(opening.as_bytes())?;
         for batch in definitions.chunks(BATCH) {
             let print = |&definition: &ItemRef<'_>| {
-                let function = FunctionView::transient(definition);
-                (render(&function, mode), (definition.slot.key, Report::of_text(&function)))
+                contain(|| {
+                    let function = FunctionView::transient(definition);
+                    (render(&function, mode), Report::of_text(&function))
+                })
             };
-            for (text, report) in batch.par_iter().with_max_len(4).map(print).collect::<Vec<_>>() {
-                write!(out, "{}{text}", if reports.is_empty() { "" } else { separator })?;
-                reports.push(report);
+            let printed: Vec<_> = batch.par_iter().with_max_len(4).map(print).collect();
+            for (&definition, printed) in batch.iter().zip(printed) {
+                let Some((text, report)) = printed else {
+                    reports.push((definition.slot.key, Report::of_failure(definition)));
+                    continue;
+                };
+                if let Some((heading, _)) = heading(definition)
+                    && options.format == PrintFormat::Text
+                    && last_heading.replace(heading.slot.key) != Some(heading.slot.key)
+                {
+                    let line = heading.text().lines().next().unwrap_or_default();
+                    writeln!(out, "{}", line.trim_start_matches('\u{feff}').trim())?;
+                }
+                write!(out, "{}{text}", std::mem::replace(&mut gap, separator))?;
+                reports.push((definition.slot.key, report));
             }
+        }
+        if options.function.is_none() {
+            reports.extend(self.heading_reports());
+            reports.sort_by_key(|(key, _)| *key);
         }
         out.write_all(closing.as_bytes())?;
         Ok(self.gather(reports.iter().map(|(key, report)| (*key, report))))
+    }
+
+    /// These say why a part has no function to print.
+    fn heading_reports(&self) -> impl Iterator<Item = (ChunkKey, Report)> {
+        let firsts =
+            self.slots_in(0..self.len()).filter_map(|(_, slot)| self.items_of(slot).next());
+        firsts
+            .filter(|item| matches!(item.kind(), ItemKind::Banner | ItemKind::Other))
+            .map(|item| (item.slot.key, Report::of_heading(item)))
     }
 
     /// The function at `offset` with its annotation lines, as IR that can be pasted back.
@@ -108,4 +136,11 @@ impl Document {
                 .is_none_or(|names| definition.name().is_some_and(|it| names.contains(it)))
         })
     }
+}
+
+/// The banner of the pass or file to which a definition belongs, and its title.
+fn heading(definition: ItemRef<'_>) -> Option<(ItemRef<'_>, &str)> {
+    let heading = definition.part().heading()?;
+    let banner = heading.banner()?;
+    matches!(banner.kind, BannerKind::Dump | BannerKind::File).then_some((heading, banner.title))
 }

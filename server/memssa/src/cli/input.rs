@@ -1,12 +1,13 @@
 //! A file that the user named, and messages about it.
 
-use std::fs;
-use std::io::{self, BufWriter, Read, Write};
+use std::fmt::Display;
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
 
 use memssa_ide::{Diagnostic, Document, Encoding, Severity};
 
 use super::{Failure, Status};
+use crate::source;
 
 pub(super) struct Input {
     /// How messages name the file.
@@ -17,18 +18,20 @@ pub(super) struct Input {
 impl Input {
     /// `-` is standard input.
     pub(super) fn read(path: &Path) -> Result<Input, Failure> {
-        let (name, bytes) = if path == Path::new("-") {
-            let mut bytes = Vec::new();
-            ("<stdin>".to_owned(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
-        } else {
-            (path.display().to_string(), fs::read(path))
+        let is_piped = path == Path::new("-");
+        let name = if is_piped { "<stdin>".to_owned() } else { path.display().to_string() };
+        let refuse = |status, cause: &dyn Display| {
+            Failure::Message(status, format!("{name}: error: {cause}"))
         };
-        let bytes = bytes.map_err(|error| {
-            Failure::Message(Status::WrongCall, format!("{name}: error: {error}"))
+        let text = source::read(path, None).map_err(|error| match error.kind() {
+            ErrorKind::InvalidData => refuse(Status::ErrorsInInput, &error),
+            _ => refuse(Status::WrongCall, &error),
         })?;
-        let text = String::from_utf8(bytes)
-            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
-        Ok(Input { name, document: Document::new(text) })
+        let document = Document::new(text);
+        match document.foreign() {
+            Some(foreign) => Err(refuse(Status::ErrorsInInput, &foreign)),
+            None => Ok(Input { name, document }),
+        }
     }
 
     /// Writes `file:line:column: severity: message` to standard error. Columns count bytes, as LLVM's do.

@@ -7,8 +7,8 @@ use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
 use super::server::Server;
 use super::{
-    accesses, capabilities, code_actions, commands, definition, hints, hover, large_files, outline,
-    references, rename, settings,
+    accesses, capabilities, code_actions, commands, definition, disassemble, hints, hover,
+    large_files, outline, references, rename, settings,
 };
 
 /// Custom methods are registered here, under `memssa/`.
@@ -19,6 +19,7 @@ pub(super) fn service() -> (LspService<Server>, ClientSocket) {
         .custom_method("memssa/annotatedFunction", accesses::annotated_function)
         .custom_method("memssa/listFunctions", large_files::list_functions)
         .custom_method("memssa/extractFunction", large_files::extract_function);
+    let builder = builder.custom_method("memssa/disassemble", disassemble::disassemble);
     #[cfg(debug_assertions)]
     let builder = builder.custom_method("memssa/debug/fault", super::faults::provoke);
     builder.finish()

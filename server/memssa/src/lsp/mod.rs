@@ -9,6 +9,7 @@ mod code_actions;
 mod commands;
 mod definition;
 mod diagnostics;
+mod disassemble;
 #[cfg(debug_assertions)]
 mod faults;
 mod hints;
