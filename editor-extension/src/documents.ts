@@ -5,11 +5,14 @@ import * as vscode from "vscode";
 /** The scheme of read-only views of files that VS Code cannot show as they are. */
 export const VIEW_SCHEME = "memssa";
 
+/** The scheme of one function of a large file. */
+export const FUNCTION_SCHEME = "memssa-function";
+
 /** Other extensions register `.ll` under either id. */
 export const LANGUAGES = ["llvm", "llvm-ir"];
 
 export const IR_DOCUMENTS = LANGUAGES.flatMap((language) =>
-  ["file", "untitled", VIEW_SCHEME].map((scheme) => ({ language, scheme })),
+  ["file", "untitled", VIEW_SCHEME, FUNCTION_SCHEME].map((scheme) => ({ language, scheme })),
 );
 
 export function activeIrEditor(): vscode.TextEditor {

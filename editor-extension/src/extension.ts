@@ -1,7 +1,9 @@
 // The extension is thin: it starts the server, and shows what the server says.
 
-import * as vscode from "vscode";
+import type * as vscode from "vscode";
 
+import { command } from "./command";
+import { registerLargeFiles } from "./large-files";
 import { registerNavigation } from "./navigation";
 import { Server } from "./server";
 
@@ -11,8 +13,9 @@ export function activate(context: vscode.ExtensionContext): void {
   const server = (current = new Server(context));
   context.subscriptions.push(
     server,
-    vscode.commands.registerCommand("memssa.restartServer", () => server.restart()),
-    ...registerNavigation(),
+    command("restartServer", () => server.restart()),
+    ...registerNavigation(server),
+    ...registerLargeFiles(server),
   );
 }
 

@@ -31,6 +31,7 @@ export class Server {
       vscode.workspace.onDidOpenTextDocument(startFor),
       vscode.workspace.onDidChangeConfiguration((change) => {
         if (this.client && change.affectsConfiguration(PATH_SETTING)) void this.restart();
+        else if (change.affectsConfiguration("memssa")) void this.announceSettings();
       }),
     );
   }
@@ -67,6 +68,13 @@ export class Server {
     this.subscriptions.dispose();
   }
 
+  /** The server answers this by asking for the settings. */
+  private async announceSettings(): Promise<void> {
+    const client = await this.client;
+    if (!client?.isRunning()) return;
+    await client.sendNotification(lsp.DidChangeConfigurationNotification.type, { settings: null });
+  }
+
   private async start(): Promise<lsp.LanguageClient | undefined> {
     const chosen = vscode.workspace.getConfiguration().get<string>(PATH_SETTING, "");
     const command = chosen === "" ? await this.bundledServer() : chosen;
@@ -99,7 +107,10 @@ export class Server {
       documentSelector: IR_DOCUMENTS,
       outputChannel: this.log,
       middleware: MIDDLEWARE,
-      initializationOptions: { clientCommands: true },
+      initializationOptions: () => ({
+        clientCommands: true,
+        memssa: vscode.workspace.getConfiguration().get("memssa"),
+      }),
       errorHandler: {
         error: () => ({ action: lsp.ErrorAction.Continue, handled: true }),
         closed: () => {

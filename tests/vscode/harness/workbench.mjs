@@ -187,6 +187,14 @@ export class Workbench {
     await this.page.keyboard.up("Control");
   }
 
+  /** Chooses from the context menu at the cursor. */
+  async contextMenu(title) {
+    await this.page.keyboard.press("Shift+F10");
+    const item = this.page.getByRole("menuitem", { name: title });
+    // A menu ignores a click that follows its opening at once.
+    await item.click({ delay: 300 });
+  }
+
   /** Waits for a notification, and returns its locator. */
   async notification(pattern) {
     const toast = this.page.locator(".notification-toast", { hasText: pattern }).first();

@@ -1,0 +1,29 @@
+// The server's own methods. docs/reference.md describes them.
+
+import * as lsp from "vscode-languageclient/node";
+
+function request<Params, Result>(name: string): lsp.RequestType<Params, Result, void> {
+  return new lsp.RequestType(`memssa/${name}`);
+}
+
+type Place = lsp.TextDocumentPositionParams;
+
+export const DEFINING_ACCESS = request<Place, lsp.Location[] | null>("definingAccess");
+export const CLOBBER = request<Place, lsp.Location[] | null>("clobber");
+export const ANNOTATED_FUNCTION = request<Place, string | null>("annotatedFunction");
+
+export interface FunctionEntry {
+  name: string;
+  demangled: string | null;
+  part: string | null;
+  line: number;
+}
+
+export interface FunctionInFile {
+  uri: string;
+  name: string;
+  line: number;
+}
+
+export const LIST_FUNCTIONS = request<{ uri: string }, FunctionEntry[]>("listFunctions");
+export const EXTRACT_FUNCTION = request<FunctionInFile, string>("extractFunction");

@@ -1,0 +1,86 @@
+// The commands, the settings, and the features for names.
+
+import assert from "node:assert/strict";
+
+import { eventually, read, test } from "./harness/index.mjs";
+
+const BRIGHTEN = read("docs/examples/brighten.ll");
+const TWO_GLOBALS = `@a = global i32 0
+@b = global i32 0
+define void @f() {
+  store i32 1, ptr @a
+  store i32 2, ptr @b
+  store i32 3, ptr @a
+  ret void
+}
+`;
+
+test("the context menu leads to the defining access and to the clobber", async (vscode) => {
+  await vscode.open("menu.ll", TWO_GLOBALS);
+  await vscode.seeLine(/3 = MemoryDef\(2\)/);
+  await vscode.goToMark(TWO_GLOBALS, "store i32 $03");
+  await vscode.contextMenu("Go to Defining Access");
+  await vscode.seeCursorAtMark(TWO_GLOBALS, "$0store i32 2");
+
+  await vscode.goToMark(TWO_GLOBALS, "$0  store i32 3");
+  await vscode.contextMenu("Go to Clobber");
+  await vscode.seeCursorAtMark(TWO_GLOBALS, "$0store i32 1");
+
+  await vscode.goToMark(TWO_GLOBALS, "$0ret");
+  await vscode.command("memssa: Go to Clobber");
+  await vscode.editor.getByText("This line has no memory access.").waitFor();
+});
+
+test("a function is copied with its annotations", async (vscode) => {
+  await vscode.open("copy.ll", TWO_GLOBALS);
+  await vscode.command("memssa: Copy Function with MemorySSA");
+  await vscode.notification(/Put the cursor in a function/);
+
+  await vscode.goToMark(TWO_GLOBALS, "$0ret");
+  await vscode.command("memssa: Copy Function with MemorySSA");
+  await eventually(async () => {
+    const copied = await vscode.page.evaluate(() => navigator.clipboard.readText());
+    assert.match(copied, /^define void @f\(\) \{\n; 1 = MemoryDef\(liveOnEntry\)\n {2}store i32 1/);
+  });
+});
+
+test("settings apply at once", async (vscode) => {
+  await vscode.open("settings.ll", TWO_GLOBALS);
+  await vscode.seeLine(/3 = MemoryDef\(2\)/);
+  vscode.configure({ "memssa.hints.defClobbers": true });
+  await vscode.seeLine(/3 = MemoryDef\(2\)->1/);
+  vscode.configure({ "memssa.hints.defs": false });
+  await vscode.seeNoLine(/MemoryDef/);
+  vscode.configure({});
+  await vscode.seeLine(/3 = MemoryDef\(2\)/);
+});
+
+test("the mouse on a hint shows the hover of its instruction", async (vscode) => {
+  await vscode.open("tooltip.ll", BRIGHTEN);
+  await vscode.seeLine(/%4 = load.* MemoryUse\(1\)/);
+  await vscode.line("%4 = load").getByText("MemoryUse(").hover();
+  await vscode.page.locator(".monaco-hover", { hasText: "store i32 %inc" }).waitFor();
+});
+
+test("the outline leads to a label, and F2 renames it", async (vscode) => {
+  await vscode.open("rename.ll", BRIGHTEN);
+  await vscode.seeLine(/MemoryPhi/);
+  await vscode.command("Go to Symbol in Editor...");
+  await vscode.pick("%for.body.lr.ph");
+  await vscode.seeCursorAtMark(BRIGHTEN, "$0for.body.lr.ph:");
+  await vscode.page.keyboard.press("F2");
+  await vscode.page.locator(".rename-box input:visible").fill("pre header");
+  await vscode.page.keyboard.press("Enter");
+  await vscode.seeLine(/preds = %"pre header", %for\.body/);
+  await vscode.seeLine(/MemoryPhi\(\{pre header,liveOnEntry\}/);
+});
+
+test("an untitled buffer gets hints", async (vscode) => {
+  await vscode.command("File: New Untitled Text File");
+  await vscode.activeTab("Untitled");
+  await vscode.command("Change Language Mode");
+  await vscode.page.keyboard.type("LLVM IR");
+  await vscode.pick("LLVM IR");
+  await vscode.page.keyboard.insertText(TWO_GLOBALS);
+  await vscode.seeLine(/3 = MemoryDef\(2\)/);
+});

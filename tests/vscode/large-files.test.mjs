@@ -1,0 +1,25 @@
+// A file that VS Code hides from extensions.
+
+import { read, test } from "./harness/index.mjs";
+
+test("a function of a file over 50 MB opens with hints", async (vscode) => {
+  const padding = `; ${"padding ".repeat(128)}\n`.repeat(52 * 1024);
+  const other = "define void @_ZN3Foo3barEv() {\n  ret void\n}\n";
+  await vscode.open(
+    "large.ll",
+    other + padding + read("docs/examples/brighten.ll").replace(/^.*\n/, ""),
+  );
+  const message = await vscode.notification(/over 50 MB.*large\.ll/);
+  await message.getByRole("button", { name: "Open a Function" }).click();
+  await vscode.pick("@brighten");
+  await vscode.activeTab("@brighten in large.ll");
+  await vscode.seeLine(/%4 = load i32.* MemoryUse\(1\)/);
+  // This answer needs the TBAA nodes, which stand at the far end of the file.
+  await vscode.seeLine(/%7 = load i64.* MemoryUse\(2\)/);
+  await vscode.follow(vscode.line("%7 = load").getByText("2", { exact: true }));
+  await vscode.seeCursor(36);
+
+  await vscode.command("memssa: Open a Function of a Large File");
+  await vscode.pick("Foo::bar()");
+  await vscode.seeLine(/^define void @_ZN3Foo3barEv/);
+});
