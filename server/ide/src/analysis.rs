@@ -12,13 +12,12 @@ use memssa_analysis::mssa::{Clobbers, MemorySsa, Mode, Printer};
 use memssa_analysis::verify::{self, Flaw};
 use rustc_hash::FxHashMap;
 
-use crate::document::{ItemRef, Part, Slot};
+use crate::document::{ItemRef, Part};
 
 /// What the module answered for each name, failed look-ups too.
 type Reads = FxHashMap<Name, Option<Arc<Item>>>;
 
 pub(crate) struct Analysis {
-    slot: Slot,
     reads: Reads,
     check_limit: u32,
     pub(crate) parsed: Parsed<Function>,
@@ -37,7 +36,6 @@ impl Analysis {
         let module = Recorder { part: definition.part(), reads: RefCell::default() };
         let parsed = parse_function(definition.text(), &module);
         Analysis {
-            slot: definition.slot.clone(),
             reads: module.reads.into_inner(),
             check_limit: definition.document.settings.check_limit,
             parsed,
@@ -50,11 +48,10 @@ impl Analysis {
         }
     }
 
-    /// Whether analysing `definition` afresh would give the same.
+    /// Whether analysing `definition`, which has the same text, afresh would give the same.
     pub(crate) fn is_current(&self, definition: ItemRef<'_>) -> bool {
         let part = definition.part();
-        self.slot.has_same_text(definition.slot)
-            && self.check_limit == definition.document.settings.check_limit
+        self.check_limit == definition.document.settings.check_limit
             && self
                 .reads
                 .iter()

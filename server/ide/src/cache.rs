@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Analysis;
-use crate::document::{ChunkKey, ItemRef};
+use crate::document::{ChunkKey, ItemRef, Slot};
 
 /// In bytes of IR text, to which the size of an analysis is roughly proportional.
 const BUDGET: usize = 4 << 20;
@@ -28,36 +28,69 @@ struct State {
 }
 
 struct Entry {
-    analysis: Arc<Analysis>,
-    weight: usize,
+    slot: Slot,
+    /// Locked while the function is parsed. An editor asks several things after each edit, and
+    /// they then share one parse.
+    analysis: Arc<Mutex<Option<Arc<Analysis>>>>,
     last_used: u64,
 }
 
-impl Cache {
-    pub(crate) fn get(&self, definition: ItemRef<'_>) -> Option<Arc<Analysis>> {
-        let analysis = self.state().entries.get(&definition.slot.key)?.analysis.clone();
-        analysis.is_current(definition).then_some(analysis)
+impl Entry {
+    fn weight(&self) -> usize {
+        self.slot.bytes().max(LEAST_WEIGHT)
     }
 
-    /// Stores an analysis, or marks it as just used.
-    pub(crate) fn keep(&self, definition: ItemRef<'_>, analysis: Arc<Analysis>) {
-        let weight = definition.slot.bytes().max(LEAST_WEIGHT);
-        let mut state = self.state();
-        state.clock += 1;
-        let entry = Entry { analysis, weight, last_used: state.clock };
-        let replaced = state.entries.insert(definition.slot.key, entry);
-        state.weight = state.weight + weight - replaced.map_or(0, |entry| entry.weight);
-        if state.weight > BUDGET {
-            state.evict();
-        }
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    fn is_for(&self, definition: ItemRef<'_>) -> bool {
+        self.slot.has_same_text(definition.slot)
     }
 }
 
+impl Cache {
+    /// Neither stores anything nor counts as a use.
+    pub(crate) fn get(&self, definition: ItemRef<'_>) -> Option<Arc<Analysis>> {
+        let key = definition.slot.key;
+        let cell =
+            lock(&self.0).entries.get(&key).filter(|it| it.is_for(definition))?.analysis.clone();
+        let analysis = lock(&cell).clone()?;
+        analysis.is_current(definition).then_some(analysis)
+    }
+
+    pub(crate) fn get_or_analyse(&self, definition: ItemRef<'_>) -> Arc<Analysis> {
+        let cell = lock(&self.0).touch(definition).analysis.clone();
+        let mut analysis = lock(&cell);
+        analysis.take_if(|it| !it.is_current(definition));
+        analysis.get_or_insert_with(|| Arc::new(Analysis::new(definition))).clone()
+    }
+}
+
+/// A panic in the parser leaves its entry empty, so a poisoned lock guards nothing broken.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 impl State {
+    /// The entry for this very text, marked as just used.
+    fn touch(&mut self, definition: ItemRef<'_>) -> &Entry {
+        let key = definition.slot.key;
+        let old = self.remove(key).filter(|old| old.is_for(definition));
+        self.clock += 1;
+        let entry = Entry {
+            slot: definition.slot.clone(),
+            analysis: old.map(|old| old.analysis).unwrap_or_default(),
+            last_used: self.clock,
+        };
+        self.weight += entry.weight();
+        self.entries.insert(key, entry);
+        if self.weight > BUDGET {
+            self.evict();
+        }
+        &self.entries[&key]
+    }
+
+    fn remove(&mut self, key: ChunkKey) -> Option<Entry> {
+        self.entries.remove(&key).inspect(|entry| self.weight -= entry.weight())
+    }
+
     /// Frees a quarter of the budget at once, so that the sorting is rare.
     fn evict(&mut self) {
         let mut by_age: Vec<_> =
@@ -67,7 +100,7 @@ impl State {
             if self.weight <= BUDGET / 4 * 3 {
                 break;
             }
-            self.weight -= self.entries.remove(&key).map_or(0, |entry| entry.weight);
+            self.remove(key);
         }
     }
 }

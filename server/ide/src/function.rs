@@ -40,9 +40,8 @@ impl Document {
 impl<'a> FunctionView<'a> {
     /// For a function that the user is looking at. Its analysis stays in the cache.
     pub(crate) fn new(definition: ItemRef<'a>) -> FunctionView<'a> {
-        let view = FunctionView::transient(definition);
-        definition.document.cache.keep(definition, view.analysis.clone());
-        view
+        let analysis = definition.document.cache.get_or_analyse(definition);
+        FunctionView { item: definition, analysis, start: definition.range().start }
     }
 
     /// For a pass over the whole file, which must not push out what the user is looking at.

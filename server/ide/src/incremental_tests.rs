@@ -125,6 +125,16 @@ fn a_new_check_limit_redoes_all() {
 }
 
 #[test]
+fn requests_that_arrive_together_share_one_analysis() {
+    let body = "  store i8 0, ptr %p\n".repeat(5000);
+    let document = Document::new(format!("define void @f(ptr %p) {{\n{body}  ret void\n}}"));
+    let [first, second] = std::thread::scope(|scope| {
+        [(); 2].map(|()| scope.spawn(|| analyses(&document))).map(|it| it.join().unwrap())
+    });
+    assert!(Arc::ptr_eq(&first[0].1, &second[0].1));
+}
+
+#[test]
 fn the_cache_keeps_only_the_recent() {
     let function = |number| format!("define void @f{number}() {{\n  ret void\n}}\n");
     let document = Document::new((0..5000).map(function).collect());
