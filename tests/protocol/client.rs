@@ -154,13 +154,21 @@ impl Client {
 
     /// The first message, not yet taken, that `is_wanted`.
     pub(crate) fn receive(&mut self, is_wanted: impl Fn(&Value) -> bool) -> Value {
+        self.receive_within(PATIENCE, is_wanted).expect("the server must answer")
+    }
+
+    fn receive_within(
+        &mut self,
+        wait: Duration,
+        is_wanted: impl Fn(&Value) -> bool,
+    ) -> Option<Value> {
         if let Some(index) = self.backlog.iter().position(&is_wanted) {
-            return self.backlog.remove(index).unwrap();
+            return self.backlog.remove(index);
         }
         loop {
-            let message = self.messages.recv_timeout(PATIENCE).expect("the server must answer");
+            let message = self.messages.recv_timeout(wait).ok()?;
             if is_wanted(&message) {
-                return message;
+                return Some(message);
             }
             self.backlog.push_back(message);
         }
@@ -174,6 +182,21 @@ impl Client {
     #[cfg_attr(not(debug_assertions), expect(dead_code))]
     pub(crate) fn await_log(&mut self, line: &str) {
         while self.log.recv_timeout(PATIENCE).expect("the server must log the line") != line {}
+    }
+
+    /// Grants each request to show progress, until one with this title begins. Returns its token.
+    pub(crate) fn await_progress(&mut self, title: &str) -> Value {
+        loop {
+            let create = self.incoming("window/workDoneProgress/create");
+            self.send(json!({"id": create["id"], "result": null}));
+            let token = &create["params"]["token"];
+            let begin =
+                self.receive(|it| it["method"] == "$/progress" && it["params"]["token"] == *token);
+            assert_eq!(begin["params"]["value"]["kind"], "begin");
+            if begin["params"]["value"]["title"] == title {
+                return token.clone();
+            }
+        }
     }
 
     pub(crate) fn open(&mut self, text: &str) {
@@ -205,12 +228,16 @@ impl Client {
 
     /// The next diagnostics published for the current version.
     pub(crate) fn diagnostics(&mut self) -> Value {
+        self.diagnostics_within(PATIENCE).expect("the server must publish diagnostics")
+    }
+
+    pub(crate) fn diagnostics_within(&mut self, wait: Duration) -> Option<Value> {
         let version = self.version;
-        let mut message = self.receive(|message| {
+        let mut message = self.receive_within(wait, |message| {
             message["method"] == "textDocument/publishDiagnostics"
                 && message["params"]["version"] == version
-        });
-        message["params"]["diagnostics"].take()
+        })?;
+        Some(message["params"]["diagnostics"].take())
     }
 
     /// Shows that the server still works.

@@ -93,15 +93,11 @@ fn a_long_check_reports_progress_and_lets_requests_pass() {
         Client::start_with(json!({"capabilities": {"window": {"workDoneProgress": true}}}));
     let body = "  store i32 1, ptr %p\n".repeat(20);
     let function = |number| format!("define void @f{number}(ptr %p) {{\n{body}  ret void\n}}\n");
-    let count = if cfg!(debug_assertions) { 10_000 } else { 100_000 };
+    let count = if cfg!(debug_assertions) { 10_000 } else { 200_000 };
     client.open(&(0..count).map(function).collect::<String>());
 
-    let create = client.incoming("window/workDoneProgress/create");
+    let token = client.await_progress("Checking IR");
     assert_ne!(client.request_at("textDocument/hover", 1, 3), Value::Null);
-    client.send(json!({"id": create["id"], "result": null}));
-    let begin = client.incoming("$/progress");
-    assert_eq!(begin["params"]["token"], create["params"]["token"]);
-    assert_eq!(begin["params"]["value"]["kind"], "begin");
-    client.receive(|message| message["params"]["value"]["kind"] == "end");
+    client.receive(|it| it["params"] == json!({"token": token, "value": {"kind": "end"}}));
     assert_eq!(client.diagnostics(), json!([]));
 }

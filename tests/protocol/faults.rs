@@ -15,6 +15,26 @@ fn a_panic_fails_only_its_request() {
 }
 
 #[test]
+fn a_panic_in_a_notification_loses_nothing_else() {
+    let mut client = Client::start();
+    client.send(json!({"method": "memssa/debug/panic"}));
+    client.await_log("asked to panic");
+    client.assert_alive();
+}
+
+#[test]
+fn a_long_request_shows_progress_until_it_ends() {
+    let capabilities = json!({"window": {"workDoneProgress": true}});
+    let mut client = Client::start_with(json!({"capabilities": capabilities}));
+    client.open(SMALL);
+    client.diagnostics();
+    let id = client.ask(FAULT, json!({"fault": "workUntilCancelled", "uri": URI}));
+    let token = client.await_progress("Analysing IR");
+    client.notify("$/cancelRequest", json!({"id": id}));
+    client.receive(|it| it["params"] == json!({"token": token, "value": {"kind": "end"}}));
+}
+
+#[test]
 fn long_requests_block_nothing_and_stop_when_cancelled() {
     let mut client = Client::with_text(SMALL);
     let work = json!({"fault": "workUntilCancelled", "uri": URI});

@@ -83,3 +83,14 @@ fn the_encoding_is_utf8_only_if_offered() {
         assert_eq!(result["capabilities"]["positionEncoding"], agreed);
     }
 }
+
+#[test]
+fn cancelling_a_request_that_is_over_or_unknown_is_harmless() {
+    let mut client = Client::with_text(SMALL);
+    let id = client.ask("textDocument/hover", at(1, 3));
+    client.response(&id);
+    for id in [id, json!("unknown"), Value::Null] {
+        client.notify("$/cancelRequest", json!({"id": id}));
+    }
+    client.assert_alive();
+}

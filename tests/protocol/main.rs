@@ -9,5 +9,6 @@ mod features;
 mod framing;
 mod lifecycle;
 mod names;
+mod random_edits;
 mod settings;
 mod sync;

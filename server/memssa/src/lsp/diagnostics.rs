@@ -24,7 +24,6 @@ pub(super) async fn keep_current(
     mut latest: watch::Receiver<Snapshot>,
 ) -> Option<()> {
     let mut checker = Checker::new(latest.borrow().document.clone());
-    let mut progress = None;
     let mut published = Vec::new();
     loop {
         while let Ok(change) = timeout(PAUSE, latest.changed()).await {
@@ -39,7 +38,11 @@ pub(super) async fn keep_current(
             tokio::spawn(async move { client.inlay_hint_refresh().await });
         }
 
+        let progress = snapshot.support.progress.then(|| Progress::begin(&client, "Checking IR"));
         for slice in 0.. {
+            if let Some(progress) = &progress {
+                progress.report(checker.percent_done());
+            }
             let version = snapshot.clone();
             let diagnostics;
             (checker, diagnostics) = off_thread(checker, move |checker| {
@@ -60,15 +63,10 @@ pub(super) async fn keep_current(
                 client.publish_diagnostics(snapshot.uri.clone(), diagnostics, version).await;
             }
             if checker.is_done() {
-                progress = None;
                 break;
             }
-            if snapshot.support.progress && slice >= 2 {
-                let progress =
-                    progress.get_or_insert_with(|| Progress::begin(&client, "Checking IR"));
-                progress.report(checker.percent_done());
-            }
         }
+        drop(progress);
         latest.changed().await.ok()?;
     }
 }

@@ -41,3 +41,7 @@ pub(super) async fn provoke(server: &Server, fault: Fault) -> Result<Option<()>>
         Fault::AwaitClient => server.client.inlay_hint_refresh().await.map(Some),
     }
 }
+
+pub(super) async fn panic_in_notification(_: &Server) {
+    panic!("asked to panic");
+}

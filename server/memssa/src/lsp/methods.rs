@@ -21,7 +21,9 @@ pub(super) fn service() -> (LspService<Server>, ClientSocket) {
         .custom_method("memssa/extractFunction", large_files::extract_function);
     let builder = builder.custom_method("memssa/disassemble", disassemble::disassemble);
     #[cfg(debug_assertions)]
-    let builder = builder.custom_method("memssa/debug/fault", super::faults::provoke);
+    let builder = builder
+        .custom_method("memssa/debug/fault", super::faults::provoke)
+        .custom_method("memssa/debug/panic", super::faults::panic_in_notification);
     builder.finish()
 }
 

@@ -1,34 +1,42 @@
-//! Progress of work that the server began by itself.
+//! Progress of work that turns out to be long.
 
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
 
 use tokio::sync::watch;
+use tokio::time::timeout;
 use tower_lsp::Client;
 use tower_lsp::lsp_types::request::WorkDoneProgressCreate;
 use tower_lsp::lsp_types::*;
 
+/// Work that ends sooner shows nothing, or the editor's status bar would flicker.
+const DELAY: Duration = Duration::from_millis(250);
+
 /// Shows until it is dropped. The work never waits for the client.
-pub(super) struct Progress(watch::Sender<u32>);
+pub(super) struct Progress(watch::Sender<Option<u32>>);
 
 impl Progress {
-    pub(super) fn begin(client: &Client, title: &str) -> Progress {
-        let (sender, percentage) = watch::channel(0);
-        tokio::spawn(show(client.clone(), title.to_owned(), percentage));
+    pub(super) fn begin(client: &Client, title: &'static str) -> Progress {
+        let (sender, percentage) = watch::channel(None);
+        tokio::spawn(show(client.clone(), title, percentage));
         Progress(sender)
     }
 
     pub(super) fn report(&self, percentage: u32) {
         // The protocol wants a figure that never falls.
         self.0.send_if_modified(|shown| {
-            let rises = percentage > *shown;
-            *shown = percentage.max(*shown);
+            let rises = Some(percentage) > *shown;
+            *shown = Some(percentage).max(*shown);
             rises
         });
     }
 }
 
-async fn show(client: Client, title: String, mut percentage: watch::Receiver<u32>) {
+async fn show(client: Client, title: &str, mut percentage: watch::Receiver<Option<u32>>) {
     static NEXT_TOKEN: AtomicU64 = AtomicU64::new(0);
+    if timeout(DELAY, percentage.wait_for(|_| false)).await.is_ok() {
+        return;
+    }
     let token =
         ProgressToken::String(format!("memssa/{}", NEXT_TOKEN.fetch_add(1, Ordering::Relaxed)));
     let create = WorkDoneProgressCreateParams { token: token.clone() };
@@ -42,10 +50,14 @@ async fn show(client: Client, title: String, mut percentage: watch::Receiver<u32
             value,
         })
     };
-    let begin = WorkDoneProgressBegin { title, percentage: Some(0), ..Default::default() };
+    let begin = WorkDoneProgressBegin {
+        title: title.to_owned(),
+        percentage: *percentage.borrow(),
+        ..Default::default()
+    };
     send(WorkDoneProgress::Begin(begin)).await;
     while percentage.changed().await.is_ok() {
-        let percentage = Some(*percentage.borrow_and_update());
+        let percentage = *percentage.borrow_and_update();
         send(WorkDoneProgress::Report(WorkDoneProgressReport { percentage, ..Default::default() }))
             .await;
     }

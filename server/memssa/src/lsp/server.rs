@@ -14,6 +14,7 @@ use tower_lsp::lsp_types::{
 
 use super::capabilities::ClientSupport;
 use super::diagnostics;
+use super::progress::Progress;
 use super::snapshot::Snapshot;
 
 /// A clone is the same server, for a task that outlives its message.
@@ -98,6 +99,8 @@ impl Server {
         let Some(mut snapshot) = self.snapshot(uri) else { return Ok(None) };
         let guard = CancelOnDrop::default();
         snapshot.document.cancel_on(guard.0.clone());
+        let _progress =
+            snapshot.support.progress.then(|| Progress::begin(&self.client, "Analysing IR"));
         off_thread(move || job(&snapshot)).await
     }
 
