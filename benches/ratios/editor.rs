@@ -1,111 +1,147 @@
 //! An editing session with the language server, over standard input and output.
 
+use std::path::Path;
 use std::thread::sleep;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use crate::client::{Client, URI, open_message, range};
-use crate::{RUNS, peak_memory, percentile, row, timed};
+use crate::{RUNS, baseline_time, median, megabytes, milliseconds, peak_memory, percentile, timed};
 
 const SCREEN: u32 = 60;
 const TIMED_EDITS: usize = 500;
 const FURTHER_EDITS: usize = 10_000;
+/// A column inside the opcode of a store.
+const OPCODE: u32 = 3;
 
 /// A line's number and text.
 type Line<'a> = (u32, &'a str);
 
-pub(crate) fn measure(text: &str, baseline: Duration) {
-    let lines = |start: &str| -> Vec<Line<'_>> {
-        (0..).zip(text.lines()).filter(|(_, line)| line.starts_with(start)).collect()
-    };
-    let stores = lines("  store ");
-    let mut random = fastrand::Rng::with_seed(0);
-    let mut pick = |lines: &[Line<'_>]| lines[random.usize(..lines.len())].0;
-    let first = pick(&stores);
+struct Session<'a> {
+    text: &'a str,
+    stores: Vec<Line<'a>>,
+    baseline: Duration,
+    client: Client,
+    random: fastrand::Rng,
+}
 
-    let open = open_message(text, 0).to_string();
-    let start = || {
-        let mut client = Client::start();
-        client.send_body(open.as_bytes());
-        assert_ne!(hints_around(&mut client, first), json!([]));
-        client
-    };
-    let mut client = Client::spawn();
-    let starts = (0..RUNS).map(|_| {
-        let mut started = None;
-        let time = timed(|| started = Some(start()));
-        client = started.unwrap();
-        time
-    });
-    row("start, open, first hints", percentile(starts.collect(), 50), baseline);
+pub(crate) fn measure(file: &Path) {
+    let text = &std::fs::read_to_string(file).unwrap();
+    let stores = lines_with(text, "  store ");
+    assert!(!stores.is_empty(), "{}: there is no store to edit beside", file.display());
+    let baseline = median((0..RUNS).map(|_| baseline_time(file)).collect());
+    let random = fastrand::Rng::with_seed(0);
+    let mut session = Session { text, stores, baseline, client: Client::start(), random };
 
-    let mut hovers = Vec::new();
-    let check = timed(|| {
-        while client.count_received("textDocument/publishDiagnostics") == 0 {
-            hovers.push(timed(|| {
-                assert_ne!(client.request_at("textDocument/hover", first, 3), Value::Null)
-            }));
-            sleep(Duration::from_millis(10));
-        }
-    });
-    row("then all diagnostics, in the background", check, baseline);
-    row("hover meanwhile, 95th percentile", percentile(hovers, 95), baseline);
+    let name = file.file_name().unwrap().display();
+    println!("\n| Editing `{name}` | Figure | Ratio |\n|---|--:|--:|");
+    session.open();
+    session.edit_bodies();
+    session.edit_items("an attribute group", "attributes ");
+    session.edit_items("metadata", "!");
+    session.edit_on();
+}
 
-    let (mut edits, mut hovers, mut definitions) = (Vec::new(), Vec::new(), Vec::new());
-    for _ in 0..TIMED_EDITS {
-        let line = pick(&stores);
-        let store = stores[stores.partition_point(|it| it.0 < line)].1;
-        edits.push(timed(|| {
-            client.edit((line, 0), (line, 0), &format!("{store}\n"));
-            assert_ne!(hints_around(&mut client, line), json!([]));
-        }));
-        let mut ask =
-            |method| timed(|| assert_ne!(client.request_at(method, line, 3), Value::Null));
-        hovers.push(ask("textDocument/hover"));
-        definitions.push(ask("textDocument/definition"));
-        client.edit((line, 0), (line + 1, 0), "");
-    }
-    row("edit beside a store to hints, median", percentile(edits.clone(), 50), baseline);
-    row("the same, 95th percentile", percentile(edits, 95), baseline);
-    row("hover, 95th percentile", percentile(hovers, 95), baseline);
-    row("definition, 95th percentile", percentile(definitions, 95), baseline);
+impl Session<'_> {
+    fn open(&mut self) {
+        let line = self.random.choice(&self.stores).unwrap().0;
+        let open = open_message(self.text, 0).to_string();
+        let mut start = || {
+            _ = self.client.child.kill();
+            _ = self.client.child.wait();
+            timed(|| {
+                self.client = Client::start();
+                self.client.send_body(open.as_bytes());
+                assert_ne!(hints_around(&mut self.client, line), json!([]));
+            })
+        };
+        let starts = (0..RUNS).map(|_| start()).collect();
+        self.row("Start, open, first hints", median(starts));
 
-    let places = [stores.clone(), lines("attributes "), lines("!")];
-    let mut keystroke = |client: &mut Client, place: &[Line<'_>], count: usize| {
-        let line = pick(place);
-        let time = timed(|| {
-            client.edit((line, 4), (line, 4), ["{", "\"", "x"][count % 3]);
-            hints_around(client, line);
+        let mut hovers = Vec::new();
+        let check = timed(|| {
+            while self.client.count_received("textDocument/publishDiagnostics") == 0 {
+                hovers.push(self.ask("textDocument/hover", line));
+                sleep(Duration::from_millis(5));
+            }
         });
-        client.edit((line, 4), (line, 5), "");
-        time
-    };
-    for (name, place) in ["an attribute group", "metadata"].iter().zip(&places[1..]) {
-        if !place.is_empty() {
-            let times =
-                (0..TIMED_EDITS).map(|count| keystroke(&mut client, place, count)).collect();
-            row(
-                &format!("keystroke in {name} to hints, 95th percentile"),
-                percentile(times, 95),
-                baseline,
-            );
+        self.row("Then all diagnostics, in the background", check);
+        self.row("Hover meanwhile, 95th percentile", percentile(hovers, 95));
+    }
+
+    fn edit_bodies(&mut self) {
+        let (mut edits, mut hovers, mut definitions) = (Vec::new(), Vec::new(), Vec::new());
+        for _ in 0..TIMED_EDITS {
+            let &(line, store) = self.random.choice(&self.stores).unwrap();
+            edits.push(timed(|| {
+                self.client.edit((line, 0), (line, 0), &format!("{store}\n"));
+                assert_ne!(hints_around(&mut self.client, line), json!([]));
+            }));
+            hovers.push(self.ask("textDocument/hover", line));
+            definitions.push(self.ask("textDocument/definition", line));
+            self.client.edit((line, 0), (line + 1, 0), "");
+        }
+        self.row("Edit beside a store to hints, median", median(edits.clone()));
+        self.row("The same, 95th percentile", percentile(edits, 95));
+        self.row("Hover, 95th percentile", percentile(hovers, 95));
+        self.row("Definition, 95th percentile", percentile(definitions, 95));
+    }
+
+    fn edit_items(&mut self, what: &str, prefix: &str) {
+        let lines = lines_with(self.text, prefix);
+        if !lines.is_empty() {
+            let times = (0..TIMED_EDITS).map(|_| self.keystroke(&lines)).collect();
+            self.row(&format!("Keystroke in {what}, 95th percentile"), percentile(times, 95));
         }
     }
 
-    let memory = |measure: &str, client: &mut Client| {
-        client.diagnostics();
-        let peak = peak_memory(client);
-        println!("| {measure} | {:.0} MB | {:.1} × file |", peak / 1e6, peak / text.len() as f64);
-    };
-    memory("peak memory so far", &mut client);
-    // Each keystroke is taken back, which makes two edits.
-    for half in 1..=2 {
-        for count in 0..FURTHER_EDITS / 4 {
-            keystroke(&mut client, &stores, count);
+    fn edit_on(&mut self) {
+        self.memory_row("Peak memory so far");
+        let stores = self.stores.clone();
+        for half in 1..=2 {
+            // Each keystroke is taken back, which makes two edits.
+            (0..FURTHER_EDITS / 4).for_each(|_| _ = self.keystroke(&stores));
+            self.memory_row(&format!("After {} further edits", half * FURTHER_EDITS / 2));
         }
-        memory(&format!("after {} further edits", half * FURTHER_EDITS / 2), &mut client);
     }
+
+    /// The time from a character that breaks one of `lines` to the hints around it.
+    fn keystroke(&mut self, lines: &[Line<'_>]) -> Duration {
+        let (line, text) = *self.random.choice(lines).unwrap();
+        let column = self.random.u32(..=text.encode_utf16().count() as u32);
+        let typed = self.random.choice(["{", "\"", "x"]).unwrap();
+        let time = timed(|| {
+            self.client.edit((line, column), (line, column), typed);
+            hints_around(&mut self.client, line);
+        });
+        self.client.edit((line, column), (line, column + 1), "");
+        time
+    }
+
+    fn ask(&mut self, method: &str, line: u32) -> Duration {
+        timed(|| assert_ne!(self.client.request_at(method, line, OPCODE), Value::Null))
+    }
+
+    fn row(&self, measure: &str, time: Duration) {
+        let ratio = self.baseline.div_duration_f64(time);
+        println!(
+            "| {measure} | {} | 1/{ratio:.*} |",
+            milliseconds(time),
+            usize::from(ratio < 100.0)
+        );
+    }
+
+    fn memory_row(&mut self, measure: &str) {
+        self.client.diagnostics();
+        let peak = peak_memory(&self.client);
+        let ratio = peak as f64 / self.text.len() as f64;
+        println!("| {measure} | {} | {ratio:.1} × file |", megabytes(peak));
+    }
+}
+
+fn lines_with<'a>(text: &'a str, prefix: &str) -> Vec<Line<'a>> {
+    (0..).zip(text.lines()).filter(|(_, line)| line.starts_with(prefix)).collect()
 }
 
 pub(crate) fn hints_around(client: &mut Client, line: u32) -> Value {

@@ -1,8 +1,9 @@
 //! Speed and memory of the release binary, as ratios against `opt-22` in the same run.
 //!
-//!     cargo bench --bench ratios -- FILE.ll... [--scaling] [--print-only]
+//!     cargo bench --bench ratios -- FILE.ll... [--only print|editor|scaling]
 //!
-//! `docs/performance.md` has the method. Memory is read from Linux's `/proc`.
+//! It prints the tables of `docs/performance.md`, which has the method. Memory is read from Linux's
+//! `/proc`.
 
 #[expect(dead_code, reason = "the protocol tests use the rest")]
 #[path = "../../tests/protocol/client.rs"]
@@ -10,69 +11,100 @@ mod client;
 mod editor;
 mod scaling;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use clap::Parser;
+use clap::{Parser, ValueEnum};
 
-const RUNS: usize = 5;
+const RUNS: usize = 9;
 
 #[derive(Parser)]
 struct Arguments {
-    /// Files of LLVM IR, by absolute path
+    /// Files of LLVM IR. A relative path starts at the repository's root
     files: Vec<PathBuf>,
-    /// Also compare generated inputs with others ten times their size
-    #[arg(long)]
-    scaling: bool,
-    /// Leave out the language server
-    #[arg(long)]
-    print_only: bool,
+    /// Print one table instead of all
+    #[arg(long, value_enum)]
+    only: Option<Table>,
     /// Cargo passes this
     #[arg(long, hide = true)]
     bench: bool,
 }
 
-fn main() {
-    let arguments = Arguments::parse();
-    for file in &arguments.files {
-        let text =
-            std::fs::read_to_string(file).unwrap_or_else(|it| panic!("{}: {it}", file.display()));
-        let mut opt = Command::new("opt-22");
-        opt.args(["-disable-verify", "-disable-output", "-passes=require<memoryssa>"]).arg(file);
-        // In turns, so that a change in the machine's load meets both.
-        let (baseline, print) = (0..RUNS).map(|_| (run(&mut opt), print_time(file))).unzip();
-        let baseline = percentile(baseline, 50);
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Table {
+    /// `memssa print` on each file
+    Print,
+    /// An editing session on the largest file
+    Editor,
+    /// Generated inputs, and others ten times their size
+    Scaling,
+}
 
-        let name = file.file_name().unwrap().display();
-        println!(
-            "\n| `{name}`, {:.1} MB | Figure | Ratio |\n|---|--:|--:|",
-            text.len() as f64 / 1e6
-        );
-        row("baseline", baseline, baseline);
-        row("`memssa print`", percentile(print, 50), baseline);
-        if !arguments.print_only {
-            editor::measure(&text, baseline);
-        }
+fn main() {
+    let Arguments { mut files, only, .. } = Arguments::parse();
+    // Cargo runs a benchmark in its package's folder.
+    std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")).unwrap();
+    files.sort_by_cached_key(|file| size(file));
+    let is_wanted = |table| only.is_none_or(|only| only == table);
+
+    let processor = proc_field("cpuinfo", "model name").unwrap_or(std::env::consts::ARCH.into());
+    println!("Measured on {} cores of {processor}.", std::thread::available_parallelism().unwrap());
+    if is_wanted(Table::Print) && !files.is_empty() {
+        measure_print(&files);
     }
-    if arguments.scaling {
+    if let Some(largest) = files.last().filter(|_| is_wanted(Table::Editor)) {
+        editor::measure(largest);
+    }
+    if is_wanted(Table::Scaling) {
         scaling::measure();
     }
 }
 
-fn row(measure: &str, time: Duration, baseline: Duration) {
-    let ratio = baseline.div_duration_f64(time);
-    let digits = usize::from(ratio < 100.0);
-    println!("| {measure} | {:.1} ms | 1/{ratio:.digits$} |", time.as_secs_f64() * 1e3);
+fn measure_print(files: &[PathBuf]) {
+    println!(
+        "\n| File | Size | Baseline | `memssa print` | Times as fast |\n|---|--:|--:|--:|--:|"
+    );
+    for file in files {
+        // In turns, so that a change in the machine's load meets both.
+        let times = (0..RUNS).map(|_| (baseline_time(file), command_time("print", file)));
+        let [baseline, print] = <[_; 2]>::from(times.unzip()).map(median);
+        println!(
+            "| `{}` | {} | {} | {} | {:.1} |",
+            file.file_name().unwrap().display(),
+            megabytes(size(file)),
+            milliseconds(baseline),
+            milliseconds(print),
+            baseline.div_duration_f64(print),
+        );
+    }
 }
 
-fn print_time(file: &Path) -> Duration {
-    run(Command::new(env!("CARGO_BIN_EXE_memssa")).arg("print").arg(file))
+fn size(file: &Path) -> u64 {
+    fs::metadata(file).unwrap_or_else(|error| panic!("{}: {error}", file.display())).len()
+}
+
+fn megabytes(bytes: u64) -> String {
+    format!("{:.*} MB", usize::from(bytes < 10_000_000), bytes as f64 / 1e6)
+}
+
+fn milliseconds(time: Duration) -> String {
+    format!("{:.*} ms", usize::from(time.as_millis() < 10), time.as_secs_f64() * 1e3)
+}
+
+fn baseline_time(file: &Path) -> Duration {
+    let flags = ["-disable-verify", "-disable-output", "-passes=require<memoryssa>"];
+    run(Command::new("opt-22").args(flags).arg(file))
+}
+
+fn command_time(command: &str, file: &Path) -> Duration {
+    run(Command::new(env!("CARGO_BIN_EXE_memssa")).arg(command).arg(file))
 }
 
 fn run(command: &mut Command) -> Duration {
     timed(|| {
-        let status = command.stdout(Stdio::null()).status();
+        let status = command.stdout(Stdio::null()).stderr(Stdio::null()).status();
         assert!(status.as_ref().is_ok_and(|it| it.success()), "{command:?}: {status:?}");
     })
 }
@@ -88,9 +120,18 @@ fn percentile(mut times: Vec<Duration>, percent: usize) -> Duration {
     times[(times.len() - 1) * percent / 100]
 }
 
+fn median(times: Vec<Duration>) -> Duration {
+    percentile(times, 50)
+}
+
 /// The most that the server has had resident, in bytes.
-fn peak_memory(client: &client::Client) -> f64 {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", client.child.id())).unwrap();
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-    line.trim_end_matches("kB").trim().parse::<f64>().unwrap() * 1024.0
+fn peak_memory(client: &client::Client) -> u64 {
+    let peak = proc_field(&format!("{}/status", client.child.id()), "VmHWM").unwrap();
+    peak.trim_end_matches(" kB").parse::<u64>().unwrap() << 10
+}
+
+fn proc_field(file: &str, field: &str) -> Option<String> {
+    let text = fs::read_to_string(Path::new("/proc").join(file)).ok()?;
+    let line = text.lines().find(|line| line.starts_with(field))?;
+    Some(line.split_once(':')?.1.trim().to_owned())
 }

@@ -1,12 +1,13 @@
 //! How time and memory grow when the input grows tenfold.
 
 use std::path::Path;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::client::Client;
+use crate::client::{Client, open_message};
 use crate::editor::hints_around;
-use crate::{RUNS, peak_memory, percentile, print_time};
+use crate::{RUNS, command_time, median, megabytes, milliseconds, peak_memory, timed};
 
 /// In instructions.
 const SIZES: [usize; 2] = [10_000, 100_000];
@@ -14,38 +15,48 @@ const SIZES: [usize; 2] = [10_000, 100_000];
 type Shape = fn(usize) -> String;
 
 const SHAPES: [(&str, Shape); 5] = [
-    ("functions of 10 instructions", functions),
-    ("one straight block", |size| function("f", &straight(size))),
-    ("loop nests 50 deep, one after another", |size| loop_nests(size, 50)),
-    ("one loop nest", |size| loop_nests(size, size / 5)),
-    ("one switch", switch),
+    ("Functions of 10", functions),
+    ("One straight block", |size| function("f", &straight(size))),
+    ("Loop nests 50 deep", |size| loop_nests(size, 50)),
+    ("One loop nest", |size| loop_nests(size, size / 5)),
+    ("One switch", switch),
 ];
 
 pub(crate) fn measure() {
-    println!(
-        "\n| 10,000 and 100,000 instructions | `memssa print` | Growth | Server's peak | Growth |"
-    );
+    println!("\n| 100,000 instructions | `print` | `check` | Open, hints, hover | Peak memory |");
     println!("|---|--:|--:|--:|--:|");
     for (name, shape) in SHAPES {
-        let [(small_time, small_peak), (time, peak)] = SIZES.map(|size| cost(&shape(size)));
-        println!(
-            "| {name} | {small_time:.0} and {time:.0} ms | {:.1} | {small_peak:.0} and {peak:.0} MB | {:.1} |",
-            time / small_time,
-            peak / small_peak,
-        );
+        let [(small_times, small_peak), (times, peak)] = SIZES.map(|size| cost(&shape(size)));
+        print!("| {name} |");
+        for (small, time) in small_times.into_iter().zip(times) {
+            print!(" {} (×{:.1}) |", milliseconds(time), time.div_duration_f64(small));
+        }
+        println!(" {} (×{:.1}) |", megabytes(peak), peak as f64 / small_peak as f64);
     }
 }
 
-/// Milliseconds to print, and the megabytes that the server needs for hints, a hover and diagnostics.
-fn cost(text: &str) -> (f64, f64) {
+/// The three times of a row, and the server's peak memory once it has also made its diagnostics.
+fn cost(text: &str) -> ([Duration; 3], u64) {
     let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join("scaling.ll");
     std::fs::write(&file, text).unwrap();
-    let time = percentile((0..RUNS).map(|_| print_time(&file)).collect(), 50);
-    let mut client = Client::with_text(text);
-    assert_ne!(hints_around(&mut client, 0), json!([]));
-    assert_ne!(client.request_at("textDocument/hover", 1, 3), Value::Null);
+    let [print, check] = ["print", "check"]
+        .map(|command| median((0..RUNS).map(|_| command_time(command, &file)).collect()));
+
+    let loads = (0..).zip(text.lines()).filter(|(_, line)| line.contains(" load "));
+    let last_load = loads.last().unwrap().0;
+    let open = open_message(text, 0).to_string();
+    let mut client = Client::start();
+    let mut session = || {
+        client = Client::start();
+        timed(|| {
+            client.send_body(open.as_bytes());
+            assert_ne!(hints_around(&mut client, last_load), json!([]));
+            assert_ne!(client.request_at("textDocument/hover", last_load, 12), Value::Null);
+        })
+    };
+    let editor = median((0..RUNS).map(|_| session()).collect());
     client.diagnostics();
-    (time.as_secs_f64() * 1e3, peak_memory(&client) / 1e6)
+    ([print, check, editor], peak_memory(&client))
 }
 
 fn function(name: &str, body: &str) -> String {
