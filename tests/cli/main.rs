@@ -1,6 +1,7 @@
 //! The command line, run as a user runs it.
 
 mod check;
+mod help;
 mod print;
 
 use std::io::Write;

@@ -6,6 +6,8 @@ use super::input::Input;
 use super::{Failure, Status};
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  memssa check brighten.ll")]
 pub(super) struct Arguments {
     /// Files of LLVM IR, or `-` for standard input
     #[arg(required = true, value_name = "FILE")]

@@ -1,6 +1,7 @@
 //! The command line. Each subcommand has a file with its `Arguments` and its `run`.
 
 mod check;
+mod completions;
 mod input;
 mod print;
 
@@ -11,7 +12,12 @@ use clap::{Parser, Subcommand, ValueEnum};
 
 /// Shows which write each memory access of LLVM IR depends on, and why.
 #[derive(Parser)]
-#[command(version)]
+#[command(
+    version,
+    after_help = "Examples:
+  memssa print brighten.ll
+  memssa check brighten.ll"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -29,6 +35,8 @@ enum Command {
         #[arg(long)]
         stdio: bool,
     },
+    /// Print the script with which a shell completes memssa's arguments
+    Completions(completions::Arguments),
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -79,6 +87,7 @@ pub(crate) fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Print(arguments) => print::run(&arguments),
         Command::Check(arguments) => Ok(check::run(&arguments)),
+        Command::Completions(arguments) => completions::run(&arguments),
         Command::Lsp { stdio: _ } => {
             crate::lsp::run().map(|never| match never {}).map_err(Failure::from)
         }

@@ -9,6 +9,9 @@ use super::input::Input;
 use super::{Failure, Format, Status};
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  memssa print brighten.ll --function brighten --walker
+  clang -O2 -S -emit-llvm brighten.c -o - | memssa print -")]
 pub(super) struct Arguments {
     /// A file of LLVM IR, or `-` for standard input
     file: PathBuf,
