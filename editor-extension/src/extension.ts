@@ -3,6 +3,7 @@
 import type * as vscode from "vscode";
 
 import { command } from "./command";
+import { openExample } from "./example";
 import { registerLargeFiles } from "./large-files";
 import { registerNavigation } from "./navigation";
 import { Server } from "./server";
@@ -14,6 +15,7 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     server,
     command("restartServer", () => server.restart()),
+    command("openExample", () => openExample(context)),
     ...registerNavigation(server),
     ...registerLargeFiles(server),
   );

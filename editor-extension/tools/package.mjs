@@ -38,12 +38,10 @@ function buildServer() {
   return artifacts.findLast((artifact) => artifact.executable).executable;
 }
 
-/** VS Code shows no image from inside a .vsix, so the page holds its images as data. */
+/** On this page VS Code shows images from the web alone. The walkthrough has the screenshots. */
 function page() {
   const text = fs.readFileSync(path.join(extension, "README.md"), "utf8");
-  return text.replace(/(?<=\]\()[^):]+\.png(?=\))/g, (image) => {
-    return `data:image/png;base64,${fs.readFileSync(path.join(extension, image), "base64")}`;
-  });
+  return text.replace(/^!\[.*\r?\n/gm, "");
 }
 
 async function pack(server, vsix) {
@@ -59,6 +57,9 @@ async function pack(server, vsix) {
   });
   fs.copyFileSync(server, path.join(dist, isWindows ? "memssa.exe" : "memssa"));
   fs.copyFileSync(path.join(repository, "LICENSE"), path.join(dist, "LICENSE.txt"));
+  for (const file of ["images", "examples/brighten.ll"]) {
+    fs.cpSync(path.join(repository, "docs", file), path.join(dist, file), { recursive: true });
+  }
   fs.writeFileSync(path.join(dist, "README.md"), page());
   await createVSIX({
     cwd: extension,

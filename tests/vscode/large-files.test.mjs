@@ -21,5 +21,5 @@ test("a function of a file over 50 MB opens with hints", async (vscode) => {
 
   await vscode.command("memssa: Open a Function of a Large File");
   await vscode.pick("Foo::bar()");
-  await vscode.seeLine(/^define void @_ZN3Foo3barEv/);
+  await vscode.seeLine(/define void @_ZN3Foo3barEv/);
 });

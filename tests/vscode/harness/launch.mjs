@@ -56,8 +56,10 @@ async function address(codeServer) {
   throw new Error("code-server ended before it listened");
 }
 
-export async function launch() {
+/** `pageOptions` are those of Playwright's `newPage`. */
+export async function launch(pageOptions = {}) {
   const home = fs.mkdtempSync(path.join(os.tmpdir(), "memssa-vscode-"));
+  process.once("exit", () => fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
   const [folder, data, extensions] = ["examples", "data", "extensions"].map((it) =>
     path.join(home, it),
   );
@@ -89,10 +91,7 @@ export async function launch() {
   const options = { env, detached: true, stdio: ["ignore", "pipe", "inherit"] };
   const codeServer = spawn(command, [...folders, ...CODE_SERVER_FLAGS], options);
   process.once("SIGINT", () => process.exit(1)).once("SIGTERM", () => process.exit(1));
-  process.once("exit", () => {
-    process.kill(-codeServer.pid, "SIGKILL");
-    fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
-  });
+  process.prependOnceListener("exit", () => process.kill(-codeServer.pid, "SIGKILL"));
   const url = await address(codeServer);
   codeServer.stdout.resume().unref();
   codeServer.unref();
@@ -103,6 +102,7 @@ export async function launch() {
     const page = await browser.newPage({
       viewport: { width: 1400, height: 1000 },
       permissions: ["clipboard-read", "clipboard-write"],
+      ...pageOptions,
     });
     const screenshots = path.join(repository, "target", "screenshots");
     const workbench = new Workbench({ page, folder, server, settingsFile, screenshots });
