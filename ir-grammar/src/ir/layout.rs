@@ -14,6 +14,12 @@ pub struct TypeSize {
     pub is_scalable: bool,
 }
 
+impl From<u64> for TypeSize {
+    fn from(bytes: u64) -> Self {
+        Self { bytes, is_scalable: false }
+    }
+}
+
 impl TypeSize {
     pub fn fixed(self) -> Option<u64> {
         (!self.is_scalable).then_some(self.bytes)

@@ -1,86 +1,143 @@
-//! Alias analysis. So far it only tells two globals apart.
+//! Alias analysis: whether two accesses can meet in memory, and the rule that says so.
+//!
+//! One set of rules serves two askers. With [`Limits::LLVM`] it answers as LLVM 22 does, limits,
+//! flaws and query order included. With [`Limits::OURS`], and told which [`Iterations`] a question
+//! spans, every "no" is a proof.
+//!
+//! A question about two pointers passes these layers, and the first to know decides: `targets`
+//! (NVPTX), `pointers` (with `offsets` and `merges` below it), `scopes`, `tbaa`, `targets` (AMDGPU).
+//! `instructions` and `calls` turn questions about instructions into such questions.
 
-use ir_grammar::{Function, Kind, ValueId};
+mod answer;
+mod cache;
+mod calls;
+mod capture;
+mod constant;
+mod decompose;
+mod effects;
+mod facts;
+mod flaws;
+mod instructions;
+mod iterations;
+mod library;
+mod limits;
+mod location;
+mod merges;
+mod objects;
+mod offsets;
+mod pointers;
+mod rule;
+mod scopes;
+mod sizes;
+mod targets;
+mod tbaa;
+#[cfg(test)]
+mod tests;
+mod uses;
+
+use ir_grammar::{BlockId, Function, MetadataId, ValueId};
+use rustc_hash::FxHashMap;
+
+pub use answer::{Answer, Effect, Overlap, Verdict};
+pub use effects::{AccessKind, access_kind};
+pub use flaws::Flaw;
+pub use instructions::Query;
+pub(crate) use iterations::Apart;
+pub use iterations::Iterations;
+pub use limits::{Limit, Limits};
+pub use location::{Location, Size};
+pub(crate) use objects::strip_casts;
+pub use rule::{Missing, Rule};
 
 use crate::cfg::Flow;
 
-pub enum AccessKind {
-    Def,
-    Use,
-}
-
-pub fn access_kind(function: &Function, instruction: ValueId) -> Option<AccessKind> {
-    match function[instruction].kind {
-        Kind::Load(_) => Some(AccessKind::Use),
-        Kind::Store(_) | Kind::Call(_) | Kind::Fence(_) => Some(AccessKind::Def),
-        _ => None,
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Rule;
-
-impl Rule {
-    pub fn name(self) -> &'static str {
-        "unknown"
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Size {
-    Anywhere,
-    After,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Location {
-    pub pointer: ValueId,
-    pub size: Size,
-    pub offset: i64,
-}
-
-impl Location {
-    pub fn of(function: &Function, instruction: ValueId) -> Option<Self> {
-        Some(Self { pointer: function.pointer_operand(instruction)?, size: Size::After, offset: 0 })
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Query {
-    pub instruction: ValueId,
-    pub location: Option<Location>,
-}
-
-pub fn strip_casts(_: &Function, value: ValueId) -> ValueId {
-    value
-}
-
-pub struct Limits;
-
-impl Limits {
-    pub const LLVM: Self = Self;
-}
-
-pub struct AliasAnalysis<'a>(&'a Function);
-
-pub struct Verdict {
-    pub clobbers: bool,
-    pub rule: Rule,
+pub struct AliasAnalysis<'a> {
+    function: &'a Function,
+    flow: &'a Flow,
+    limits: Limits,
+    target: targets::Target,
+    facts: facts::Facts<'a>,
+    cache: cache::Cache,
+    /// The first limit that the current question ran into.
+    limit_hit: Option<Limit>,
+    captures: FxHashMap<ValueId, capture::Capture>,
+    decompositions: FxHashMap<ValueId, decompose::Decomposition>,
+    looping_blocks: FxHashMap<BlockId, bool>,
+    scopes: scopes::Scopes,
+    tbaa: FxHashMap<(MetadataId, MetadataId), Option<Rule>>,
 }
 
 impl<'a> AliasAnalysis<'a> {
-    pub fn new(function: &'a Function, _: &Flow, _: Limits) -> Self {
-        Self(function)
+    pub fn new(function: &'a Function, flow: &'a Flow, limits: Limits) -> Self {
+        Self {
+            function,
+            flow,
+            limits,
+            target: targets::Target::of(&function.triple),
+            facts: facts::Facts::new(function, flow),
+            cache: cache::Cache::default(),
+            limit_hit: None,
+            captures: FxHashMap::default(),
+            decompositions: FxHashMap::default(),
+            looping_blocks: FxHashMap::default(),
+            scopes: scopes::Scopes::default(),
+            tbaa: FxHashMap::default(),
+        }
     }
 
-    pub fn is_constant_load(&mut self, _: ValueId) -> Option<Rule> {
-        None
+    pub fn alias(&mut self, first: &Location, second: &Location, at: Iterations) -> Answer {
+        self.begin_question();
+        let answer = self.ask_layers(first, second, at.into(), None);
+        let is_open = answer.overlap == Overlap::May;
+        Answer { rule: if is_open { self.blame(answer.rule) } else { answer.rule }, ..answer }
     }
 
-    pub fn clobbers(&mut self, def: ValueId, query: &Query) -> Verdict {
-        let global = |pointer: Option<ValueId>| self.0.global(pointer?);
-        let globals =
-            global(self.0.pointer_operand(def)).zip(global(query.location.map(|it| it.pointer)));
-        Verdict { clobbers: globals.is_none_or(|(a, b)| a == b), rule: Rule }
+    /// Drops all that could make an answer depend on the questions before it.
+    pub(crate) fn forget_questions(&mut self) {
+        self.cache.clear();
+    }
+
+    /// `context` is the instruction that accesses `first`, if there is one.
+    fn ask_layers(
+        &mut self,
+        first: &Location,
+        second: &Location,
+        apart: Apart,
+        context: Option<ValueId>,
+    ) -> Answer {
+        if self.are_apart_on_nvptx(first.pointer, second.pointer) {
+            return Answer::no(Rule::AddressSpaces);
+        }
+        let answer = self.compare_pointers(first.into(), second.into(), apart.values, context);
+        if answer.overlap != Overlap::May {
+            return answer;
+        }
+        self.separate_by_tags(first.tags, second.tags, apart.scopes)
+            .or_else(|| self.separate_on_amdgpu(first.pointer, second.pointer))
+            .map_or(answer, Answer::no)
+    }
+
+    fn separate_by_tags(
+        &mut self,
+        first: location::Tags,
+        second: location::Tags,
+        at: Iterations,
+    ) -> Option<Rule> {
+        self.separate_by_scopes(first, second, at)
+            .or_else(|| self.separate_by_types(first.tbaa?, second.tbaa?))
+    }
+
+    fn begin_question(&mut self) {
+        self.limit_hit = None;
+        self.cache.refill(self.limits.steps);
+    }
+
+    /// A limit that was hit on the way is a better account of a "may" than what was missing.
+    fn blame(&self, rule: Rule) -> Rule {
+        self.limit_hit.filter(|_| rule.is_doubt()).map_or(rule, Rule::Limit)
+    }
+
+    fn hit(&mut self, limit: Limit) {
+        self.limit_hit.get_or_insert(limit);
     }
 }

@@ -29,7 +29,7 @@ pub(super) fn optimize_uses(walker: &mut Walker<'_>, answers: &mut Answers) {
             if answers[access].is_some() {
                 continue;
             }
-            let query = Query { instruction, location: Location::of(function, instruction) };
+            let query = Query::of(function, instruction);
             let call =
                 || Key::Call(function.callee(instruction), function.call_arguments(instruction));
             let fresh =

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 
 use super::translate::Translator;
 use super::{Access, AccessId, Cause, Clobber, MemorySsa};
-use crate::alias::{AliasAnalysis, Limits, Location, Query};
+use crate::alias::{AliasAnalysis, Iterations, Limits, Location, Query};
 use crate::cfg::Flow;
 
 /// Clearing a set takes time in its capacity, so one long search must not leave it large.
@@ -88,7 +88,7 @@ impl<'a> Walker<'a> {
         else {
             return Clobber::ENTRY;
         };
-        let query = Query { instruction, location: Location::of(self.function, instruction) };
+        let query = Query::of(self.function, instruction);
         self.budget = self.check_limit;
         match self.climb(defining, &query, None) {
             Stop::Found(clobber) => clobber,
@@ -99,7 +99,8 @@ impl<'a> Walker<'a> {
 
     /// Tests one Def, free of charge.
     pub(super) fn test(&mut self, def: AccessId, query: &Query) -> Option<Clobber> {
-        let verdict = self.alias.clobbers(self.ssa[def].instruction()?, query);
+        let verdict =
+            self.alias.clobbers(self.ssa[def].instruction()?, query, Iterations::Same.into());
         let cause = Cause::Clobbered { def, rule: verdict.rule };
         verdict.clobbers.then_some(Clobber { access: def, cause })
     }

@@ -1,0 +1,155 @@
+//! Instruction against location, and instruction against instruction.
+//!
+//! A plain access touches its own location and no other. An ordered one can make other threads'
+//! writes visible, so it counts as a write to everything.
+
+use ir_grammar::{Function, Kind, ModRef, Ordering, ValueId};
+
+use super::effects::is_volatile;
+use super::{AliasAnalysis, Apart, Effect, Flaw, Iterations, Location, Rule, Verdict};
+
+/// The access that a search is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Query {
+    pub(crate) instruction: ValueId,
+    /// `None` for a call or a fence. A search may have translated or widened it.
+    pub(crate) location: Option<Location>,
+}
+
+impl Query {
+    pub fn of(function: &Function, instruction: ValueId) -> Self {
+        Self { instruction, location: Location::of(function, instruction) }
+    }
+}
+
+impl AliasAnalysis<'_> {
+    pub fn effect(&mut self, instruction: ValueId, location: &Location, at: Iterations) -> Effect {
+        self.begin_question();
+        let effect = self.effect_on(instruction, location, at.into());
+        let is_open = !effect.access.is_empty();
+        Effect { rule: if is_open { self.blame(effect.rule) } else { effect.rule }, ..effect }
+    }
+
+    /// Whether `writer` may change what `reader` reads or writes, or must stay in order with it.
+    pub fn may_write(&mut self, writer: ValueId, reader: ValueId, at: Iterations) -> Verdict {
+        self.clobbers(writer, &Query::of(self.function, reader), at.into())
+    }
+
+    /// Whether `reader` may read what `writer` writes, or let another thread do so.
+    pub fn may_read(&mut self, reader: ValueId, writer: ValueId, at: Iterations) -> Verdict {
+        let function = self.function;
+        self.begin_question();
+        let verdict = match (Location::of(function, writer), Location::of(function, reader)) {
+            (Some(written), _) => self.effect_on(reader, &written, at.into()).verdict(ModRef::READ),
+            (None, Some(_)) if let Some(rule) = ordering_rule(function, reader) => {
+                Verdict::new(true, rule)
+            }
+            (None, Some(_)) if matches!(function[reader].kind, Kind::Store(_)) => {
+                Verdict::new(false, Rule::CallEffects)
+            }
+            (None, Some(read)) => self.effect_on(writer, &read, at.into()).verdict(ModRef::WRITE),
+            (None, None) => self.call_feeds_call(writer, reader, ModRef::READ, at.into()),
+        };
+        self.blamed(verdict)
+    }
+
+    /// MemorySSA's question: does this Def end the search for the query's clobber?
+    pub(crate) fn clobbers(&mut self, def: ValueId, query: &Query, apart: Apart) -> Verdict {
+        let function = self.function;
+        self.begin_question();
+        let verdict =
+            match (&function[def].kind, &function[query.instruction].kind, &query.location) {
+                _ if matches!(
+                    function.intrinsic(def),
+                    Some("invariant.start" | "invariant.end")
+                ) =>
+                {
+                    Verdict::new(false, Rule::Marker)
+                }
+                (Kind::Load(upper), Kind::Load(lower), _) => {
+                    if upper.ordering >= Ordering::Acquire
+                        || lower.ordering == Ordering::SequentiallyConsistent
+                    {
+                        Verdict::new(true, Rule::AtomicOrdering)
+                    } else if is_volatile(function, def) && is_volatile(function, query.instruction)
+                    {
+                        Verdict::new(true, Rule::Volatile)
+                    } else {
+                        Verdict::new(false, Rule::OnlyReads)
+                    }
+                }
+                (.., Some(location)) => self.effect_on(def, location, apart).verdict(ModRef::WRITE),
+                _ => self.clobbers_call(def, query.instruction, apart),
+            };
+        self.blamed(verdict)
+    }
+
+    fn clobbers_call(&mut self, def: ValueId, call: ValueId, apart: Apart) -> Verdict {
+        let function = self.function;
+        let is_llvm = self.limits.copies(Flaw::OrderingIgnored);
+        match Location::of(function, def) {
+            Some(_) if !is_llvm && let Some(rule) = ordering_rule(function, def) => {
+                Verdict::new(true, rule)
+            }
+            Some(_) if !is_llvm && matches!(function[def].kind, Kind::Load(_)) => {
+                let are_volatile = is_volatile(function, def) && is_volatile(function, call);
+                Verdict::new(
+                    are_volatile,
+                    if are_volatile { Rule::Volatile } else { Rule::OnlyReads },
+                )
+            }
+            Some(location) => self.effect_on(call, &location, apart).verdict(ModRef::all()),
+            None if is_llvm => self.call_conflicts_with_call(def, call, apart),
+            None => self.call_feeds_call(def, call, ModRef::all(), apart),
+        }
+    }
+
+    fn blamed(&self, verdict: Verdict) -> Verdict {
+        Verdict {
+            rule: if verdict.clobbers { self.blame(verdict.rule) } else { verdict.rule },
+            ..verdict
+        }
+    }
+
+    pub(super) fn effect_on(
+        &mut self,
+        instruction: ValueId,
+        location: &Location,
+        apart: Apart,
+    ) -> Effect {
+        let function = self.function;
+        let kind = &function[instruction].kind;
+        let Some(own) = Location::of(function, instruction) else {
+            let effect = match (kind, ordering_rule(function, instruction)) {
+                (Kind::Call(_), _) => self.call_effect(instruction, location, apart),
+                (_, Some(rule)) => Effect::new(ModRef::all(), rule),
+                (_, None) => Effect::none(Rule::CallEffects),
+            };
+            return self.spare_constant(effect, location);
+        };
+        if let Some(rule) = ordering_rule(function, instruction) {
+            return Effect::new(ModRef::all(), rule);
+        }
+        let answer = self.ask_layers(&own, location, apart, Some(instruction));
+        let touch = |access| Effect { access, rule: answer.rule, answer: Some(answer) };
+        match kind {
+            _ if answer.is_no() => Effect::none(answer.rule),
+            Kind::Load(_) => touch(ModRef::READ),
+            Kind::Store(_) => self.spare_constant(touch(ModRef::WRITE), location),
+            Kind::VaArg => self.spare_constant(touch(ModRef::all()), location),
+            _ => touch(ModRef::all()),
+        }
+    }
+}
+
+/// Why an instruction other than a call counts as touching all memory, if it does.
+pub(super) fn ordering_rule(function: &Function, instruction: ValueId) -> Option<Rule> {
+    let is_ordered = match function[instruction].kind {
+        Kind::Load(access) | Kind::Store(access) => access.ordering > Ordering::Unordered,
+        Kind::AtomicRmw(access) | Kind::CmpXchg(access) => access.ordering > Ordering::Monotonic,
+        Kind::Fence(_) | Kind::CatchPad | Kind::CatchReturn => return Some(Rule::Fence),
+        Kind::Unknown => return Some(Rule::Unreadable),
+        _ => false,
+    };
+    is_ordered.then_some(Rule::AtomicOrdering)
+}

@@ -1,0 +1,75 @@
+//! How hard the rules try. Running into a limit only ever gives "may alias".
+
+use super::Flaw;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// Steps from a pointer towards its object.
+    pub(super) search_depth: u32,
+    /// Uses followed to see whether an object is captured.
+    pub(super) uses: usize,
+    /// Questions asked within one another.
+    pub(super) nesting: u32,
+    /// Questions asked on behalf of one. LLVM has no such limit, and can take exponential time.
+    pub(super) steps: u32,
+    /// Blocks searched before a block is taken to be in a loop. `None` gives the exact answer.
+    pub(super) loop_search: Option<usize>,
+    /// Values examined to see that a pointer leads only to constant memory.
+    pub(super) constant_leaves: usize,
+    pub(super) opens_nested_phis: bool,
+    copies_flaws: bool,
+}
+
+impl Limits {
+    pub const LLVM: Self = Self {
+        search_depth: 10,
+        uses: 100,
+        nesting: 512,
+        steps: 100_000,
+        loop_search: Some(32),
+        constant_leaves: 8,
+        opens_nested_phis: false,
+        copies_flaws: true,
+    };
+
+    pub const OURS: Self = Self {
+        search_depth: 1_000,
+        uses: 100_000,
+        nesting: 2_000,
+        steps: 10_000,
+        loop_search: None,
+        constant_leaves: 256,
+        opens_nested_phis: true,
+        copies_flaws: false,
+    };
+
+    /// Marks the places where a rule is wrong on purpose.
+    pub(super) fn copies(self, _: Flaw) -> bool {
+        self.copies_flaws
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Limit {
+    /// The walker's, on the writes that it looks past.
+    Checks,
+    SearchDepth,
+    Uses,
+    Nesting,
+    NestedPhis,
+    LoopSearch,
+}
+
+impl Limit {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Checks => "check-limit",
+            Self::SearchDepth => "search-depth-limit",
+            Self::Uses => "use-limit",
+            Self::Nesting => "depth-limit",
+            Self::NestedPhis => "nested-phi-limit",
+            Self::LoopSearch => "loop-search-limit",
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! The reasons for answers. `docs/rules.md` has a line on each.
+
+use ir_grammar::ValueId;
+
+use super::Limit;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Rule {
+    // Two locations are apart.
+    ZeroSize,
+    UndefPointer,
+    NullPointer,
+    DistinctObjects,
+    ArgumentVsLocal,
+    NotCaptured,
+    ObjectTooSmall,
+    SeparateStorage,
+    DistinctBases,
+    BeforeObjectStart,
+    DisjointOffsets,
+    VscaleOffset,
+    NuwOffset,
+    StrideGap,
+    IndexRange,
+    NonzeroIndex,
+    UnequalIndices,
+    WrappedDifference,
+    NoaliasScope,
+    TbaaTypes,
+    TbaaFields,
+    AddressSpaces,
+
+    // Two locations overlap.
+    SamePointer,
+    SameOffset,
+    OverlappingOffsets,
+    WholeObject,
+
+    // Every value of a phi or select gives the same answer.
+    SelectPairs,
+    SelectArms,
+    PhiPairs,
+    PhiInputs,
+    RecursivePhi,
+
+    // The memory never changes.
+    InvariantLoad,
+    ConstantGlobal,
+    ReadonlyNoaliasArgument,
+    TbaaImmutable,
+    ConstantAddressSpace,
+
+    // An instruction does not write the location.
+    OnlyReads,
+    Marker,
+    TailCall,
+    CallEffects,
+    ReadOnlyCapture,
+    ArgumentMemory,
+    FreshAllocation,
+
+    // An instruction may write the location, or must stay in order with its access.
+    AtomicOrdering,
+    Volatile,
+    Fence,
+    StackRestore,
+    ReturnsTwice,
+    Errno,
+    Unreadable,
+    /// The call may write whatever it can reach, and can reach this underlying object.
+    Reachable(ValueId),
+    /// The call may write whatever it can reach, and the use `by` lets a local object escape.
+    Captured {
+        object: ValueId,
+        by: ValueId,
+    },
+    /// The call may write through the operand at this position.
+    PassedToCall(u32),
+
+    /// The effects of two calls were compared, with either outcome.
+    CallVsCall,
+    Unknown(Missing),
+    Limit(Limit),
+}
+
+/// What would have decided a "may alias".
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Missing {
+    /// That these two underlying objects are different ones.
+    Identity(ValueId, ValueId),
+    /// A difference between two offsets from this underlying object, or the size of an access.
+    Offset(ValueId),
+    /// That this value is the same in both iterations.
+    Invariance(ValueId),
+    /// Nothing in particular.
+    Knowledge,
+}
+
+impl Rule {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ZeroSize => "zero-size",
+            Self::UndefPointer => "undef-pointer",
+            Self::NullPointer => "null-pointer",
+            Self::DistinctObjects => "distinct-objects",
+            Self::ArgumentVsLocal => "argument-vs-local",
+            Self::NotCaptured => "not-captured",
+            Self::ObjectTooSmall => "object-too-small",
+            Self::SeparateStorage => "separate-storage",
+            Self::DistinctBases => "distinct-bases",
+            Self::BeforeObjectStart => "before-object-start",
+            Self::DisjointOffsets => "disjoint-offsets",
+            Self::VscaleOffset => "vscale-offset",
+            Self::NuwOffset => "nuw-offset",
+            Self::StrideGap => "stride-gap",
+            Self::IndexRange => "index-range",
+            Self::NonzeroIndex => "nonzero-index",
+            Self::UnequalIndices => "unequal-indices",
+            Self::WrappedDifference => "wrapped-difference",
+            Self::NoaliasScope => "noalias-scope",
+            Self::TbaaTypes => "tbaa-types",
+            Self::TbaaFields => "tbaa-fields",
+            Self::AddressSpaces => "address-spaces",
+            Self::SamePointer => "same-pointer",
+            Self::SameOffset => "same-offset",
+            Self::OverlappingOffsets => "overlapping-offsets",
+            Self::WholeObject => "whole-object",
+            Self::SelectPairs => "select-pairs",
+            Self::SelectArms => "select-arms",
+            Self::PhiPairs => "phi-pairs",
+            Self::PhiInputs => "phi-inputs",
+            Self::RecursivePhi => "recursive-phi",
+            Self::InvariantLoad => "invariant-load",
+            Self::ConstantGlobal => "constant-global",
+            Self::ReadonlyNoaliasArgument => "readonly-noalias-argument",
+            Self::TbaaImmutable => "tbaa-immutable",
+            Self::ConstantAddressSpace => "constant-address-space",
+            Self::OnlyReads => "only-reads",
+            Self::Marker => "marker",
+            Self::TailCall => "tail-call",
+            Self::CallEffects => "call-effects",
+            Self::ReadOnlyCapture => "read-only-capture",
+            Self::ArgumentMemory => "argument-memory",
+            Self::FreshAllocation => "fresh-allocation",
+            Self::AtomicOrdering => "atomic-ordering",
+            Self::Volatile => "volatile",
+            Self::Fence => "fence",
+            Self::StackRestore => "stack-restore",
+            Self::ReturnsTwice => "returns-twice",
+            Self::Errno => "errno",
+            Self::Unreadable => "unreadable",
+            Self::Reachable(_) => "reachable",
+            Self::Captured { .. } => "captured",
+            Self::PassedToCall(_) => "passed-to-call",
+            Self::CallVsCall => "call-vs-call",
+            Self::Unknown(_) => "unknown",
+            Self::Limit(limit) => limit.name(),
+        }
+    }
+
+    /// Whether a clobber with this rule is only a failure to prove otherwise.
+    pub(super) fn is_doubt(self) -> bool {
+        matches!(
+            self,
+            Self::Unknown(_)
+                | Self::Reachable(_)
+                | Self::Captured { .. }
+                | Self::PassedToCall(_)
+                | Self::CallVsCall
+                | Self::Errno
+        )
+    }
+}
