@@ -4,6 +4,7 @@ import type * as vscode from "vscode";
 
 import { command } from "./command";
 import { openExample } from "./example";
+import { registerGraph } from "./graph";
 import { registerLargeFiles } from "./large-files";
 import { registerNavigation } from "./navigation";
 import { Server } from "./server";
@@ -17,6 +18,7 @@ export function activate(context: vscode.ExtensionContext): void {
     command("restartServer", () => server.restart()),
     command("openExample", () => openExample(context)),
     ...registerNavigation(server),
+    ...registerGraph(server),
     ...registerLargeFiles(server),
   );
 }

@@ -14,6 +14,7 @@ mod excerpt;
 #[cfg(test)]
 mod fixture;
 mod function;
+mod graph;
 mod hints;
 mod hover;
 #[cfg(test)]
@@ -28,6 +29,9 @@ mod symbol;
 
 pub use diagnostics::{Checker, Diagnostic, Foreign, Severity};
 pub use document::{Document, Encoding, Position};
+pub use graph::{
+    Graph, GraphError, GraphFile, GraphFormat, GraphOptions, GraphQuery, GraphView, graph_panel,
+};
 pub use hints::{Hint, HintPart, HintTarget};
 pub use hover::Hover;
 pub use markup::Markup;

@@ -2,6 +2,7 @@
 
 mod check;
 mod completions;
+mod graph;
 mod input;
 mod print;
 
@@ -29,6 +30,8 @@ enum Command {
     Print(print::Arguments),
     /// Report the errors in IR files
     Check(check::Arguments),
+    /// Draw functions with their MemorySSA, as an interactive page, SVG or DOT
+    Graph(graph::Arguments),
     /// Run the language server on standard input and output
     Lsp {
         /// Accepted because editors pass it; there is no other transport
@@ -88,6 +91,7 @@ pub(crate) fn run() -> ExitCode {
         Command::Print(arguments) => print::run(&arguments),
         Command::Check(arguments) => Ok(check::run(&arguments)),
         Command::Completions(arguments) => completions::run(&arguments),
+        Command::Graph(arguments) => graph::run(&arguments),
         Command::Lsp { stdio: _ } => {
             crate::lsp::run().map(|never| match never {}).map_err(Failure::from)
         }

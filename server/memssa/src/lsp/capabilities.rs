@@ -20,6 +20,7 @@ pub(super) struct ClientSupport {
     /// The client answers `workspace/configuration`.
     pub(super) configuration: bool,
     pub(super) progress: bool,
+    pub(super) show_document: bool,
 }
 
 impl ClientSupport {
@@ -45,6 +46,9 @@ impl ClientSupport {
             nested_outline: outline.and_then(|it| it.hierarchical_document_symbol_support)
                 == Some(true),
             configuration: workspace.as_ref().and_then(|it| it.configuration) == Some(true),
+            show_document: window
+                .as_ref()
+                .is_some_and(|it| it.show_document.as_ref().is_some_and(|it| it.support)),
             progress: window.as_ref().and_then(|it| it.work_done_progress) == Some(true),
         }
     }
@@ -77,6 +81,7 @@ pub(super) fn initialize(server: &Server, params: &InitializeParams) -> Initiali
             work_done_progress_options: Default::default(),
         })),
         code_action_provider: Some((!PROVIDERS.is_empty()).into()),
+        code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
         execute_command_provider: Some(ExecuteCommandOptions {
             commands: COMMANDS.iter().map(|(name, _)| (*name).to_owned()).collect(),
             ..Default::default()

@@ -5,12 +5,13 @@ use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::ExecuteCommandParams;
 
+use super::graph;
 use super::server::Server;
 
 /// Takes the command's arguments.
 type Handler = for<'a> fn(&'a Server, Vec<Value>) -> BoxFuture<'a, Result<Option<Value>>>;
 
-pub(super) const COMMANDS: &[(&str, Handler)] = &[];
+pub(super) const COMMANDS: &[(&str, Handler)] = &[(graph::OPEN_COMMAND, graph::open)];
 
 pub(super) async fn execute(
     server: &Server,

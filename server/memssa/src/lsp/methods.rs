@@ -7,7 +7,7 @@ use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
 use super::server::Server;
 use super::{
-    accesses, capabilities, code_actions, commands, definition, disassemble, hints, hover,
+    accesses, capabilities, code_actions, commands, definition, disassemble, graph, hints, hover,
     large_files, outline, references, rename, settings,
 };
 
@@ -17,6 +17,8 @@ pub(super) fn service() -> (LspService<Server>, ClientSocket) {
         .custom_method("memssa/definingAccess", accesses::defining_access)
         .custom_method("memssa/clobber", accesses::clobber)
         .custom_method("memssa/annotatedFunction", accesses::annotated_function)
+        .custom_method("memssa/graph", graph::graph)
+        .custom_method("memssa/graphPage", graph::page)
         .custom_method("memssa/listFunctions", large_files::list_functions)
         .custom_method("memssa/extractFunction", large_files::extract_function);
     let builder = builder.custom_method("memssa/disassemble", disassemble::disassemble);
@@ -120,6 +122,10 @@ impl LanguageServer for Server {
         self.query_at(place, move |it, at| rename::rename(it, at, &params.new_name))
             .await?
             .transpose()
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        self.query(&params.text_document.uri, graph::lenses).await
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {

@@ -12,6 +12,7 @@ mod diagnostics;
 mod disassemble;
 #[cfg(debug_assertions)]
 mod faults;
+mod graph;
 mod hints;
 mod hover;
 mod large_files;

@@ -1,0 +1,22 @@
+// The server's methods for the graph.
+
+import * as lsp from "vscode-languageclient/node";
+
+import type { Graph, View } from "../../../server/ide/src/graph/page/types";
+
+export type { Message, Request, View } from "../../../server/ide/src/graph/page/types";
+
+export interface GraphParams extends lsp.TextDocumentPositionParams {
+  view: View;
+  access?: number;
+  select: lsp.Position[];
+  known?: string;
+}
+
+export interface GraphResult extends Graph {
+  id: string;
+  selected: lsp.Position | null;
+}
+
+export const GRAPH = new lsp.RequestType<GraphParams, GraphResult | null, void>("memssa/graph");
+export const PAGE = new lsp.RequestType<{ nonce: string }, string, void>("memssa/graphPage");

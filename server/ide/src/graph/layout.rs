@@ -1,0 +1,202 @@
+//! Gives each part of a diagram its place. Only this file knows the layout library.
+
+use graphlay::{
+    Direction, Effort, GraphBuilder, LayoutOptions, LoopSide, NodeId, PortSides, RankConstraint,
+    Size,
+};
+
+use super::GraphError;
+use super::diagram::{Diagram, Edge, EdgeKind, Node, Row};
+use super::text::columns;
+
+/// The advance of the widest common monospace fonts, at the 12 pixels of `diagram.css`.
+pub(super) const COLUMN: f64 = 7.25;
+/// The same at the 10 pixels of labels.
+pub(super) const SMALL_COLUMN: f64 = 6.05;
+pub(super) const ROW_HEIGHT: f64 = 20.0;
+pub(super) const HEADING_HEIGHT: f64 = 24.0;
+pub(super) const LABEL_HEIGHT: f64 = 14.0;
+/// Where a row's text starts, after the symbol of its access.
+pub(super) const INDENT: f64 = 24.0;
+pub(super) const PADDING: f64 = 9.0;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Point {
+    pub(super) x: f64,
+    pub(super) y: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Rectangle {
+    pub(super) x: f64,
+    pub(super) y: f64,
+    pub(super) width: f64,
+    pub(super) height: f64,
+}
+
+pub(super) struct Route {
+    pub(super) points: Vec<Point>,
+    /// The middle of the edge's label.
+    pub(super) label: Option<Point>,
+}
+
+/// Indexed as the diagram is. Its top left corner is the origin.
+pub(super) struct Layout {
+    pub(super) nodes: Vec<Rectangle>,
+    pub(super) edges: Vec<Route>,
+    /// `None` for a frame that holds no node.
+    pub(super) frames: Vec<Option<Rectangle>>,
+    pub(super) bounds: Rectangle,
+}
+
+impl Point {
+    pub(super) fn distance(self, other: Point) -> f64 {
+        (other.x - self.x).hypot(other.y - self.y)
+    }
+
+    /// The pixel at `length` from here on the way to `other`, which must lie elsewhere.
+    pub(super) fn towards(self, other: Point, length: f64) -> Point {
+        let between =
+            |from: f64, to: f64| (from + (to - from) * length / self.distance(other)).round();
+        Point { x: between(self.x, other.x), y: between(self.y, other.y) }
+    }
+}
+
+impl Rectangle {
+    pub(super) fn right(self) -> f64 {
+        self.x + self.width
+    }
+
+    pub(super) fn bottom(self) -> f64 {
+        self.y + self.height
+    }
+
+    pub(super) fn union(self, other: Rectangle) -> Rectangle {
+        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
+        let (right, bottom) = (self.right().max(other.right()), self.bottom().max(other.bottom()));
+        Rectangle { x, y, width: right - x, height: bottom - y }
+    }
+}
+
+impl Layout {
+    pub(super) fn new(diagram: &Diagram) -> Result<Layout, GraphError> {
+        let mut graph = GraphBuilder::new();
+        for node in &diagram.nodes {
+            graph.add_box(size(node));
+        }
+        let frames = add_frames(&mut graph, diagram);
+        for edge in &diagram.edges {
+            let label_size = Size::new(label_width(&edge.label), LABEL_HEIGHT);
+            graph.add_edge(graphlay::Edge {
+                label_size: (columns(&edge.label) > 1).then_some(label_size),
+                reverse_for_ranking: edge.kind == EdgeKind::Back && edge.from != edge.to,
+                weight: if edge.kind == EdgeKind::Forward { 4.0 } else { 1.0 },
+                ..graphlay::Edge::new(NodeId(edge.from as u32), NodeId(edge.to as u32))
+            });
+        }
+        let mut graph = graph.build();
+        // A neighbourhood may lack the entry.
+        if diagram.edges.iter().all(|edge| edge.to != 0) {
+            graph.nodes[0].rank = RankConstraint::First;
+        }
+        let drawn = graphlay::layout(&graph, &options())
+            .map_err(|error| GraphError::Layout(format!("{}: {error}", diagram.title)))?;
+
+        let origin = drawn.bounds.min;
+        let point = |it: &graphlay::Point| Point {
+            x: (it.x - origin.x).round(),
+            y: (it.y - origin.y).round(),
+        };
+        let rectangle = |it: &graphlay::Placement| {
+            let Point { x, y } = point(&graphlay::Rect::from_center(it.center, it.size).min);
+            Rectangle { x, y, width: it.size.width.round(), height: it.size.height.round() }
+        };
+        let nodes: Vec<_> = drawn.nodes[..diagram.nodes.len()].iter().map(rectangle).collect();
+        let route = |(edge, it): (&Edge, &graphlay::EdgeRoute)| {
+            let mut points: Vec<Point> = it.points.iter().map(point).collect();
+            points.dedup();
+            if edge.from == edge.to {
+                stretch(&mut points, nodes[edge.from]);
+            }
+            let label = match (&points[..], it.label_anchor) {
+                (_, Some(anchor)) => Some(point(&anchor)),
+                // A `T` or an `F` fits between its neighbours, where its edge starts.
+                ([start, next, ..], _) if !edge.label.is_empty() => {
+                    Some(start.towards(*next, 11.0))
+                }
+                _ => None,
+            };
+            Route { points, label }
+        };
+        let (width, height) = (drawn.bounds.width().ceil(), drawn.bounds.height().ceil());
+        Ok(Layout {
+            edges: diagram.edges.iter().zip(&drawn.edges).map(route).collect(),
+            nodes,
+            frames: frames.iter().map(|&id| Some(rectangle(drawn.placement(id?)?))).collect(),
+            bounds: Rectangle { x: 0.0, y: 0.0, width, height },
+        })
+    }
+}
+
+/// A loop is laid out by itself and then placed as one box, so nothing else strays into it.
+fn add_frames(graph: &mut GraphBuilder, diagram: &Diagram) -> Vec<Option<NodeId>> {
+    let mut frames = vec![None; diagram.frames.len()];
+    for (index, node) in diagram.nodes.iter().enumerate() {
+        let mut inner = NodeId(index as u32);
+        for frame in std::iter::successors(node.frame, |&frame| diagram.frames[frame].parent) {
+            let size = Size::new(label_width(&diagram.frames[frame].label) + 2.0 * PADDING, 1.0);
+            let outer = *frames[frame].get_or_insert_with(|| graph.add_box(size));
+            if let Some(inner) = graph.node_mut(inner) {
+                inner.parent = Some(outer);
+            }
+            inner = outer;
+        }
+    }
+    frames
+}
+
+/// Makes an edge from a node to itself lead from its last row to its first, as control does.
+fn stretch(points: &mut [Point], node: Rectangle) {
+    let inset = (node.height / 4.0).min(HEADING_HEIGHT / 2.0).round();
+    if let [start, out, back, end] = points {
+        (start.y, out.y) = (node.bottom() - inset, node.bottom() - inset);
+        (back.y, end.y) = (node.y + inset, node.y + inset);
+    }
+}
+
+fn options() -> LayoutOptions {
+    let mut options = LayoutOptions::layered_default();
+    options.direction = Direction::TopBottom;
+    options.effort = Effort::Fast;
+    options.routing.port_sides = PortSides::FacingOnly;
+    // The left of a node belongs to the memory edges.
+    options.self_loops.side = LoopSide::CrossPositive;
+    options.self_loops.size = 28.0;
+    options.spacing.layer_gap = 42.0;
+    options.spacing.node_gap = 32.0;
+    options.spacing.dummy_gap = 18.0;
+    options.spacing.stub = 24.0;
+    options.spacing.compound_padding = 20.0;
+    options
+}
+
+pub(super) fn label_width(label: &str) -> f64 {
+    (columns(label) as f64 * SMALL_COLUMN + 8.0).ceil()
+}
+
+/// How far below its node's top the first row starts.
+pub(super) fn rows_start(node: &Node) -> f64 {
+    if node.heading().is_some() { HEADING_HEIGHT } else { 3.0 }
+}
+
+fn size(node: &Node) -> Size {
+    let row_width = |row: &Row| {
+        let gap = if row.text.is_empty() || row.annotation.is_empty() { 0 } else { 2 };
+        INDENT + (columns(&row.text) + gap + columns(&row.annotation)) as f64 * COLUMN
+    };
+    let heading = PADDING + columns(node.heading().unwrap_or_default()) as f64 * COLUMN;
+    let width = node.rows.iter().map(row_width).fold(heading.max(60.0), f64::max) + PADDING;
+    let rows = if node.rows.is_empty() { 0.0 } else { node.rows.len() as f64 * ROW_HEIGHT + 3.0 };
+    // An even width puts both sides and the middle on whole pixels.
+    Size::new((width / 2.0).ceil() * 2.0, rows_start(node) + rows)
+}

@@ -1,0 +1,45 @@
+// Typed access to the document.
+
+/**
+ * @template {Element} T
+ * @param {string} selector
+ * @param {new () => T} type
+ * @param {ParentNode} within
+ * @returns {T}
+ */
+export function find(selector, type, within = document) {
+  const element = within.querySelector(selector);
+  if (!(element instanceof type)) throw new Error(`the page lacks ${selector}`);
+  return element;
+}
+
+/**
+ * @param {string} name
+ * @param {Record<string, string | number>} attributes
+ * @param {(Node | string)[]} children
+ */
+export function svgElement(name, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", name);
+  for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, String(value));
+  element.append(...children);
+  return element;
+}
+
+/**
+ * The number in the element's attribute `data-NAME`.
+ * @param {Element | null | undefined} element
+ * @param {"access" | "line" | "end"} name
+ */
+export function numberOf(element, name) {
+  const text = element?.getAttribute(`data-${name}`);
+  return text ? Number(text) : undefined;
+}
+
+/**
+ * @param {boolean} isDark
+ * @param {boolean} isHighContrast
+ */
+export function setTheme(isDark, isHighContrast) {
+  document.documentElement.toggleAttribute("data-dark", isDark);
+  document.documentElement.toggleAttribute("data-contrast", isHighContrast);
+}

@@ -1,0 +1,193 @@
+// Panning and zooming.
+
+/** @import { Box } from "./types" */
+
+const MARGIN = 24;
+const MOST_SCALE = 4;
+/** A small picture is not blown up past this when it is fitted. */
+const MOST_FITTED_SCALE = 1.25;
+/** Below these, text is hard to read, and then not drawn. */
+const READABLE_SCALE = 0.62;
+const DISTANT_SCALE = 0.25;
+/** A press that moves fewer pixels is a click. */
+const DRAG_THRESHOLD = 4;
+
+export class Viewport {
+  #canvas;
+  /** @type {{ element: SVGGElement, bounds: Box } | undefined} */
+  #scene;
+  /** Where the picture's origin is on the canvas. */
+  #x = 0;
+  #y = 0;
+  #scale = 1;
+
+  /**
+   * @param {HTMLElement} canvas
+   * @param {(target: Element) => void} onClick
+   */
+  constructor(canvas, onClick) {
+    this.#canvas = canvas;
+    canvas.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
+    canvas.addEventListener("pointerdown", (event) => this.#drag(event, onClick));
+  }
+
+  /**
+   * @param {SVGGElement} element
+   * @param {Box} bounds
+   */
+  attach(element, bounds) {
+    this.#scene = { element, bounds };
+    this.pan(0, 0);
+  }
+
+  /**
+   * @param {number} right
+   * @param {number} down
+   */
+  pan(right, down) {
+    this.#x += right;
+    this.#y += down;
+    const [x, y] = [Math.round(this.#x), Math.round(this.#y)];
+    this.#scene?.element.setAttribute("transform", `translate(${x} ${y}) scale(${this.#scale})`);
+    this.#canvas.classList.toggle("distant", this.#scale < DISTANT_SCALE);
+  }
+
+  /** Zooms around a point of the canvas. */
+  zoom(factor = 1, x = this.#canvas.clientWidth / 2, y = this.#canvas.clientHeight / 2) {
+    const least = Math.min(DISTANT_SCALE, this.#scene ? this.#fitting(this.#scene.bounds) : 1);
+    const change = Math.min(MOST_SCALE, Math.max(least, this.#scale * factor)) / this.#scale;
+    this.#scale *= change;
+    this.pan((x - this.#x) * (1 - change), (y - this.#y) * (1 - change));
+  }
+
+  /** @param {Box} box */
+  fit(box) {
+    this.#scale = Math.min(MOST_FITTED_SCALE, this.#fitting(box));
+    this.#centre(box);
+  }
+
+  /**
+   * Shows all of `whole` if that can be read, and otherwise starts at `part`.
+   * @param {Box} whole
+   * @param {Box} part
+   */
+  open(whole, part) {
+    this.fit(whole);
+    if (this.#scale >= READABLE_SCALE) return;
+    this.#scale = Math.max(READABLE_SCALE, Math.min(0.85, this.#fitting({ ...whole, height: 1 })));
+    this.#centre(part);
+    // Leave no void on one side while the picture runs off the other.
+    const { clientWidth, clientHeight } = this.#canvas;
+    const { x, y, width, height } = this.#onCanvas(whole);
+    this.pan(-overshoot(x, width, clientWidth), -overshoot(y, height, clientHeight));
+  }
+
+  /**
+   * Brings `part` into sight with the least movement, and all of `whole` if it fits.
+   * @param {Box} part
+   * @param {Box} whole
+   */
+  reveal(part, whole = part) {
+    if (this.#scale < DISTANT_SCALE) {
+      this.#scale = READABLE_SCALE;
+      this.#centre(part);
+    }
+    const { clientWidth, clientHeight } = this.#canvas;
+    for (const box of [whole, part]) {
+      const { x, y, width, height } = this.#onCanvas(box);
+      this.pan(nudge(x, width, clientWidth), nudge(y, height, clientHeight));
+    }
+  }
+
+  /**
+   * After a new layout, keeps what moved from one box to another at its place on the screen.
+   * @param {Box} before
+   * @param {Box} after
+   */
+  hold(before, after) {
+    this.pan((before.x - after.x) * this.#scale, (before.y - after.y) * this.#scale);
+  }
+
+  /** @param {Box} box */
+  #onCanvas({ x, y, width, height }) {
+    const scale = this.#scale;
+    const corner = { x: this.#x + x * scale, y: this.#y + y * scale };
+    return { ...corner, width: width * scale, height: height * scale };
+  }
+
+  /** @param {Box} box */
+  #fitting({ width, height }) {
+    const room = (/** @type {number} */ pixels) => Math.max(pixels - 2 * MARGIN, MARGIN);
+    const { clientWidth, clientHeight } = this.#canvas;
+    return Math.min(room(clientWidth) / width, room(clientHeight) / height);
+  }
+
+  /** @param {Box} box */
+  #centre(box) {
+    const { x, y, width, height } = this.#onCanvas(box);
+    const { clientWidth, clientHeight } = this.#canvas;
+    this.pan((clientWidth - width) / 2 - x, (clientHeight - height) / 2 - y);
+  }
+
+  /**
+   * The wheel scrolls, as in an editor. A pinch arrives as the wheel with Ctrl.
+   * @param {WheelEvent} event
+   */
+  #wheel(event) {
+    event.preventDefault();
+    const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 20;
+    const [right, down] = [event.deltaX * unit, event.deltaY * unit];
+    if (event.ctrlKey || event.metaKey) {
+      const { left, top } = this.#canvas.getBoundingClientRect();
+      const steps = Math.max(-30, Math.min(30, down));
+      this.zoom(Math.exp(-steps / 120), event.clientX - left, event.clientY - top);
+    } else if (event.shiftKey) {
+      this.pan(-right - down, 0);
+    } else {
+      this.pan(-right, -down);
+    }
+  }
+
+  /**
+   * @param {PointerEvent} press
+   * @param {(target: Element) => void} onClick
+   */
+  #drag(press, onClick) {
+    if (press.button !== 0 || !press.isPrimary) return;
+    const canvas = this.#canvas;
+    let last = press;
+    canvas.setPointerCapture(press.pointerId);
+    canvas.onpointermove = (move) => {
+      const [right, down] = [move.clientX - last.clientX, move.clientY - last.clientY];
+      if (!move.isPrimary || (last === press && Math.hypot(right, down) < DRAG_THRESHOLD)) return;
+      this.pan(right, down);
+      last = move;
+    };
+    canvas.onpointerup = canvas.onpointercancel = ({ type }) => {
+      canvas.onpointermove = canvas.onpointerup = canvas.onpointercancel = null;
+      const isClick = type === "pointerup" && last === press;
+      if (isClick && press.target instanceof Element) onClick(press.target);
+    };
+  }
+}
+
+/**
+ * On one axis, the least move that puts a stretch in sight, or that fills the sight with it.
+ * @param {number} start
+ * @param {number} length
+ * @param {number} room
+ */
+function nudge(start, length, room) {
+  const [toStart, toEnd] = [MARGIN - start, room - MARGIN - start - length];
+  return Math.min(Math.max(0, Math.min(toStart, toEnd)), Math.max(toStart, toEnd));
+}
+
+/**
+ * On one axis, how far a stretch is from being centred, or from filling the sight if it is longer.
+ * @param {number} start
+ * @param {number} length
+ * @param {number} room
+ */
+function overshoot(start, length, room) {
+  return length < room ? start - (room - length) / 2 : -nudge(start, length, room);
+}

@@ -1,0 +1,112 @@
+//! `memssa graph`.
+
+use std::fs;
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use memssa_ide::{GraphError, GraphFormat, GraphOptions, GraphView};
+
+use super::input::Input;
+use super::{Failure, Status};
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// A file of LLVM IR, or `-` for standard input
+    file: PathBuf,
+    /// Draw only the functions with this name
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// Draw the function at this line, and select the line's access
+    #[arg(long, value_name = "LINE")]
+    focus: Option<NonZeroUsize>,
+    /// What to draw; a page holds all three, and starts with this one
+    #[arg(long, value_enum, default_value_t)]
+    view: View,
+    /// The form of the output [default: by the name of the output, or html]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+    /// Write to OUT.html, OUT.svg or OUT.dot instead of standard output
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum View {
+    /// Control flow, with the memory accesses
+    #[default]
+    Blocks,
+    /// Control flow, with every instruction
+    Instructions,
+    /// The def-use graph of the accesses
+    Accesses,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Html,
+    Svg,
+    Dot,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
+    let output = arguments.output.as_deref().filter(|&path| path != Path::new("-"));
+    let mut options = GraphOptions::default();
+    options.format = match arguments.format.map_or_else(|| format_of(output), Ok)? {
+        Format::Html => GraphFormat::Html,
+        Format::Svg => GraphFormat::Svg,
+        Format::Dot => GraphFormat::Dot,
+    };
+    options.view = match arguments.view {
+        View::Blocks => GraphView::Blocks,
+        View::Instructions => GraphView::Instructions,
+        View::Accesses => GraphView::Accesses,
+    };
+    options.function.clone_from(&arguments.function);
+
+    let input = Input::read(&arguments.file)?;
+    if let Some(line) = arguments.focus {
+        let range = input.document.line(line.get() - 1);
+        let missing = || wrong_call(&input.name, &format!("there is no line {line}"));
+        options.focus = Some(range.ok_or_else(missing)?.start);
+    }
+    let file =
+        input.document.graph_file(&options).map_err(|error| refusal(&input, arguments, &error))?;
+    match output {
+        Some(path) => fs::write(path, &file.text)
+            .map_err(|error| wrong_call(&path.display().to_string(), &error.to_string()))?,
+        None => io::stdout().lock().write_all(file.text.as_bytes())?,
+    }
+    Ok(input.report(&file.diagnostics))
+}
+
+fn format_of(output: Option<&Path>) -> Result<Format, Failure> {
+    let Some(path) = output else { return Ok(Format::Html) };
+    let extension = path.extension().unwrap_or_default().to_string_lossy();
+    Format::from_str(&extension, true).map_err(|_| {
+        let remedy = "the name must end in .html, .svg or .dot, unless --format is given";
+        wrong_call(&path.display().to_string(), remedy)
+    })
+}
+
+fn refusal(input: &Input, arguments: &Arguments, error: &GraphError) -> Failure {
+    let message = match (error, &arguments.function, arguments.focus) {
+        (GraphError::NoFunction, Some(name), _) if !input.document.has_function(name) => {
+            format!("no function named `{name}` is defined")
+        }
+        (GraphError::NoFunction, Some(name), Some(line)) => {
+            format!("line {line} is not in `{name}`")
+        }
+        (GraphError::NoFunction, None, Some(line)) => format!("line {line} is in no function"),
+        (GraphError::SeveralFunctions(_), ..) => {
+            format!("{error}; choose one with --function or --focus")
+        }
+        _ => error.to_string(),
+    };
+    wrong_call(&input.name, &message)
+}
+
+fn wrong_call(place: &str, message: &str) -> Failure {
+    Failure::Message(Status::WrongCall, format!("{place}: error: {message}"))
+}
