@@ -7,6 +7,7 @@ mod diagnostics;
 mod faults;
 mod features;
 mod framing;
+mod graph;
 mod lifecycle;
 mod names;
 mod random_edits;

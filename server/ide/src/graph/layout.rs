@@ -119,11 +119,10 @@ impl Layout {
                 stretch(&mut points, nodes[edge.from]);
             }
             let label = match (&points[..], it.label_anchor) {
+                _ if edge.label.is_empty() => None,
                 (_, Some(anchor)) => Some(point(&anchor)),
                 // A `T` or an `F` fits between its neighbours, where its edge starts.
-                ([start, next, ..], _) if !edge.label.is_empty() => {
-                    Some(start.towards(*next, 11.0))
-                }
+                ([start, next, ..], _) => Some(start.towards(*next, 11.0)),
                 _ => None,
             };
             Route { points, label }

@@ -16,6 +16,7 @@ mod text;
 
 use std::{error, fmt};
 
+use ir_grammar::{BlockId, Identifier};
 use memssa_analysis::mssa::AccessId;
 use serde::{Deserialize, Serialize};
 
@@ -72,6 +73,14 @@ fn title(function: &FunctionView<'_>) -> String {
     let readable = name.and_then(|name| demangle(name.text()?));
     let title = readable.or(name.map(|name| format!("@{name}")));
     text::cut_end(&text::one_line(title.as_deref().unwrap_or("define")), LONGEST_TITLE)
+}
+
+/// As in a MemoryPhi. A number keeps its `%`, or it would read as the number of an access.
+fn block_name(function: &FunctionView<'_>, block: BlockId) -> String {
+    match &function.ir().blocks[block].name {
+        Identifier::Number(number) => format!("%{number}"),
+        name => text::one_line(&name.to_string()),
+    }
 }
 
 /// The line of an access, from 0. That of `liveOnEntry` is the line of the function's name.

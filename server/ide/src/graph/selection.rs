@@ -6,14 +6,15 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::layout::label_width;
-use super::line_of;
 use super::render::html;
-use super::text::{cut_end, one_line};
+use super::text::{cut_end, cut_middle};
+use super::{block_name, line_of};
 use crate::function::FunctionView;
 
 /// A call in a large function may have hundreds of writers and readers.
 const MOST_LINKS: usize = 60;
 const LONGEST_TAG: usize = 60;
+const LONGEST_NAME: usize = 20;
 
 /// An access is named by the index of its id, as in the rows of a picture.
 #[derive(Debug, Serialize)]
@@ -112,8 +113,8 @@ impl<'a> Selector<'a> {
             add(defining, Role::Defining, "defining");
         }
         for &(block, operand) in function.ssa()[access].incoming() {
-            let name = &function.ir().blocks[block].name;
-            add(operand, Role::Defining, &one_line(&format!("from {name}")));
+            let name = cut_middle(&block_name(function, block), LONGEST_NAME);
+            add(operand, Role::Defining, &format!("from {name}"));
         }
         if let Some(clobber) = function.clobbers(Mode::Walker).get(access) {
             add(clobber.access, Role::Clobber, "clobber");

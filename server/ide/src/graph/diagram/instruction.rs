@@ -13,7 +13,8 @@ const LONGEST_OPERAND: usize = 20;
 pub(super) fn abridge(function: &FunctionView<'_>, instruction: ValueId) -> String {
     let ir = function.ir();
     let source = &ir.source.values[instruction];
-    let opcode = function.text(source.opcode);
+    // Whether it is a `tail call` does not matter here.
+    let opcode = function.text(source.opcode).split_whitespace().last().unwrap_or_default();
     let operands = |values: &[ValueId]| {
         let spell = |&value| cut_middle(&spelling(function, value), LONGEST_OPERAND);
         values.iter().map(spell).collect::<Vec<_>>().join(", ")

@@ -6,6 +6,7 @@ use memssa_analysis::mssa::{Access, AccessId, Mode, Piece};
 use super::instruction::abridge;
 use super::{Row, RowKind};
 use crate::function::FunctionView;
+use crate::graph::block_name;
 use crate::graph::text::{columns, cut_end, cut_middle, one_line};
 
 const LONGEST_INSTRUCTION: usize = 44;
@@ -37,8 +38,7 @@ impl<'a> Rows<'a> {
     }
 
     pub(super) fn block_name(&self, block: BlockId) -> String {
-        let name = self.function.ir().blocks[block].name.to_string();
-        cut_middle(&one_line(&name), LONGEST_BLOCK_NAME)
+        cut_middle(&block_name(self.function, block), LONGEST_BLOCK_NAME)
     }
 
     pub(super) fn instruction(&self, instruction: ValueId) -> Row {

@@ -97,7 +97,7 @@ fn keep_rows_around(node: &mut Node, line: usize) {
 pub(super) fn cut_long_edges(diagram: &mut Diagram) {
     let layers = layers(diagram);
     let span = |edge: &Edge| layers[edge.from].abs_diff(layers[edge.to]).max(1);
-    let comfortable = 100 + 2 * diagram.nodes.len();
+    let comfortable = 200 + 2 * diagram.nodes.len();
     let mut spans: usize = diagram.edges.iter().map(span).sum();
     let mut order: Vec<usize> = (0..diagram.edges.len()).collect();
     // Back edges go last, since they show the loops.

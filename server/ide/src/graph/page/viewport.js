@@ -6,6 +6,7 @@ const MARGIN = 24;
 const MOST_SCALE = 4;
 /** A small picture is not blown up past this when it is fitted. */
 const MOST_FITTED_SCALE = 1.25;
+const COMFORTABLE_SCALE = 0.9;
 /** Below these, text is hard to read, and then not drawn. */
 const READABLE_SCALE = 0.62;
 const DISTANT_SCALE = 0.25;
@@ -74,7 +75,7 @@ export class Viewport {
   open(whole, part) {
     this.fit(whole);
     if (this.#scale >= READABLE_SCALE) return;
-    this.#scale = Math.max(READABLE_SCALE, Math.min(0.85, this.#fitting({ ...whole, height: 1 })));
+    this.#scale = COMFORTABLE_SCALE;
     this.#centre(part);
     // Leave no void on one side while the picture runs off the other.
     const { clientWidth, clientHeight } = this.#canvas;
@@ -89,7 +90,7 @@ export class Viewport {
    */
   reveal(part, whole = part) {
     if (this.#scale < DISTANT_SCALE) {
-      this.#scale = READABLE_SCALE;
+      this.#scale = COMFORTABLE_SCALE;
       this.#centre(part);
     }
     const { clientWidth, clientHeight } = this.#canvas;
