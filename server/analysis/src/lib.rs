@@ -2,6 +2,7 @@
 
 pub mod alias;
 pub mod cfg;
+pub mod explain;
 #[cfg(test)]
 mod fixture;
 pub mod mssa;

@@ -36,7 +36,7 @@ impl Answer {
         Self::new(Overlap::No, rule)
     }
 
-    pub(super) fn is_no(self) -> bool {
+    pub(crate) fn is_no(self) -> bool {
         self.overlap == Overlap::No
     }
 

@@ -207,6 +207,21 @@ impl AliasAnalysis<'_> {
         Verdict::new(clobbers, Rule::CallVsCall)
     }
 
+    /// Whether a call may read memory that another thread can write.
+    pub(super) fn reads_shared_memory(&mut self, call: ValueId) -> bool {
+        let function = self.function;
+        let read = call_effects(function, call) & MemoryEffects::everywhere(ModRef::READ);
+        let mut operands = pointer_operands(function, call, function.call_arguments(call).len());
+        let is_shared = |index| {
+            let object = self.underlying_object(function.operands(call)[index]);
+            operand_effect(function, call, index).contains(ModRef::READ) && self.is_captured(object)
+        };
+        let is_marker = function.intrinsic(call).is_some_and(|it| it.starts_with("lifetime."));
+        !is_marker
+            && read != MemoryEffects::NONE
+            && (!touches_only_arguments(read) || operands.any(is_shared))
+    }
+
     /// The verdict, if one of the two is no call, or if their metadata decides.
     fn settle_calls(&mut self, first: ValueId, second: ValueId, apart: Apart) -> Option<Verdict> {
         let function = self.function;

@@ -88,8 +88,8 @@ impl AliasAnalysis<'_> {
         let function = self.function;
         let is_llvm = self.limits.copies(Flaw::OrderingIgnored);
         match Location::of(function, def) {
-            Some(_) if !is_llvm && let Some(rule) = ordering_rule(function, def) => {
-                Verdict::new(true, rule)
+            Some(_) if !is_llvm && acquires(function, def) && self.reads_shared_memory(call) => {
+                Verdict::new(true, Rule::AtomicOrdering)
             }
             Some(_) if !is_llvm && matches!(function[def].kind, Kind::Load(_)) => {
                 let are_volatile = is_volatile(function, def) && is_volatile(function, call);
@@ -139,6 +139,17 @@ impl AliasAnalysis<'_> {
             Kind::VaArg => self.spare_constant(touch(ModRef::all()), location),
             _ => touch(ModRef::all()),
         }
+    }
+}
+
+/// Whether other threads' writes may become visible at this access.
+fn acquires(function: &Function, instruction: ValueId) -> bool {
+    match function[instruction].kind {
+        Kind::Load(access) | Kind::AtomicRmw(access) => access.ordering >= Ordering::Acquire,
+        Kind::Store(access) => access.ordering == Ordering::SequentiallyConsistent,
+        // The ordering on failure, which is not kept, may be the stronger.
+        Kind::CmpXchg(_) => true,
+        _ => false,
     }
 }
 

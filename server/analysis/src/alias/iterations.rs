@@ -62,7 +62,7 @@ impl AliasAnalysis<'_> {
         first == second && !self.may_vary(first, at)
     }
 
-    pub(super) fn may_vary(&mut self, value: ValueId, at: Iterations) -> bool {
+    pub(crate) fn may_vary(&mut self, value: ValueId, at: Iterations) -> bool {
         let Some(block) = self.function[value].block else { return false };
         if at == Iterations::Same || block == self.function.entry() {
             return false;

@@ -17,7 +17,14 @@ pub struct Limits {
     /// Values examined to see that a pointer leads only to constant memory.
     pub(super) constant_leaves: usize,
     pub(super) opens_nested_phis: bool,
-    copies_flaws: bool,
+    flaws: Flaws,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Flaws {
+    All,
+    Only(Flaw),
+    None,
 }
 
 impl Limits {
@@ -29,7 +36,7 @@ impl Limits {
         loop_search: Some(32),
         constant_leaves: 8,
         opens_nested_phis: false,
-        copies_flaws: true,
+        flaws: Flaws::All,
     };
 
     pub const OURS: Self = Self {
@@ -40,12 +47,20 @@ impl Limits {
         loop_search: None,
         constant_leaves: 256,
         opens_nested_phis: true,
-        copies_flaws: false,
+        flaws: Flaws::None,
     };
 
+    /// What LLVM would answer if it never gave up.
+    pub(crate) const LIFTED: Self = Self { flaws: Flaws::All, ..Self::OURS };
+
+    /// Ours but for one flaw, to see whether that one is to blame for an answer.
+    pub(crate) fn with_flaw(flaw: Flaw) -> Self {
+        Self { flaws: Flaws::Only(flaw), ..Self::OURS }
+    }
+
     /// Marks the places where a rule is wrong on purpose.
-    pub(super) fn copies(self, _: Flaw) -> bool {
-        self.copies_flaws
+    pub(super) fn copies(self, flaw: Flaw) -> bool {
+        self.flaws == Flaws::All || self.flaws == Flaws::Only(flaw)
     }
 }
 

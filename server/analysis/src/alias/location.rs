@@ -129,6 +129,24 @@ impl AliasAnalysis<'_> {
         Location { pointer, size: size.unwrap_or(Size::Anywhere), tags: Tags::of(function, call) }
     }
 
+    /// The bytes that an instruction is sure to write, or to leave undefined.
+    pub(crate) fn certain_write(&self, instruction: ValueId) -> Option<Location> {
+        let function = self.function;
+        let location = match (&function[instruction].kind, function.intrinsic(instruction)) {
+            (Kind::Store(_) | Kind::AtomicRmw(_), _) => Location::of(function, instruction)?,
+            (_, Some(name))
+                if ["memcpy", "memmove", "memset", "lifetime."]
+                    .iter()
+                    .any(|it| name.starts_with(it))
+                    && function[*function.call_arguments(instruction).first()?].ty.is_pointer() =>
+            {
+                self.operand_location(instruction, 0)
+            }
+            _ => return None,
+        };
+        location.size.exact().map(|_| location)
+    }
+
     fn intrinsic_size(&self, call: ValueId, name: &str, index: usize) -> Option<Size> {
         let function = self.function;
         let arguments = function.call_arguments(call);

@@ -86,8 +86,12 @@ impl<'a> AliasAnalysis<'a> {
     }
 
     pub fn alias(&mut self, first: &Location, second: &Location, at: Iterations) -> Answer {
+        self.overlap(first, second, at.into())
+    }
+
+    pub(crate) fn overlap(&mut self, first: &Location, second: &Location, apart: Apart) -> Answer {
         self.begin_question();
-        let answer = self.ask_layers(first, second, at.into(), None);
+        let answer = self.ask_layers(first, second, apart, None);
         let is_open = answer.overlap == Overlap::May;
         Answer { rule: if is_open { self.blame(answer.rule) } else { answer.rule }, ..answer }
     }

@@ -18,3 +18,5 @@ mod walk;
 pub use clobbers::{CHECK_LIMIT, Cause, Clobber, Clobbers, Mode};
 pub use graph::{Access, AccessId, MemorySsa};
 pub use print::{Piece, Printer};
+pub(crate) use translate::Translator;
+pub(crate) use walk::Walker;

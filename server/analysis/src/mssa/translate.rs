@@ -41,7 +41,7 @@ impl Term {
     }
 }
 
-pub(super) struct Translator<'a> {
+pub(crate) struct Translator<'a> {
     function: &'a Function,
     flow: &'a Flow,
     /// The values that a translation may arrive at, by their first and last operands.
@@ -54,10 +54,12 @@ struct Edge {
     block: BlockId,
     from: BlockId,
     steps_left: u32,
+    /// LLVM may arrive at a value with stronger flags, or with another provenance. We may not.
+    is_exact: bool,
 }
 
 impl<'a> Translator<'a> {
-    pub(super) fn new(function: &'a Function, flow: &'a Flow) -> Self {
+    pub(crate) fn new(function: &'a Function, flow: &'a Flow) -> Self {
         Self { function, flow, existing: OnceCell::new(), wide_phis: FxHashMap::default() }
     }
 
@@ -68,18 +70,36 @@ impl<'a> Translator<'a> {
         block: BlockId,
         from: BlockId,
     ) -> Location {
-        if self.function[location.pointer].block == Some(block)
-            && self.flow.dominators().is_reachable(from)
-            && let mut edge = (Edge { block, from, steps_left: STEP_LIMIT })
-            && let Some(Term::Value(pointer)) = self.translate(location.pointer, &mut edge)
-            && self.is_available(pointer, from)
-        {
-            location.pointer = pointer;
-        }
+        let edge = Edge { block, from, steps_left: STEP_LIMIT, is_exact: false };
+        location.pointer =
+            self.translate_pointer(location.pointer, edge).unwrap_or(location.pointer);
         if location.size != Size::Anywhere && !is_invariant(self.function, location.pointer) {
             location.size = Size::Anywhere;
         }
         location
+    }
+
+    /// A value that is, at the end of `from`, just what a pointer defined in `block` will be.
+    pub(crate) fn cross_exactly(
+        &mut self,
+        pointer: ValueId,
+        block: BlockId,
+        from: BlockId,
+    ) -> Option<ValueId> {
+        self.translate_pointer(
+            pointer,
+            Edge { block, from, steps_left: STEP_LIMIT, is_exact: true },
+        )
+    }
+
+    fn translate_pointer(&mut self, pointer: ValueId, mut edge: Edge) -> Option<ValueId> {
+        if self.function[pointer].block != Some(edge.block)
+            || !self.flow.dominators().is_reachable(edge.from)
+        {
+            return None;
+        }
+        let Term::Value(pointer) = self.translate(pointer, &mut edge)? else { return None };
+        self.is_available(pointer, edge.from).then_some(pointer)
     }
 
     fn translate(&mut self, value: ValueId, edge: &mut Edge) -> Option<Term> {
@@ -98,13 +118,18 @@ impl<'a> Translator<'a> {
         let mut terms: SmallVec<[Term; 4]> =
             operands.map(|&operand| self.translate(operand, edge)).collect::<Option<_>>()?;
         let simplified = match function[value].kind {
+            Kind::Binary(_) | Kind::Cast(_)
+                if edge.is_exact && matches!(terms[0], Term::Value(_)) =>
+            {
+                None
+            }
             Kind::Binary(_) => self.simplify_add(&mut terms),
             _ if self.has_operands(value, &terms) => Some(Term::Value(value)),
             Kind::Cast(cast) => self.simplify_cast(cast, terms[0], &function[value].ty),
             _ => self.simplify_offset(&terms),
         };
         let unchanged = || self.has_operands(value, &terms).then_some(Term::Value(value));
-        simplified.or_else(unchanged).or_else(|| self.find(value, &terms, edge.from))
+        simplified.or_else(unchanged).or_else(|| self.find(value, &terms, edge))
     }
 
     fn incoming(&mut self, phi: ValueId, from: BlockId) -> Option<ValueId> {
@@ -167,7 +192,7 @@ impl<'a> Translator<'a> {
     }
 
     /// A value like `model` but with these operands. LLVM meets the last in the text first.
-    fn find(&self, model: ValueId, terms: &[Term], from: BlockId) -> Option<Term> {
+    fn find(&self, model: ValueId, terms: &[Term], edge: &Edge) -> Option<Term> {
         let function = self.function;
         let existing = self.existing.get_or_init(|| {
             let mut existing: FxHashMap<_, SmallVec<_>> = FxHashMap::default();
@@ -182,7 +207,8 @@ impl<'a> Translator<'a> {
             function[value].kind == function[model].kind
                 && function[value].ty == function[model].ty
                 && self.has_operands(value, terms)
-                && self.is_available(value, from)
+                && self.is_available(value, edge.from)
+                && (!edge.is_exact || function[model].flags.contains(function[value].flags))
         });
         let place =
             |&&value: &&ValueId| (function[value].block, self.flow.position(function, value));

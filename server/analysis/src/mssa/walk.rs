@@ -18,7 +18,7 @@ use crate::cfg::Flow;
 /// Clearing a set takes time in its capacity, so one long search must not leave it large.
 const KEPT_CAPACITY: usize = 512;
 
-pub(super) struct Walker<'a> {
+pub(crate) struct Walker<'a> {
     pub(super) function: &'a Function,
     pub(super) flow: &'a Flow,
     pub(super) ssa: &'a MemorySsa,
@@ -49,10 +49,11 @@ enum Stop {
 }
 
 impl<'a> Walker<'a> {
-    pub(super) fn new(
+    pub(crate) fn new(
         function: &'a Function,
         flow: &'a Flow,
         ssa: &'a MemorySsa,
+        limits: Limits,
         check_limit: u32,
     ) -> Self {
         let mut targets = Arena::filled(function.blocks.len(), AccessId::LIVE_ON_ENTRY);
@@ -66,7 +67,7 @@ impl<'a> Walker<'a> {
             flow,
             ssa,
             check_limit,
-            alias: AliasAnalysis::new(function, flow, Limits::LLVM),
+            alias: AliasAnalysis::new(function, flow, limits),
             translator: Translator::new(function, flow),
             targets,
             budget: 0,
@@ -79,6 +80,17 @@ impl<'a> Walker<'a> {
     pub(super) fn constant_load(&mut self, access: AccessId) -> Option<Clobber> {
         let rule = self.alias.is_constant_load(self.ssa[access].instruction()?)?;
         Some(Clobber { cause: Cause::Constant(rule), ..Clobber::ENTRY })
+    }
+
+    /// Like [`Self::clobber`], whatever was asked before.
+    pub(crate) fn clobber_afresh(&mut self, access: AccessId) -> Clobber {
+        self.alias.forget_questions();
+        self.constant_load(access).unwrap_or_else(|| self.clobber(access))
+    }
+
+    /// How many Defs the last search tested.
+    pub(crate) fn checks(&self) -> u32 {
+        self.check_limit - self.budget
     }
 
     /// Searches upwards from a Def or a Use, with a fresh budget.

@@ -1,0 +1,62 @@
+//! The reverse question. An access is a reader of a write if it reads, and has it among its writers.
+
+use super::search::Step;
+use super::writers::Finding;
+use super::{Dependence, Explainer, SEARCH_LIMIT};
+use crate::alias::Iterations;
+use crate::mssa::{Access, AccessId};
+
+/// How many searches' worth of steps all the readers of one write may take.
+const SEARCHES: u32 = 8;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Readers {
+    /// In the order of the text.
+    pub readers: Vec<Dependence>,
+    /// If not, any later access may be a reader too.
+    pub is_complete: bool,
+}
+
+impl Explainer<'_> {
+    /// Only a Def has any. What is read after the function has returned is not counted.
+    pub fn readers(&mut self, write: AccessId) -> Readers {
+        let ssa = self.ssa;
+        let mut readers = Vec::new();
+        let Access::Def { instruction: writer, .. } = ssa[write] else {
+            return Readers { readers, is_complete: true };
+        };
+        self.steps_left = SEARCHES * SEARCH_LIMIT;
+        let is_allocation = self.alias.is_local_object(writer);
+        for access in ssa.accesses() {
+            let Some(reader) = ssa[access].instruction() else { continue };
+            self.alias.forget_questions();
+            let may_read = is_allocation && ssa[access].is_use()
+                || self.alias.may_read(reader, writer, Iterations::Across).clobbers;
+            if !may_read || ssa[access].is_use() && self.alias.is_constant_load(reader).is_some() {
+                continue;
+            }
+            let mut found: Option<Finding> = None;
+            let outcome =
+                self.search(access, AccessId::LIVE_ON_ENTRY, |this, def, instruction, state| {
+                    if def != write {
+                        return if this.hides(instruction, state) {
+                            Step::EndPath
+                        } else {
+                            Step::Continue
+                        };
+                    }
+                    let (finding, step) = this.examine(def, instruction, state);
+                    found = Some(found.map_or(finding, |known| known.and(finding)));
+                    step
+                });
+            if let Some(Finding::Writes(dependence)) = found {
+                readers.push(Dependence { access, ..dependence });
+            }
+            if !outcome.is_complete {
+                return Readers { readers, is_complete: false };
+            }
+        }
+        Readers { readers, is_complete: true }
+    }
+}
