@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 use crate::analysis::Analysis;
 use crate::document::{ChunkKey, ItemRef, Slot};
 
-/// In bytes of IR text, to which the size of an analysis is roughly proportional.
-const BUDGET: usize = 4 << 20;
+/// In bytes of IR text. An analysis is about ten times the size of its text, and quickly remade.
+const BUDGET: usize = 1 << 20;
 /// What even the smallest function counts for.
 const LEAST_WEIGHT: usize = 2 << 10;
 /// So many stay whatever their size, for the functions on screen may exceed the budget.

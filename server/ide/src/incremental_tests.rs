@@ -141,7 +141,7 @@ fn the_cache_keeps_only_the_recent() {
     document.hints(0..document.len());
     let definitions = document.definitions_in(0..document.len());
     let cached: Vec<bool> = definitions.map(|it| document.cache.get(it).is_some()).collect();
-    assert!(cached.is_sorted() && cached[4000] && !cached[2500]);
+    assert!(cached.is_sorted() && cached[4700] && !cached[4400]);
 }
 
 #[test]
