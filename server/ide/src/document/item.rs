@@ -81,8 +81,8 @@ impl<'a> ItemRef<'a> {
 pub(crate) struct Part<'a> {
     pub(super) document: &'a Document,
     pub(super) keys: Range<ChunkKey>,
-    /// Debug locations are numbered in the order of their use, so the next is often here too.
-    recent_metadata: Cell<Option<&'a Slot>>,
+    /// Where nodes were found, by their numbers. An item names a few runs of nodes in turns.
+    recent_metadata: [Cell<Option<&'a Slot>>; 32],
 }
 
 impl<'a> Part<'a> {
@@ -102,12 +102,13 @@ impl<'a> Part<'a> {
 
     /// Faster than [`lookup`](Self::lookup) for many names in a row.
     pub(crate) fn defines(&self, name: &Name) -> bool {
-        let Name::Metadata(_) = name else { return self.lookup(name).is_some() };
-        if self.recent_metadata.get().is_some_and(|slot| slot.chunk.find(name, 0).is_some()) {
+        let &Name::Metadata(number) = name else { return self.lookup(name).is_some() };
+        let recent = &self.recent_metadata[number as usize / 32 % self.recent_metadata.len()];
+        if recent.get().is_some_and(|slot| slot.chunk.find(name, 0).is_some()) {
             return true;
         }
-        self.recent_metadata.set(self.lookup(name).map(|item| item.slot));
-        self.recent_metadata.get().is_some()
+        recent.set(self.lookup(name).map(|item| item.slot));
+        recent.get().is_some()
     }
 }
 
@@ -146,6 +147,6 @@ impl Document {
         let banner = |number| self.slots.seek(|_, end| end.banners >= number).map(|it| it.1.key);
         let start = banner(banners).filter(|_| banners > 0).unwrap_or(ALL_KEYS.start);
         let end = banner(banners + 1).unwrap_or(ALL_KEYS.end);
-        Part { document: self, keys: start..end, recent_metadata: Cell::new(None) }
+        Part { document: self, keys: start..end, recent_metadata: Default::default() }
     }
 }
