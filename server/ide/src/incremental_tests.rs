@@ -164,6 +164,23 @@ fn the_checker_takes_the_edited_function_first_and_only_its_readers_after() {
 }
 
 #[test]
+fn the_checker_leaves_alone_what_only_names_an_edited_node() {
+    let function = |number| format!("define void @f{number}() {{\n  ret void, !dbg !0\n}}\n");
+    let functions: String = (0..50).map(function).collect();
+    let mut document = Document::new(functions + "!0 = !DILocation(line: 1)\n");
+    let mut checker = Checker::new(document.clone());
+    finish(&mut checker);
+    let mut steps_after = |old, new| {
+        replace(&mut document, old, new);
+        checker.update(document.clone());
+        finish(&mut checker)
+    };
+    assert_eq!(steps_after("line: 1", "line: 2"), 1);
+    assert_eq!(steps_after("line: 2", "line: \"{"), 1);
+    assert_eq!(steps_after("!0 =", "!1 ="), 51);
+}
+
+#[test]
 fn a_cancelled_snapshot_analyses_nothing() {
     let mut document = Document::new(MODULE.to_owned());
     document.cancel_on(Arc::new(true.into()));

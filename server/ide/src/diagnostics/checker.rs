@@ -4,16 +4,17 @@ use std::collections::{BTreeSet, VecDeque};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::report::fingerprint;
+use super::dependencies::{Dependents, Fact, Facts};
 use super::{Diagnostic, Report};
 use crate::Document;
-use crate::document::ChunkKey;
+use crate::document::{Aspect, ChunkKey};
 
 /// Checks a document a little at a time, and after an edit checks only what that may have changed.
 pub struct Checker {
     document: Document,
     /// A stale report still fits its chunk's text, so it is shown until it is remade.
-    reports: FxHashMap<ChunkKey, Report>,
+    reports: FxHashMap<ChunkKey, (Report, Facts)>,
+    dependents: Dependents,
     /// The chunks whose reports have diagnostics.
     flagged: BTreeSet<ChunkKey>,
     stale: FxHashSet<ChunkKey>,
@@ -25,7 +26,8 @@ impl Checker {
     pub fn new(document: Document) -> Checker {
         let queue: VecDeque<_> = document.slots_in(0..document.len()).map(|it| it.1.key).collect();
         let stale = queue.iter().copied().collect();
-        Checker { document, reports: FxHashMap::default(), flagged: BTreeSet::new(), stale, queue }
+        let (reports, dependents, flagged) = Default::default();
+        Checker { document, reports, dependents, flagged, stale, queue }
     }
 
     /// Moves on to a later version of the document. The edited items are checked first.
@@ -36,30 +38,25 @@ impl Checker {
         let has_same_limit = document.settings.check_limit == self.document.settings.check_limit;
         let names = changes.names.filter(|_| has_same_limit);
         self.document = document;
-        for key in &changes.removed {
-            self.reports.remove(key);
-            self.flagged.remove(key);
-            self.stale.remove(key);
+        for &key in &changes.removed {
+            self.forget(key);
+            self.stale.remove(&key);
         }
         for &key in changes.added.iter().rev() {
             self.stale.insert(key);
             self.queue.push_front(key);
         }
-        if names.as_ref().is_some_and(FxHashSet::is_empty) {
-            return false;
+        let Some(names) = names else {
+            self.queue.extend(self.reports.keys().filter(|&&key| self.stale.insert(key)));
+            return true;
+        };
+        for (name, aspect) in &names {
+            let fact = Fact::new(name, *aspect);
+            let candidates = self.dependents.candidates(fact);
+            let affected = candidates.filter(|key| self.reports[key].1.contains(fact));
+            self.queue.extend(affected.filter(|&key| self.stale.insert(key)));
         }
-        // Past some number of names, asking each report about each costs more than checking it.
-        let names = names.filter(|names| names.len() <= 1000);
-        let changed: Option<Vec<u32>> = names.map(|names| names.iter().map(fingerprint).collect());
-        for (&key, report) in &self.reports {
-            let is_affected = changed
-                .as_ref()
-                .is_none_or(|changed| changed.iter().any(|&it| report.depends_on(it)));
-            if is_affected && self.stale.insert(key) {
-                self.queue.push_back(key);
-            }
-        }
-        true
+        names.iter().any(|(_, aspect)| *aspect == Aspect::Meaning)
     }
 
     /// Checks one function, or a few small items. Returns whether there is more to do.
@@ -68,13 +65,11 @@ impl Checker {
             if self.stale.remove(&key)
                 && let Some(slot) = self.document.slot(key)
             {
-                let report = Report::new(&self.document, slot);
-                if report.is_clean() {
-                    self.flagged.remove(&key);
-                } else {
-                    self.flagged.insert(key);
-                }
-                self.reports.insert(key, report);
+                let (report, facts) = Report::with_facts(&self.document, slot);
+                self.forget(key);
+                self.flagged.extend((!report.is_clean()).then_some(key));
+                self.dependents.insert(key, &facts);
+                self.reports.insert(key, (report, facts));
                 break;
             }
         }
@@ -92,6 +87,13 @@ impl Checker {
 
     /// What is known so far, in text order. Once done, it equals [`Document::diagnostics`].
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        self.document.gather(self.flagged.iter().map(|key| (*key, &self.reports[key])))
+        self.document.gather(self.flagged.iter().map(|key| (*key, &self.reports[key].0)))
+    }
+
+    fn forget(&mut self, key: ChunkKey) {
+        if let Some((_, facts)) = self.reports.remove(&key) {
+            self.dependents.remove(key, &facts);
+            self.flagged.remove(&key);
+        }
     }
 }

@@ -5,6 +5,7 @@
 //! keeps them, and remakes those that an edit may have changed.
 
 mod checker;
+mod dependencies;
 mod flaws;
 mod foreign;
 mod missing;

@@ -1,15 +1,15 @@
 //! The check of one chunk.
 
-use std::hash::BuildHasher;
 use std::ops::Range;
 
 use ir_grammar::{DiagnosticKind, ItemKind, Name, Parsed, Span, Target, parse_item};
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxHashSet;
 
+use super::dependencies::{Fact, Facts};
 use super::missing::Missing;
 use super::{Diagnostic, Severity, flaws, foreign};
 use crate::Document;
-use crate::document::{ItemRef, Part, Slot};
+use crate::document::{Aspect, ItemRef, Part, Slot};
 use crate::function::{FunctionView, contain};
 
 pub(super) const STRAY_TEXT: &str = "stray-text";
@@ -19,26 +19,21 @@ pub(crate) struct Report {
     /// In text order. Ranges count from the start of the chunk.
     pub(super) diagnostics: Vec<Diagnostic>,
     pub(super) missing: Missing,
-    /// The sorted fingerprints of the module-level names on which the diagnostics depend.
-    /// A debug build has millions of them, and a collision costs only a needless check.
-    /// `None` in a report that is not kept across edits.
-    names: Option<Vec<u32>>,
-}
-
-pub(super) fn fingerprint(name: &Name) -> u32 {
-    FxBuildHasher.hash_one(name) as u32
+    /// What the check has relied on so far, if anyone wants to know.
+    facts: Option<Vec<Fact>>,
 }
 
 impl Report {
     pub(super) fn new(document: &Document, slot: &Slot) -> Report {
-        let part = document.part_of(slot.key);
-        let mut report = Report { names: Some(Vec::new()), ..Report::default() };
-        for item in document.items_of(slot) {
-            if contain(|| report.check_item(item, &part)).is_none() {
-                report.add_failure(item);
-            }
-        }
-        report.finish()
+        Report::default().check_chunk(document, slot)
+    }
+
+    /// Also returns the facts outside the chunk on which the report rests.
+    pub(super) fn with_facts(document: &Document, slot: &Slot) -> (Report, Facts) {
+        let recording = Report { facts: Some(Vec::new()), ..Report::default() };
+        let mut report = recording.check_chunk(document, slot);
+        let facts = Facts::new(report.facts.take().unwrap_or_default());
+        (report, facts)
     }
 
     /// Only what is wrong with the function's text, without the findings of any analysis.
@@ -66,8 +61,14 @@ impl Report {
         self.diagnostics.is_empty() && self.missing.is_empty()
     }
 
-    pub(super) fn depends_on(&self, fingerprint: u32) -> bool {
-        self.names.as_ref().is_none_or(|names| names.binary_search(&fingerprint).is_ok())
+    fn check_chunk(mut self, document: &Document, slot: &Slot) -> Report {
+        let part = document.part_of(slot.key);
+        for item in document.items_of(slot) {
+            if contain(|| self.check_item(item, &part)).is_none() {
+                self.add_failure(item);
+            }
+        }
+        self.finish()
     }
 
     fn check_item(&mut self, item: ItemRef<'_>, part: &Part<'_>) {
@@ -79,7 +80,7 @@ impl Report {
             }
             ItemKind::Definition => {
                 let function = FunctionView::transient(item);
-                function.names_read().for_each(|name| self.depend_on(name));
+                function.names_read().for_each(|name| self.depend_on(name, Aspect::Meaning));
                 self.check_function(&function, part);
             }
             _ => self.check_text(item, part, &parse_item(item.text())),
@@ -115,10 +116,12 @@ impl Report {
                 continue;
             }
             let Some(name) = Name::from_spelling(spelling) else { continue };
-            self.depend_on(&name);
             if mention.is_definition {
                 self.check_unique(item, part, &name, mention.span);
-            } else if !part.defines(&name) {
+                continue;
+            }
+            self.depend_on(&name, Aspect::Existence);
+            if !part.defines(&name) {
                 self.missing.add(in_chunk(item, mention.span), name);
             } else if !is_metadata {
                 defined.insert(spelling);
@@ -128,6 +131,7 @@ impl Report {
 
     /// LLVM merges attribute groups and named metadata that are defined twice.
     fn check_unique(&mut self, item: ItemRef<'_>, part: &Part<'_>, name: &Name, span: Span) {
+        self.depend_on(name, Aspect::Place);
         let place = |item: ItemRef<'_>| (item.slot.key, item.range_in_chunk());
         if !matches!(name, Name::AttributeGroup(_) | Name::NamedMetadata(_))
             && part.lookup(name).is_some_and(|first| place(first) != place(item))
@@ -137,9 +141,9 @@ impl Report {
         }
     }
 
-    fn depend_on(&mut self, name: &Name) {
-        if let Some(names) = &mut self.names {
-            names.push(fingerprint(name));
+    fn depend_on(&mut self, name: &Name, aspect: Aspect) {
+        if let Some(facts) = &mut self.facts {
+            facts.push(Fact::new(name, aspect));
         }
     }
 
@@ -161,11 +165,6 @@ impl Report {
 
     fn finish(mut self) -> Report {
         self.diagnostics.sort_by_key(|diagnostic| diagnostic.range.start);
-        if let Some(names) = &mut self.names {
-            names.sort_unstable();
-            names.dedup();
-            names.shrink_to_fit();
-        }
         self
     }
 }

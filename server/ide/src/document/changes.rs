@@ -8,9 +8,19 @@ use super::{ChunkKey, Document, Slot};
 pub(crate) struct Changes {
     pub(crate) removed: Vec<ChunkKey>,
     pub(crate) added: Vec<ChunkKey>,
-    /// The names that came, went, moved to another chunk, or mean something else now.
     /// `None` if the parts are divided differently, which may affect any name.
-    pub(crate) names: Option<FxHashSet<Name>>,
+    pub(crate) names: Option<FxHashSet<(Name, Aspect)>>,
+}
+
+/// What can change about a module-level name.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Aspect {
+    /// Whether it is defined, which matters to all that use it.
+    Existence,
+    /// What it is defined as, which matters to the functions that read it.
+    Meaning,
+    /// Which chunk defines it first, which matters to its other definitions.
+    Place,
 }
 
 impl Document {
@@ -26,7 +36,7 @@ impl Document {
         };
         let names = (banners(&removed) == banners(&added)).then(|| {
             let slots = removed.iter().chain(&added);
-            slots.flat_map(|slot| self.changed_names(old, slot)).cloned().collect()
+            slots.flat_map(|slot| self.changed_names(old, slot)).collect()
         });
         Changes { removed: keys(&removed), added: keys(&added), names }
     }
@@ -39,15 +49,21 @@ impl Document {
         &'a self,
         old: &'a Document,
         slot: &'a Slot,
-    ) -> impl Iterator<Item = &'a Name> {
+    ) -> impl Iterator<Item = (Name, Aspect)> {
         let (before, after) = (old.part_of(slot.key), self.part_of(slot.key));
         let names = slot.chunk.entries.iter().filter_map(|entry| entry.name.as_ref());
-        names.filter(move |name| match (before.lookup(name), after.lookup(name)) {
-            (Some(before), Some(after)) => {
-                before.slot.key != after.slot.key
-                    || before.text() != after.text() && before.parsed() != after.parsed()
-            }
-            _ => true,
+        names.flat_map(move |name| {
+            let both = before.lookup(name).zip(after.lookup(name));
+            let means_the_same = both.is_some_and(|(before, after)| {
+                before.text() == after.text() || before.parsed() == after.parsed()
+            });
+            let has_stayed = both.is_some_and(|(before, after)| before.slot.key == after.slot.key);
+            let changed = [
+                both.is_none().then_some(Aspect::Existence),
+                (!means_the_same).then_some(Aspect::Meaning),
+                (!has_stayed).then_some(Aspect::Place),
+            ];
+            changed.into_iter().flatten().map(|aspect| (name.clone(), aspect))
         })
     }
 }

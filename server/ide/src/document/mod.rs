@@ -21,6 +21,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub(crate) use self::changes::Aspect;
 use self::chunk::Chunk;
 use self::index::NameIndex;
 pub(crate) use self::item::{ItemRef, Part};
