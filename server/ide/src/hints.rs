@@ -153,8 +153,8 @@ mod tests {
             expect![[r#"
                 define void @f(ptr %p) {
                   store i8 0, ptr %p «1 = MemoryDef(liveOnEntry)»
-                  store i8
-                  %v = load i8, ptr %p «MemoryUse(1)»
+                  store i8 «2 = MemoryDef(1)»
+                  %v = load i8, ptr %p «MemoryUse(2)»
                   ret void
             "#]],
         );
