@@ -1,3 +1,6 @@
 //! Tests that LLVM 22's own tools judge. Run them with `cargo test --test oracle`.
 
+mod control_flow;
+#[path = "../support/random_flow.rs"]
+mod random_flow;
 mod tools;

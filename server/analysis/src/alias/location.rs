@@ -68,6 +68,9 @@ impl Tags {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Location {
     pub pointer: ValueId,
+    /// Bytes past a constant `pointer`. Translation across a phi folds a GEP into a constant
+    /// expression that the function need not hold, and this stands for it.
+    pub(crate) offset: u32,
     pub size: Size,
     pub(super) tags: Tags,
 }
@@ -83,11 +86,11 @@ impl Location {
             Kind::VaArg => Size::After,
             _ => size_of(function.operands(instruction)[1]),
         };
-        Some(Self { pointer, size, tags: Tags::of(function, instruction) })
+        Some(Self { pointer, offset: 0, size, tags: Tags::of(function, instruction) })
     }
 
-    pub(super) fn untagged(Extent { pointer, size }: Extent) -> Self {
-        Self { pointer, size, tags: Tags::default() }
+    pub(super) fn untagged(Extent { pointer, offset, size }: Extent) -> Self {
+        Self { pointer, offset, size, tags: Tags::default() }
     }
 }
 
@@ -95,22 +98,27 @@ impl Location {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Extent {
     pub(super) pointer: ValueId,
+    pub(super) offset: u32,
     pub(super) size: Size,
 }
 
 impl Extent {
     pub(super) fn around(pointer: ValueId) -> Self {
-        Self { pointer, size: Size::Anywhere }
+        Self { pointer, offset: 0, size: Size::Anywhere }
     }
 
     pub(super) fn at(self, pointer: ValueId) -> Self {
         Self { pointer, ..self }
     }
+
+    pub(super) fn is_gep(self, function: &Function) -> bool {
+        self.offset != 0 || matches!(function[self.pointer].kind, Kind::GetElementPtr { .. })
+    }
 }
 
 impl From<&Location> for Extent {
     fn from(location: &Location) -> Self {
-        Self { pointer: location.pointer, size: location.size }
+        Self { pointer: location.pointer, offset: location.offset, size: location.size }
     }
 }
 
@@ -126,7 +134,8 @@ impl AliasAnalysis<'_> {
             Some(name) => self.intrinsic_size(call, name, index),
             None => self.library_size(call, index),
         };
-        Location { pointer, size: size.unwrap_or(Size::Anywhere), tags: Tags::of(function, call) }
+        let size = size.unwrap_or(Size::Anywhere);
+        Location { pointer, offset: 0, size, tags: Tags::of(function, call) }
     }
 
     /// The bytes that an instruction is sure to write, or to leave undefined.

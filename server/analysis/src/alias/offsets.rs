@@ -22,11 +22,16 @@ impl AliasAnalysis<'_> {
     pub(super) fn compare_offsets(&mut self, gep: Side, other: Side, at: Iterations) -> Answer {
         let (function, mut sizes) = (self.function, [gep.extent.size, other.extent.size]);
         if sizes.iter().all(|size| size.known().is_none()) {
-            let is_gep = matches!(function[other.extent.pointer].kind, Kind::GetElementPtr { .. });
+            let is_gep = other.extent.is_gep(function);
             return if is_gep { self.compare_objects(gep, other, at) } else { Answer::MAY };
         }
-        let [mut first, mut second] = [gep, other].map(|side| self.decompose(side.extent.pointer));
-        if first.base == gep.extent.pointer && second.base == other.extent.pointer {
+        let [mut first, mut second] = [gep, other].map(|Side { extent, .. }| {
+            let mut sum = self.decompose(extent.pointer);
+            sum.offset = sum.offset.wrapping_add(extent.offset.into());
+            sum
+        });
+        let is_closed = |sum: &Decomposition, it: Extent| sum.base == it.pointer && it.offset == 0;
+        if is_closed(&first, gep.extent) && is_closed(&second, other.extent) {
             return Answer::MAY;
         }
         if first.width != second.width {
@@ -72,8 +77,9 @@ impl AliasAnalysis<'_> {
                 });
             }
             if gap == 0 {
-                let first = Extent { pointer: sum.base, size: sizes[0] };
-                let answer = self.ask(first, Extent { pointer: second.base, size: sizes[1] }, at);
+                let first = Extent { pointer: sum.base, offset: 0, size: sizes[0] };
+                let answer =
+                    self.ask(first, Extent { size: sizes[1], ..first.at(second.base) }, at);
                 return answer.by(if answer.is_no() {
                     Rule::DistinctBases
                 } else {

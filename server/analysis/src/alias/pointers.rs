@@ -48,7 +48,7 @@ impl AliasAnalysis<'_> {
         if is_undefined(first) || is_undefined(second) {
             return Answer::no(Rule::UndefPointer);
         }
-        if self.is_same_value(first.pointer, second.pointer, at) {
+        if first.offset == second.offset && self.is_same_value(first.pointer, second.pointer, at) {
             return Answer::new(Overlap::Must, Rule::SamePointer);
         }
         let [mut first, mut second] = [first, second]
@@ -60,15 +60,14 @@ impl AliasAnalysis<'_> {
         if first.extent.size == Size::Anywhere || second.extent.size == Size::Anywhere {
             (first.extent.size, second.extent.size) = (Size::After, Size::After);
         }
-        let answer =
-            if !self.can_open(first.extent.pointer) && !self.can_open(second.extent.pointer) {
-                self.compare_whole(first, second, at).unwrap_or(Answer::MAY)
-            } else if self.cache.is_exhausted(self.limits.nesting) {
-                self.hit(Limit::Nesting);
-                Answer::MAY
-            } else {
-                self.cached(first.extent, second.extent, at, |this| this.open(first, second, at))
-            };
+        let answer = if !self.can_open(first.extent) && !self.can_open(second.extent) {
+            self.compare_whole(first, second, at).unwrap_or(Answer::MAY)
+        } else if self.cache.is_exhausted(self.limits.nesting) {
+            self.hit(Limit::Nesting);
+            Answer::MAY
+        } else {
+            self.cached(first.extent, second.extent, at, |this| this.open(first, second, at))
+        };
         answer
             .decided()
             .unwrap_or_else(|| answer.by(Rule::Unknown(self.missing(first, second, at))))
@@ -141,26 +140,29 @@ impl AliasAnalysis<'_> {
         })
     }
 
-    fn can_open(&self, pointer: ValueId) -> bool {
-        matches!(self.function[pointer].kind, Kind::GetElementPtr { .. } | Kind::Phi | Kind::Select)
+    fn can_open(&self, extent: Extent) -> bool {
+        extent.is_gep(self.function)
+            || matches!(self.function[extent.pointer].kind, Kind::Phi | Kind::Select)
     }
 
     /// Looks inside a GEP, then a phi, then a select. Of each kind only one side is opened.
     fn open(&mut self, first: Side, second: Side, at: Iterations) -> Answer {
         type Opener<Analysis> = fn(&mut Analysis, Side, Side, Iterations) -> Answer;
         let function = self.function;
-        let mut try_kind = |is_kind: fn(&Kind) -> bool, open: Opener<Self>| {
-            if is_kind(&function[first.extent.pointer].kind) {
+        let mut try_kind = |is_kind: &dyn Fn(Extent) -> bool, open: Opener<Self>| {
+            if is_kind(first.extent) {
                 open(self, first, second, at).decided()
-            } else if is_kind(&function[second.extent.pointer].kind) {
+            } else if is_kind(second.extent) {
                 open(self, second, first, at).swapped().decided()
             } else {
                 None
             }
         };
-        try_kind(|kind| matches!(kind, Kind::GetElementPtr { .. }), Self::compare_offsets)
-            .or_else(|| try_kind(|kind| matches!(kind, Kind::Phi), Self::compare_phi))
-            .or_else(|| try_kind(|kind| matches!(kind, Kind::Select), Self::compare_select))
+        try_kind(&|it| it.is_gep(function), Self::compare_offsets)
+            .or_else(|| try_kind(&|it| function[it.pointer].kind == Kind::Phi, Self::compare_phi))
+            .or_else(|| {
+                try_kind(&|it| function[it.pointer].kind == Kind::Select, Self::compare_select)
+            })
             .or_else(|| self.compare_whole(first, second, at))
             .unwrap_or(Answer::MAY)
     }

@@ -73,7 +73,11 @@ impl AliasAnalysis<'_> {
     /// The least size of any object that the access can lie in.
     pub(super) fn least_object_size(&self, extent: Extent) -> u64 {
         let accessed = extent.size.exact().map_or(0, |size| size.bytes);
-        accessed.max(self.dereferenceable_bytes(extent.pointer))
+        accessed.max(if extent.offset == 0 {
+            self.dereferenceable_bytes(extent.pointer)
+        } else {
+            0
+        })
     }
 
     fn dereferenceable_bytes(&self, pointer: ValueId) -> u64 {

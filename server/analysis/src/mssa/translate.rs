@@ -19,7 +19,7 @@ const STEP_LIMIT: u32 = 128;
 /// A phi with more operands than this is looked up by table.
 const SCANNED_OPERANDS: usize = 32;
 
-/// A translated value. Folding makes integers that the function may not hold.
+/// A translated value. Folding makes constants that the function may not hold.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Term {
     Value(ValueId),
@@ -28,12 +28,22 @@ enum Term {
         width: u32,
         value: i64,
     },
+    /// A constant pointer plus so many bytes.
+    Offset(ValueId, u32),
 }
 
 impl Term {
     fn integer(width: u32, value: i64) -> Option<Self> {
         let spare = 64u32.checked_sub(width).filter(|&spare| spare < 64)?;
         Some(Self::Integer { width, value: value << spare >> spare })
+    }
+
+    fn address(self) -> Option<(ValueId, u32)> {
+        match self {
+            Self::Value(pointer) => Some((pointer, 0)),
+            Self::Offset(base, bytes) => Some((base, bytes)),
+            Self::Integer { .. } => None,
+        }
     }
 
     fn is_zero(self) -> bool {
@@ -71,8 +81,9 @@ impl<'a> Translator<'a> {
         from: BlockId,
     ) -> Location {
         let edge = Edge { block, from, steps_left: STEP_LIMIT, is_exact: false };
-        location.pointer =
-            self.translate_pointer(location.pointer, edge).unwrap_or(location.pointer);
+        if let Some(address) = self.translate_pointer(location.pointer, edge) {
+            (location.pointer, location.offset) = address;
+        }
         if location.size != Size::Anywhere && !is_invariant(self.function, location.pointer) {
             location.size = Size::Anywhere;
         }
@@ -86,20 +97,20 @@ impl<'a> Translator<'a> {
         block: BlockId,
         from: BlockId,
     ) -> Option<ValueId> {
-        self.translate_pointer(
-            pointer,
-            Edge { block, from, steps_left: STEP_LIMIT, is_exact: true },
-        )
+        let edge = Edge { block, from, steps_left: STEP_LIMIT, is_exact: true };
+        self.translate_pointer(pointer, edge)
+            .filter(|address| address.1 == 0)
+            .map(|address| address.0)
     }
 
-    fn translate_pointer(&mut self, pointer: ValueId, mut edge: Edge) -> Option<ValueId> {
+    fn translate_pointer(&mut self, pointer: ValueId, mut edge: Edge) -> Option<(ValueId, u32)> {
         if self.function[pointer].block != Some(edge.block)
             || !self.flow.dominators().is_reachable(edge.from)
         {
             return None;
         }
-        let Term::Value(pointer) = self.translate(pointer, &mut edge)? else { return None };
-        self.is_available(pointer, edge.from).then_some(pointer)
+        let address = self.translate(pointer, &mut edge)?.address()?;
+        self.is_available(address.0, edge.from).then_some(address)
     }
 
     fn translate(&mut self, value: ValueId, edge: &mut Edge) -> Option<Term> {
@@ -129,7 +140,10 @@ impl<'a> Translator<'a> {
             _ => self.simplify_offset(&terms),
         };
         let unchanged = || self.has_operands(value, &terms).then_some(Term::Value(value));
-        simplified.or_else(unchanged).or_else(|| self.find(value, &terms, edge))
+        let simplified = simplified.or_else(unchanged);
+        simplified
+            .or_else(|| self.find(value, &terms, edge))
+            .or_else(|| self.fold_offset(value, &terms))
     }
 
     fn incoming(&mut self, phi: ValueId, from: BlockId) -> Option<ValueId> {
@@ -165,6 +179,7 @@ impl<'a> Translator<'a> {
     fn simplify_cast(&self, cast: Cast, operand: Term, ty: &Type) -> Option<Term> {
         let source = match operand {
             Term::Value(source) => source,
+            Term::Offset(..) => return (cast == Cast::BitCast).then_some(operand),
             Term::Integer { width, value } => {
                 let value = match cast {
                     Cast::ZExt => value & (u64::MAX >> (64 - width)) as i64,
@@ -189,6 +204,18 @@ impl<'a> Translator<'a> {
     fn simplify_offset(&self, terms: &[Term]) -> Option<Term> {
         let (&base, indices) = terms.split_first()?;
         (self.is_undefined(base) || indices.iter().all(|index| index.is_zero())).then_some(base)
+    }
+
+    /// A GEP of constants is a constant.
+    fn fold_offset(&self, gep: ValueId, terms: &[Term]) -> Option<Term> {
+        let Kind::GetElementPtr { source } = &self.function[gep].kind else { return None };
+        let (base, start) = terms[0].address().filter(|it| self.function.is_constant(it.0))?;
+        let indices = terms[1..].iter().map(|term| match *term {
+            Term::Integer { value, .. } => Some(value.into()),
+            _ => None,
+        });
+        let bytes = self.function.layout.forward_offset(source, indices)?;
+        Some(Term::Offset(base, start.checked_add(bytes.try_into().ok()?)?))
     }
 
     /// A value like `model` but with these operands. LLVM meets the last in the text first.
