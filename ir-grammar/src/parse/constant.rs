@@ -53,7 +53,7 @@ impl Parser<'_, '_> {
         let span = self.span_from(start);
         self.check_type(value, ty, span)?;
         let source = &mut self.linker.function.source.values[value];
-        if source.span.is_empty() {
+        if source.span.is_empty() && !self.is_aliasee {
             source.span = span;
         }
         Ok(value)

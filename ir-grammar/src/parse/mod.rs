@@ -49,7 +49,7 @@ pub fn parse_function(text: &str, module: &dyn Module) -> Parsed<Function> {
 
 /// Reads the text of an aliasee into the function that is being linked.
 pub(crate) fn parse_aliasee(text: &str, linker: &mut Linker<'_>) -> Option<ValueId> {
-    Parser::new(text, linker).aliasee().ok()
+    Parser { is_aliasee: true, ..Parser::new(text, linker) }.aliasee().ok()
 }
 
 struct NoModule;
@@ -75,6 +75,8 @@ struct Parser<'a, 'module> {
     diagnostics: Vec<Diagnostic>,
     mentions: Vec<Mention>,
     locals: Locals,
+    /// Then `text` is another item's, and its spans mean nothing to the function.
+    is_aliasee: bool,
     linker: &'a mut Linker<'module>,
 }
 
@@ -89,6 +91,7 @@ impl<'a, 'module> Parser<'a, 'module> {
             diagnostics: Vec::new(),
             mentions: Vec::new(),
             locals: Locals::default(),
+            is_aliasee: false,
             linker,
         };
         parser.move_to(token);
