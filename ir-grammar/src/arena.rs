@@ -50,6 +50,14 @@ impl<I: Id, T> Arena<I, T> {
         Self { items: vec![value; len], id: PhantomData }
     }
 
+    /// Extends a side table to at least `len` ids.
+    pub fn grow(&mut self, len: usize, value: T)
+    where
+        T: Clone,
+    {
+        self.items.resize(len.max(self.items.len()), value);
+    }
+
     pub fn push(&mut self, item: T) -> I {
         self.items.push(item);
         I::from_index(self.items.len() - 1)

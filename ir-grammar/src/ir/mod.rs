@@ -2,6 +2,7 @@
 
 mod attributes;
 mod data_layout;
+mod edit;
 mod function;
 mod item;
 mod layout;

@@ -5,5 +5,9 @@ pub mod cfg;
 pub mod explain;
 #[cfg(test)]
 mod fixture;
+pub mod motion;
 pub mod mssa;
+#[cfg(test)]
+#[path = "../../../tests/support/random_flow.rs"]
+mod random_flow;
 pub mod verify;

@@ -39,6 +39,11 @@ impl Cycles {
         self.contains(first) && self.components[first] == self.components[second]
     }
 
+    /// The block's place in reverse postorder.
+    pub(crate) fn rank(&self, block: BlockId) -> u32 {
+        self.ranks[block]
+    }
+
     /// Whether an edge leads back to an ancestor in the depth-first search. Every reachable cycle
     /// has such an edge, so a path without one visits no block twice.
     pub fn is_retreating(&self, from: BlockId, to: BlockId) -> bool {

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use ir_grammar::{Arena, Function, ValueId};
+use ir_grammar::{Arena, BlockId, Function, ValueId};
 
 use super::{Cfg, Cycles, DominatorTree, Loops};
 
@@ -74,6 +74,19 @@ impl Flow {
     pub fn position(&self, function: &Function, instruction: ValueId) -> Option<usize> {
         let instructions = &function.blocks[function[instruction].block?].instructions;
         Some(instructions.partition_point(|&other| self.comes_before(other, instruction)))
+    }
+
+    /// Ranks the instruction that was just put at `index`. Its block is ranked afresh only when
+    /// there is no room left between its neighbours.
+    pub(crate) fn place(&mut self, function: &Function, block: BlockId, index: usize) {
+        self.ranks.grow(function.values.len(), 0);
+        let instructions = &function.blocks[block].instructions;
+        let low = instructions[..index].last().map_or(0, |&previous| self.ranks[previous]);
+        let high = instructions.get(index + 1).map_or(low + RANK_GAP, |&next| self.ranks[next]);
+        match high - low {
+            0 | 1 => self.rank(instructions),
+            _ => self.ranks[instructions[index]] = low.midpoint(high),
+        }
     }
 
     fn rank(&mut self, instructions: &[ValueId]) {

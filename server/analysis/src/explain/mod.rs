@@ -50,4 +50,9 @@ impl<'a> Explainer<'a> {
             steps_left: SEARCH_LIMIT,
         }
     }
+
+    /// The rules behind these answers, for questions about two given instructions.
+    pub(crate) fn alias(&mut self) -> &mut AliasAnalysis<'a> {
+        &mut self.alias
+    }
 }

@@ -57,6 +57,13 @@ pub struct Writers {
     pub is_complete: bool,
 }
 
+/// The result of [`Explainer::writer_below`].
+pub(crate) struct Below {
+    pub(crate) writer: Option<Dependence>,
+    pub(crate) is_complete: bool,
+    pub(crate) steps: u32,
+}
+
 /// What is known of one Def, over all the paths that have met it.
 #[derive(Clone, Copy)]
 pub(super) enum Finding {
@@ -124,6 +131,26 @@ impl Explainer<'_> {
         writers.sort_by_key(|writer| writer.iteration);
         let (reaches_entry, is_complete) = (outcome.reaches_entry, outcome.is_complete);
         Writers { writers, passed, constant: None, reaches_entry, is_complete }
+    }
+
+    /// Searches for a writer that may run after the last time that `ceiling` did, and stops at the
+    /// first. `ceiling` must dominate the access.
+    pub(crate) fn writer_below(
+        &mut self,
+        access: AccessId,
+        ceiling: AccessId,
+        limit: u32,
+    ) -> Below {
+        self.steps_left = limit;
+        let mut writer = None;
+        let outcome = self.search(access, ceiling, |this, def, instruction, state| {
+            let (Finding::Writes(found), _) = this.examine(def, instruction, state) else {
+                return Step::Continue;
+            };
+            writer = Some(found);
+            Step::EndSearch
+        });
+        Below { writer, is_complete: outcome.is_complete, steps: limit - self.steps_left }
     }
 
     /// What a Def is to the query on one path, and whether that path goes on.

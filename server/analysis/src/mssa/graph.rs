@@ -200,6 +200,29 @@ impl MemorySsa {
         }
     }
 
+    /// Takes an access out of its block. No operand changes.
+    pub(super) fn unlink(&mut self, access: AccessId) {
+        let Node { block, previous, next, .. } = self.nodes[access];
+        *self.link_after(block, previous.get()) = next;
+        *self.link_before(block, next.get()) = previous;
+        if let Some(instruction) = self[access].instruction() {
+            self.of_instruction[instruction] = Link::default();
+        }
+    }
+
+    /// Makes room for the values and blocks that the function has gained.
+    pub(super) fn grow(&mut self, function: &Function) {
+        self.of_instruction.grow(function.values.len(), Link::default());
+        self.lists.grow(function.blocks.len(), List::default());
+    }
+
+    /// Sets a phi's operand for every edge from one block.
+    pub(super) fn set_operand(&mut self, phi: AccessId, from: BlockId, state: AccessId) {
+        if let Access::Phi { incoming } = &mut self.nodes[phi].access {
+            incoming.iter_mut().filter(|edge| edge.0 == from).for_each(|edge| edge.1 = state);
+        }
+    }
+
     pub(super) fn set_defining(&mut self, access: AccessId, nearest: AccessId) {
         if let Access::Def { defining, .. } | Access::Use { defining, .. } =
             &mut self.nodes[access].access

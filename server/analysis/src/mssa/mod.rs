@@ -12,6 +12,7 @@ mod print;
 #[cfg(test)]
 mod tests;
 mod translate;
+mod update;
 mod verify;
 mod walk;
 

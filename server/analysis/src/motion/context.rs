@@ -1,0 +1,102 @@
+//! What the planners share during one round.
+
+use std::cell::OnceCell;
+
+use ir_grammar::{BlockId, Function, ValueId};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Action, Attempt, Move, Obstacle, Refusal};
+use super::{dead_stores, forward, hoist, hoist_common, merge_stores, sink};
+use crate::cfg::Flow;
+use crate::explain::Explainer;
+use crate::mssa::MemorySsa;
+
+/// How many instructions and blocks one round may examine. The rest is refused.
+const ROUND_BUDGET: usize = 5_000_000;
+
+pub(super) struct Context<'a> {
+    pub(super) function: &'a Function,
+    pub(super) flow: &'a Flow,
+    pub(super) ssa: &'a MemorySsa,
+    pub(super) explainer: Explainer<'a>,
+    /// The one instruction to plan for, if not for all.
+    pub(super) focus: Option<ValueId>,
+    users: OnceCell<FxHashMap<ValueId, SmallVec<[ValueId; 2]>>>,
+    pub(super) returns_twice: OnceCell<bool>,
+    budget: usize,
+}
+
+impl<'a> Context<'a> {
+    pub(super) fn new(
+        function: &'a Function,
+        flow: &'a Flow,
+        ssa: &'a MemorySsa,
+        focus: Option<ValueId>,
+    ) -> Self {
+        let explainer = Explainer::new(function, flow, ssa);
+        let (users, returns_twice) = Default::default();
+        Self { function, flow, ssa, explainer, focus, users, returns_twice, budget: ROUND_BUDGET }
+    }
+
+    /// The legal ones among the attempts can all be applied, in this order.
+    pub(super) fn plan(&mut self, action: Action) -> Vec<Attempt> {
+        let outcomes = match action {
+            Action::Hoist => hoist::plan(self),
+            Action::Sink => sink::plan(self),
+            Action::HoistCommon => hoist_common::plan(self),
+            Action::MergeStores => merge_stores::plan(self),
+            Action::Forward => forward::plan(self),
+            Action::RemoveStore => dead_stores::plan(self),
+        };
+        let attempt = |(instruction, outcome)| Attempt { action, instruction, outcome };
+        outcomes.into_iter().map(attempt).collect()
+    }
+
+    /// The reachable memory instructions to plan for, each after those that dominate it.
+    pub(super) fn candidates(&self) -> Vec<(ValueId, BlockId)> {
+        let Self { function, flow, ssa, .. } = *self;
+        let accesses: Vec<_> = match self.focus {
+            Some(focus) => ssa.access(focus).into_iter().collect(),
+            None => flow.dominators().preorder().iter().flat_map(|&it| ssa.in_block(it)).collect(),
+        };
+        (accesses.into_iter().filter_map(|access| ssa[access].instruction()))
+            .filter_map(|instruction| Some((instruction, function[instruction].block?)))
+            .filter(|&(_, block)| flow.dominators().is_reachable(block))
+            .collect()
+    }
+
+    pub(super) fn is_wanted(&self, instruction: ValueId) -> bool {
+        self.focus.is_none_or(|focus| focus == instruction)
+    }
+
+    /// One for each use of an instruction's result.
+    pub(super) fn users(&self, value: ValueId) -> &[ValueId] {
+        let function = self.function;
+        let users = self.users.get_or_init(|| {
+            let mut users: FxHashMap<_, SmallVec<_>> = FxHashMap::default();
+            for user in function.instructions() {
+                for &used in
+                    function.operands(user).iter().filter(|&&it| function[it].block.is_some())
+                {
+                    users.entry(used).or_default().push(user);
+                }
+            }
+            users
+        });
+        users.get(&value).map_or(&[], |users| users)
+    }
+
+    /// Pays for examining `count` things on behalf of an instruction.
+    pub(super) fn spend(&mut self, count: usize, instruction: ValueId) -> Result<(), Refusal> {
+        self.budget = self.budget.saturating_sub(count);
+        if self.is_exhausted() { Err(Obstacle::Limit.at(instruction)) } else { Ok(()) }
+    }
+
+    pub(super) fn is_exhausted(&self) -> bool {
+        self.budget == 0
+    }
+}
+
+/// What a planner says of each instruction that its action could apply to.
+pub(super) type Outcomes = Vec<(ValueId, Result<Move, Refusal>)>;

@@ -1,0 +1,206 @@
+//! The questions about memory on which every move rests. A load's writers are those that `explain`
+//! finds, and questions about two instructions go to the same alias rules.
+
+use ir_grammar::{BlockId, Flags, FunctionFlags, Kind, ParameterFlags, ValueId};
+use rustc_hash::FxHashSet;
+
+use super::context::Context;
+use super::{Obstacle, Refusal, safety};
+use crate::alias::{Iterations, Location, Overlap, Rule};
+use crate::mssa::AccessId;
+
+/// How many accesses are examined in one search for a load's writer.
+const SEARCH_LIMIT: u32 = 2000;
+
+impl<'a> Context<'a> {
+    pub(super) fn memory_instructions(
+        &self,
+        block: BlockId,
+    ) -> impl Iterator<Item = ValueId> + use<'a> {
+        let ssa = self.ssa;
+        ssa.in_block(block).filter_map(move |access| ssa[access].instruction())
+    }
+
+    /// Refuses if `other` may write the memory that `subject` reads or writes.
+    pub(super) fn check_unwritten(
+        &mut self,
+        subject: ValueId,
+        other: ValueId,
+        iterations: Iterations,
+    ) -> Result<(), Refusal> {
+        if self.ssa.access(other).is_none_or(|access| self.ssa[access].is_use()) {
+            return Ok(());
+        }
+        self.spend(1, other)?;
+        let verdict = self.explainer.alias().may_write(other, subject, iterations);
+        if verdict.clobbers {
+            Err(self.blame(other, Obstacle::Writes(verdict.rule)))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Refuses if `other` may read what `store` writes.
+    pub(super) fn check_unread(
+        &mut self,
+        store: ValueId,
+        other: ValueId,
+        iterations: Iterations,
+    ) -> Result<(), Refusal> {
+        if self.ssa.access(other).is_none() {
+            return Ok(());
+        }
+        self.spend(1, other)?;
+        let verdict = self.explainer.alias().may_read(other, store, iterations);
+        if verdict.clobbers {
+            Err(self.blame(other, Obstacle::Reads(verdict.rule)))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// An ordered access conflicts with others whatever its address.
+    fn blame(&self, other: ValueId, conflict: Obstacle) -> Refusal {
+        match conflict {
+            Obstacle::Writes(Rule::AtomicOrdering | Rule::Fence)
+            | Obstacle::Reads(Rule::AtomicOrdering | Rule::Fence)
+                if safety::orders(self.function, other) =>
+            {
+                Obstacle::Orders.at(other)
+            }
+            _ => conflict.at(other),
+        }
+    }
+
+    /// Refuses unless nobody could tell whether `store` ran before or after `other`.
+    pub(super) fn check_store_passes(
+        &mut self,
+        store: ValueId,
+        other: ValueId,
+        iterations: Iterations,
+    ) -> Result<(), Refusal> {
+        self.spend(1, other)?;
+        self.check_unread(store, other, iterations)?;
+        self.check_unwritten(store, other, iterations)?;
+        match safety::may_not_continue(self.function, other) && !self.writes_local(store) {
+            true => Err(Obstacle::MayNotContinue.at(other)),
+            false => Ok(()),
+        }
+    }
+
+    /// Refuses if the memory of `read` may be written from the end of `upper` to the start of
+    /// `lower`, which it dominates.
+    pub(super) fn check_unwritten_between(
+        &mut self,
+        read: ValueId,
+        upper: BlockId,
+        lower: BlockId,
+    ) -> Result<(), Refusal> {
+        let cfg = self.flow.cfg();
+        let (mut pending, mut seen) = (vec![lower], FxHashSet::from_iter([upper]));
+        while let Some(block) = pending.pop() {
+            self.spend(1, read)?;
+            for &from in cfg.predecessors(block).iter().filter(|&&from| seen.insert(from)) {
+                for other in self.memory_instructions(from) {
+                    self.check_unwritten(read, other, Iterations::Across)?;
+                }
+                pending.push(from);
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses if the memory of `load` may be written since `ceiling`, which dominates it.
+    /// The blocker is the nearest writer.
+    pub(super) fn check_unwritten_since(
+        &mut self,
+        load: ValueId,
+        ceiling: AccessId,
+    ) -> Result<(), Refusal> {
+        let access = self.ssa.access(load).ok_or(Obstacle::Malformed.at(load))?;
+        if self.explainer.alias().is_constant_load(load).is_some() {
+            return Ok(());
+        }
+        self.spend(1, load)?;
+        let below = self.explainer.writer_below(access, ceiling, SEARCH_LIMIT);
+        self.spend(below.steps as usize, load)?;
+        match below.writer.and_then(|it| Some((self.ssa[it.access].instruction()?, it.rule))) {
+            Some((writer, rule)) => Err(self.blame(writer, Obstacle::Writes(rule))),
+            None if below.is_complete => Ok(()),
+            None => Err(Obstacle::Limit.at(load)),
+        }
+    }
+
+    /// Whether a load has the address of the last run of `store`, which dominates it.
+    pub(super) fn has_same_address(&mut self, store: ValueId, load: ValueId) -> bool {
+        let locations = Location::of(self.function, store).zip(Location::of(self.function, load));
+        locations.is_some_and(|(first, second)| {
+            self.explainer.alias().alias(&first, &second, Iterations::Same).overlap == Overlap::Must
+        })
+    }
+
+    /// Whether `later` is sure to replace every byte that `store` wrote.
+    pub(super) fn overwrites(
+        &self,
+        later: ValueId,
+        store: ValueId,
+        iterations: Iterations,
+    ) -> bool {
+        let Some(((base, outer), (same_base, inner))) =
+            self.written(later).zip(self.written(store))
+        else {
+            return false;
+        };
+        let varies =
+            self.function[base].block.is_some_and(|home| self.flow.cycles().contains(home));
+        base == same_base
+            && outer.start <= inner.start
+            && inner.end <= outer.end
+            && (iterations == Iterations::Same || !varies)
+    }
+
+    /// The bytes that a plain store or `memset` is sure to write, counted from a pointer.
+    fn written(&self, writer: ValueId) -> Option<(ValueId, std::ops::Range<i64>)> {
+        let function = self.function;
+        let (pointer, size) = match (&function[writer].kind, function.operands(writer)) {
+            _ if function[writer].flags.contains(Flags::VOLATILE) => return None,
+            (Kind::Store(_), &[value, pointer]) => {
+                (pointer, function.layout.store_size(&function[value].ty)?.fixed()?.into())
+            }
+            (_, &[pointer, _, size, is_volatile, _])
+                if function.intrinsic(writer) == Some("memset")
+                    && function.integer(is_volatile) == Some(0) =>
+            {
+                (pointer, function.unsigned(size)?)
+            }
+            _ => return None,
+        };
+        let (base, start) = safety::base_and_offset(function, pointer);
+        Some((base, start..start.checked_add(size.try_into().ok()?)?))
+    }
+
+    /// Whether the memory that a store writes is gone once the function is left, in any way.
+    pub(super) fn writes_local(&mut self, store: ValueId) -> bool {
+        let function = self.function;
+        let object = self.explainer.alias().underlying_object(function.operands(store)[1]);
+        let is_local = match function[object].kind {
+            Kind::Argument(index) => (function.prototype.parameters.get(index as usize))
+                .is_some_and(|parameter| parameter.flags.contains(ParameterFlags::BYVAL)),
+            ref kind => matches!(kind, Kind::Alloca { .. }),
+        };
+        // After a `setjmp`, a call that never returns may yet come back.
+        let returns_twice =
+            |call| safety::call_flags(function, call).contains(FunctionFlags::RETURNS_TWICE);
+        is_local && !*self.returns_twice.get_or_init(|| function.instructions().any(returns_twice))
+    }
+
+    /// Whether `later` ends the life of the very object that `store` writes.
+    pub(super) fn ends_lifetime(&mut self, later: ValueId, store: ValueId) -> bool {
+        let function = self.function;
+        function.intrinsic(later) == Some("lifetime.end") && {
+            let object = self.explainer.alias().underlying_object(function.operands(store)[1]);
+            function.call_arguments(later) == [object]
+                && function[object].block == Some(function.entry())
+        }
+    }
+}

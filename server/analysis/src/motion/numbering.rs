@@ -1,0 +1,66 @@
+//! Value numbering. A number is the first instruction that was seen to compute the value.
+//!
+//! A load's key holds its memory state, so equal loads get one number, and so does all that is built
+//! on them. Flags, alignment and metadata are left out: a merge keeps the weaker.
+
+use ir_grammar::{Binary, Function, Kind, Predicate, Type, ValueId};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::mssa::AccessId;
+
+pub(super) struct Numbering<'a> {
+    function: &'a Function,
+    table: FxHashMap<Expression<'a>, ValueId>,
+    numbers: FxHashMap<ValueId, ValueId>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Expression<'a> {
+    operation: Operation<'a>,
+    ty: &'a Type,
+    operands: SmallVec<[ValueId; 4]>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Operation<'a> {
+    Scalar(&'a Kind),
+    Load(AccessId),
+    Store,
+}
+
+impl<'a> Numbering<'a> {
+    pub(super) fn new(function: &'a Function) -> Self {
+        Self { function, table: FxHashMap::default(), numbers: FxHashMap::default() }
+    }
+
+    /// A value that was never added is its own number.
+    pub(super) fn number(&self, value: ValueId) -> ValueId {
+        self.numbers.get(&value).copied().unwrap_or(value)
+    }
+
+    pub(super) fn equate(&mut self, value: ValueId, other: ValueId) {
+        self.numbers.insert(value, self.number(other));
+    }
+
+    /// Numbers a scalar, a store, or a load that sees `state`. Its operands must come first.
+    pub(super) fn add(&mut self, instruction: ValueId, state: Option<AccessId>) -> ValueId {
+        use Binary::{Add, And, Mul, Or, Xor};
+        let value = &self.function[instruction];
+        let operands = self.function.operands(instruction).iter();
+        let mut operands: SmallVec<_> = operands.map(|&operand| self.number(operand)).collect();
+        if let Kind::Binary(Add | Mul | And | Or | Xor)
+        | Kind::ICmp(Predicate::Eq | Predicate::Ne) = value.kind
+        {
+            operands.sort_unstable();
+        }
+        let operation = match &value.kind {
+            Kind::Store(_) => Operation::Store,
+            kind => state.map_or(Operation::Scalar(kind), Operation::Load),
+        };
+        let expression = Expression { operation, ty: &value.ty, operands };
+        let number = *self.table.entry(expression).or_insert(instruction);
+        self.numbers.insert(instruction, number);
+        number
+    }
+}

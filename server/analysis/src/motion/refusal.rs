@@ -1,0 +1,76 @@
+//! Why a move is not legal.
+
+use ir_grammar::ValueId;
+
+use crate::alias::Rule;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Refusal {
+    pub obstacle: Obstacle,
+    /// The instruction that stands in the way. It may be the one that was to move.
+    pub blocker: ValueId,
+}
+
+/// What the blocker does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// It may write the memory in question.
+    Writes(Rule),
+    /// It may read the stored value.
+    Reads(Rule),
+    /// It is atomic, and may pass memory between threads.
+    Orders,
+    /// It is an operand, or feeds one, and changes from one iteration to the next.
+    Varies,
+    /// It is an operand that is not computed at the destination.
+    Unavailable,
+    /// It may keep the instruction from running, and to run that regardless is not safe.
+    Guards(Hazard),
+    /// It may unwind or never return, and the memory could then be seen.
+    MayNotContinue,
+    /// It leaves the function with the stored value in place.
+    Returns,
+    /// It uses the value inside the loop.
+    UsedInLoop,
+    /// It is an edge that cannot be split to make a preheader.
+    NoPreheader,
+    /// No block that only the loop leads to can take the instruction.
+    NoExit,
+    /// It begins or ends an arm that does not have the same instruction.
+    NoTwin,
+    /// No earlier store or load has the value.
+    NoSource,
+    /// It stores to the same address, but another type.
+    OtherType,
+    VolatileOrAtomic,
+    Convergent,
+    /// It is a call that may have an effect besides its result.
+    SideEffects,
+    /// It has a flag, attribute or bundle that may tie it to its place.
+    Pinned,
+    /// It is not valid IR, or not IR that we know.
+    Malformed,
+    /// The function is a coroutine that is not split yet, and may change threads as it runs.
+    Coroutine,
+    /// The search gave up here.
+    Limit,
+}
+
+/// What could go wrong if an instruction ran where the original program would not have run it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hazard {
+    NotDereferenceable,
+    Misaligned,
+    /// A sanitizer would report the load.
+    Sanitized,
+    Division,
+    Call,
+    InventsWrite,
+}
+
+impl Obstacle {
+    pub(super) fn at(self, blocker: ValueId) -> Refusal {
+        Refusal { obstacle: self, blocker }
+    }
+}

@@ -1,0 +1,98 @@
+//! Questions about the shape of the control flow around a move.
+
+use std::collections::BTreeMap;
+
+use ir_grammar::{BlockId, Function, FunctionFlags, Kind, ValueId};
+
+use super::safety;
+use crate::cfg::{Flow, LoopId};
+
+/// How many blocks [`lookahead`] visits at most.
+const LOOKAHEAD_LIMIT: usize = 256;
+
+/// The first instruction of a block that is not empty.
+pub(super) fn first(function: &Function, block: BlockId) -> ValueId {
+    function.blocks[block].instructions[0]
+}
+
+/// The last instruction of a block that is not empty.
+pub(super) fn terminator(function: &Function, block: BlockId) -> ValueId {
+    *function.blocks[block].instructions.last().expect("a block has a terminator")
+}
+
+/// Whether only unwinding may enter the block.
+pub(super) fn is_pad(function: &Function, block: BlockId) -> bool {
+    let mut kinds = function.blocks[block].instructions.iter().map(|&it| &function[it].kind);
+    matches!(
+        kinds.find(|&kind| *kind != Kind::Phi),
+        Some(Kind::LandingPad | Kind::CatchPad | Kind::CleanupPad | Kind::CatchSwitch)
+    )
+}
+
+/// The reachable blocks outside a loop that lead to its header, each once.
+pub(super) fn loop_entries(flow: &Flow, header: BlockId) -> Vec<BlockId> {
+    let mut entries = flow.cfg().predecessors(header).to_vec();
+    entries.retain(|&from| !flow.dominators().dominates(header, from));
+    entries.dedup();
+    entries
+}
+
+/// The one block that enters a loop, if it does nothing else.
+pub(super) fn preheader(function: &Function, flow: &Flow, header: BlockId) -> Option<BlockId> {
+    let [only] = loop_entries(flow, header)[..] else { return None };
+    ends_in_jump(function, only).then_some(only)
+}
+
+pub(super) fn ends_in_jump(function: &Function, block: BlockId) -> bool {
+    function.successors(block).len() == 1
+        && function[terminator(function, block)].kind == Kind::Branch
+}
+
+/// The blocks outside a loop to which it leads, each once.
+pub(super) fn exits(flow: &Flow, id: LoopId) -> Vec<BlockId> {
+    let successors = flow.loops().blocks(id).iter().flat_map(|&block| flow.cfg().successors(block));
+    let mut exits: Vec<_> =
+        successors.copied().filter(|&to| !flow.loops().contains(id, to)).collect();
+    exits.sort_unstable();
+    exits.dedup();
+    exits
+}
+
+/// The blocks that may run after `start` does, in reverse postorder, up to the first that can
+/// return, come back to `start`, leave the region or spin for ever.
+///
+/// Each comes with whether every path reaches it, as long as every instruction continues. It is then
+/// first reached through earlier blocks of the list only.
+pub(super) fn lookahead(
+    function: &Function,
+    flow: &Flow,
+    start: BlockId,
+    is_inside: impl Fn(BlockId) -> bool,
+) -> Vec<(BlockId, bool)> {
+    let mut loops_end = function.prototype.attributes.flags.contains(FunctionFlags::MUSTPROGRESS);
+    let mut pending = BTreeMap::from([(0, start)]);
+    let mut blocks = Vec::new();
+    while let Some((_, block)) = pending.pop_first().filter(|_| blocks.len() < LOOKAHEAD_LIMIT) {
+        blocks.push((block, pending.is_empty()));
+        // A cycle's last block comes after all its others, so this knows of the whole cycle in time.
+        loops_end = loops_end
+            && !function.blocks[block]
+                .instructions
+                .iter()
+                .any(|&it| safety::may_interact(function, it));
+        let successors = flow.cfg().successors(block);
+        for &next in successors {
+            let is_back = flow.cycles().is_retreating(block, next);
+            if next == start || !is_inside(next) || is_back && !loops_end {
+                return blocks;
+            }
+            if !is_back {
+                pending.insert(flow.cycles().rank(next), next);
+            }
+        }
+        if successors.is_empty() {
+            break;
+        }
+    }
+    blocks
+}
