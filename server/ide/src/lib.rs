@@ -20,6 +20,7 @@ mod hover;
 #[cfg(test)]
 mod incremental_tests;
 mod markup;
+mod motion;
 mod outline;
 mod print;
 mod references;
@@ -35,6 +36,7 @@ pub use graph::{
 pub use hints::{Hint, HintPart, HintTarget};
 pub use hover::Hover;
 pub use markup::Markup;
+pub use motion::{Move, OptimizeOptions, Pass};
 pub use outline::{OutlineEntry, OutlineKind, SearchResult};
 pub use print::{PrintFormat, PrintMode, PrintOptions};
 pub use references::Occurrence;

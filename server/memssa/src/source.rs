@@ -13,6 +13,20 @@ const SIZE_LIMIT: u64 = 1 << 30;
 ///
 /// An error of the kind `InvalidData` is the fault of the contents.
 pub(crate) fn read(path: &Path, llvm_dis: Option<PathBuf>) -> io::Result<String> {
+    Ok(String::from_utf8(read_bytes(path, llvm_dis)?)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+}
+
+/// As [`read`], but refuses bytes that the text would lose.
+pub(crate) fn read_exactly(path: &Path) -> io::Result<String> {
+    String::from_utf8(read_bytes(path, None)?).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = valid.split(|&byte| byte == b'\n').count();
+        invalid(format!("line {line} is not UTF-8, so the file could not be written back unharmed"))
+    })
+}
+
+fn read_bytes(path: &Path, llvm_dis: Option<PathBuf>) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     if path == Path::new("-") {
         io::stdin().take(SIZE_LIMIT + 1).read_to_end(&mut bytes)?;
@@ -27,8 +41,7 @@ pub(crate) fn read(path: &Path, llvm_dis: Option<PathBuf>) -> io::Result<String>
         bytes = bitcode::disassemble(&bytes, llvm_dis).map_err(invalid)?;
     }
     within_limit(bytes.len() as u64)?;
-    Ok(String::from_utf8(bytes)
-        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+    Ok(bytes)
 }
 
 fn within_limit(size: u64) -> io::Result<usize> {

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{Edge, Generator, Pointer};
+use super::{Edge, Generator, Pointer, Style};
 
 impl Generator {
     pub(super) fn compound(&mut self) {
@@ -183,6 +183,7 @@ impl Generator {
         self.breaks.push((exit.clone(), exits));
         self.statements(1..6);
         let mut exits = self.breaks.pop().unwrap().1;
+        let parting = (self.style == Style::Free && self.random.bool()).then(|| self.parting());
         let next = self.value(format!("add nuw nsw i64 {counter}, 1"));
         let other = self.pointer(2);
         let advanced = match other.room >= start.room && !other.is_short_lived {
@@ -210,6 +211,18 @@ impl Generator {
             self.scope = outer;
         }
         self.join(&exit, &exits);
+        if let Some(value) = parting.filter(|value| self.scope.integers.contains(value)) {
+            self.observe("i32", &value);
+        }
+    }
+
+    /// Ends a loop's body with accesses that may be able to sink. Returns the loaded value.
+    fn parting(&mut self) -> String {
+        let [read, written] = [(); 2].map(|()| self.pointer(2).name);
+        let value = self.value(format!("load i32, ptr {read}"));
+        self.store(&written, "");
+        self.scope.integers.push(value.clone());
+        value
     }
 
     /// Two blocks that lead to each other, and can both be entered.

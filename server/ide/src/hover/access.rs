@@ -17,6 +17,7 @@ pub(super) fn hover(function: &FunctionView<'_>, offset: usize) -> Option<Hover>
     text.paragraph([Inline::Strong(spelling(function, access))]);
     let span = if let Some(instruction) = function.ssa()[access].instruction() {
         describe_instruction(function, access, &mut text);
+        crate::motion::describe_hoisting(function, instruction, &mut text);
         function.ir().source.values[instruction].span
     } else {
         describe_phi(function, access, &mut text);

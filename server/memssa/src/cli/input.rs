@@ -18,12 +18,21 @@ pub(super) struct Input {
 impl Input {
     /// `-` is standard input.
     pub(super) fn read(path: &Path) -> Result<Input, Failure> {
+        Input::read_with(path, |path| source::read(path, None))
+    }
+
+    /// For a file that is to be written back.
+    pub(super) fn read_exactly(path: &Path) -> Result<Input, Failure> {
+        Input::read_with(path, source::read_exactly)
+    }
+
+    fn read_with(path: &Path, read: fn(&Path) -> io::Result<String>) -> Result<Input, Failure> {
         let is_piped = path == Path::new("-");
         let name = if is_piped { "<stdin>".to_owned() } else { path.display().to_string() };
         let refuse = |status, cause: &dyn Display| {
             Failure::Message(status, format!("{name}: error: {cause}"))
         };
-        let text = source::read(path, None).map_err(|error| match error.kind() {
+        let text = read(path).map_err(|error| match error.kind() {
             ErrorKind::InvalidData => refuse(Status::ErrorsInInput, &error),
             _ => refuse(Status::WrongCall, &error),
         })?;
@@ -32,6 +41,15 @@ impl Input {
             Some(foreign) => Err(refuse(Status::ErrorsInInput, &foreign)),
             None => Ok(Input { name, document }),
         }
+    }
+
+    /// Refuses a `--function` that names nothing.
+    pub(super) fn require_function(&self, name: Option<&str>) -> Result<(), Failure> {
+        let Some(name) = name.filter(|name| !self.document.has_function(name)) else {
+            return Ok(());
+        };
+        let message = format!("{}: error: no function named `{name}` is defined", self.name);
+        Err(Failure::Message(Status::WrongCall, message))
     }
 
     /// Writes `file:line:column: severity: message` to standard error. Columns count bytes, as LLVM's do.

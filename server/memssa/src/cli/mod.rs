@@ -4,6 +4,7 @@ mod check;
 mod completions;
 mod graph;
 mod input;
+mod optimize;
 mod print;
 
 use std::io::{self, Write};
@@ -17,6 +18,7 @@ use clap::{Parser, Subcommand, ValueEnum};
     version,
     after_help = "Examples:
   memssa print brighten.ll
+  memssa optimize brighten.ll --refusals
   memssa check brighten.ll"
 )]
 struct Cli {
@@ -32,6 +34,8 @@ enum Command {
     Check(check::Arguments),
     /// Draw functions with their MemorySSA, as an interactive page, SVG or DOT
     Graph(graph::Arguments),
+    /// Move and remove memory operations where that is legal, and print the module
+    Optimize(optimize::Arguments),
     /// Run the language server on standard input and output
     Lsp {
         /// Accepted because editors pass it; there is no other transport
@@ -90,6 +94,7 @@ pub(crate) fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Print(arguments) => print::run(&arguments),
         Command::Check(arguments) => Ok(check::run(&arguments)),
+        Command::Optimize(arguments) => optimize::run(&arguments),
         Command::Completions(arguments) => completions::run(&arguments),
         Command::Graph(arguments) => graph::run(&arguments),
         Command::Lsp { stdio: _ } => {

@@ -38,12 +38,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
     settings.check_limit = arguments.check_limit;
     input.document.set_settings(settings);
 
-    if let Some(name) = &arguments.function
-        && !input.document.has_function(name)
-    {
-        let message = format!("{}: error: no function named `{name}` is defined", input.name);
-        return Err(Failure::Message(Status::WrongCall, message));
-    }
+    input.require_function(arguments.function.as_deref())?;
     let mut options = PrintOptions::default();
     options.function.clone_from(&arguments.function);
     options.mode = match (arguments.walker, arguments.unoptimized) {

@@ -21,6 +21,8 @@ pub(super) struct ClientSupport {
     pub(super) configuration: bool,
     pub(super) progress: bool,
     pub(super) show_document: bool,
+    pub(super) versioned_edits: bool,
+    pub(super) disabled_actions: bool,
 }
 
 impl ClientSupport {
@@ -50,6 +52,14 @@ impl ClientSupport {
                 .as_ref()
                 .is_some_and(|it| it.show_document.as_ref().is_some_and(|it| it.support)),
             progress: window.as_ref().and_then(|it| it.work_done_progress) == Some(true),
+            versioned_edits: workspace
+                .as_ref()
+                .and_then(|it| it.workspace_edit.as_ref()?.document_changes)
+                == Some(true),
+            disabled_actions: text_document
+                .as_ref()
+                .and_then(|it| it.code_action.as_ref()?.disabled_support)
+                == Some(true),
         }
     }
 }

@@ -6,7 +6,7 @@ use super::snapshot::Snapshot;
 
 type Provider = fn(&Snapshot, &CodeActionParams) -> Vec<CodeAction>;
 
-pub(super) const PROVIDERS: &[Provider] = &[super::graph::code_actions];
+pub(super) const PROVIDERS: &[Provider] = &[super::motion::actions, super::graph::code_actions];
 
 pub(super) fn code_actions(
     snapshot: &Snapshot,

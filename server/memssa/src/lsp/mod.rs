@@ -17,6 +17,7 @@ mod hints;
 mod hover;
 mod large_files;
 mod methods;
+mod motion;
 mod outline;
 mod progress;
 mod references;

@@ -3,7 +3,10 @@
 use std::ops;
 
 use memssa_ide::Document;
-use tower_lsp::lsp_types::{Location, Position, Range, Url};
+use tower_lsp::lsp_types::{
+    DocumentChanges, Location, OneOf, OptionalVersionedTextDocumentIdentifier, Position, Range,
+    TextDocumentEdit, TextEdit, Url, WorkspaceEdit,
+};
 
 use super::capabilities::ClientSupport;
 
@@ -34,6 +37,21 @@ impl Snapshot {
 
     pub(super) fn range(&self, range: ops::Range<usize>) -> Range {
         Range::new(self.position(range.start), self.position(range.end))
+    }
+
+    /// An edit of this version alone, where the client can check that.
+    pub(super) fn edit(&self, edits: Vec<(ops::Range<usize>, String)>) -> WorkspaceEdit {
+        let edits = edits.into_iter().map(|(range, text)| TextEdit::new(self.range(range), text));
+        if !self.support.versioned_edits {
+            return WorkspaceEdit::new([(self.uri.clone(), edits.collect())].into());
+        }
+        let text_document =
+            OptionalVersionedTextDocumentIdentifier::new(self.uri.clone(), self.version);
+        let edit = TextDocumentEdit { text_document, edits: edits.map(OneOf::Left).collect() };
+        WorkspaceEdit {
+            document_changes: Some(DocumentChanges::Edits(vec![edit])),
+            ..Default::default()
+        }
     }
 
     pub(super) fn location(&self, range: ops::Range<usize>) -> Location {

@@ -1,0 +1,71 @@
+//! `memssa optimize`.
+
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use memssa_ide::{OptimizeOptions, Pass};
+
+use super::input::Input;
+use super::{Failure, Status};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  memssa optimize brighten.ll --passes licm --refusals
+  memssa optimize brighten.ll -o moved.ll")]
+pub(super) struct Arguments {
+    /// A file of LLVM IR, or `-` for standard input
+    file: PathBuf,
+    /// The passes to run, in order [default: all]
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',', value_parser = pass_parser())]
+    passes: Option<Vec<Pass>>,
+    /// Change only the functions with this name
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// Also report each move that is not legal, and what stops it
+    #[arg(long)]
+    refusals: bool,
+    /// Write to this file, which may be the input, instead of standard output
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+}
+
+fn pass_parser() -> impl TypedValueParser<Value = Pass> {
+    PossibleValuesParser::new(Pass::ALL.iter().map(|pass| pass.name())).try_map(|name| {
+        Pass::ALL.iter().copied().find(|pass| pass.name() == name).ok_or("no such pass")
+    })
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
+    let input = Input::read_exactly(&arguments.file)?;
+    input.require_function(arguments.function.as_deref())?;
+    let mut options = OptimizeOptions::default();
+    options.passes = arguments.passes.clone().unwrap_or(options.passes);
+    options.function.clone_from(&arguments.function);
+    options.refusals = arguments.refusals;
+
+    let optimize = |out: &mut dyn Write| {
+        let mut out = BufWriter::with_capacity(1 << 16, out);
+        let diagnostics = input.document.optimize(&options, &mut out)?;
+        out.flush().map(|()| diagnostics)
+    };
+    let diagnostics = match arguments.output.as_deref().filter(|&path| path != "-") {
+        None => optimize(&mut io::stdout().lock())?,
+        Some(path) => replace(path, optimize).map_err(|error| {
+            Failure::Message(Status::WrongCall, format!("{}: error: {error}", path.display()))
+        })?,
+    };
+    Ok(input.report(&diagnostics))
+}
+
+/// The file has its old contents until all of the new are written.
+fn replace<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> io::Result<T> {
+    // Renaming would put a plain file in the place of a device, a pipe or a link.
+    if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+        return write(&mut std::fs::File::create(path)?);
+    }
+    let mut file = AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?;
+    let result = write(&mut file)?;
+    file.commit().map(|()| result)
+}

@@ -1,0 +1,24 @@
+//! Moves as code actions.
+
+use memssa_ide::{Move, Pass};
+use tower_lsp::lsp_types::{CodeAction, CodeActionDisabled, CodeActionKind, CodeActionParams};
+
+use super::snapshot::Snapshot;
+
+pub(super) fn actions(snapshot: &Snapshot, params: &CodeActionParams) -> Vec<CodeAction> {
+    let action = |Move { title, pass, edits, .. }| {
+        let kind = Some(match pass {
+            Pass::Forward | Pass::Dse => CodeActionKind::REFACTOR_REWRITE,
+            _ => CodeActionKind::new("refactor.move"),
+        });
+        let action = CodeAction { title, kind, ..Default::default() };
+        match edits {
+            Ok(edits) => Some(CodeAction { edit: Some(snapshot.edit(edits)), ..action }),
+            // Another client would offer it as an action that does nothing.
+            Err(reason) => (snapshot.support.disabled_actions)
+                .then(|| CodeAction { disabled: Some(CodeActionDisabled { reason }), ..action }),
+        }
+    };
+    let moves = snapshot.document.moves(snapshot.offsets(params.range).start);
+    moves.into_iter().filter_map(action).collect()
+}

@@ -1,0 +1,97 @@
+//! Code motion keeps a module valid, and keeps what its program does.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use crate::random_flow;
+use crate::random_program::{self, Style};
+use crate::tools::{MEMSSA, Printed, output, run};
+
+const PASSES: [&str; 5] = ["licm", "gvn-hoist", "sink-stores", "forward", "dse"];
+const BATCH: u64 = 100;
+
+fn fixture(name: &str) -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures").join(name)
+}
+
+fn optimize(module: &str, passes: &[&str]) -> Printed {
+    let printed = run(MEMSSA, &["optimize", "-", "--passes", &passes.join(",")], module);
+    let verified = run("opt-22", &["-passes=verify", "-disable-output"], &printed.stdout);
+    assert_eq!(verified.stderr, "");
+    printed
+}
+
+fn execute(module: &str) -> String {
+    run("lli-22", &["-O0"], module).stdout
+}
+
+/// Counts the reported moves by their first two words, such as `licm: sink`.
+fn count_moves(report: &str, counts: &mut BTreeMap<String, usize>) {
+    for (_, message) in report.lines().filter_map(|line| line.split_once(" note: ")) {
+        let kind = message.split(' ').take(2).collect::<Vec<_>>().join(" ");
+        *counts.entry(kind).or_default() += 1;
+    }
+}
+
+/// `MEMSSA_PROGRAMS` sets how many programs are tried.
+#[test]
+fn random_programs_print_the_same() {
+    let programs = std::env::var("MEMSSA_PROGRAMS").map_or(400, |count| count.parse().unwrap());
+    let mut counts = BTreeMap::new();
+    for batch in 0..u64::div_ceil(programs, BATCH) {
+        let style = if batch % 4 == 3 { Style::Traced } else { Style::Free };
+        let mut module = random_program::module(batch * BATCH..(batch + 1) * BATCH, style);
+        let mut passes = PASSES.repeat(2);
+        if batch % 2 == 1 {
+            // Without names, every move renumbers.
+            module = run("opt-22", &["-S", "-passes=strip"], &module).stdout;
+        }
+        if batch > 0 {
+            fastrand::Rng::with_seed(batch).shuffle(&mut passes);
+        }
+        let moved = optimize(&module, &passes);
+        let (expected, found) = (execute(&module), execute(&moved.stdout));
+        let first = expected.lines().zip(found.lines()).find(|(before, after)| before != after);
+        assert!(expected == found, "batch {batch}, {passes:?}: (before, after) = {first:?}");
+        count_moves(&moved.stderr, &mut counts);
+    }
+    println!("{counts:?}");
+    assert!(counts.len() == 6 && counts.values().all(|&count| count >= 20), "{counts:?}");
+}
+
+#[test]
+fn awkward_control_flow_stays_valid() {
+    let functions: String = (0..400).map(|seed| random_flow::function(seed, true)).collect();
+    let module = functions + random_flow::DECLARATIONS;
+    let moved = optimize(&module, &PASSES);
+    assert!(moved.stdout.matches(".preheader:").count() > 10);
+}
+
+#[test]
+fn a_c_program_prints_the_same() {
+    let source = std::fs::read_to_string(fixture("workload.c")).unwrap();
+    let clang = ["-xc", "-", "-O2", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", "-o-"];
+    let early = "-passes=function(sroa,simplifycfg,loop-simplify,loop(loop-rotate))";
+    for debug_info in ["-g0", "-g"] {
+        let raw = run("clang-22", &[&clang[..], &[debug_info]].concat(), &source).stdout;
+        let expected = execute(&raw);
+        assert_eq!(expected.lines().count(), 6);
+        let mut counts = BTreeMap::new();
+        for module in [run("opt-22", &["-S", early], &raw).stdout, raw] {
+            let moved = optimize(&module, &PASSES);
+            assert_eq!(execute(&moved.stdout), expected);
+            count_moves(&moved.stderr, &mut counts);
+        }
+        assert_eq!(counts.len(), 6, "{counts:?}");
+    }
+}
+
+#[test]
+fn the_cases_that_llvm_gets_wrong_keep_their_results() {
+    let status = |module: &str| output("lli-22", &["-O0"], module).status.code();
+    let read = |name| std::fs::read_to_string(fixture("cases").join(name)).unwrap();
+    let (scopes, selects) = (read("scope-per-iteration.ll"), read("pingpong-select.ll"));
+    assert_eq!(status(&optimize(&scopes, &PASSES).stdout), Some(5));
+    assert_eq!(status(&optimize(&selects, &PASSES).stdout), Some(3));
+    assert_eq!(status(&run("opt-22", &["-S", "-passes=loop-mssa(licm)"], &scopes).stdout), Some(1));
+}
