@@ -19,6 +19,9 @@ pub(super) const LABEL_HEIGHT: f64 = 14.0;
 /// Where a row's text starts, after the symbol of its access.
 pub(super) const INDENT: f64 = 24.0;
 pub(super) const PADDING: f64 = 9.0;
+/// A memory edge's tag stands on the right of a row. One of a single word always has room.
+pub(super) const SHORT_TAG: f64 = 60.0;
+pub(super) const TAG_GAP: f64 = 5.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Point {
@@ -36,8 +39,7 @@ pub(super) struct Rectangle {
 
 pub(super) struct Route {
     pub(super) points: Vec<Point>,
-    /// The middle of the edge's label.
-    pub(super) label: Option<Point>,
+    pub(super) label: Option<Rectangle>,
 }
 
 /// Indexed as the diagram is. Its top left corner is the origin.
@@ -118,14 +120,21 @@ impl Layout {
             if edge.from == edge.to {
                 stretch(&mut points, nodes[edge.from]);
             }
-            let label = match (&points[..], it.label_anchor) {
+            let middle = match (&points[..], it.label_anchor) {
                 _ if edge.label.is_empty() => None,
-                (_, Some(anchor)) => Some(point(&anchor)),
+                (_, Some(anchor)) if columns(&edge.label) > 1 => Some(point(&anchor)),
                 // A `T` or an `F` fits between its neighbours, where its edge starts.
                 ([start, next, ..], _) => Some(start.towards(*next, 11.0)),
                 _ => None,
             };
-            Route { points, label }
+            let (width, height) = (label_width(&edge.label), LABEL_HEIGHT);
+            let around = |Point { x, y }| Rectangle {
+                x: x - width / 2.0,
+                y: y - height / 2.0,
+                width,
+                height,
+            };
+            Route { points, label: middle.map(around) }
         };
         let (width, height) = (drawn.bounds.width().ceil(), drawn.bounds.height().ceil());
         Ok(Layout {
@@ -134,6 +143,16 @@ impl Layout {
             frames: frames.iter().map(|&id| Some(rectangle(drawn.placement(id?)?))).collect(),
             bounds: Rectangle { x: 0.0, y: 0.0, width, height },
         })
+    }
+
+    /// The width of a tag beside a node that would reach the next node or label, if there is one.
+    pub(super) fn room_for_tags(&self, node: Rectangle) -> Option<f64> {
+        let labels = self.edges.iter().filter_map(|route| route.label);
+        let others = self.nodes.iter().copied().chain(labels);
+        let beside = others.filter(|it| it.y < node.bottom() && node.y < it.bottom());
+        let rooms = beside.map(|other| other.x - node.right() - 2.0 * TAG_GAP);
+        // The label of a node's edge to itself is nearer, but stands beside its terminator.
+        rooms.filter(|&room| room >= 0.0).min_by(f64::total_cmp).map(f64::floor)
     }
 }
 
@@ -172,8 +191,8 @@ fn options() -> LayoutOptions {
     options.self_loops.side = LoopSide::CrossPositive;
     options.self_loops.size = 28.0;
     options.spacing.layer_gap = 42.0;
-    options.spacing.node_gap = 32.0;
-    options.spacing.dummy_gap = 18.0;
+    options.spacing.node_gap = SHORT_TAG + 2.0 * TAG_GAP;
+    options.spacing.dummy_gap = options.spacing.node_gap / 2.0;
     options.spacing.stub = 24.0;
     options.spacing.compound_padding = 20.0;
     options

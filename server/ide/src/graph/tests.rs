@@ -4,7 +4,7 @@ use expect_test::{Expect, expect};
 use serde_json::Value;
 
 use super::diagram::{Diagram, EdgeKind, NodeKind, RowKind};
-use super::layout::{Layout, Point, Rectangle};
+use super::layout::{Layout, Point, Rectangle, SHORT_TAG, TAG_GAP};
 use super::{GraphQuery, GraphView};
 use crate::Document;
 use crate::fixture::{DIAMOND, place, with_cursor};
@@ -331,6 +331,9 @@ fn random_control_flow_is_drawn_without_overlaps() {
             let layout = Layout::new(&diagram).unwrap();
             for (index, (node, &place)) in diagram.nodes.iter().zip(&layout.nodes).enumerate() {
                 assert!(!layout.nodes[..index].iter().any(|&it| overlap(it, place)), "seed {seed}");
+                let (x, width) = (place.right(), TAG_GAP + SHORT_TAG);
+                let tags = Rectangle { x, width, ..place };
+                assert!(!layout.nodes.iter().any(|&it| overlap(it, tags)), "seed {seed}");
                 let around: Vec<_> =
                     std::iter::successors(node.frame, |&it| diagram.frames[it].parent).collect();
                 for (frame, area) in layout.frames.iter().enumerate() {

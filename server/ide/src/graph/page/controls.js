@@ -4,7 +4,7 @@
 /** @import { Viewer } from "./viewer.js" */
 import { find } from "./dom.js";
 import { exportSvg } from "./export.js";
-import { boxOf } from "./scene.js";
+import { topOf } from "./scene.js";
 
 const ZOOM_STEP = 1.3;
 
@@ -131,7 +131,7 @@ function connectSearch(viewer) {
     viewer.scene?.mark("current", [current]);
     const count = current ? `${index + 1} of ${found.length}` : "No match";
     find("#matches", HTMLOutputElement).value = input.value.trim() === "" ? "" : count;
-    if (current && reveal) viewer.viewport.reveal(boxOf(current));
+    if (current && reveal) viewer.viewport.reveal(topOf(current));
   };
   viewer.onPicture = () => update(0, false);
   input.addEventListener("input", () => update());

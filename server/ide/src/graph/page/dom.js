@@ -28,7 +28,7 @@ export function svgElement(name, attributes, ...children) {
 /**
  * The number in the element's attribute `data-NAME`.
  * @param {Element | null | undefined} element
- * @param {"access" | "line" | "end"} name
+ * @param {"access" | "line" | "end" | "room"} name
  */
 export function numberOf(element, name) {
   const text = element?.getAttribute(`data-${name}`);

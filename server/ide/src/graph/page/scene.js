@@ -7,7 +7,12 @@ import { drawLink } from "./links.js";
 export class Scene {
   /** @type {Map<number | undefined, Element>} */
   #rows = new Map();
-  #links;
+  #curves;
+  #tags;
+  /** @type {Box[]} */
+  #linkBoxes = [];
+  /** @type {{ element: Element, box: Box }[]} */
+  #parts;
 
   /**
    * @param {HTMLElement} canvas
@@ -20,16 +25,30 @@ export class Scene {
     this.svg = find("svg", SVGSVGElement, canvas);
     this.svg.removeAttribute("viewBox");
     this.element = find(".scene", SVGGElement, canvas);
-    this.#links = find(".links", SVGGElement, canvas);
+    this.#curves = find(".links", SVGGElement, canvas);
+    this.#tags = find(".tags", SVGGElement, canvas);
+    const parts = [...canvas.querySelectorAll(".node, .label")];
+    this.#parts = parts.map((element) => ({ element, box: boxOf(element) }));
+    this.showOnly({ x: -1, y: -1, width: 0, height: 0 });
     for (const row of canvas.querySelectorAll(".row[data-access]")) {
       this.#rows.set(numberOf(row, "access"), row);
     }
   }
 
-  /** @returns {Box} */
   bounds() {
-    const { x, y, width, height } = this.element.getBBox();
-    return { x, y, width, height };
+    return this.boundsWithLinks(find(".bounds", SVGRectElement, this.element));
+  }
+
+  /**
+   * Laying out the text of a large picture takes the browser most of a second, at every scale anew.
+   * @param {Box} sight
+   */
+  showOnly(sight) {
+    for (const { element, box } of this.#parts) {
+      const isAcross = box.x < sight.x + sight.width && sight.x < box.x + box.width;
+      const isLevel = box.y < sight.y + sight.height && sight.y < box.y + box.height;
+      element.toggleAttribute("data-unseen", !(isAcross && isLevel));
+    }
   }
 
   /** @param {number | undefined} access */
@@ -50,19 +69,22 @@ export class Scene {
     this.mark("linked", linked);
     const drawn = links.flatMap((link, index) => {
       const other = linked[index];
-      return own && other ? [drawLink(link, boxOf(own), boxOf(other))] : [];
+      const room = numberOf(other?.parentElement, "room");
+      return own && other ? [drawLink(link, boxOf(own), boxOf(other), room)] : [];
     });
-    this.#links.replaceChildren(...drawn);
+    this.#curves.replaceChildren(...drawn.map((it) => it.curve));
+    this.#tags.replaceChildren(...drawn.map((it) => it.tag));
+    this.#linkBoxes = drawn.map((it) => it.box);
     return links.length - drawn.length;
   }
 
   /**
-   * A row with the edges that are drawn from it.
-   * @param {Element} row
+   * A part of the picture together with the selection's edges.
+   * @param {Element} part
    * @returns {Box}
    */
-  boundsWithLinks(row) {
-    const boxes = [boxOf(row), ...(this.#links.firstChild ? [this.#links.getBBox()] : [])];
+  boundsWithLinks(part) {
+    const boxes = [boxOf(part), ...this.#linkBoxes];
     const [x, y] = [Math.min(...boxes.map((it) => it.x)), Math.min(...boxes.map((it) => it.y))];
     const right = Math.max(...boxes.map((it) => it.x + it.width));
     const bottom = Math.max(...boxes.map((it) => it.y + it.height));
@@ -104,17 +126,28 @@ export class Scene {
 }
 
 /**
- * The box of a row, or the top of a node. It reads attributes, which forces no layout.
+ * The box of a rectangle, or of a group's first. It reads attributes, which forces no layout.
  * @param {Element} element
  * @returns {Box}
  */
-export function boxOf(element) {
-  const rectangle = find("rect", SVGRectElement, element);
+function boxOf(element) {
+  const rectangle =
+    element instanceof SVGRectElement ? element : find("rect", SVGRectElement, element);
   const moved = element instanceof SVGGElement ? element.transform.baseVal[0]?.matrix : undefined;
   return {
     x: moved?.e ?? rectangle.x.baseVal.value,
     y: moved?.f ?? rectangle.y.baseVal.value,
     width: rectangle.width.baseVal.value,
-    height: Math.min(rectangle.height.baseVal.value, 120),
+    height: rectangle.height.baseVal.value,
   };
+}
+
+/**
+ * What to bring into sight of a row or a node, which may be taller than the screen.
+ * @param {Element} element
+ * @returns {Box}
+ */
+export function topOf(element) {
+  const box = boxOf(element);
+  return { ...box, height: Math.min(box.height, 120) };
 }

@@ -2,7 +2,7 @@
 
 /** @import { Graph, Request, Selection, View } from "./types" */
 import { find, numberOf } from "./dom.js";
-import { Scene, boxOf } from "./scene.js";
+import { Scene, topOf } from "./scene.js";
 import { Viewport } from "./viewport.js";
 
 export class Viewer {
@@ -29,7 +29,7 @@ export class Viewer {
    */
   show({ title, line, picture, selection }, view, { follow, cursor }) {
     const held = this.#landmark();
-    const before = held && boxOf(held);
+    const before = held && topOf(held);
     const isSame = this.#subject === `${view} ${title}`;
     [this.#subject, this.#firstLine, this.selection] = [`${view} ${title}`, line, selection];
     if (picture) this.scene = new Scene(this.canvas, picture);
@@ -45,17 +45,17 @@ export class Viewer {
     const selected = scene.row(selection?.access);
     const target = atCursor ?? selected;
     if (picture) {
-      viewport.attach(scene.element, scene.bounds());
+      viewport.attach(scene);
       const landmark = this.#landmark();
-      if (landmark && !isSame) viewport.open(scene.bounds(), boxOf(target ?? landmark));
+      if (landmark && !isSame) viewport.open(scene.bounds(), topOf(target ?? landmark));
       else if (landmark && before && landmark.matches(".row") === held.matches(".row")) {
-        viewport.hold(before, boxOf(landmark));
+        viewport.hold(before, topOf(landmark));
       }
       this.onPicture();
     }
     if (target && follow) {
       viewport.reveal(
-        boxOf(target),
+        topOf(target),
         target === selected ? scene.boundsWithLinks(target) : undefined,
       );
     }

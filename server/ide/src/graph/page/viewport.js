@@ -1,5 +1,6 @@
 // Panning and zooming.
 
+/** @import { Scene } from "./scene.js" */
 /** @import { Box } from "./types" */
 
 const MARGIN = 24;
@@ -15,12 +16,13 @@ const DRAG_THRESHOLD = 4;
 
 export class Viewport {
   #canvas;
-  /** @type {{ element: SVGGElement, bounds: Box } | undefined} */
+  /** @type {Scene | undefined} */
   #scene;
   /** Where the picture's origin is on the canvas. */
   #x = 0;
   #y = 0;
   #scale = 1;
+  #isDrawn = true;
 
   /**
    * @param {HTMLElement} canvas
@@ -30,14 +32,12 @@ export class Viewport {
     this.#canvas = canvas;
     canvas.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
     canvas.addEventListener("pointerdown", (event) => this.#drag(event, onClick));
+    new ResizeObserver(() => this.pan(0, 0)).observe(canvas);
   }
 
-  /**
-   * @param {SVGGElement} element
-   * @param {Box} bounds
-   */
-  attach(element, bounds) {
-    this.#scene = { element, bounds };
+  /** @param {Scene} scene */
+  attach(scene) {
+    this.#scene = scene;
     this.pan(0, 0);
   }
 
@@ -48,14 +48,14 @@ export class Viewport {
   pan(right, down) {
     this.#x += right;
     this.#y += down;
-    const [x, y] = [Math.round(this.#x), Math.round(this.#y)];
-    this.#scene?.element.setAttribute("transform", `translate(${x} ${y}) scale(${this.#scale})`);
-    this.#canvas.classList.toggle("distant", this.#scale < DISTANT_SCALE);
+    // One action is often several moves, and only the last is worth drawing.
+    if (this.#isDrawn) queueMicrotask(() => this.#draw());
+    this.#isDrawn = false;
   }
 
   /** Zooms around a point of the canvas. */
   zoom(factor = 1, x = this.#canvas.clientWidth / 2, y = this.#canvas.clientHeight / 2) {
-    const least = Math.min(DISTANT_SCALE, this.#scene ? this.#fitting(this.#scene.bounds) : 1);
+    const least = Math.min(DISTANT_SCALE, this.#scene ? this.#fitting(this.#scene.bounds()) : 1);
     const change = Math.min(MOST_SCALE, Math.max(least, this.#scale * factor)) / this.#scale;
     this.#scale *= change;
     this.pan((x - this.#x) * (1 - change), (y - this.#y) * (1 - change));
@@ -107,6 +107,15 @@ export class Viewport {
    */
   hold(before, after) {
     this.pan((before.x - after.x) * this.#scale, (before.y - after.y) * this.#scale);
+  }
+
+  #draw() {
+    this.#isDrawn = true;
+    const [x, y, scale] = [this.#x, this.#y, this.#scale];
+    const [width, height] = [this.#canvas.clientWidth / scale, this.#canvas.clientHeight / scale];
+    this.#scene?.showOnly({ x: -x / scale, y: -y / scale, width, height });
+    this.#scene?.element.setAttribute("transform", `translate(${x} ${y}) scale(${scale})`);
+    this.#canvas.classList.toggle("distant", scale < DISTANT_SCALE);
   }
 
   /** @param {Box} box */

@@ -5,11 +5,11 @@ use std::fmt::{self, Display};
 use ir_grammar::Id;
 use rustc_hash::FxHashMap;
 
-use super::{Escaped, legend, links, palette};
+use super::links::{Anchor, Overlay};
+use super::{Escaped, legend, palette};
 use crate::graph::diagram::{Diagram, Edge, EdgeKind, Node, NodeKind, Row, RowKind};
 use crate::graph::layout::{
-    COLUMN, HEADING_HEIGHT, INDENT, LABEL_HEIGHT, Layout, PADDING, Point, ROW_HEIGHT, Rectangle,
-    Route, label_width, rows_start,
+    COLUMN, HEADING_HEIGHT, INDENT, Layout, PADDING, ROW_HEIGHT, Rectangle, Route, rows_start,
 };
 use crate::graph::selection::Selection;
 use crate::graph::text::columns;
@@ -38,9 +38,11 @@ pub(in crate::graph) fn file(
 }
 
 fn write(diagram: &Diagram, layout: &Layout, selection: Option<&Selection>, style: &str) -> String {
-    let (links, covered) = selection.map_or((String::new(), layout.bounds), |selection| {
-        links::draw(selection, &row_boxes(diagram, layout), layout.bounds)
-    });
+    let mut overlay = Overlay::over(layout.bounds);
+    if let Some(selection) = selection {
+        overlay.draw(selection, &anchors(diagram, layout));
+    }
+    let Overlay { curves, tags, covered } = overlay;
     let (caption, caption_box) = caption(diagram, layout.bounds, selection.is_some());
     let Rectangle { x, y, width, height } = covered.union(caption_box);
     let (x, y, width, height) =
@@ -50,7 +52,8 @@ fn write(diagram: &Diagram, layout: &Layout, selection: Option<&Selection>, styl
         write!(out, r#"<svg xmlns="http://www.w3.org/2000/svg" class="diagram{dimmed}" "#)?;
         writeln!(out, r#"viewBox="{x} {y} {width} {height}" width="{width}" height="{height}">"#)?;
         let paper = rectangle(Rectangle { x, y, width, height });
-        writeln!(out, r#"{style}<rect class="paper" {paper}/><g class="scene">"#)?;
+        write!(out, r#"{style}<rect class="paper" {paper}/><g class="scene">"#)?;
+        writeln!(out, r#"<rect class="bounds" fill="none" {}/>"#, rectangle(layout.bounds))?;
         for (frame, place) in diagram.frames.iter().zip(&layout.frames) {
             let Some(place) = *place else { continue };
             let (x, y) = (place.x + PADDING, place.y + 15.0);
@@ -59,11 +62,12 @@ fn write(diagram: &Diagram, layout: &Layout, selection: Option<&Selection>, styl
         }
         let edges = diagram.edges.iter().zip(&layout.edges);
         edges.clone().try_for_each(|(edge, route)| write_edge(out, edge, route))?;
+        writeln!(out, r#"<g class="links">{curves}</g>"#)?;
         edges.clone().try_for_each(|(edge, route)| write_label(out, edge, route))?;
         for (node, &place) in diagram.nodes.iter().zip(&layout.nodes) {
-            write_node(out, node, place, selection)?;
+            write_node(out, node, place, layout.room_for_tags(place), selection)?;
         }
-        writeln!(out, r#"<g class="links">{links}</g></g><g class="caption">{caption}</g></svg>"#)
+        writeln!(out, r#"<g class="tags">{tags}</g></g><g class="caption">{caption}</g></svg>"#)
     });
     svg.to_string()
 }
@@ -97,16 +101,20 @@ fn row_places(node: &Node, place: Rectangle) -> impl Iterator<Item = (&Row, Rect
     })
 }
 
-fn row_boxes(diagram: &Diagram, layout: &Layout) -> FxHashMap<usize, Rectangle> {
-    let nodes = diagram.nodes.iter().zip(&layout.nodes);
-    let rows = nodes.flat_map(|(node, &place)| row_places(node, place));
-    rows.filter_map(|(row, place)| Some((row.access?.index(), place))).collect()
+fn anchors(diagram: &Diagram, layout: &Layout) -> FxHashMap<usize, Anchor> {
+    let of_node = |(node, &place)| {
+        let room = layout.room_for_tags(place);
+        row_places(node, place)
+            .filter_map(move |(it, row)| Some((it.access?.index(), Anchor { row, room })))
+    };
+    diagram.nodes.iter().zip(&layout.nodes).flat_map(of_node).collect()
 }
 
 fn write_node(
     out: &mut fmt::Formatter<'_>,
     node: &Node,
     place: Rectangle,
+    room: Option<f64>,
     selection: Option<&Selection>,
 ) -> fmt::Result {
     let class = match node.kind {
@@ -115,8 +123,9 @@ fn write_node(
         NodeKind::Folded => "node folded",
     };
     let (line, end) = (node.lines.start(), node.lines.end());
-    write!(out, r#"<g class="{class}" data-line="{line}" data-end="{end}">"#)?;
-    write!(out, r#"<rect class="box" {} rx="5"/>"#, rectangle(place))?;
+    write!(out, r#"<g class="{class}" data-line="{line}" data-end="{end}""#)?;
+    room.iter().try_for_each(|room| write!(out, r#" data-room="{room}""#))?;
+    write!(out, r#"><rect class="box" {} rx="5"/>"#, rectangle(place))?;
     if let Some(heading) = node.heading() {
         let (x, y) = (place.x + PADDING, place.y + HEADING_HEIGHT - 8.0);
         write!(out, r#"<text class="heading" x="{x}" y="{y}">{}</text>"#, Escaped(heading))?;
@@ -206,9 +215,8 @@ fn write_edge(out: &mut fmt::Formatter<'_>, edge: &Edge, route: &Route) -> fmt::
 }
 
 fn write_label(out: &mut fmt::Formatter<'_>, edge: &Edge, route: &Route) -> fmt::Result {
-    let Some(Point { x, y }) = route.label else { return Ok(()) };
-    let (width, height) = (label_width(&edge.label), LABEL_HEIGHT);
-    let place = rectangle(Rectangle { x: x - width / 2.0, y: y - height / 2.0, width, height });
-    write!(out, r#"<g class="label{}"><rect {place} rx="7"/>"#, edge_class(edge))?;
-    writeln!(out, r#"<text x="{x}" y="{}">{}</text></g>"#, y + 3.5, Escaped(&edge.label))
+    let Some(place) = route.label else { return Ok(()) };
+    let (x, y) = (place.x + place.width / 2.0, place.bottom() - 3.5);
+    write!(out, r#"<g class="label{}"><rect {} rx="7"/>"#, edge_class(edge), rectangle(place))?;
+    writeln!(out, r#"<text x="{x}" y="{y}">{}</text></g>"#, Escaped(&edge.label))
 }
