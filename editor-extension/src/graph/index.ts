@@ -13,13 +13,13 @@ import { PAGE } from "./protocol";
 export function registerGraph(server: Server): vscode.Disposable[] {
   let panel: GraphPanel | undefined;
 
-  /** A code lens passes plain JSON, the editor's button a `Uri`, and the palette nothing. */
+  /** A code lens passes plain JSON, the editor's button a `Uri` and its group, the palette nothing. */
   async function showGraph(uri?: string | vscode.Uri, position?: lsp.Position): Promise<void> {
     const wanted = (typeof uri === "string" ? vscode.Uri.parse(uri) : uri)?.toString();
     const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
     const editor =
       editors.find((it) => it && it.document.uri.toString() === wanted) ?? activeIrEditor();
-    if (position) {
+    if (typeof uri === "string" && position) {
       const { line, character } = position;
       editor.selection = new vscode.Selection(line, character, line, character);
     }

@@ -10,8 +10,8 @@ import { GRAPH, type Message, type Request, type View } from "./protocol";
 const CURSOR_DELAY_MS = 30;
 const EDIT_DELAY_MS = 200;
 
-/** Why the graph is asked for. */
-type Cause = { type: "cursor" | "edit" } | { type: "select"; access: number };
+/** Why the graph is asked for. An update keeps the function, the selection and the viewport. */
+type Cause = { type: "cursor" | "update" } | { type: "select"; access: number | null };
 
 export class GraphPanel {
   isOpen = true;
@@ -20,7 +20,8 @@ export class GraphPanel {
   private view: View = "blocks";
   /** The id of the picture that the page has. */
   private known?: string;
-  /** The offset of the selected access. It moves with the edits. */
+  /** The offsets of the function on show and of the selected access. They move with the edits. */
+  private shown?: number;
   private selected?: number;
   /** Where the last edit or click in the graph left the cursor. That is no move to follow. */
   private settled?: number;
@@ -48,6 +49,9 @@ export class GraphPanel {
       vscode.window.onDidChangeActiveTextEditor(this.follow.bind(this)),
       vscode.window.onDidChangeTextEditorSelection(this.cursorMoved.bind(this)),
       vscode.workspace.onDidChangeTextDocument(this.edited.bind(this)),
+      vscode.workspace.onDidChangeConfiguration((change) => {
+        if (change.affectsConfiguration("memssa")) this.schedule({ type: "update" }, EDIT_DELAY_MS);
+      }),
     );
     this.panel.webview.html = html;
   }
@@ -68,7 +72,9 @@ export class GraphPanel {
   private follow(editor: vscode.TextEditor | undefined): void {
     if (!editor || editor === this.editor) return;
     if (!vscode.languages.match(IR_DOCUMENTS, editor.document)) return;
-    if (editor.document !== this.editor.document) this.selected = this.settled = undefined;
+    if (editor.document !== this.editor.document) {
+      this.shown = this.selected = this.settled = undefined;
+    }
     this.editor = editor;
     this.schedule({ type: "cursor" }, 0);
   }
@@ -82,15 +88,12 @@ export class GraphPanel {
 
   private edited({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
     if (document !== this.editor.document || contentChanges.length === 0) return;
-    for (const { rangeOffset, rangeLength, text } of contentChanges) {
-      if (this.selected !== undefined && this.selected >= rangeOffset + rangeLength) {
-        this.selected += text.length - rangeLength;
-      } else if (this.selected !== undefined && this.selected > rangeOffset) {
-        this.selected = undefined;
-      }
-      this.settled = rangeOffset + text.length;
+    for (const change of contentChanges) {
+      this.shown = shift(this.shown, change);
+      this.selected = shift(this.selected, change);
+      this.settled = change.rangeOffset + change.text.length;
     }
-    this.schedule({ type: "edit" }, EDIT_DELAY_MS);
+    this.schedule({ type: "update" }, EDIT_DELAY_MS);
   }
 
   private async answer(request: Request | { type: "ready" }): Promise<void> {
@@ -101,14 +104,10 @@ export class GraphPanel {
         break;
       case "view":
         this.view = request.view;
-        this.schedule({ type: "edit" }, 0);
+        this.schedule({ type: "update" }, 0);
         break;
       case "select":
-        if (request.access === null) this.selected = undefined;
-        this.schedule(
-          request.access === null ? { type: "edit" } : { type: "select", access: request.access },
-          0,
-        );
+        this.schedule(request, 0);
         break;
       case "reveal":
         await this.moveCursor(new vscode.Position(Math.max(request.line, 0), 0));
@@ -121,7 +120,8 @@ export class GraphPanel {
   }
 
   private schedule(cause: Cause | undefined, delay: number): void {
-    this.pending = cause;
+    // A cursor's move that still waits, as it does in a hidden panel, brings the update along.
+    if (cause?.type !== "update" || this.pending?.type !== "cursor") this.pending = cause;
     clearTimeout(this.timer);
     this.timer = setTimeout(() => void this.drain(), delay);
   }
@@ -142,29 +142,40 @@ export class GraphPanel {
     const { document, selection } = this.editor;
     const { version } = document;
     const view = this.view;
-    const kept = this.selected === undefined ? [] : [document.positionAt(this.selected)];
-    const plain = ({ line, character }: vscode.Position) => ({ line, character });
+    const at = (offset?: number) => (offset === undefined ? [] : [document.positionAt(offset)]);
+    const kept = cause.type === "select" ? [] : at(this.selected);
+    const cursors = cause.type === "cursor" ? [selection.active] : [];
+    const [position = selection.active] = [...cursors, ...at(this.selected), ...at(this.shown)];
     const graph = await this.server.request(GRAPH, {
       textDocument: { uri: document.uri.toString() },
-      position: plain((cause.type === "cursor" ? undefined : kept[0]) ?? selection.active),
+      position: plain(position),
       view,
-      access: cause.type === "select" ? cause.access : undefined,
-      select: (cause.type === "cursor" ? [selection.active, ...kept] : kept).map(plain),
+      access: cause.type === "select" ? (cause.access ?? undefined) : undefined,
+      select: [...cursors, ...kept].map(plain),
       known: this.known,
     });
     // The answer's places are of another text, and what changed it has asked again.
     if (document !== this.editor.document || document.version !== version) return;
     if (!graph) {
-      if (!this.known) this.post({ type: "notice", text: "Put the cursor in a function." });
+      // A cursor between functions leaves the last one on show.
+      const isKept = cause.type === "cursor" && this.shown !== undefined;
+      if (!isKept) this.post({ type: "notice", text: "Put the cursor in a function to draw it." });
       return;
     }
     const place =
       graph.selected && new vscode.Position(graph.selected.line, graph.selected.character);
     this.known = graph.id;
+    this.shown = document.offsetAt(document.lineAt(graph.line).range.end);
     this.selected = place ? document.offsetAt(place) : undefined;
     if (place && cause.type === "select") await this.moveCursor(place);
     const cursor = this.editor.selection.active.line;
-    this.post({ type: "graph", graph, view, cursor, follow: cause.type !== "edit" });
+    this.post({
+      type: "graph",
+      graph,
+      view,
+      cursor,
+      follow: cause.type === "cursor" || (cause.type === "select" && place !== null),
+    });
   }
 
   /** The focus stays in the graph, so that its keys go on working. */
@@ -200,4 +211,18 @@ export class GraphPanel {
   private post(message: Message): void {
     if (this.isOpen) void this.panel.webview.postMessage(message);
   }
+}
+
+/** Where an offset is after a change, unless the change removed it. */
+function shift(
+  offset: number | undefined,
+  { rangeOffset, rangeLength, text }: vscode.TextDocumentContentChangeEvent,
+): number | undefined {
+  if (offset === undefined) return undefined;
+  if (offset >= rangeOffset + rangeLength) return offset + text.length - rangeLength;
+  return offset <= rangeOffset ? offset : undefined;
+}
+
+function plain({ line, character }: vscode.Position): { line: number; character: number } {
+  return { line, character };
 }
