@@ -12,6 +12,9 @@ import { chromium } from "playwright-core";
 import { Workbench } from "./workbench.mjs";
 
 export const repository = fileURLToPath(new URL("../../..", import.meta.url));
+export const server = path.resolve(
+  process.env.MEMSSA ?? path.join(repository, "target/debug/memssa"),
+);
 
 const CODE_SERVER_FLAGS = [
   ...["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-telemetry"],
@@ -56,6 +59,10 @@ async function address(codeServer) {
   throw new Error("code-server ended before it listened");
 }
 
+export function launchBrowser() {
+  return chromium.launch({ executablePath: program("CHROMIUM", "chromium"), args: CHROMIUM_FLAGS });
+}
+
 /** `pageOptions` are those of Playwright's `newPage`. */
 export async function launch(pageOptions = {}) {
   const home = fs.mkdtempSync(path.join(os.tmpdir(), "memssa-vscode-"));
@@ -71,7 +78,6 @@ export async function launch(pageOptions = {}) {
   fs.writeFileSync(settingsFile, "{}");
 
   const vsix = path.join(home, "memssa.vsix");
-  const server = path.resolve(process.env.MEMSSA ?? path.join(repository, "target/debug/memssa"));
   const packager = path.join(repository, "editor-extension/tools/package.mjs");
   execFileSync(process.execPath, [packager, "--server", server, "--out", vsix]);
 
@@ -96,8 +102,7 @@ export async function launch(pageOptions = {}) {
   codeServer.stdout.resume().unref();
   codeServer.unref();
 
-  const executablePath = program("CHROMIUM", "chromium");
-  const browser = await chromium.launch({ executablePath, args: CHROMIUM_FLAGS });
+  const browser = await launchBrowser();
   try {
     const page = await browser.newPage({
       viewport: { width: 1400, height: 1000 },

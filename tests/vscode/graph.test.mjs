@@ -1,0 +1,92 @@
+// The graph's panel.
+
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+
+import { HOSTILE, LOOP, Picture } from "../graph/picture.mjs";
+import { eventually, test } from "./harness/index.mjs";
+
+/** Declares a test that fails if the page writes an error to the console. */
+function graphTest(name, body) {
+  test(name, async (vscode) => {
+    const errors = [];
+    // VS Code's own scripts complain of much, and the page's script is part of its document.
+    const listen = (message) => {
+      const isOurs = /\/(fake|index)\.html|^about:/.test(message.location().url);
+      if (message.type() === "error" && isOurs) errors.push(message.text());
+    };
+    const fail = (error) => /\/fake\.html/.test(error.stack) && errors.push(error.message);
+    vscode.page.on("console", listen).on("pageerror", fail);
+    try {
+      await body(vscode, new Picture(vscode.webview));
+    } finally {
+      vscode.page.off("console", listen).off("pageerror", fail);
+    }
+    assert.deepEqual(errors, []);
+  });
+}
+
+graphTest("the cursor and the graph follow each other", async (vscode, picture) => {
+  await vscode.open("follow.ll", LOOP);
+  await vscode.editor.getByRole("button", { name: "MemorySSA graph" }).first().click();
+  await picture.row("%x = load").waitFor();
+
+  await vscode.goToMark(LOOP, "$0  %z = load");
+  await picture.seeSelected("%z = load");
+  await picture.seeLinks({ "store i32 %y, ptr @b": "defining · clobber" });
+  await vscode.goToMark(LOOP, "$0store i8 0");
+  await picture.seeSelected("store i8 0");
+  await vscode.goToMark(LOOP, "$0%y = add");
+  await picture.root.locator(".node.cursor", { hasText: "%x = load" }).waitFor();
+
+  await picture.row("store i32 %y, ptr @b").click();
+  await picture.seeSelected("store i32 %y, ptr @b");
+  await vscode.page.keyboard.press("ArrowUp");
+  await picture.seeSelected("store i32 %y, ptr @a");
+  await vscode.page.keyboard.press("Control+1");
+  await vscode.seeCursorAtMark(LOOP, "$0store i32 %y, ptr @a");
+});
+
+graphTest(
+  "an edit updates the graph, and keeps selection and viewport",
+  async (vscode, picture) => {
+    await vscode.open("edit.ll", LOOP);
+    await vscode.goToMark(LOOP, "$0%z = load");
+    await vscode.page.getByRole("button", { name: "Show Graph" }).click();
+    await picture.seeSelected("%z = load");
+    await picture.root.getByRole("button", { name: "Zoom out" }).click();
+    await vscode.page.keyboard.press("Control+1");
+    await vscode.goToMark(LOOP, "%y = add i32 %x, 1$0");
+    await picture.root.locator(".node.cursor", { hasText: "%x = load" }).waitFor();
+    const place = await picture.place(picture.row("%z = load"));
+
+    await vscode.page.keyboard.type("\nstore i32 7, ptr @b");
+    await picture.row("store i32 7, ptr @b").waitFor();
+    await picture.seeSelected(/%z = load.*MemoryUse\(4\)/);
+    assert.deepEqual(await picture.place(picture.row("%z = load")), place);
+  },
+);
+
+graphTest("the panel shows names as text, takes the theme and exports", async (vscode, picture) => {
+  const text = LOOP.replaceAll("body", `"${HOSTILE}"`);
+  await vscode.open("names.ll", text);
+  await vscode.goToMark(text, "$0%x = load");
+  await vscode.command("memssa: Show Graph");
+  await picture.root.locator(".heading", { hasText: HOSTILE }).waitFor();
+  await picture.root.locator("aside", { hasText: HOSTILE }).waitFor();
+  assert.equal(await picture.root.locator("img").count(), 0);
+
+  await picture.root.locator("html[data-dark]").waitFor();
+  vscode.configure({ "workbench.colorTheme": "Default High Contrast Light" });
+  await picture.root.locator("html[data-contrast]:not([data-dark])").waitFor();
+
+  await picture.root.getByRole("button", { name: "Export" }).click();
+  const input = vscode.page.locator(".quick-input-box input");
+  await eventually(async () => assert.match(await input.inputValue(), /names\.svg$/));
+  await input.press("Enter");
+  await eventually(() => {
+    const svg = fs.readFileSync(path.join(vscode.folder, "names.svg"), "utf8");
+    assert.match(svg, /class="row use[^"]* selected/);
+  });
+});
