@@ -12,8 +12,22 @@ use crate::{GlobalKind, Item, Prototype, parse_item};
 const NAMES: &str = include_str!("names.txt");
 const PROTOTYPES: &str = include_str!("prototypes.ll");
 
-/// Old names with the attributes of a new one.
-const RENAMED: [(&str, &str); 1] = [("invariant.group.barrier", "launder.invariant.group")];
+/// How retired names start, and the intrinsic that LLVM makes of each as it reads.
+const RENAMED: [(&str, &str); 13] = [
+    ("invariant.group.barrier", "launder.invariant.group"),
+    ("aarch64.thread.pointer", "thread.pointer"),
+    ("arm.thread.pointer", "thread.pointer"),
+    ("nvvm.brev", "bitreverse"),
+    ("nvvm.clz.", "ctlz"),
+    ("nvvm.popc.", "ctpop"),
+    ("nvvm.h2f", "convert.from.fp16"),
+    ("nvvm.abs.i", "abs"),
+    ("nvvm.abs.ll", "abs"),
+    ("nvvm.max.u", "umax"),
+    ("nvvm.max.", "smax"),
+    ("nvvm.min.u", "umin"),
+    ("nvvm.min.", "smin"),
+];
 
 pub(super) struct Intrinsic {
     pub(super) name: &'static str,
