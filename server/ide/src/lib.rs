@@ -11,6 +11,7 @@ mod demangle;
 mod diagnostics;
 mod document;
 mod excerpt;
+mod explain;
 #[cfg(test)]
 mod fixture;
 mod function;
@@ -30,6 +31,7 @@ mod symbol;
 
 pub use diagnostics::{Checker, Diagnostic, Foreign, Severity};
 pub use document::{Document, Encoding, Position};
+pub use explain::{AccessEntry, QuickFix, SourceFrame, WhyError, WhyFormat};
 pub use graph::{
     Graph, GraphError, GraphFile, GraphFormat, GraphOptions, GraphQuery, GraphView, graph_panel,
 };

@@ -28,6 +28,37 @@ pub(crate) enum Inline {
         text: String,
         offset: usize,
     },
+    /// A new line within a bullet.
+    Break,
+}
+
+/// Fills each `{}` of our own words with the next argument. Backticks in `template` mark code.
+pub(crate) fn phrase<const N: usize>(
+    template: &'static str,
+    arguments: [Inline; N],
+) -> Vec<Inline> {
+    let mut arguments = arguments.into_iter();
+    let mut inlines = Vec::new();
+    for words in template.split("{}") {
+        let runs = words.split('`').enumerate().filter(|(_, run)| !run.is_empty());
+        inlines.extend(runs.map(|(index, run)| match index % 2 {
+            0 => run.into(),
+            _ => Inline::Code(run.to_owned()),
+        }));
+        inlines.extend(arguments.next());
+    }
+    inlines
+}
+
+/// For a message or a title.
+pub(crate) fn plain(inlines: Vec<Inline>) -> String {
+    Markup { blocks: vec![Block::Paragraph(inlines)] }.to_string()
+}
+
+impl From<String> for Inline {
+    fn from(text: String) -> Inline {
+        Inline::Text(text)
+    }
 }
 
 impl From<&str> for Inline {
@@ -63,6 +94,7 @@ impl Markup {
                 let url = link(*offset).replace('(', "%28").replace(')', "%29").replace(' ', "%20");
                 format!("[{}]({url})", escape(text))
             }
+            Inline::Break => "  \n  ".to_owned(),
         };
         self.render(inline, |text| format!("{0}llvm\n{text}\n{0}", fence_for(text, 3)))
     }
@@ -97,6 +129,7 @@ impl fmt::Display for Markup {
         let inline = |inline: &Inline| match inline {
             Inline::Code(text) => format!("`{text}`"),
             Inline::Text(text) | Inline::Strong(text) | Inline::Link { text, .. } => text.clone(),
+            Inline::Break => "\n  ".to_owned(),
         };
         out.write_str(&self.render(inline, |text| format!("    {}", text.replace('\n', "\n    "))))
     }

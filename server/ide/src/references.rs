@@ -13,7 +13,7 @@ use crate::symbol::Symbol;
 /// How far from the cursor highlights look beyond its own item: many screens, in bytes.
 const HIGHLIGHT_REACH: usize = 32 << 10;
 
-/// One place where a name is written, with its sigil.
+/// One place where a name is written, with its sigil; or an opcode, of which a Def's is a definition.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Occurrence {
@@ -22,15 +22,21 @@ pub struct Occurrence {
 }
 
 impl Document {
-    /// Every occurrence of the name at `offset`, in text order.
+    /// Every occurrence of the name at `offset`, in text order. On a memory instruction's opcode:
+    /// that opcode, and those of its writers and its readers.
     pub fn references(&self, offset: usize) -> Vec<Occurrence> {
-        self.symbol_at(offset).map(|it| it.occurrences(0..self.len())).unwrap_or_default()
+        self.occurrences(offset, 0..self.len())
     }
 
     /// Those [references](Self::references) that may be on screen with `offset`.
     pub fn highlights(&self, offset: usize) -> Vec<Occurrence> {
         let near = offset.saturating_sub(HIGHLIGHT_REACH)..offset + HIGHLIGHT_REACH;
-        self.symbol_at(offset).map(|it| it.occurrences(near)).unwrap_or_default()
+        self.occurrences(offset, near)
+    }
+
+    fn occurrences(&self, offset: usize, within: Range<usize>) -> Vec<Occurrence> {
+        let of_name = self.symbol_at(offset).map(|it| it.occurrences(within));
+        of_name.or_else(|| self.function_at(offset)?.related_opcodes(offset)).unwrap_or_default()
     }
 }
 

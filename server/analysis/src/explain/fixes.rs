@@ -44,6 +44,7 @@ pub struct Fix {
     pub promises: Vec<Promise>,
     /// The load in question, and each other that gains as much: in its loop if it is in one.
     pub freed: Vec<Freed>,
+    pub frees_from_loop: bool,
 }
 
 /// In a loop, a load is freed if LLVM's answer leaves that loop. Elsewhere, if the answer rises.
@@ -88,7 +89,11 @@ impl Explainer<'_> {
             let rungs = ladder.into_iter().filter(|promises| !is_implied(promises));
             let weakest = rungs.zip(&mut trials).find_map(|(promises, _)| {
                 let freed = self.try_promises(&promises, answers, check_limit, holder);
-                freed.iter().any(|it| it.load == load).then_some(Fix { promises, freed })
+                freed.iter().any(|it| it.load == load).then_some(Fix {
+                    promises,
+                    freed,
+                    frees_from_loop: holder.is_some(),
+                })
             });
             fixes.extend(weakest);
         }

@@ -67,17 +67,20 @@ pub(crate) struct Below {
 /// What is known of one Def, over all the paths that have met it.
 #[derive(Clone, Copy)]
 pub(super) enum Finding {
-    Passed(Rule),
+    Passed(Rule, Iteration),
     Writes(Dependence),
 }
 
 impl Finding {
     pub(super) fn and(self, other: Self) -> Self {
         match (self, other) {
-            (Self::Passed(_), Self::Passed(_)) => self,
-            (Self::Passed(_), Self::Writes(writer)) | (Self::Writes(writer), Self::Passed(_)) => {
+            (Self::Passed(rule, first), Self::Passed(_, second)) => {
+                Self::Passed(rule, first.max(second))
+            }
+            (Self::Passed(_, missed), Self::Writes(writer))
+            | (Self::Writes(writer), Self::Passed(_, missed)) => {
                 // To miss the memory in this iteration does not put an earlier one in doubt.
-                let is_certain = writer.iteration == Iteration::Earlier;
+                let is_certain = missed < writer.iteration;
                 let certainty = if is_certain { writer.certainty } else { Certainty::May };
                 Self::Writes(Dependence { certainty, ..writer })
             }
@@ -124,7 +127,7 @@ impl Explainer<'_> {
         let (mut writers, mut passed) = (Vec::new(), Vec::new());
         for (def, finding) in findings {
             match finding {
-                Finding::Passed(rule) => passed.push((def, rule)),
+                Finding::Passed(rule, _) => passed.push((def, rule)),
                 Finding::Writes(writer) => writers.push(writer),
             }
         }
@@ -173,7 +176,7 @@ impl Explainer<'_> {
         }
         let verdict = self.alias.clobbers(instruction, &state.query, state.apart);
         if !verdict.clobbers {
-            return (Finding::Passed(verdict.rule), Step::Continue);
+            return (Finding::Passed(verdict.rule, writer.iteration), Step::Continue);
         }
         (writer.certainty, writer.rule) =
             self.certainty(instruction, state).unwrap_or((Certainty::May, verdict.rule));

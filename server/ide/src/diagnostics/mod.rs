@@ -24,7 +24,7 @@ use self::report::STRAY_TEXT;
 use crate::Document;
 use crate::document::ChunkKey;
 
-/// Of errors, and of warnings.
+/// Of each severity.
 const MOST_SHOWN: usize = 1000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,6 +51,12 @@ impl Document {
         let reports: Vec<_> =
             slots.par_iter().map(|slot| (slot.key, Report::new(self, slot))).collect();
         self.gather(reports.iter().map(|(key, report)| (*key, report)))
+    }
+
+    /// What is wrong with the text of the function that holds a line, counted from 0.
+    pub fn function_diagnostics(&self, line: usize) -> Vec<Diagnostic> {
+        let function = self.line(line).and_then(|it| self.function_at(self.nearest_code(it.start)));
+        function.map_or(Vec::new(), |it| self.gather([(it.item.slot.key, &Report::of_text(&it))]))
     }
 
     /// Puts the diagnostics of reports, given in text order, at their places in the document.
@@ -81,6 +87,7 @@ impl Document {
         gathered.sort_by_key(|diagnostic| diagnostic.range.start);
         curtail(&mut gathered, Severity::Error, "errors");
         curtail(&mut gathered, Severity::Warning, "warnings");
+        curtail(&mut gathered, Severity::Hint, "notes");
         gathered
     }
 }

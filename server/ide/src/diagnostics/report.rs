@@ -82,6 +82,9 @@ impl Report {
                 let function = FunctionView::transient(item);
                 function.names_read().for_each(|name| self.depend_on(name, Aspect::Meaning));
                 self.check_function(&function, part);
+                for (span, severity, code, message) in function.standing_diagnostics() {
+                    self.add(item, span, severity, code, message);
+                }
             }
             _ => self.check_text(item, part, &parse_item(item.text())),
         }

@@ -6,6 +6,7 @@ mod graph;
 mod input;
 mod optimize;
 mod print;
+mod why;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -19,6 +20,7 @@ use clap::{Parser, Subcommand, ValueEnum};
     after_help = "Examples:
   memssa print brighten.ll
   memssa optimize brighten.ll --refusals
+  memssa why brighten.ll:35
   memssa check brighten.ll"
 )]
 struct Cli {
@@ -30,6 +32,8 @@ struct Cli {
 enum Command {
     /// Print each function with its MemorySSA, as `opt -passes='print<memoryssa>'` does
     Print(print::Arguments),
+    /// Explain a memory access: its writers, their reasons, tested fixes, and how LLVM stands
+    Why(why::Arguments),
     /// Report the errors in IR files
     Check(check::Arguments),
     /// Draw functions with their MemorySSA, as an interactive page, SVG or DOT
@@ -93,6 +97,7 @@ pub(crate) fn run() -> ExitCode {
     _ = rayon::ThreadPoolBuilder::new().stack_size(crate::STACK_SIZE).build_global();
     let outcome = match Cli::parse().command {
         Command::Print(arguments) => print::run(&arguments),
+        Command::Why(arguments) => why::run(&arguments),
         Command::Check(arguments) => Ok(check::run(&arguments)),
         Command::Optimize(arguments) => optimize::run(&arguments),
         Command::Completions(arguments) => completions::run(&arguments),

@@ -81,6 +81,7 @@ pub(super) fn initialize(server: &Server, params: &InitializeParams) -> Initiali
         ))),
         hover_provider: Some(true.into()),
         definition_provider: Some(OneOf::Left(true)),
+        call_hierarchy_provider: Some(true.into()),
         references_provider: Some(OneOf::Left(true)),
         document_highlight_provider: Some(OneOf::Left(true)),
         document_symbol_provider: Some(OneOf::Left(true)),

@@ -6,7 +6,8 @@ use super::snapshot::Snapshot;
 
 type Provider = fn(&Snapshot, &CodeActionParams) -> Vec<CodeAction>;
 
-pub(super) const PROVIDERS: &[Provider] = &[super::motion::actions, super::graph::code_actions];
+pub(super) const PROVIDERS: &[Provider] =
+    &[super::explain::quick_fixes, super::motion::actions, super::graph::code_actions];
 
 pub(super) fn code_actions(
     snapshot: &Snapshot,

@@ -7,8 +7,8 @@ use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
 use super::server::Server;
 use super::{
-    accesses, capabilities, code_actions, commands, definition, disassemble, graph, hints, hover,
-    large_files, outline, references, rename, settings,
+    accesses, capabilities, code_actions, commands, definition, disassemble, explain, graph, hints,
+    hover, large_files, outline, references, rename, settings,
 };
 
 /// Custom methods are registered here, under `memssa/`.
@@ -16,6 +16,8 @@ pub(super) fn service() -> (LspService<Server>, ClientSocket) {
     let builder = LspService::build(Server::new)
         .custom_method("memssa/definingAccess", accesses::defining_access)
         .custom_method("memssa/clobber", accesses::clobber)
+        .custom_method("memssa/writers", accesses::writers)
+        .custom_method("memssa/sourceLine", accesses::source_line)
         .custom_method("memssa/annotatedFunction", accesses::annotated_function)
         .custom_method("memssa/graph", graph::graph)
         .custom_method("memssa/graphPage", graph::page)
@@ -90,6 +92,27 @@ impl LanguageServer for Server {
         params: DocumentHighlightParams,
     ) -> Result<Option<Vec<DocumentHighlight>>> {
         self.query_at(params.text_document_position_params, references::highlights).await
+    }
+
+    async fn prepare_call_hierarchy(
+        &self,
+        params: CallHierarchyPrepareParams,
+    ) -> Result<Option<Vec<CallHierarchyItem>>> {
+        self.query_at(params.text_document_position_params, explain::prepare).await
+    }
+
+    async fn incoming_calls(
+        &self,
+        params: CallHierarchyIncomingCallsParams,
+    ) -> Result<Option<Vec<CallHierarchyIncomingCall>>> {
+        explain::incoming(self, params.item).await
+    }
+
+    async fn outgoing_calls(
+        &self,
+        params: CallHierarchyOutgoingCallsParams,
+    ) -> Result<Option<Vec<CallHierarchyOutgoingCall>>> {
+        explain::outgoing(self, params.item).await
     }
 
     async fn document_symbol(

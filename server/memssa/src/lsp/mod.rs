@@ -10,6 +10,7 @@ mod commands;
 mod definition;
 mod diagnostics;
 mod disassemble;
+mod explain;
 #[cfg(debug_assertions)]
 mod faults;
 mod graph;

@@ -35,6 +35,7 @@ fn inlines(inlines: &[Inline], target: impl Fn(usize) -> Target) -> String {
         Inline::Text(text) => Escaped(text).to_string(),
         Inline::Strong(text) => format!("<strong>{}</strong>", Escaped(text)),
         Inline::Code(text) => format!("<code>{}</code>", Escaped(text)),
+        Inline::Break => "<br>".to_owned(),
         Inline::Link { text, offset } => {
             let attribute = match target(*offset) {
                 Target::Access(access) => format!(r#"data-access="{access}""#),
