@@ -12,6 +12,10 @@ use super::input::Input;
 use super::{Failure, Status};
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  memssa graph brighten.ll -o brighten.html
+  memssa graph brighten.ll --focus 35 -o load.svg
+  memssa graph brighten.ll --function brighten --view accesses -o brighten.dot")]
 pub(super) struct Arguments {
     /// A file of LLVM IR, or `-` for standard input
     file: PathBuf,

@@ -21,6 +21,7 @@ use clap::{Parser, Subcommand, ValueEnum};
   memssa print brighten.ll
   memssa optimize brighten.ll --refusals
   memssa why brighten.ll:35
+  memssa graph brighten.ll -o brighten.html
   memssa check brighten.ll"
 )]
 struct Cli {
