@@ -70,6 +70,7 @@ impl Parser<'_, '_> {
                 let label = self.bump();
                 current = Some(self.open_block(Some(label)));
             } else if self.token.kind == TokenKind::DebugRecord {
+                current = current.or_else(|| Some(self.open_block(None)));
                 self.record(Self::debug_record);
             } else if self.at_use_list_order() {
                 self.record(Self::use_list_order);

@@ -4,7 +4,7 @@ use super::opcode::Opcode;
 use super::{Parser, Result};
 use crate::lexer::{TokenKind, decimal};
 use crate::link::Draft;
-use crate::{Kind, Target, Type, ValueId};
+use crate::{Flags, Kind, Target, Type, ValueId};
 
 /// Wraps, as LLVM does with a literal that is too wide.
 fn integer_literal(spelling: &str) -> Option<i128> {
@@ -178,9 +178,16 @@ impl Parser<'_, '_> {
 
     fn expression(&mut self, opcode: Opcode, ty: &Type) -> Result<ValueId> {
         let start = self.bump().span.start;
-        let flags = self.flags()?;
+        let mut flags = self.flags()?;
         if matches!(opcode, Opcode::ICmp | Opcode::FCmp) {
             self.expect_kind(TokenKind::Word, "a predicate")?;
+        }
+        if self.token.kind == TokenKind::Word
+            && !self.starts_type(self.token)
+            && !self.token.starts_line
+        {
+            self.unknown_word("flag", "nothing is concluded from it");
+            flags |= Flags::UNKNOWN | self.flags()?;
         }
         self.expect(b'(')?;
         let mut draft = match opcode {

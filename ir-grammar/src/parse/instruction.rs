@@ -43,7 +43,7 @@ impl Parser<'_, '_> {
         Ok(flags)
     }
 
-    /// A word that is no type, with a type or the instruction's own word after it.
+    /// A word that is no type, with arguments, a flag, a type or the instruction's own word after it.
     fn at_unknown_flag(&self, takes_word: bool) -> bool {
         if self.token.kind != TokenKind::Word
             || self.token.starts_line
@@ -53,8 +53,11 @@ impl Parser<'_, '_> {
         }
         let next = self.peek();
         let is_typed = next.kind != TokenKind::Local && self.starts_type(next);
-        !next.starts_line
-            && if takes_word { next.kind == TokenKind::Word && !is_typed } else { is_typed }
+        let is_followed = match takes_word {
+            true => next.kind == TokenKind::Word && !is_typed,
+            false => is_typed || opcode::flag(self.spelling(next)).is_some(),
+        };
+        !next.starts_line && (is_followed || next.kind == TokenKind::Punctuation(b'('))
     }
 
     fn operands_of(&mut self, opcode: Opcode) -> Result<Draft> {

@@ -44,6 +44,8 @@ pub fn parse_function(text: &str, module: &dyn Module) -> Parsed<Function> {
     let Parser { mut diagnostics, mentions, .. } = parser;
     let value = linker.finish(&mut diagnostics);
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    // Recovery may read a line again.
+    diagnostics.dedup();
     Parsed { value, diagnostics, mentions }
 }
 
