@@ -14,6 +14,8 @@ mod name;
 mod outline;
 mod parse;
 mod source;
+#[cfg(test)]
+mod tests;
 
 pub use arena::{Arena, Id};
 pub use banner::{Banner, BannerKind};
