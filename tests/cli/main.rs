@@ -3,6 +3,8 @@
 mod check;
 mod graph;
 mod help;
+mod input;
+mod limits;
 mod print;
 
 use std::io::Write;
