@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::Url;
 
-use super::server::Server;
+use super::server::{Server, off_thread, refusal};
 use crate::source;
 
 #[derive(Deserialize)]
@@ -17,9 +17,11 @@ pub(super) struct Params {
 }
 
 pub(super) async fn disassemble(_: &Server, params: Params) -> Result<String> {
-    let path = params.uri.to_file_path().map_err(|()| Error::invalid_params("not a local file"))?;
-    let outcome = tokio::task::spawn_blocking(move || source::read(&path, params.llvm_dis)).await;
-    outcome
-        .map_err(|_| Error::internal_error())?
-        .map_err(|error| Error::invalid_params(error.to_string()))
+    off_thread(move || read_text(&params.uri, params.llvm_dis)).await?
+}
+
+/// Reads from disk, as the command line does.
+pub(super) fn read_text(uri: &Url, llvm_dis: Option<PathBuf>) -> Result<String> {
+    let path = uri.to_file_path().map_err(|()| refusal(format!("{uri} is not a local file.")))?;
+    source::read(&path, llvm_dis).map_err(|error| refusal(format!("{}: {error}", path.display())))
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::Url;
 
+use super::disassemble::read_text;
 use super::server::{Server, off_thread, refusal};
 
 #[derive(Deserialize)]
@@ -54,8 +55,5 @@ pub(super) async fn extract_function(_: &Server, params: ExtractParams) -> Resul
 }
 
 fn read(uri: &Url) -> Result<Document> {
-    let path = uri.to_file_path().map_err(|()| refusal(format!("{uri} is not a local file.")))?;
-    let bytes =
-        std::fs::read(&path).map_err(|error| refusal(format!("{}: {error}", path.display())))?;
-    Ok(Document::new(String::from_utf8_lossy(&bytes).into_owned()))
+    read_text(uri, None).map(Document::new)
 }
