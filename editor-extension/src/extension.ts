@@ -2,6 +2,7 @@
 
 import type * as vscode from "vscode";
 
+import { registerBitcode } from "./bitcode";
 import { command } from "./command";
 import { openExample } from "./example";
 import { registerGraph } from "./graph";
@@ -20,6 +21,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ...registerNavigation(server),
     ...registerGraph(server),
     ...registerLargeFiles(server),
+    ...registerBitcode(server),
   );
 }
 

@@ -27,3 +27,4 @@ export interface FunctionInFile {
 
 export const LIST_FUNCTIONS = request<{ uri: string }, FunctionEntry[]>("listFunctions");
 export const EXTRACT_FUNCTION = request<FunctionInFile, string>("extractFunction");
+export const DISASSEMBLE = request<{ uri: string; llvmDis?: string }, string>("disassemble");

@@ -28,7 +28,8 @@ pub(crate) fn disassemble(bitcode: &[u8], chosen: Option<PathBuf>) -> Result<Vec
     Err(first_failure.unwrap_or_else(|| {
         format!(
             "reading bitcode needs `llvm-dis`, which is not on PATH. Install LLVM \
-             (`apt install llvm`, `brew install llvm`), or name the program in {VARIABLE}"
+             (`apt install llvm`, `brew install llvm`), or name the program in {VARIABLE} or, in \
+             VS Code, in the setting memssa.llvmDis.path"
         )
     }))
 }

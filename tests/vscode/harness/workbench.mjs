@@ -44,6 +44,9 @@ export class Workbench {
     await this.page.goto(url, { timeout: 3 * PATIENCE_MS });
     await this.page.locator(".explorer-folders-view").waitFor({ timeout: 3 * PATIENCE_MS });
     await this.command("View: Toggle Primary Side Bar Visibility");
+    // Until VS Code has read the extension's manifest, it opens files as if there were none.
+    await this.#search(">memssa: Restart Server", "memssa: Restart Server");
+    await this.page.keyboard.press("Escape");
   }
 
   async reset() {
@@ -76,8 +79,13 @@ export class Workbench {
 
   /** Writes a file and opens it. Give each test's file a name of its own. */
   async open(name, content) {
-    await this.#quickOpen(this.write(name, content), name);
+    await this.choose(name, content);
     await this.activeTab(name);
+  }
+
+  /** As `open`, for a file that may get no tab. */
+  async choose(name, content) {
+    await this.#quickOpen(this.write(name, content), name);
   }
 
   /** Runs a command by its title in the palette, such as "memssa: Restart Server". */
@@ -86,12 +94,22 @@ export class Workbench {
   }
 
   async #quickOpen(query, label) {
+    await this.#search(query, label);
+    await this.pick(label);
+  }
+
+  async #search(query, label) {
     await eventually(async () => {
       await this.page.keyboard.press("F1");
       await this.page.locator(".quick-input-box input").fill(query, { timeout: 5000 });
-      await this.#row(label).waitFor({ timeout: 5000 });
+      try {
+        await this.#row(label).waitFor({ timeout: 5000 });
+      } catch (error) {
+        // An open palette does not learn of new commands.
+        await this.page.keyboard.press("Escape");
+        throw error;
+      }
     });
-    await this.pick(label);
   }
 
   #row(label) {

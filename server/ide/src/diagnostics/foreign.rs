@@ -35,7 +35,10 @@ impl fmt::Display for Foreign {
             Foreign::Empty => "the file is empty",
             Foreign::Utf16 => "the file is UTF-16. Save it as UTF-8",
             Foreign::CarriageReturns => "the lines end in CR alone. Save them with LF or CRLF",
-            Foreign::Bitcode => "this is bitcode. Turn it into text with `llvm-dis`",
+            Foreign::Bitcode => {
+                "this is bitcode. Turn it into text with `llvm-dis`, or in VS Code with \
+                 \"memssa: Open Bitcode as IR\""
+            }
             Foreign::Binary => "this is a binary file, and neither LLVM IR nor bitcode",
             Foreign::Assembly => {
                 "this is assembly, not LLVM IR. Add `-emit-llvm` for clang, or use \
