@@ -6,6 +6,7 @@ mod help;
 mod input;
 mod limits;
 mod print;
+mod why;
 
 use std::io::Write;
 use std::path::PathBuf;

@@ -3,6 +3,7 @@
 mod client;
 mod commands;
 mod diagnostics;
+mod explain;
 #[cfg(debug_assertions)]
 mod faults;
 mod features;

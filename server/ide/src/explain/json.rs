@@ -19,6 +19,7 @@ struct Explanation {
     subject: Located,
     reaches_entry: bool,
     complete: bool,
+    constant: Option<&'static str>,
     llvm: &'static str,
     clobber: Option<Place>,
     #[serde(flatten)]
@@ -94,6 +95,7 @@ pub(super) fn explanation(function: &FunctionView<'_>, access: AccessId) -> Stri
         subject: locate(function, access),
         reaches_entry: writers.reaches_entry,
         complete: writers.is_complete,
+        constant: writers.constant.map(|rule| rule.name()),
         llvm: standing.name(),
         clobber: answer.map(|answer| place(function, answer.access)),
         disagreement: match standing {

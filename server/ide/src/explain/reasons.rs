@@ -1,6 +1,8 @@
 //! Why a Def is a writer, in plain words with the user's own names.
 
-use ir_grammar::{AttachmentKind, GlobalKind, Kind, ParameterFlags, ValueId};
+use std::iter::successors;
+
+use ir_grammar::{AttachmentKind, Cast, GlobalKind, Kind, ParameterFlags, ValueId};
 use memssa_analysis::alias::{Missing, Rule};
 use memssa_analysis::explain::{Certainty, Dependence};
 
@@ -154,9 +156,10 @@ impl Pair<'_> {
             Kind::Argument(_) => phrase("an argument without `noalias`", []),
             Kind::Global(_) => phrase("a global", []),
             Kind::Alloca { .. } => phrase("a local", []),
-            Kind::Load(_) => {
-                phrase("a pointer loaded from {}", [function.value(ir.operands(object)[0])])
-            }
+            Kind::Load(_) => phrase(
+                "a pointer loaded from {}",
+                [function.value(self.base(ir.operands(object)[0]))],
+            ),
             Kind::Call(_) if let Some(callee) = ir.callee(object) => {
                 phrase("the result of {}", [function.value(callee)])
             }
@@ -164,6 +167,17 @@ impl Pair<'_> {
             Kind::Select => phrase("a select", []),
             _ => phrase("a pointer of unknown origin", []),
         }
+    }
+
+    /// The user knows `%img`, and not the GEP of one of its fields.
+    fn base(&self, pointer: ValueId) -> ValueId {
+        let ir = self.function.ir();
+        let parent = |&it: &ValueId| {
+            matches!(ir[it].kind, Kind::GetElementPtr { .. } | Kind::Cast(Cast::BitCast))
+                .then(|| ir.operands(it)[0])
+        };
+        // In unreachable code a GEP may be its own base.
+        successors(Some(pointer), parent).take(ir.values.len()).last().unwrap_or(pointer)
     }
 
     /// Why TBAA did not decide, as the end of a sentence.

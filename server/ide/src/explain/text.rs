@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use ir_grammar::{Kind, Linkage, ValueId};
 use memssa_analysis::alias::{Missing, Rule};
 use memssa_analysis::explain::{
-    Certainty, Dependence, Fix, Iteration, SEARCH_LIMIT, Standing, Writers,
+    Certainty, Dependence, Fix, Iteration, Readers, SEARCH_LIMIT, Standing, Writers,
 };
 use memssa_analysis::mssa::{AccessId, Cause, Mode};
 
@@ -63,6 +63,9 @@ impl FunctionView<'_> {
             text.paragraph(self.describe_standing(standing));
         }
         self.list_writers(instruction, &writers, length, &mut text);
+        if length == Length::Whole && !self.ssa()[access].is_use() {
+            self.list_readers(&explainer.readers(access), &mut text);
+        }
         self.list_fixes(&fixes, length, &mut text);
         describe_hoisting(self, instruction, &mut text);
         self.describe_llvm(access, standing, &writers, &mut text);
@@ -105,12 +108,8 @@ impl FunctionView<'_> {
         let shown = length.shown(WRITERS_AT_A_GLANCE);
         for dependence in writers.writers.iter().take(shown) {
             let Some(writer) = self.ssa()[dependence.access].instruction() else { continue };
-            let label = vec![Inline::Strong(label(dependence)), ": ".into()];
             let reason = Pair { function: self, writer, reader }.reason(dependence);
-            let source = Vec::from_iter(self.source_note(writer));
-            text.bullet(
-                [label, self.cite(dependence.access), source, vec![Inline::Break], reason].concat(),
-            );
+            text.bullet([self.dependence(dependence), vec![Inline::Break], reason].concat());
         }
         if let Some(more @ 1..) = writers.writers.len().checked_sub(shown) {
             text.bullet([format!("and {more} more, in the call hierarchy").into()]);
@@ -129,6 +128,22 @@ impl FunctionView<'_> {
                     .concat(),
             );
         }
+    }
+
+    fn list_readers(&self, readers: &Readers, text: &mut Markup) {
+        let number = Inline::Strong(count(readers.readers.len(), "reader"));
+        text.paragraph(match readers.is_complete {
+            true => phrase("{} in this function.", [number]),
+            false => phrase("At least {}. The search is incomplete.", [number]),
+        });
+        readers.readers.iter().for_each(|reader| text.bullet(self.dependence(reader)));
+    }
+
+    fn dependence(&self, dependence: &Dependence) -> Vec<Inline> {
+        let instruction = self.ssa()[dependence.access].instruction();
+        let source = Vec::from_iter(instruction.and_then(|it| self.source_note(it)));
+        [vec![Inline::Strong(label(dependence)), ": ".into()], self.cite(dependence.access), source]
+            .concat()
     }
 
     fn list_fixes(&self, fixes: &[Fix], length: Length, text: &mut Markup) {
