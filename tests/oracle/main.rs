@@ -1,10 +1,16 @@
 //! Tests that LLVM 22's own tools judge. Run them with `cargo test --test oracle`.
 
 mod control_flow;
+mod fixes;
+#[path = "../support/fixtures.rs"]
+mod fixtures;
 mod input;
+mod manual;
 mod motion;
 #[path = "../support/random_flow.rs"]
 mod random_flow;
 #[path = "../support/random_program/mod.rs"]
 mod random_program;
+mod recordings;
 mod tools;
+mod writers;

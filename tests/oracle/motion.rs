@@ -1,18 +1,14 @@
 //! Code motion keeps a module valid, and keeps what its program does.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
+use crate::fixtures::path as fixture;
 use crate::random_flow;
 use crate::random_program::{self, Style};
 use crate::tools::{MEMSSA, Printed, output, run};
 
 const PASSES: [&str; 5] = ["licm", "gvn-hoist", "sink-stores", "forward", "dse"];
 const BATCH: u64 = 100;
-
-fn fixture(name: &str) -> PathBuf {
-    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures").join(name)
-}
 
 fn optimize(module: &str, passes: &[&str]) -> Printed {
     let printed = run(MEMSSA, &["optimize", "-", "--passes", &passes.join(",")], module);
@@ -33,10 +29,9 @@ fn count_moves(report: &str, counts: &mut BTreeMap<String, usize>) {
     }
 }
 
-/// `MEMSSA_PROGRAMS` sets how many programs are tried.
 #[test]
 fn random_programs_print_the_same() {
-    let programs = std::env::var("MEMSSA_PROGRAMS").map_or(400, |count| count.parse().unwrap());
+    let programs = crate::tools::programs();
     let mut counts = BTreeMap::new();
     for batch in 0..u64::div_ceil(programs, BATCH) {
         let style = if batch % 4 == 3 { Style::Traced } else { Style::Free };

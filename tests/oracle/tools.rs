@@ -34,3 +34,8 @@ pub(crate) fn run(program: &str, arguments: &[&str], input: &str) -> Printed {
     assert!(status.success(), "{program} {arguments:?}: {status}\n{stderr}");
     Printed { stdout, stderr }
 }
+
+/// How many random programs a test tries. `MEMSSA_PROGRAMS` sets it.
+pub(crate) fn programs() -> u64 {
+    std::env::var("MEMSSA_PROGRAMS").map_or(400, |count| count.parse().unwrap())
+}

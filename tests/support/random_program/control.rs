@@ -182,6 +182,7 @@ impl Generator {
 
         self.breaks.push((exit.clone(), exits));
         self.statements(1..6);
+        let swapping = self.carry(&counter, &outer.pointers);
         let mut exits = self.breaks.pop().unwrap().1;
         let parting = (self.style == Style::Free && self.random.bool()).then(|| self.parting());
         let next = self.value(format!("add nuw nsw i64 {counter}, 1"));
@@ -197,11 +198,14 @@ impl Generator {
             self.emit(format!("br i1 {more}, label %{header}, label %{exit}"));
             exits.push(self.edge());
         }
-        for (phi, ty, first, later) in [
+        let own = [
             (counter, "i64", "0", &next),
             (sum, "i64", &first_sum, &self.sum),
             (cursor, "ptr", &start.name, &advanced),
-        ] {
+        ];
+        let swapping =
+            swapping.iter().map(|[phi, first, later]| (phi.clone(), "ptr", &**first, later));
+        for (phi, ty, first, later) in own.into_iter().chain(swapping) {
             let latch = &self.block;
             self.lines[phis] +=
                 &format!("\n  {phi} = phi {ty} [ {first}, %{entry} ], [ {later}, %{latch} ]");
@@ -214,6 +218,43 @@ impl Generator {
         if let Some(value) = parting.filter(|value| self.scope.integers.contains(value)) {
             self.observe("i32", &value);
         }
+    }
+
+    /// A load and a store that are apart within an iteration, and meet across. Returns the phis
+    /// that this needs, each with its first value and its later one.
+    fn carry(&mut self, counter: &str, outer: &[Pointer]) -> Vec<[String; 3]> {
+        let mut phis = Vec::new();
+        let [left, right] = [(); 2].map(|()| {
+            let roomy = outer.iter().filter(|it| it.room >= 6);
+            self.random.choice(Vec::from_iter(roomy)).unwrap().name.clone()
+        });
+        let [read, written] = match self.random.u8(..8) {
+            0 => {
+                let here = self.value(format!("getelementptr i32, ptr {left}, i64 {counter}"));
+                let after = self.value(format!("getelementptr i8, ptr {here}, i64 4"));
+                [here, after]
+            }
+            1 => {
+                let odd = self.value(format!("trunc i64 {counter} to i1"));
+                [(&left, &right), (&right, &left)].map(|(one, other)| {
+                    self.value(format!("select i1 {odd}, ptr {one}, ptr {other}"))
+                })
+            }
+            2 => {
+                let [front, back] = ["%front", "%back"].map(|stem| self.name(stem));
+                phis =
+                    vec![[front.clone(), left, back.clone()], [back.clone(), right, front.clone()]];
+                [front, back]
+            }
+            3 => {
+                self.scoped_accesses();
+                return phis;
+            }
+            _ => return phis,
+        };
+        self.load(&read, "");
+        self.store(&written, "");
+        phis
     }
 
     /// Ends a loop's body with accesses that may be able to sink. Returns the loaded value.

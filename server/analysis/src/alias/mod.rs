@@ -31,8 +31,6 @@ mod scopes;
 mod sizes;
 mod targets;
 mod tbaa;
-#[cfg(test)]
-mod tests;
 mod uses;
 
 use ir_grammar::{BlockId, Function, MetadataId, ValueId};

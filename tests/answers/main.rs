@@ -1,0 +1,17 @@
+//! Our answers on the fixtures, against those recorded from `opt` and those that the fixtures state.
+
+mod cases;
+#[path = "../support/fixtures.rs"]
+mod fixtures;
+mod rules;
+
+use memssa_ide::{Document, WhyFormat};
+use serde_json::Value;
+
+/// The JSON explanation of the first line of code that holds `scrap`.
+#[track_caller]
+fn why(text: &str, scrap: &str) -> Value {
+    let line = text.lines().position(|it| !it.starts_with(';') && it.contains(scrap)).expect(scrap);
+    serde_json::from_str(&Document::new(text.to_owned()).why(line, WhyFormat::Json).unwrap())
+        .unwrap()
+}
