@@ -98,7 +98,11 @@ impl AliasAnalysis<'_> {
                     if are_volatile { Rule::Volatile } else { Rule::OnlyReads },
                 )
             }
-            Some(location) => self.effect_on(call, &location, apart).verdict(ModRef::all()),
+            Some(location) => match self.effect_on(call, &location, apart) {
+                // An effect's rule accounts for its write, and here there is none.
+                effect if effect.access == ModRef::READ => Verdict::new(true, Rule::ReadByCall),
+                effect => effect.verdict(ModRef::all()),
+            },
             None if is_llvm => self.call_conflicts_with_call(def, call, apart),
             None => self.call_feeds_call(def, call, ModRef::all(), apart),
         }

@@ -77,6 +77,8 @@ pub enum Rule {
     },
     /// The call may write through the operand at this position.
     PassedToCall(u32),
+    /// The access in question is a call, which may read what the instruction writes.
+    ReadByCall,
 
     /// The effects of two calls were compared, with either outcome.
     CallVsCall,
@@ -154,6 +156,7 @@ impl Rule {
             Self::Reachable(_) => "reachable",
             Self::Captured { .. } => "captured",
             Self::PassedToCall(_) => "passed-to-call",
+            Self::ReadByCall => "read-by-call",
             Self::CallVsCall => "call-vs-call",
             Self::Unknown(_) => "unknown",
             Self::Limit(limit) => limit.name(),
@@ -168,6 +171,7 @@ impl Rule {
                 | Self::Reachable(_)
                 | Self::Captured { .. }
                 | Self::PassedToCall(_)
+                | Self::ReadByCall
                 | Self::CallVsCall
                 | Self::Errno
         )

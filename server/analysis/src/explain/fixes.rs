@@ -1,5 +1,6 @@
 //! Promises that free a load, each tested by working out LLVM's answers again with it made.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use ir_grammar::{
@@ -65,7 +66,7 @@ enum Place {
 }
 
 impl Explainer<'_> {
-    /// The fixes for a Use, those that free most first. `answers` are those of [`Mode::Optimized`].
+    /// The fixes for a Use, the most modest first. `answers` are those of [`Mode::Optimized`].
     pub fn fixes(&mut self, access: AccessId, answers: &Clobbers, check_limit: u32) -> Vec<Fix> {
         let Self { flow, ssa, .. } = *self;
         let Some(load) = ssa[access].instruction().filter(|_| ssa[access].is_use()) else {
@@ -97,7 +98,9 @@ impl Explainer<'_> {
             });
             fixes.extend(weakest);
         }
-        fixes.sort_by_key(|fix| (fix.promises.len(), usize::MAX - fix.freed.len()));
+        // A promise about all that a callee does frees the most, and is the least likely to be true.
+        let is_sweeping = |fix: &Fix| matches!(fix.promises[0], Promise::Memory { .. });
+        fixes.sort_by_key(|fix| (is_sweeping(fix), fix.promises.len(), Reverse(fix.freed.len())));
         fixes
     }
 

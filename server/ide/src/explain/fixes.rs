@@ -52,6 +52,11 @@ impl FunctionView<'_> {
     pub(super) fn describe_fix(&self, fix: &Fix) -> Vec<Inline> {
         let promises: Vec<_> =
             fix.promises.iter().map(|&promise| self.describe_promise(promise)).collect();
+        let alike = promises.chunk_by(|left, right| left.0 == right.0).map(|alike| {
+            let places = Vec::from_iter(alike.iter().map(|(_, place)| place.clone()));
+            [phrase("{} on ", [Inline::Code(alike[0].0.clone())]), places.join(&Inline::from(", "))]
+                .concat()
+        });
         let is_load = |load: ValueId| matches!(self.ir()[load].kind, Kind::Load(_));
         let noun = if fix.freed.iter().all(|it| is_load(it.load)) { "load" } else { "read" };
         let freed = count(fix.freed.len(), noun).into();
@@ -59,6 +64,6 @@ impl FunctionView<'_> {
             true => phrase(": frees {} in this loop", [freed]),
             false => phrase(": frees {} from a clobber", [freed]),
         };
-        [promises.join(&Inline::from(" and ")), gain].concat()
+        [Vec::from_iter(alike).join(&Inline::from(" and ")), gain].concat()
     }
 }

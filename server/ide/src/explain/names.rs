@@ -76,8 +76,30 @@ impl FunctionView<'_> {
 
 /// Demangled, and then without the parameters' types.
 pub(super) fn global_name(name: &Identifier) -> String {
-    let demangled = name.text().and_then(demangle).map(|name| without_parameters(&name).to_owned());
-    shorten(&demangled.unwrap_or_else(|| format!("@{name}")), LONGEST_NAME)
+    let demangled =
+        name.text().and_then(demangle).map(|name| abbreviate(without_parameters(&name)));
+    demangled.unwrap_or_else(|| shorten(&format!("@{name}"), LONGEST_NAME))
+}
+
+/// A long name of the source language loses its generic arguments before anything else.
+pub(super) fn abbreviate(name: &str) -> String {
+    if name.len() <= LONGEST_NAME {
+        return name.to_owned();
+    }
+    let (mut short, mut depth) = (String::new(), 0);
+    for character in name.chars() {
+        match character {
+            '<' if depth > 0 => depth += 1,
+            '>' if depth > 0 => depth -= 1,
+            _ if depth > 0 => {}
+            '<' if short.ends_with(char::is_alphanumeric) && !short.ends_with("operator") => {
+                short += "<…>";
+                depth = 1;
+            }
+            _ => short.push(character),
+        }
+    }
+    shorten(&short, LONGEST_NAME)
 }
 
 fn without_parameters(name: &str) -> &str {
@@ -92,7 +114,7 @@ fn without_parameters(name: &str) -> &str {
 }
 
 /// Cuts out the middle, since the end of a long name tells the most.
-pub(super) fn shorten(text: &str, longest: usize) -> String {
+fn shorten(text: &str, longest: usize) -> String {
     let starts: Vec<usize> = text.char_indices().map(|(start, _)| start).collect();
     if starts.len() <= longest {
         return text.to_owned();
@@ -102,4 +124,19 @@ pub(super) fn shorten(text: &str, longest: usize) -> String {
 
 pub(super) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_name_keeps_its_ends() {
+        let name = |symbol| global_name(&Identifier::from_spelling(symbol));
+        let append = "_ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE9_M_appendEPKcm";
+        assert_eq!(name(append), "std::__cxx11::basic_string<…>::_M_append");
+        assert_eq!(name("_ZNK1AIiEclEPFviE"), "A<int>::operator()");
+        let long = "é".repeat(100);
+        assert_eq!(name(&long).chars().count(), LONGEST_NAME);
+    }
 }

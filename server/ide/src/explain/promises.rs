@@ -15,23 +15,24 @@ use crate::markup::{Inline, phrase};
 type Edit = (Range<usize>, String);
 
 impl<'a> FunctionView<'a> {
-    pub(super) fn describe_promise(&self, promise: Promise) -> Vec<Inline> {
+    /// The attribute, and what it goes on.
+    pub(super) fn describe_promise(&self, promise: Promise) -> (String, Vec<Inline>) {
         let name = |callee: GlobalId| Inline::Code(global_name(&self.ir().globals[callee].name));
-        let ordinal = |parameter: usize| (parameter + 1).to_string().into();
+        let parameter_of = |callee, index: usize| {
+            phrase("parameter {} of {}", [(index + 1).to_string().into(), name(callee)])
+        };
         match promise {
             Promise::NoAlias { argument } => {
-                phrase("`noalias` on {}", [self.value(self.ir().arguments[argument])])
+                ("noalias".to_owned(), vec![self.value(self.ir().arguments[argument])])
             }
             Promise::CapturesNone { callee, parameter } => {
-                phrase("`captures(none)` on parameter {} of {}", [ordinal(parameter), name(callee)])
+                ("captures(none)".to_owned(), parameter_of(callee, parameter))
             }
             Promise::ReadOnly { callee, parameter } => {
-                phrase("`readonly` on parameter {} of {}", [ordinal(parameter), name(callee)])
+                ("readonly".to_owned(), parameter_of(callee, parameter))
             }
-            Promise::Memory { callee, effects } => {
-                phrase("{} on {}", [Inline::Code(effects.to_string()), name(callee)])
-            }
-            _ => Vec::new(),
+            Promise::Memory { callee, effects } => (effects.to_string(), vec![name(callee)]),
+            _ => Default::default(),
         }
     }
 

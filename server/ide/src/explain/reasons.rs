@@ -55,50 +55,50 @@ impl Pair<'_> {
 
     fn doubt(&self, dependence: &Dependence) -> Vec<Inline> {
         let (function, ir) = (self.function, self.function.ir());
-        let callee = || ir.callee(self.writer).map_or("It".into(), |callee| function.value(callee));
+        // A call against a plain write is judged by what the call may do to the memory written.
+        let (call, may) = match ir.callee(self.writer) {
+            Some(callee) => (self.writer, phrase("{} may write ", [function.value(callee)])),
+            None => (self.reader, phrase("This call may touch ", [])),
+        };
+        let may = |what: Vec<Inline>| [may.clone(), what].concat();
         match dependence.rule {
             Rule::Unknown(missing) => [self.unproven(missing), self.types()].concat(),
+            Rule::Reachable(object) if object == call => {
+                may(phrase("the memory that it returns, {}", [function.value(object)]))
+            }
             Rule::Reachable(object) => {
-                let words = [callee(), function.value(object)];
-                match &ir[object].kind {
-                    Kind::Global(_) => phrase("{} may write any global, such as {}", words),
-                    _ if object == self.writer => {
-                        phrase("{} may write the memory that it returns, {}", words)
-                    }
-                    _ => [
-                        phrase("{} may write any memory that it can reach, and {} is ", words),
-                        self.origin(object),
-                    ]
-                    .concat(),
-                }
+                let reaches =
+                    phrase("any memory that it can reach, and {} is ", [function.value(object)]);
+                may([reaches, self.origin(object)].concat())
             }
             Rule::Captured { object, by } => {
                 let offset = function.locate(ir.source.values[by].opcode).start;
                 let text = format!("line {}", function.item.document.line_number(offset) + 1);
-                let words = [callee(), function.value(object), Inline::Link { text, offset }];
-                phrase("{} may write any memory that it can reach, and {} escapes on {}", words)
+                let words = [function.value(object), Inline::Link { text, offset }];
+                may(phrase("any memory that it can reach, and {} escapes on {}", words))
             }
             Rule::PassedToCall(index) => {
-                let operand = function.value(ir.operands(self.writer)[index as usize]);
-                let mut words = phrase("{} may write through its argument {}", [callee(), operand]);
-                if let Some(Rule::Unknown(missing)) = dependence.operand_rule {
-                    words.push(". ".into());
-                    words.extend(self.unproven(missing));
-                }
-                words
+                let operand = function.value(ir.operands(call)[index as usize]);
+                let why = match dependence.operand_rule {
+                    Some(Rule::Unknown(missing @ Missing::Identity(..))) => {
+                        [phrase(". ", []), self.unproven(missing)].concat()
+                    }
+                    _ => phrase(", in the same object", []),
+                };
+                may([phrase("what its argument {} points to", [operand]), why].concat())
             }
-            Rule::CallVsCall => phrase("{} may write memory that this call touches", [callee()]),
-            Rule::Errno => phrase(
-                "{} may set `errno`, and nothing says that this memory is not `errno`",
-                [callee()],
-            ),
+            Rule::ReadByCall => phrase("This call may read what it writes", []),
+            Rule::CallVsCall => may(phrase("memory that this call touches", [])),
+            Rule::Errno => {
+                may(phrase("`errno`, and nothing says that this memory is not `errno`", []))
+            }
             Rule::AtomicOrdering => {
                 phrase("Atomic ordering: another thread's writes may become visible here", [])
             }
             Rule::Volatile => phrase("Both are volatile, so they stay in order", []),
             Rule::Fence => phrase("It counts as a write to all memory", []),
             Rule::StackRestore => phrase("It may free the dynamic `alloca`", []),
-            Rule::ReturnsTwice => phrase("{} may return again, after later writes", [callee()]),
+            Rule::ReturnsTwice => phrase("The call may return again, after later writes", []),
             Rule::Unreadable => phrase("It could not be read, so it may write anything", []),
             Rule::Limit(limit) => phrase(
                 "Even our own search ran into its {}",

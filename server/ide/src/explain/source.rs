@@ -5,7 +5,7 @@ use std::iter::successors;
 use ir_grammar::{AttachmentKind, DebugNode, Item, MetadataSyntax, Name, ValueId};
 use serde::Serialize;
 
-use super::names::shorten;
+use super::names::abbreviate;
 use crate::Document;
 use crate::demangle::demangle;
 use crate::document::Part;
@@ -13,7 +13,6 @@ use crate::function::FunctionView;
 
 /// Also ends a cycle of scopes or of inlined frames.
 const LONGEST_CHAIN: usize = 256;
-const LONGEST_FUNCTION: usize = 60;
 
 /// What the paths of standard libraries, system headers and downloaded crates contain.
 const LIBRARIES: [&str; 10] = [
@@ -78,8 +77,7 @@ impl Frames {
         let (own, innermost, outermost) = (self.own()?, self.0.first()?, self.0.last()?);
         let mut text = own.place();
         if innermost != own {
-            let function =
-                innermost.function.as_ref().map(|it| shorten(it, LONGEST_FUNCTION) + " at ");
+            let function = innermost.function.as_ref().map(|it| abbreviate(it) + " at ");
             text +=
                 &format!(", inlined from {}{}", function.unwrap_or_default(), innermost.place());
         }

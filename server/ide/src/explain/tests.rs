@@ -93,6 +93,31 @@ define i32 @f() {
 }
 
 #[test]
+fn a_call_is_told_how_it_reaches_what_a_store_wrote() {
+    let text = "declare void @use(i32, i32, ptr) memory(argmem: readwrite)
+define void @f(ptr %p, ptr %q) {
+  store i32 0, ptr %p
+  call void @use(i32 1, i32 2, ptr %q)
+  ret void
+}";
+    check(
+        text,
+        "call void",
+        expect![[r#"
+        2 = MemoryDef(1) on line 4, `call @use(1, 2, %q)`
+
+        1 writer. It may also see memory as the function found it.
+
+        - may: 1 = MemoryDef(liveOnEntry) on line 3, `store i32 0, ptr %p`
+          This call may touch what its argument `%q` points to. `%p` and `%q` are both arguments without `noalias`.
+
+        0 readers in this function.
+
+        LLVM agrees. The defining access and clobber is 1 = MemoryDef(liveOnEntry) on line 3, `store i32 0, ptr %p` (rule `passed-to-call`)."#]],
+    );
+}
+
+#[test]
 fn a_hover_shows_a_few_writers() {
     let stores = "  store i32 0, ptr %q\n".repeat(5);
     let text =
