@@ -51,11 +51,13 @@ impl Term {
     }
 }
 
+type ByOperands = FxHashMap<(Term, Term), SmallVec<[ValueId; 2]>>;
+
 pub(crate) struct Translator<'a> {
     function: &'a Function,
     flow: &'a Flow,
     /// The values that a translation may arrive at, by their first and last operands.
-    existing: OnceCell<FxHashMap<(Term, Term), SmallVec<[ValueId; 2]>>>,
+    existing: OnceCell<ByOperands>,
     wide_phis: FxHashMap<ValueId, FxHashMap<BlockId, ValueId>>,
 }
 
