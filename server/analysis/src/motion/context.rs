@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use ir_grammar::{BlockId, Function, ValueId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{Action, Attempt, Move, Obstacle, Refusal};
@@ -24,6 +24,8 @@ pub(super) struct Context<'a> {
     pub(super) focus: Option<ValueId>,
     users: OnceCell<FxHashMap<ValueId, SmallVec<[ValueId; 2]>>>,
     pub(super) returns_twice: OnceCell<bool>,
+    /// The blocks from which some path leaves the function.
+    leaving: OnceCell<FxHashSet<BlockId>>,
     budget: usize,
 }
 
@@ -35,8 +37,18 @@ impl<'a> Context<'a> {
         focus: Option<ValueId>,
     ) -> Self {
         let explainer = Explainer::new(function, flow, ssa);
-        let (users, returns_twice) = Default::default();
-        Self { function, flow, ssa, explainer, focus, users, returns_twice, budget: ROUND_BUDGET }
+        let (users, returns_twice, leaving) = Default::default();
+        Self {
+            function,
+            flow,
+            ssa,
+            explainer,
+            focus,
+            users,
+            returns_twice,
+            leaving,
+            budget: ROUND_BUDGET,
+        }
     }
 
     /// The legal ones among the attempts can all be applied, in this order.
@@ -85,6 +97,22 @@ impl<'a> Context<'a> {
             users
         });
         users.get(&value).map_or(&[], |users| users)
+    }
+
+    /// Whether no path from the block leaves the function.
+    pub(super) fn is_endless(&self, block: BlockId) -> bool {
+        let cfg = self.flow.cfg();
+        let leaving = self.leaving.get_or_init(|| {
+            let mut pending: Vec<_> =
+                cfg.blocks().filter(|&it| cfg.successors(it).is_empty()).collect();
+            let mut leaving = FxHashSet::from_iter(pending.iter().copied());
+            while let Some(block) = pending.pop() {
+                pending
+                    .extend(cfg.predecessors(block).iter().filter(|&&from| leaving.insert(from)));
+            }
+            leaving
+        });
+        !leaving.contains(&block)
     }
 
     /// Pays for examining `count` things on behalf of an instruction.

@@ -46,8 +46,12 @@ fn remove(context: &mut Context<'_>, store: ValueId, block: BlockId) -> Result<M
                 return Err(Obstacle::MayNotContinue.at(later));
             }
         }
+        let exit = shape::terminator(function, block);
+        // Before an endless loop, a store may be the program's whole purpose.
+        if context.is_endless(block) {
+            return Err(Obstacle::MayNotContinue.at(exit));
+        }
         if flow.cfg().successors(block).is_empty() {
-            let exit = shape::terminator(function, block);
             if !is_local {
                 return Err(Obstacle::Returns.at(exit));
             }
@@ -59,7 +63,6 @@ fn remove(context: &mut Context<'_>, store: ValueId, block: BlockId) -> Result<M
             pending.extend(seen.insert((next, iterations)).then_some((next, 0, iterations)));
         }
     }
-    // Where all that follows is an endless loop, the store may be the program's whole purpose.
-    let end = end.ok_or(Obstacle::MayNotContinue.at(shape::terminator(function, block)))?;
+    let end = end.expect("some path leads out of the function, and so has an end");
     Ok(Move { steps: vec![Step::Remove(store)], landmark: Landmark::Instruction(end) })
 }
