@@ -69,12 +69,14 @@ fn forward(
     let nearest = context.check_unwritten_since(load, AccessId::LIVE_ON_ENTRY).err();
     let refusal = nearest.unwrap_or(Obstacle::NoSource.at(load));
     let store = refusal.blocker;
-    let is_source = safety::is_store(function, store) && flow.dominates(function, store, load);
-    let def = ssa.access(store).filter(|_| is_source).ok_or(refusal)?;
+    let def = ssa.access(store).filter(|_| safety::is_store(function, store)).ok_or(refusal)?;
     let (stored, address) = (function.operands(store)[0], function.operands(store)[1]);
     let is_same_number = numbering.number(address) == numbering.number(function.operands(load)[0]);
     if !is_same_number && !context.has_same_address(store, load) {
         return Err(refusal);
+    }
+    if !flow.dominates(function, store, load) {
+        return Err(Obstacle::SomePaths.at(store));
     }
     context.check_unwritten_since(load, def)?;
     safety::check_movable(function, store)?;

@@ -184,7 +184,7 @@ impl<'a> Branch<'a> {
         firsts.dedup_by_key(|twin| self.places[twin].arm);
         let has_twin = |arm| firsts.get(arm).is_some_and(|twin| self.places[twin].arm == arm);
         if let Some(arm) = (0..self.arms.len()).find(|&arm| !has_twin(arm)) {
-            return Err(Obstacle::NoTwin.at(self.arms[arm][0]));
+            return Err(self.lack_of_twin(context, instruction, arm));
         }
         let terminator = shape::terminator(function, self.block);
         let is_missing = |&&operand: &&ValueId| {
@@ -219,6 +219,17 @@ impl<'a> Branch<'a> {
         }
         self.hoisted.extend(twins);
         Ok(Move { steps, landmark: Landmark::Block(self.block) })
+    }
+
+    /// Where the arm has the same load but in another state, its writer is to blame.
+    fn lack_of_twin(&self, context: &Context<'_>, instruction: ValueId, arm: usize) -> Refusal {
+        let function = context.function;
+        let key = |load: ValueId| {
+            (&function[load].ty, function.pointer_operand(load).map(|it| self.numbering.number(it)))
+        };
+        let writer = |&other| self.writers.get(&other).filter(|_| key(other) == key(instruction));
+        let members = &self.arms[arm];
+        members.iter().find_map(writer).copied().unwrap_or(Obstacle::NoTwin.at(members[0]))
     }
 
     fn check_store_rises(&self, context: &mut Context<'_>, store: ValueId) -> Result<(), Refusal> {

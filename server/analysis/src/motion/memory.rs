@@ -131,7 +131,7 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Whether a load has the address of the last run of `store`, which dominates it.
+    /// Whether a load has the address of `store`, within one iteration.
     pub(super) fn has_same_address(&mut self, store: ValueId, load: ValueId) -> bool {
         let locations = Location::of(self.function, store).zip(Location::of(self.function, load));
         locations.is_some_and(|(first, second)| {

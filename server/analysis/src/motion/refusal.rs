@@ -41,6 +41,8 @@ pub enum Obstacle {
     NoTwin,
     /// No earlier store or load has the value.
     NoSource,
+    /// It stores to the same address, but not on every path.
+    SomePaths,
     /// It stores to the same address, but another type.
     OtherType,
     VolatileOrAtomic,

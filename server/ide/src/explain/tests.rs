@@ -45,7 +45,7 @@ fn an_inlined_access_is_shown_at_the_users_line() {
         - `noalias` on `%b`: frees 1 load in this loop
         - `noalias` on `%hist`: frees 1 load in this loop
 
-        Cannot be hoisted: line 6 may write its memory (`unknown`).
+        Cannot be hoisted: line 6 may write its memory (not proved to be another object).
 
         LLVM agrees. The defining access and clobber is 2 = MemoryPhi({entry,liveOnEntry},{loop,1}) on line 4, because of 1 = MemoryDef(2) (rule `unknown`)."#]],
     );

@@ -1,6 +1,7 @@
 //! Moves and refusals in words.
 
 use ir_grammar::{Function, Span, ValueId};
+use memssa_analysis::alias::{Missing, Rule};
 use memssa_analysis::motion::{Action, Attempt, Hazard, Landmark, Obstacle, Refusal};
 
 use crate::Markup;
@@ -33,7 +34,7 @@ impl Prose<'_> {
         landmark.map_or(words.clone(), |landmark| format!("{words} {preposition} {landmark}"))
     }
 
-    /// Such as "line 12 may write its memory (`unknown`)". It calls `subject` "it".
+    /// Such as "line 12 may write its memory (`captured`)". It calls `subject` "it".
     pub(super) fn reason(self, refusal: Refusal, subject: Option<ValueId>) -> Vec<Inline> {
         let blocker = match Some(refusal.blocker) == subject {
             true => "it".into(),
@@ -42,7 +43,7 @@ impl Prose<'_> {
         let mut words = vec![blocker, " ".into(), predicate(refusal.obstacle).into()];
         match refusal.obstacle {
             Obstacle::Writes(rule) | Obstacle::Reads(rule) => {
-                words.extend([" (".into(), Inline::Code(rule.name().to_owned()), ")".into()]);
+                words.extend([" (".into(), ground(rule), ")".into()]);
             }
             Obstacle::Guards(hazard) => words.extend([", and ".into(), danger(hazard).into()]),
             _ => {}
@@ -104,6 +105,7 @@ fn predicate(obstacle: Obstacle) -> &'static str {
         Obstacle::NoExit => "has no exit to go to that only the loop leads to",
         Obstacle::NoTwin => "is in an arm that is not sure to do the same",
         Obstacle::NoSource => "follows no store or load that has its value",
+        Obstacle::SomePaths => "stores there, but not on every path to it",
         Obstacle::OtherType => "stores another type there",
         Obstacle::VolatileOrAtomic => "is volatile or atomic",
         Obstacle::Convergent => "is convergent",
@@ -112,6 +114,18 @@ fn predicate(obstacle: Obstacle) -> &'static str {
         Obstacle::Malformed => "is not valid IR, or not IR that memssa knows",
         Obstacle::Coroutine => "begins a coroutine that is not split yet",
         Obstacle::Limit => "is where the search reached its limit",
+    }
+}
+
+/// A rule's name, unless no rule applied: then what could not be proved.
+fn ground(rule: Rule) -> Inline {
+    match rule {
+        Rule::Unknown(Missing::Identity(..)) => "not proved to be another object".into(),
+        Rule::Unknown(Missing::Offset(_)) => "same base, not proved to be another offset".into(),
+        Rule::Unknown(Missing::Invariance(_)) => {
+            "same base, which changes between iterations".into()
+        }
+        _ => Inline::Code(rule.name().to_owned()),
     }
 }
 

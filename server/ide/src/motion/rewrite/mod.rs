@@ -141,7 +141,15 @@ impl<'a> Writer<'a> {
     /// Adds a line below the anchor.
     fn insert(&mut self, line: &str) {
         let Self { anchor, newline, .. } = *self;
-        self.patches.push(match self.comment_after(anchor) {
+        let comment = self.comment_after(anchor);
+        // More code follows on the anchor's line, and one break before it is enough.
+        if let Some((last, text)) = self.patches.last_mut().filter(|_| comment.is_none())
+            && *last == (anchor..anchor)
+            && text.ends_with(newline)
+        {
+            return text.extend([line, newline]);
+        }
+        self.patches.push(match comment {
             Some(comment) => {
                 (anchor + comment.len()..anchor + comment.len(), format!("{newline}{line}"))
             }

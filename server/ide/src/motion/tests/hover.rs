@@ -1,0 +1,41 @@
+use expect_test::{Expect, expect};
+
+use super::module;
+use crate::Document;
+
+#[track_caller]
+fn check(body: &str, expected: Expect) {
+    let marked = module(body);
+    let hover = Document::new(marked.replace("$0", "")).hover(marked.find("$0").unwrap());
+    let text = hover.unwrap().text.to_string();
+    let is_ours =
+        |paragraph: &&str| paragraph.contains(" be hoisted") || paragraph.contains("` to `");
+    expected.assert_eq(&text.split("\n\n").filter(is_ours).collect::<Vec<_>>().join("\n"));
+}
+
+#[test]
+fn a_free_load_names_the_annotations_that_would_change() {
+    check(
+        "e: br i1 %c, label %loop, label %exit
+         loop: store i32 0, ptr @b  br i1 %c, label %then, label %exit
+         then: %x = lo$0ad i32, ptr @a, !noundef !0
+         br label %loop
+         exit: ret i32 0",
+        expect![[r#"
+            Can be hoisted out of the loop at %loop, without `!noundef !0`. That would change:
+            - line 3: `3 = MemoryPhi({e,liveOnEntry},{then,1})` to `3 = MemoryPhi({loop.preheader,liveOnEntry},{then,1})`"#]],
+    );
+}
+
+#[test]
+fn a_blocked_load_names_the_line() {
+    check(
+        "e: br label %loop\nloop: %x = lo$0ad i32, ptr %p\ncall void @anything()  br label %loop",
+        expect!["Cannot be hoisted: line 4 may write its memory (`reachable`)."],
+    );
+}
+
+#[test]
+fn a_load_outside_loops_has_no_such_line() {
+    check("%x = lo$0ad i32, ptr %p  ret i32 %x", expect![""]);
+}

@@ -1,0 +1,131 @@
+//! A move changes no more of the text than it must.
+
+use expect_test::expect;
+
+use super::{moved, optimized};
+use crate::{Document, Pass};
+
+const NUMBERED: &str = "\
+define i32 @f(ptr %0, i1 %1) {
+\t; stays above the branch
+\tbr label %3
+
+3:                       ; preds = %3, %2
+\t%4 = phi i32 [ 0, %2 ], [ %6, %3 ]
+\t; stays in the loop
+\t$0%5 = load   i32,
+\t       ptr %0 ; moves along
+\t  #dbg_value(i32 %4, !0, !DIExpression(), !0)
+\t%6 = add i32 %4, %5
+\tbr i1 %1, label %3, label %7
+
+7:                       ; preds = %3
+\tret i32 %6
+}
+!0 = !{}
+";
+
+#[test]
+fn comments_and_layout_stay_and_only_passed_numbers_change() {
+    expect![[r#"
+        define i32 @f(ptr %0, i1 %1) {
+          %3 = load   i32,
+                 ptr %0 ; moves along
+          ; stays above the branch
+          br label %4
+
+        4:                       ; preds = %4, %2
+          %5 = phi i32 [ 0, %2 ], [ %6, %4 ]
+          ; stays in the loop
+            #dbg_value(i32 %5, !0, !DIExpression(), !0)
+          %6 = add i32 %5, %3
+          br i1 %1, label %4, label %7
+
+        7:                       ; preds = %4
+          ret i32 %6
+        }
+        !0 = !{}
+    "#]]
+    .assert_eq(&moved("Hoist", NUMBERED).unwrap().replace('\t', "  "));
+}
+
+#[test]
+fn the_way_a_file_was_saved_stays() {
+    let saved = |text: &str| format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"));
+    assert_eq!(moved("Hoist", &saved(NUMBERED)), moved("Hoist", NUMBERED).map(|it| saved(&it)));
+}
+
+#[test]
+fn a_block_whose_address_is_taken_keeps_its_number() {
+    let text = format!("{NUMBERED}@target = global ptr blockaddress(@f, %3)\n");
+    let after = moved("Hoist", &text).unwrap();
+    assert!(after.contains("%v5 = load") && after.contains("\n3:"), "{after}");
+}
+
+#[test]
+fn use_lists_forbid_a_move_unless_they_are_mere_text() {
+    let with = |line: &str| moved("Hoist", &format!("{NUMBERED}@g = global i8 0\n{line}\n"));
+    assert!(with("uselistorder ptr @g, { 1, 0 }").unwrap_err().contains("uselistorder"));
+    assert!(with("; uselistorder\n!1 = !{!\"uselistorder\"}").is_ok());
+}
+
+#[test]
+fn new_names_are_quoted_and_unique() {
+    let text = "\
+define void @f(i1 %c, ptr %p) {
+  br i1 %c, label %\"a b\", label %\"a b.preheader\"
+\"a b\":
+  $0%x = load i8, ptr %p
+  br label %\"a b\"
+\"a b.preheader\":
+  ret void
+}
+";
+    expect![[r#"
+        define void @f(i1 %c, ptr %p) {
+          br i1 %c, label %"a b.preheader.6", label %"a b.preheader"
+
+        "a b.preheader.6":
+          %x = load i8, ptr %p
+          br label %"a b"
+        "a b":
+          br label %"a b"
+        "a b.preheader":
+          ret void
+        }
+    "#]]
+    .assert_eq(&moved("Hoist", text).unwrap());
+}
+
+#[test]
+fn a_removed_instruction_leaves_its_comment_and_its_neighbours() {
+    let text = "\
+define <2 x ptr> @f(ptr %p) {
+  store <2 x ptr> zeroinitializer, ptr %p ; why
+  store <2 x ptr> <ptr @f, ptr null>, ptr %p  %1 = load <2 x ptr>, ptr %p  ret <2 x ptr> %1
+}
+";
+    expect![[r#"
+        define <2 x ptr> @f(ptr %p) {
+          ; why
+          store <2 x ptr> <ptr @f, ptr null>, ptr %p    ret <2 x ptr> <ptr @f, ptr null>
+        }
+    "#]]
+    .assert_eq(&optimized(text, Pass::ALL).0);
+}
+
+#[test]
+fn moves_are_offered_from_the_indentation_and_only_on_accesses() {
+    let text = NUMBERED.replace("$0", "");
+    let titles = |at: &str| {
+        let moves = Document::new(text.clone()).moves(text.find(at).unwrap());
+        moves.into_iter().map(|it| it.title + "\n").collect::<String>()
+    };
+    expect![[r#"
+        Hoist `%5` out of the loop at `%3`
+        Sink `%5` out of the loop
+        Replace `%5` by a known value
+    "#]]
+    .assert_eq(&titles("\t%5 ="));
+    assert_eq!([titles("%6 ="), titles("define"), titles("!0 =")], [""; 3]);
+}
