@@ -10,6 +10,7 @@ mod features;
 mod framing;
 mod graph;
 mod lifecycle;
+mod motion;
 mod names;
 mod random_edits;
 mod settings;

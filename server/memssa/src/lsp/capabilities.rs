@@ -3,7 +3,7 @@
 use memssa_ide::Encoding;
 use tower_lsp::lsp_types::*;
 
-use super::code_actions::PROVIDERS;
+use super::code_actions::KINDS;
 use super::commands::COMMANDS;
 use super::server::Server;
 
@@ -91,7 +91,10 @@ pub(super) fn initialize(server: &Server, params: &InitializeParams) -> Initiali
             prepare_provider: Some(true),
             work_done_progress_options: Default::default(),
         })),
-        code_action_provider: Some((!PROVIDERS.is_empty()).into()),
+        code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
+            code_action_kinds: Some(KINDS.iter().map(|&kind| kind.into()).collect()),
+            ..Default::default()
+        })),
         code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
         execute_command_provider: Some(ExecuteCommandOptions {
             commands: COMMANDS.iter().map(|(name, _)| (*name).to_owned()).collect(),

@@ -6,7 +6,11 @@ use super::snapshot::Snapshot;
 
 type Provider = fn(&Snapshot, &CodeActionParams) -> Vec<CodeAction>;
 
-pub(super) const PROVIDERS: &[Provider] =
+/// VS Code puts "Refactor" in its context menu only if that kind is announced.
+pub(super) const KINDS: &[&str] =
+    &["quickfix", "refactor.move", "refactor.rewrite", "source.graph"];
+
+const PROVIDERS: &[Provider] =
     &[super::explain::quick_fixes, super::motion::actions, super::graph::code_actions];
 
 pub(super) fn code_actions(

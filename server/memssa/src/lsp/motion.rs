@@ -15,8 +15,13 @@ pub(super) fn actions(snapshot: &Snapshot, params: &CodeActionParams) -> Vec<Cod
         match edits {
             Ok(edits) => Some(CodeAction { edit: Some(snapshot.edit(edits)), ..action }),
             // Another client would offer it as an action that does nothing.
-            Err(reason) => (snapshot.support.disabled_actions)
-                .then(|| CodeAction { disabled: Some(CodeActionDisabled { reason }), ..action }),
+            Err(_) if !snapshot.support.disabled_actions => None,
+            Err(reason) => Some(CodeAction {
+                // VS Code's menu shows the title alone.
+                title: format!("{} — {reason}", action.title),
+                disabled: Some(CodeActionDisabled { reason }),
+                ..action
+            }),
         }
     };
     let moves = snapshot.document.moves(snapshot.offsets(params.range).start);
