@@ -5,6 +5,7 @@ mod graph;
 mod help;
 mod input;
 mod limits;
+mod optimize;
 mod print;
 mod why;
 
