@@ -135,7 +135,7 @@ fn a_call_may_only_read() {
             loop: store i32 0, ptr @b
             br i1 %c, label %loop, label %exit
             exit: ret i32 0
-            -- Line 3 may write its memory (`call-effects`)
+            -- Line 3 may write its memory (`read-by-call`)
             -- It is convergent
             -- It has a flag, attribute, bundle or type that may tie it to its place
             -- It may write, unwind or never return
