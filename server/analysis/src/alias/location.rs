@@ -37,8 +37,10 @@ impl Size {
         bytes.map_or(Self::After, |bytes| Self::Exact(TypeSize::from(bytes)))
     }
 
+    /// LLVM keeps no upper bound that is scalable.
     fn at_most(self) -> Self {
-        self.known().map_or(self, Self::AtMost)
+        self.known()
+            .map_or(self, |size| if size.is_scalable { Self::After } else { Self::AtMost(size) })
     }
 }
 

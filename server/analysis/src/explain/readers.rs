@@ -48,7 +48,7 @@ impl Explainer<'_> {
                     }
                     let (finding, step) = this.examine(def, instruction, state);
                     found = Some(found.map_or(finding, |known| known.and(finding)));
-                    step
+                    if found.is_some_and(Finding::is_final) { Step::EndSearch } else { step }
                 });
             if let Some(Finding::Writes(dependence)) = found {
                 readers.push(Dependence { access, ..dependence });

@@ -72,6 +72,14 @@ pub(super) enum Finding {
 }
 
 impl Finding {
+    /// Whether no other path can change it.
+    pub(super) fn is_final(self) -> bool {
+        matches!(
+            self,
+            Self::Writes(Dependence { certainty: Certainty::May, iteration: Iteration::Same, .. })
+        )
+    }
+
     pub(super) fn and(self, other: Self) -> Self {
         match (self, other) {
             (Self::Passed(rule, first), Self::Passed(_, second)) => {
