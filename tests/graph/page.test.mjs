@@ -63,9 +63,18 @@ test("selecting an access draws its memory edges and explains it", async () => {
   await picture.row("%x = load").click();
   await picture.seeLinks({
     "4 = MemoryPhi({entry,1},{body,3})": "defining · clobber",
+    "store i32 1, ptr @a": "writes",
+    "store i32 %y, ptr @a": "writes, earlier iteration",
   });
+  assert.match(await page.locator("aside").innerText(), /2 writers/);
   await page.locator("aside a", { hasText: "2 = MemoryDef" }).first().click();
   await picture.seeSelected("store i32 %y, ptr @a");
+  await picture.seeLinks({
+    "4 = MemoryPhi({entry,1},{body,3})": "defining · clobber",
+    "store i32 1, ptr @a": "writes",
+    "store i32 %y, ptr @a": "writes, earlier iteration",
+    "%x = load i32, ptr @a": "reads, later iteration",
+  });
 
   await picture.row("4 = MemoryPhi").click();
   await picture.seeLinks({
@@ -142,13 +151,13 @@ test("the page, its export and an SVG file draw a selection alike", async () => 
       const attributes = (it) => [...it.attributes].map(({ name, value }) => `${name}=${value}`);
       return elements.map((it) => [it.textContent, ...attributes(it).sort()]);
     });
-  await open(LOOP, "html", "--focus", "8");
+  await open(LOOP, "html", "--focus", "11");
   const expected = await shapes();
   assert.ok(expected.length > 10);
   const download = page.waitForEvent("download");
   await page.getByRole("button", { name: "Export" }).click();
   const exported = fs.readFileSync(await (await download).path());
-  for (const svg of [exported, draw(LOOP, "svg", "--focus", "8")]) {
+  for (const svg of [exported, draw(LOOP, "svg", "--focus", "11")]) {
     await visit(svg, "svg");
     assert.deepEqual(await shapes(), expected);
     const fill = await page

@@ -23,17 +23,12 @@ impl Explainer<'_> {
     pub fn readers(&mut self, write: AccessId) -> Readers {
         let ssa = self.ssa;
         let mut readers = Vec::new();
-        let Access::Def { instruction: writer, .. } = ssa[write] else {
+        if !matches!(ssa[write], Access::Def { .. }) {
             return Readers { readers, is_complete: true };
-        };
+        }
         self.steps_left = SEARCHES * SEARCH_LIMIT;
-        let is_allocation = self.alias.is_local_object(writer);
         for access in ssa.accesses() {
-            let Some(reader) = ssa[access].instruction() else { continue };
-            self.alias.forget_questions();
-            let may_read = is_allocation && ssa[access].is_use()
-                || self.alias.may_read(reader, writer, Iterations::Across).clobbers;
-            if !may_read || ssa[access].is_use() && self.alias.is_constant_load(reader).is_some() {
+            if !self.may_read(access, write) {
                 continue;
             }
             let mut found: Option<Finding> = None;
@@ -58,5 +53,20 @@ impl Explainer<'_> {
             }
         }
         Readers { readers, is_complete: true }
+    }
+
+    /// Whether an access would be a reader of `write`, if that is among its writers.
+    ///
+    /// So the readers of all writes take one search for each access, not one for each pair.
+    pub fn may_read(&mut self, access: AccessId, write: AccessId) -> bool {
+        let ssa = self.ssa;
+        let Some((reader, writer)) = ssa[access].instruction().zip(ssa[write].instruction()) else {
+            return false;
+        };
+        self.alias.forget_questions();
+        let is_use = ssa[access].is_use();
+        let may_read = is_use && self.alias.is_local_object(writer)
+            || self.alias.may_read(reader, writer, Iterations::Across).clobbers;
+        may_read && !(is_use && self.alias.is_constant_load(reader).is_some())
     }
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use ir_grammar::{Kind, Linkage, ValueId};
 use memssa_analysis::alias::{Missing, Rule};
 use memssa_analysis::explain::{
-    Certainty, Dependence, Fix, Iteration, Readers, SEARCH_LIMIT, Standing, Writers,
+    Certainty, Dependence, Explainer, Fix, Iteration, Readers, SEARCH_LIMIT, Standing, Writers,
 };
 use memssa_analysis::mssa::{AccessId, Cause, Mode};
 
@@ -25,13 +25,15 @@ const LARGEST_FIXED_AT_A_GLANCE: usize = 4000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Length {
+    /// A glance without fixes and hoisting, whose trials each take the whole function.
+    Brief,
     Glance,
     Whole,
 }
 
 impl Length {
     fn shown(self, at_a_glance: usize) -> usize {
-        if self == Length::Glance { at_a_glance } else { usize::MAX }
+        if self == Length::Whole { usize::MAX } else { at_a_glance }
     }
 }
 
@@ -44,11 +46,25 @@ impl FunctionView<'_> {
     ) -> Markup {
         let mut explainer = self.explainer();
         let writers = explainer.writers(access);
+        self.explain_writers(&mut explainer, access, instruction, &writers, length)
+    }
+
+    pub(crate) fn explain_writers(
+        &self,
+        explainer: &mut Explainer<'_>,
+        access: AccessId,
+        instruction: ValueId,
+        writers: &Writers,
+        length: Length,
+    ) -> Markup {
         let standing =
             self.llvm_answer(access).map_or(Standing::Agrees, |it| explainer.standing(access, it));
-        let is_quick =
-            length == Length::Whole || self.ir().values.len() <= LARGEST_FIXED_AT_A_GLANCE;
-        let fixes = if is_quick { self.fixes(&mut explainer, access) } else { Vec::new() };
+        let is_quick = match length {
+            Length::Brief => false,
+            Length::Glance => self.ir().values.len() <= LARGEST_FIXED_AT_A_GLANCE,
+            Length::Whole => true,
+        };
+        let fixes = if is_quick { self.fixes(explainer, access) } else { Vec::new() };
 
         let mut text = Markup::default();
         let mut heading = vec![Inline::Strong(self.spell(access))];
@@ -58,17 +74,19 @@ impl FunctionView<'_> {
         }
         heading.extend(self.source_note(instruction));
         text.paragraph(heading);
-        text.paragraph(self.verdict(access, instruction, &writers));
+        text.paragraph(self.verdict(access, instruction, writers));
         if standing != Standing::Agrees {
             text.paragraph(self.describe_standing(standing));
         }
-        self.list_writers(instruction, &writers, length, &mut text);
+        self.list_writers(instruction, writers, length, &mut text);
         if length == Length::Whole && !self.ssa()[access].is_use() {
             self.list_readers(&explainer.readers(access), &mut text);
         }
         self.list_fixes(&fixes, length, &mut text);
-        describe_hoisting(self, instruction, &mut text);
-        self.describe_llvm(access, standing, &writers, &mut text);
+        if length != Length::Brief {
+            describe_hoisting(self, instruction, &mut text);
+        }
+        self.describe_llvm(access, standing, writers, &mut text);
         text
     }
 

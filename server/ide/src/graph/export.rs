@@ -12,7 +12,7 @@ use super::selection::{Selection, Selector};
 use super::{GraphError, GraphView, access_near, line_of, title};
 use crate::diagnostics::Report;
 use crate::document::ItemRef;
-use crate::function::FunctionView;
+use crate::function::{FunctionView, contain};
 use crate::{Diagnostic, Document};
 
 #[derive(Clone, Debug, Default)]
@@ -86,8 +86,11 @@ fn interactive(
     options: &GraphOptions,
 ) -> Result<(String, Vec<Report>), GraphError> {
     let draw = |&definition: &ItemRef<'_>| {
-        let function = FunctionView::transient(definition);
-        Ok((contents(&function, options)?.pack(), Report::of_text(&function)))
+        let drawn = contain(|| {
+            let function = FunctionView::transient(definition);
+            Ok((contents(&function, options)?.pack(), Report::of_text(&function)))
+        });
+        drawn.unwrap_or_else(|| Ok((String::new(), Report::of_failure(definition))))
     };
     let drawn: Result<(Vec<_>, Vec<_>), _> =
         definitions.par_iter().with_max_len(1).map(draw).collect();
@@ -109,8 +112,10 @@ fn contents(function: &FunctionView<'_>, options: &GraphOptions) -> Result<Conte
     shown.dedup();
     let (pictures, selections) = rayon::join(
         || diagrams.par_iter().map(Picture::new).collect::<Result<Vec<_>, _>>(),
-        || shown.iter().map(|&access| (access.index(), selector.select(access))).collect(),
+        || selector.select_each(&shown),
     );
+    // The focus comes last, to replace a selection that may have been abridged.
+    let selections = selections.into_iter().chain(selection).map(|it| (it.access, it)).collect();
     Ok(Contents {
         title: title(function),
         line: line_of(function, AccessId::LIVE_ON_ENTRY),

@@ -7,9 +7,9 @@ use super::diagram::{Diagram, EdgeKind, NodeKind, RowKind};
 use super::layout::{Layout, Point, Rectangle, SHORT_TAG, TAG_GAP};
 use super::{GraphQuery, GraphView};
 use crate::Document;
-use crate::fixture::{DIAMOND, place, with_cursor};
+use crate::fixture::with_cursor;
 
-const LOOP: &str = "\
+pub(super) const LOOP: &str = "\
 @a = global i32 0
 @b = global i32 0
 define i32 @f(i1 %c) {
@@ -162,73 +162,10 @@ end:
 }
 
 /// The graph with the access at the cursor selected.
-fn graph(text: &str, at: &str) -> Value {
+pub(super) fn graph(text: &str, at: &str) -> Value {
     let (document, offset) = with_cursor(text, at);
     let query = GraphQuery { offset, select: vec![offset], ..GraphQuery::default() };
     serde_json::to_value(document.graph(&query).unwrap()).unwrap()
-}
-
-#[track_caller]
-fn check_links(text: &str, at: &str, expected: Expect) {
-    let (document, offset) = with_cursor(text, at);
-    let mut out = String::new();
-    for link in graph(text, at)["selection"]["links"].as_array().unwrap() {
-        let access = link["access"].as_u64().map(|it| it as usize);
-        let other = document.graph(&GraphQuery { offset, access, ..GraphQuery::default() });
-        let start = other.unwrap().selected().unwrap();
-        let other = place(&document, start..document.line_at(start).end);
-        writeln!(out, "{other} {} {}", link["roles"], link["tag"]).unwrap();
-    }
-    expected.assert_eq(&out);
-}
-
-#[test]
-fn a_load_is_linked_to_what_it_depends_on() {
-    check_links(
-        LOOP,
-        "$0  %x = load",
-        expect![[r#"
-        7 body: ["clobber","defining"] "defining · clobber"
-    "#]],
-    );
-    check_links(
-        LOOP,
-        "$0%z = load",
-        expect![[r#"
-        10 store i32 %y, ptr @a ["clobber","defining"] "defining · clobber"
-    "#]],
-    );
-}
-
-#[test]
-fn a_store_is_linked_to_its_clobber_and_its_readers() {
-    check_links(
-        LOOP,
-        "$0store i32 %y, ptr @a",
-        expect![[r#"
-        7 body: ["clobber","defining"] "defining · clobber"
-    "#]],
-    );
-    check_links(
-        &DIAMOND.replace("2, ptr @a", "2, ptr @b"),
-        "$0store i32 2",
-        expect![[r#"
-        5 store i32 1, ptr @a ["defining"] "defining"
-        3 @f(i1 %c) { ["clobber"] "clobber"
-    "#]],
-    );
-}
-
-#[test]
-fn a_phi_is_linked_to_its_operands() {
-    check_links(
-        LOOP,
-        "bo$0dy:",
-        expect![[r#"
-        5 store i32 1, ptr @a ["defining"] "from entry"
-        11 store i32 %y, ptr @b ["defining"] "from body"
-    "#]],
-    );
 }
 
 #[test]

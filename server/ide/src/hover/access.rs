@@ -14,16 +14,16 @@ const MOST_EDGES: usize = 20;
 pub(super) fn hover(function: &FunctionView<'_>, offset: usize) -> Option<Hover> {
     let access = function.access_at(offset)?;
     let Some(instruction) = function.ssa()[access].instruction() else {
-        let mut text = Markup::default();
-        text.paragraph([Inline::Strong(function.spell(access))]);
-        describe_phi(function, access, &mut text);
+        let text = describe_phi(function, access);
         return Some(Hover { range: function.access_range(access), text });
     };
     let text = function.explanation(access, instruction, Length::Glance);
     Some(Hover { range: function.locate(function.ir().source.values[instruction].span), text })
 }
 
-fn describe_phi(function: &FunctionView<'_>, phi: AccessId, text: &mut Markup) {
+pub(crate) fn describe_phi(function: &FunctionView<'_>, phi: AccessId) -> Markup {
+    let mut text = Markup::default();
+    text.paragraph([Inline::Strong(function.spell(phi))]);
     let incoming = function.ssa()[phi].incoming();
     for &(block, access) in incoming.iter().take(MOST_EDGES) {
         let from = Inline::Code(format!("%{}", function.ir().blocks[block].name));
@@ -32,6 +32,7 @@ fn describe_phi(function: &FunctionView<'_>, phi: AccessId, text: &mut Markup) {
     if incoming.len() > MOST_EDGES {
         text.bullet([Inline::Text(format!("and {} more edges", incoming.len() - MOST_EDGES))]);
     }
+    text
 }
 
 #[cfg(test)]

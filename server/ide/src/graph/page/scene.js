@@ -66,7 +66,10 @@ export class Scene {
     const linked = links.map((link) => this.row(link.access));
     this.svg.classList.toggle("dimmed", own !== undefined);
     this.mark("selected", [own]);
-    this.mark("linked", linked);
+    this.mark(
+      "linked",
+      linked.filter((row) => row !== own),
+    );
     const drawn = links.flatMap((link, index) => {
       const other = linked[index];
       const room = numberOf(other?.parentElement, "room");

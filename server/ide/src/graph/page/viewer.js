@@ -37,8 +37,10 @@ export class Viewer {
     if (!scene) return;
 
     const undrawn = scene.select(selection) + (selection?.omitted ?? 0);
-    const more = undrawn > 0 ? [`Memory edges not drawn: ${undrawn}.`] : [];
-    this.#label(title, view, [...scene.notices, ...more]);
+    this.#label(title, view, scene.notices);
+    find("#undrawn", HTMLElement).textContent = undrawn
+      ? `Memory edges not drawn: ${undrawn}.`
+      : "";
     const atCursor = cursor === undefined ? undefined : scene.at(cursor - line);
     scene.mark("cursor", [atCursor, atCursor?.closest(".node")]);
 

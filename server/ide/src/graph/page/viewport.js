@@ -4,6 +4,8 @@
 /** @import { Box } from "./types" */
 
 const MARGIN = 24;
+/** What stays in sight above and below a row whose edges do not fit. */
+const CONTEXT = 60;
 const MOST_SCALE = 4;
 /** A small picture is not blown up past this when it is fitted. */
 const MOST_FITTED_SCALE = 1.25;
@@ -94,10 +96,11 @@ export class Viewport {
       this.#centre(part);
     }
     const { clientWidth, clientHeight } = this.#canvas;
-    for (const box of [whole, part]) {
-      const { x, y, width, height } = this.#onCanvas(box);
-      this.pan(nudge(x, width, clientWidth), nudge(y, height, clientHeight));
-    }
+    const [outer, inner] = [this.#onCanvas(whole), this.#onCanvas(part)];
+    const across = outer.width + 2 * MARGIN <= clientWidth ? outer : inner;
+    const around = { y: inner.y - CONTEXT, height: inner.height + 2 * CONTEXT };
+    const down = outer.height + 2 * MARGIN <= clientHeight ? outer : around;
+    this.pan(nudge(across.x, across.width, clientWidth), nudge(down.y, down.height, clientHeight));
   }
 
   /**

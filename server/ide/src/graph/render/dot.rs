@@ -102,7 +102,7 @@ fn write_links(
         let accesses = node.rows.iter().filter_map(|row| Some(row.access?.index()));
         ports.extend(accesses.map(|access| (access, format!("n{index}:a{access}:w"))));
     }
-    for link in &selection.links {
+    for link in &selection.links.drawn {
         let Some((own, other)) = ports.get(&selection.access).zip(ports.get(&link.access)) else {
             continue;
         };

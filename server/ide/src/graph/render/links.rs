@@ -34,7 +34,7 @@ impl Overlay {
 
     pub(super) fn draw(&mut self, selection: &Selection, anchors: &FxHashMap<usize, Anchor>) {
         // The most telling come first in the list, and last in the picture, on top.
-        for link in selection.links.iter().rev() {
+        for link in selection.links.drawn.iter().rev() {
             if let Some((own, other)) =
                 anchors.get(&selection.access).zip(anchors.get(&link.access))
             {

@@ -143,7 +143,7 @@ fn write_row(
     let access = row.access.map(Id::index);
     let state = match selection.zip(access) {
         Some((selection, access)) if selection.access == access => " selected",
-        Some((selection, access)) if selection.links.iter().any(|it| it.access == access) => {
+        Some((selection, access)) if selection.links.drawn.iter().any(|it| it.access == access) => {
             " linked"
         }
         _ => "",
