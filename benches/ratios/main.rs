@@ -1,6 +1,6 @@
 //! Speed and memory of the release binary, as ratios against `opt-22` in the same run.
 //!
-//!     cargo bench --bench ratios -- FILE.ll... [--only print|editor|scaling]
+//!     cargo bench --bench ratios -- FILE.ll... [--only print|editor|graph|scaling]
 //!
 //! It prints the tables of `docs/performance.md`, which has the method. Memory is read from Linux's
 //! `/proc`.
@@ -9,6 +9,7 @@
 #[path = "../../tests/protocol/client.rs"]
 mod client;
 mod editor;
+mod graph;
 mod scaling;
 
 use std::fs;
@@ -38,6 +39,8 @@ enum Table {
     Print,
     /// An editing session on the largest file
     Editor,
+    /// The graph of each file's function with the most blocks
+    Graph,
     /// Generated inputs, and others ten times their size
     Scaling,
 }
@@ -56,6 +59,9 @@ fn main() {
     }
     if let Some(largest) = files.last().filter(|_| is_wanted(Table::Editor)) {
         editor::measure(largest);
+    }
+    if is_wanted(Table::Graph) && !files.is_empty() {
+        graph::measure(&files);
     }
     if is_wanted(Table::Scaling) {
         scaling::measure();

@@ -1,6 +1,8 @@
-// Takes the manual's screenshots of VS Code. It needs what main.mjs needs.
+// Takes the manual's screenshots of VS Code and of the graph. It needs what main.mjs needs.
 
+import { execFileSync } from "node:child_process";
 import path from "node:path";
+import { pathToFileURL } from "node:url";
 
 import { read } from "./harness/index.mjs";
 import { launch, repository } from "./harness/launch.mjs";
@@ -8,8 +10,8 @@ import { launch, repository } from "./harness/launch.mjs";
 const BRIGHTEN = read("docs/examples/brighten.ll");
 
 const { workbench: vscode, close } = await launch({ deviceScaleFactor: 2 });
-const save = async (name) => {
-  const clip = await vscode.page.locator(".part.editor").boundingBox();
+const save = async (name, selector) => {
+  const clip = await vscode.page.locator(selector).boundingBox();
   await vscode.page.screenshot({ path: path.join(repository, "docs/images", name), clip });
 };
 
@@ -20,7 +22,15 @@ try {
   await vscode.goToMark(BRIGHTEN, "%4 = lo$0ad");
   await vscode.seeLine(/%4 = load.* MemoryUse/);
   await vscode.hover(/store i32 %inc/);
-  await save("hover.png");
+  await save("hover.png", ".part.editor");
+
+  const graph = ["graph", "brighten.ll", "--focus", "35", "-o", "brighten.html"];
+  execFileSync(vscode.server, graph, { cwd: vscode.folder });
+  await vscode.page.setViewportSize({ width: 1280, height: 760 });
+  await vscode.page.emulateMedia({ colorScheme: "dark" });
+  await vscode.page.goto(pathToFileURL(path.join(vscode.folder, "brighten.html")).href);
+  await vscode.page.locator(".row.selected").waitFor();
+  await save("graph.png", "body");
 } finally {
   await close();
 }
