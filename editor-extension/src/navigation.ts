@@ -11,6 +11,8 @@ import type { Server } from "./server";
 type Request<Result> = lsp.RequestType<lsp.TextDocumentPositionParams, Result | null, void>;
 
 const NO_ACCESS = "This line has no memory access.";
+const NO_WRITERS = "This line has no load, store or call that can be reached.";
+const NO_SOURCE = "This line has no debug location. Compile with -g.";
 const STATUS_MS = 3000;
 
 export function registerNavigation(server: Server): vscode.Disposable[] {
@@ -18,6 +20,8 @@ export function registerNavigation(server: Server): vscode.Disposable[] {
     command("goTo", goTo),
     command("goToDefiningAccess", () => visit(server, requests.DEFINING_ACCESS, NO_ACCESS)),
     command("goToClobber", () => visit(server, requests.CLOBBER, NO_ACCESS)),
+    command("showWriters", () => visit(server, requests.WRITERS, NO_WRITERS, "peekLocations")),
+    command("goToSourceLine", () => visit(server, requests.SOURCE_LINE, NO_SOURCE)),
     command("copyFunction", () => copyFunction(server)),
   ];
 }
@@ -40,11 +44,12 @@ async function askAtCursor<Result>(
   );
 }
 
-/** Goes to one location, lists several, and says `ifNone` at the cursor, as F12 does. */
+/** As F12 does, it lists several locations, and says `ifNone` at the cursor. It may list one too. */
 async function visit(
   server: Server,
   request: Request<lsp.Location[]>,
   ifNone: string,
+  action: "goToLocations" | "peekLocations" = "goToLocations",
 ): Promise<void> {
   const editor = activeIrEditor();
   const found = (await askAtCursor(server, request, editor)) ?? [];
@@ -52,7 +57,7 @@ async function visit(
   const locations = found.map((location) => converter.asLocation(location));
   const cursor = [editor.document.uri, editor.selection.active];
   await vscode.commands.executeCommand(
-    "editor.action.goToLocations",
+    `editor.action.${found.length > 0 ? action : "goToLocations"}`,
     ...cursor,
     locations,
     "peek",

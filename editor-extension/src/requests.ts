@@ -10,6 +10,8 @@ type Place = lsp.TextDocumentPositionParams;
 
 export const DEFINING_ACCESS = request<Place, lsp.Location[] | null>("definingAccess");
 export const CLOBBER = request<Place, lsp.Location[] | null>("clobber");
+export const WRITERS = request<Place, lsp.Location[] | null>("writers");
+export const SOURCE_LINE = request<Place, lsp.Location[] | null>("sourceLine");
 export const ANNOTATED_FUNCTION = request<Place, string | null>("annotatedFunction");
 
 export interface FunctionEntry {

@@ -31,6 +31,43 @@ test("the context menu leads to the defining access and to the clobber", async (
   await vscode.editor.getByText("This line has no memory access.").waitFor();
 });
 
+test("Show Writers lists the writers of a load, and leads to one", async (vscode) => {
+  await vscode.open("writers.ll", BRIGHTEN);
+  await vscode.seeLine(/%4 = load.* MemoryUse/);
+  await vscode.goToMark(BRIGHTEN, "$0  %4 = load");
+  await vscode.contextMenu("Show Writers");
+  const rows = vscode.page.locator(".reference-zone-widget .monaco-list-row");
+  await eventually(async () => {
+    const texts = await rows.allInnerTexts();
+    assert.equal(texts.length, 3);
+    [/@brighten/, /store i32 %inc/, /store i8 %conv4/].forEach((it, at) => {
+      assert.match(texts[at], it);
+    });
+  });
+  await rows.last().dblclick();
+  await vscode.seeCursorAtMark(BRIGHTEN, "$0store i8 %conv4");
+
+  await vscode.goToMark(BRIGHTEN, "$0ret void");
+  await vscode.command("memssa: Show Writers");
+  await vscode.editor.getByText("This line has no load, store or call").waitFor();
+});
+
+test("Go to Source Line opens the line that a load comes from", async (vscode) => {
+  const source = read("docs/examples/brighten.c");
+  vscode.write("brighten.c", source);
+  await vscode.open("source.ll", BRIGHTEN);
+  await vscode.seeLine(/%4 = load.* MemoryUse/);
+  await vscode.goToMark(BRIGHTEN, "$0  %4 = load");
+  await vscode.contextMenu("Go to Source Line");
+  await vscode.activeTab("brighten.c");
+  await vscode.seeCursorAtMark(source, "b->$0bias");
+
+  await vscode.open("bare.ll", TWO_GLOBALS);
+  await vscode.goToMark(TWO_GLOBALS, "$0store i32 1");
+  await vscode.command("memssa: Go to Source Line");
+  await vscode.editor.getByText("This line has no debug location.").waitFor();
+});
+
 test("a function is copied with its annotations", async (vscode) => {
   await vscode.open("copy.ll", TWO_GLOBALS);
   await vscode.command("memssa: Copy Function with MemorySSA");
