@@ -19,12 +19,18 @@ function graphTest(name, body) {
     const fail = (error) => /\/fake\.html/.test(error.stack) && errors.push(error.message);
     vscode.page.on("console", listen).on("pageerror", fail);
     try {
-      await body(vscode, new Picture(vscode.webview));
+      await body(vscode, new Picture(vscode.webview), errors);
     } finally {
       vscode.page.off("console", listen).off("pageerror", fail);
     }
     assert.deepEqual(errors, []);
   });
+}
+
+/** A key that is pressed in a webview reaches VS Code a little later. */
+async function focusEditor(vscode) {
+  await vscode.page.keyboard.press("Control+1");
+  await vscode.page.locator(".editor-instance > .monaco-editor.focused").waitFor();
 }
 
 graphTest("the cursor and the graph follow each other", async (vscode, picture) => {
@@ -34,7 +40,7 @@ graphTest("the cursor and the graph follow each other", async (vscode, picture) 
 
   await vscode.goToMark(LOOP, "$0  %z = load");
   await picture.seeSelected("%z = load");
-  await picture.seeLinks({ "store i32 %y, ptr @b": "defining · clobber" });
+  await picture.seeLinks({ "store i32 %y, ptr @b": "defining · clobber · writes" });
   await vscode.goToMark(LOOP, "$0store i8 0");
   await picture.seeSelected("store i8 0");
   await vscode.goToMark(LOOP, "$0%y = add");
@@ -44,7 +50,7 @@ graphTest("the cursor and the graph follow each other", async (vscode, picture) 
   await picture.seeSelected("store i32 %y, ptr @b");
   await vscode.page.keyboard.press("ArrowUp");
   await picture.seeSelected("store i32 %y, ptr @a");
-  await vscode.page.keyboard.press("Control+1");
+  await focusEditor(vscode);
   await vscode.seeCursorAtMark(LOOP, "$0store i32 %y, ptr @a");
 });
 
@@ -56,7 +62,7 @@ graphTest(
     await vscode.page.getByRole("button", { name: "Show Graph" }).click();
     await picture.seeSelected("%z = load");
     await picture.root.getByRole("button", { name: "Zoom out" }).click();
-    await vscode.page.keyboard.press("Control+1");
+    await focusEditor(vscode);
     await vscode.goToMark(LOOP, "%y = add i32 %x, 1$0");
     await picture.root.locator(".node.cursor", { hasText: "%x = load" }).waitFor();
     const place = await picture.place(picture.row("%z = load"));
@@ -90,3 +96,22 @@ graphTest("the panel shows names as text, takes the theme and exports", async (v
     assert.match(svg, /class="row use[^"]* selected/);
   });
 });
+
+graphTest(
+  "the panel runs no other script, and its errors are noticed",
+  async (vscode, picture, errors) => {
+    await vscode.open("policy.ll", LOOP);
+    await vscode.editor.getByRole("button", { name: "MemorySSA graph" }).last().click();
+    await picture.row("store i8 0").waitFor();
+    const hasRun = await picture.root.locator("body").evaluate((body) => {
+      const script = body.ownerDocument.createElement("script");
+      script.textContent = "window.hasRun = true";
+      body.append(script);
+      window.dispatchEvent(new MessageEvent("message", { data: { type: "graph" } }));
+      return window.hasRun;
+    });
+    assert.equal(hasRun, undefined);
+    await eventually(() => assert.match(errors.join("\n"), /Content Security Policy[^]*undefined/));
+    errors.length = 0;
+  },
+);
