@@ -1,10 +1,11 @@
 // Takes the manual's screenshots of VS Code and of the graph. It needs what main.mjs needs.
 
+import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 
-import { read } from "./harness/index.mjs";
+import { eventually, read } from "./harness/index.mjs";
 import { launch, repository } from "./harness/launch.mjs";
 
 const BRIGHTEN = read("docs/examples/brighten.ll");
@@ -16,13 +17,19 @@ const save = async (name, selector) => {
 };
 
 try {
-  await vscode.page.setViewportSize({ width: 1100, height: 720 });
+  await vscode.page.setViewportSize({ width: 1100, height: 780 });
+  vscode.configure({ "editor.hover.above": false });
   vscode.write("brighten.c", read("docs/examples/brighten.c"));
   await vscode.open("brighten.ll", BRIGHTEN);
+  await vscode.seeLine(/MemoryUse/);
   await vscode.goToMark(BRIGHTEN, "%4 = lo$0ad");
   await vscode.seeLine(/%4 = load.* MemoryUse/);
-  await vscode.hover(/store i32 %inc/);
-  await save("hover.png", ".part.editor");
+  // A lens or a hint that arrives late closes the hover.
+  await eventually(async () => {
+    const hover = await vscode.hover(/store i32 %inc/);
+    await save("hover.png", ".part.editor");
+    assert.ok(await hover.isVisible());
+  });
 
   const graph = ["graph", "brighten.ll", "--focus", "35", "-o", "brighten.html"];
   execFileSync(vscode.server, graph, { cwd: vscode.folder });
