@@ -12,8 +12,6 @@ use crate::{RUNS, baseline_time, median, megabytes, milliseconds, peak_memory, p
 const SCREEN: u32 = 60;
 const TIMED_EDITS: usize = 500;
 const FURTHER_EDITS: usize = 10_000;
-/// A column inside the opcode of a store.
-const OPCODE: u32 = 3;
 
 /// A line's number and text.
 type Line<'a> = (u32, &'a str);
@@ -21,6 +19,8 @@ type Line<'a> = (u32, &'a str);
 struct Session<'a> {
     text: &'a str,
     stores: Vec<Line<'a>>,
+    /// Loads and stores.
+    accesses: Vec<Line<'a>>,
     baseline: Duration,
     client: Client,
     random: fastrand::Rng,
@@ -28,24 +28,28 @@ struct Session<'a> {
 
 pub(crate) fn measure(file: &Path) {
     let text = &std::fs::read_to_string(file).unwrap();
-    let stores = lines_with(text, "  store ");
+    let stores = lines_with(text, |line| line.starts_with("  store "));
+    let accesses = lines_with(text, |line| opcode_column(line).is_some());
     assert!(!stores.is_empty(), "{}: there is no store to edit beside", file.display());
     let baseline = median((0..RUNS).map(|_| baseline_time(file)).collect());
     let random = fastrand::Rng::with_seed(0);
-    let mut session = Session { text, stores, baseline, client: Client::start(), random };
+    let client = Client::start();
+    let mut session = Session { text, stores, accesses, baseline, client, random };
 
     let name = file.file_name().unwrap().display();
     println!("\n| Editing `{name}` | Figure | Ratio |\n|---|--:|--:|");
     session.open();
     session.edit_bodies();
+    session.look_around();
     session.edit_items("an attribute group", "attributes ");
     session.edit_items("metadata", "!");
+    session.survey();
     session.edit_on();
 }
 
 impl Session<'_> {
     fn open(&mut self) {
-        let line = self.random.choice(&self.stores).unwrap().0;
+        let store @ (line, _) = *self.random.choice(&self.stores).unwrap();
         let open = open_message(self.text, 0).to_string();
         let mut start = || {
             _ = self.client.child.kill();
@@ -62,7 +66,7 @@ impl Session<'_> {
         let mut hovers = Vec::new();
         let check = timed(|| {
             while self.client.count_received("textDocument/publishDiagnostics") == 0 {
-                hovers.push(self.ask("textDocument/hover", line));
+                hovers.push(self.ask("textDocument/hover", store));
                 sleep(Duration::from_millis(5));
             }
         });
@@ -71,25 +75,60 @@ impl Session<'_> {
     }
 
     fn edit_bodies(&mut self) {
-        let (mut edits, mut hovers, mut definitions) = (Vec::new(), Vec::new(), Vec::new());
+        let mut edits = Vec::new();
         for _ in 0..TIMED_EDITS {
             let &(line, store) = self.random.choice(&self.stores).unwrap();
             edits.push(timed(|| {
                 self.client.edit((line, 0), (line, 0), &format!("{store}\n"));
                 assert_ne!(hints_around(&mut self.client, line), json!([]));
             }));
-            hovers.push(self.ask("textDocument/hover", line));
-            definitions.push(self.ask("textDocument/definition", line));
             self.client.edit((line, 0), (line + 1, 0), "");
         }
         self.row("Edit beside a store to hints, median", median(edits.clone()));
         self.row("The same, 95th percentile", percentile(edits, 95));
-        self.row("Hover, 95th percentile", percentile(hovers, 95));
+    }
+
+    /// The first question about a load or store whose hints are on the screen.
+    fn look_around(&mut self) {
+        let (mut hovers, mut definitions, mut actions) = (Vec::new(), Vec::new(), Vec::new());
+        self.client.diagnostics();
+        for _ in 0..TIMED_EDITS {
+            let access @ (line, text) = *self.random.choice(&self.accesses).unwrap();
+            hints_around(&mut self.client, line);
+            hovers.push(self.ask("textDocument/hover", access));
+            definitions.push(self.ask("textDocument/definition", access));
+            let cursor = (line, opcode_column(text).unwrap());
+            let params = json!({
+                "textDocument": {"uri": URI},
+                "range": range(cursor, cursor),
+                "context": {"diagnostics": []},
+            });
+            actions.push(timed(|| _ = self.client.request("textDocument/codeAction", params)));
+        }
+        self.row("Hover on a load or store, median", median(hovers.clone()));
+        self.row("The same, 95th percentile", percentile(hovers, 95));
         self.row("Definition, 95th percentile", percentile(definitions, 95));
+        self.row("Code actions, 95th percentile", percentile(actions, 95));
+    }
+
+    /// What an editor asks about the whole file once the typing pauses.
+    fn survey(&mut self) {
+        let stores = self.stores.clone();
+        let mut once = || {
+            self.keystroke(&stores);
+            timed(|| {
+                for method in ["documentSymbol", "foldingRange", "codeLens"] {
+                    let params = json!({"textDocument": {"uri": URI}});
+                    self.client.request(&format!("textDocument/{method}"), params);
+                }
+            })
+        };
+        let times = (0..RUNS).map(|_| once()).collect();
+        self.row("Outline, folds and lenses after an edit", median(times));
     }
 
     fn edit_items(&mut self, what: &str, prefix: &str) {
-        let lines = lines_with(self.text, prefix);
+        let lines = lines_with(self.text, |line| line.starts_with(prefix));
         if !lines.is_empty() {
             let times = (0..TIMED_EDITS).map(|_| self.keystroke(&lines)).collect();
             self.row(&format!("Keystroke in {what}, 95th percentile"), percentile(times, 95));
@@ -119,8 +158,9 @@ impl Session<'_> {
         time
     }
 
-    fn ask(&mut self, method: &str, line: u32) -> Duration {
-        timed(|| assert_ne!(self.client.request_at(method, line, OPCODE), Value::Null))
+    fn ask(&mut self, method: &str, (line, text): Line<'_>) -> Duration {
+        let column = opcode_column(text).unwrap();
+        timed(|| assert_ne!(self.client.request_at(method, line, column), Value::Null))
     }
 
     fn row(&self, measure: &str, time: Duration) {
@@ -140,8 +180,14 @@ impl Session<'_> {
     }
 }
 
-fn lines_with<'a>(text: &'a str, prefix: &str) -> Vec<Line<'a>> {
-    (0..).zip(text.lines()).filter(|(_, line)| line.starts_with(prefix)).collect()
+fn lines_with(text: &str, is_wanted: impl Fn(&str) -> bool) -> Vec<Line<'_>> {
+    (0..).zip(text.lines()).filter(|(_, line)| is_wanted(line)).collect()
+}
+
+/// A column inside the opcode, if the line is a load or a store.
+fn opcode_column(line: &str) -> Option<u32> {
+    let load = || line.find(" = load ").filter(|_| line.starts_with("  %")).map(|at| at + 4);
+    line.starts_with("  store ").then_some(3).or_else(load).map(|column| column as u32)
 }
 
 pub(crate) fn hints_around(client: &mut Client, line: u32) -> Value {
