@@ -8,9 +8,10 @@ use ir_grammar::{
     ValueId,
 };
 
-use super::Explainer;
+use super::{Explainer, SEARCH_LIMIT};
+use crate::alias::Limits;
 use crate::cfg::{Flow, LoopId};
-use crate::mssa::{AccessId, Clobbers, MemorySsa, Mode};
+use crate::mssa::{AccessId, Clobbers, MemorySsa, Mode, Walker};
 
 /// The most candidates that are tried for one load.
 const TRIALS: usize = 16;
@@ -83,13 +84,21 @@ impl Explainer<'_> {
         }
         let mut fixes: Vec<Fix> = Vec::new();
         let mut trials = 0..TRIALS;
+        let mut copy = None;
         for ladder in self.candidates(access, answer, holder) {
             let is_implied = |promises: &[Promise]| {
                 fixes.iter().any(|fix| fix.promises.iter().all(|it| promises.contains(it)))
             };
             let rungs = ladder.into_iter().filter(|promises| !is_implied(promises));
             let weakest = rungs.zip(&mut trials).find_map(|(promises, _)| {
-                let freed = self.try_promises(&promises, answers, check_limit, holder);
+                let amended = copy.get_or_insert_with(|| self.function.clone());
+                amended.prototype.clone_from(&self.function.prototype);
+                amended.globals.clone_from(&self.function.globals);
+                promises.iter().for_each(|promise| promise.make(amended));
+                if !self.may_free(amended, access, answer, holder) {
+                    return None;
+                }
+                let freed = self.freed(amended, answers, check_limit, holder);
                 freed.iter().any(|it| it.load == load).then_some(Fix {
                     promises,
                     freed,
@@ -104,33 +113,51 @@ impl Explainer<'_> {
         fixes
     }
 
-    fn try_promises(
+    /// Most candidates fail, which one unlimited walk shows far sooner than all of LLVM's answers.
+    /// Promises only take writes away, so the old graph will do.
+    fn may_free(
         &self,
-        promises: &[Promise],
+        amended: &Function,
+        access: AccessId,
+        answer: AccessId,
+        holder: Option<LoopId>,
+    ) -> bool {
+        let Self { flow, ssa, .. } = *self;
+        let mut walker = Walker::new(amended, flow, ssa, Limits::LLVM, SEARCH_LIMIT);
+        let best = walker.clobber_afresh(access).access;
+        self.is_gain(Place::of(ssa, answer), Place::of(ssa, best), holder)
+    }
+
+    fn freed(
+        &self,
+        amended: &Function,
         before: &Clobbers,
         check_limit: u32,
         holder: Option<LoopId>,
     ) -> Vec<Freed> {
         let Self { flow, ssa: old, .. } = *self;
-        let mut function = self.function.clone();
-        promises.iter().for_each(|promise| promise.make(&mut function));
-        let new = MemorySsa::new(&function, flow);
-        let after = Clobbers::new(&function, flow, &new, Mode::Optimized, check_limit);
-        let is_in = |holder, place: Place| flow.loops().contains(holder, place.block(&function));
-        let freed = old.accesses().filter(|&access| old[access].is_use()).filter_map(|access| {
+        let new = MemorySsa::new(amended, flow);
+        let after = Clobbers::new(amended, flow, &new, Mode::Optimized, check_limit);
+        let is_held = |access| holder.is_none_or(|it| flow.loops().contains(it, old.block(access)));
+        let uses = old.accesses().filter(|&access| old[access].is_use() && is_held(access));
+        let freed = uses.filter_map(|access| {
             let load = old[access].instruction()?;
             let operand = after.operand(&new, new.access(load)?)?;
             let (from, to) =
                 (Place::of(old, before.operand(old, access)?), Place::of(&new, operand));
-            let is_freed = match holder {
-                Some(holder) => {
-                    is_in(holder, Place::Def(load)) && is_in(holder, from) && !is_in(holder, to)
-                }
-                None => to.is_above(from, &function, flow),
-            };
-            is_freed.then_some(Freed { load, operand: new.number(operand) })
+            self.is_gain(from, to, holder).then_some(Freed { load, operand: new.number(operand) })
         });
         freed.collect()
+    }
+
+    /// Whether an answer that moves like this frees its load.
+    fn is_gain(&self, from: Place, to: Place, holder: Option<LoopId>) -> bool {
+        let Self { function, flow, .. } = *self;
+        let is_in = |holder, place: Place| flow.loops().contains(holder, place.block(function));
+        match holder {
+            Some(holder) => is_in(holder, from) && !is_in(holder, to),
+            None => to.is_above(from, function, flow),
+        }
     }
 }
 
