@@ -22,6 +22,8 @@ pub(super) struct Cache {
     provisional: Vec<Key>,
     /// How often an open assumption, or what leans on one, was used.
     leanings: u32,
+    /// How many questions have come here, whether their answers were known or not.
+    asked: u64,
     depth: u32,
     steps_left: u32,
 }
@@ -101,6 +103,8 @@ impl AliasAnalysis<'_> {
         let is_mirrored = first.pointer > second.pointer;
         let key = if is_mirrored { (second, first, at) } else { (first, second, at) };
         let orient = |answer: Answer| if is_mirrored { answer.swapped() } else { answer };
+        self.cache.asked += 1;
+        let asked = self.cache.asked;
         if let Some(entry) = self.cache.recall(&key) {
             self.limit_hit = self.limit_hit.or(entry.limit_hit);
             return orient(entry.answer);
@@ -116,6 +120,12 @@ impl AliasAnalysis<'_> {
         self.cache.depth -= 1;
         let limit_hit = self.limit_hit.filter(|_| answer.overlap == Overlap::May);
         self.limit_hit = earlier_limit.or(limit_hit);
+        // Constant offsets alone give the same from either side, and are quickly compared again.
+        // A long run of stores to one array would fill the cache with millions of such pairs.
+        if answer.is_no() && answer.rule == Rule::DisjointOffsets && self.cache.asked == asked {
+            self.cache.entries.remove(&key);
+            return orient(answer);
+        }
         orient(self.cache.settle(
             key,
             Entry { answer, limit_hit, standing: Standing::Final },
