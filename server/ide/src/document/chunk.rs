@@ -1,13 +1,14 @@
 //! The unit of sharing between versions of a document: a run of whole items that never changes.
 
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use ir_grammar::{Heading, Item, ItemKind, Name, outline, parse_item};
+use memchr::memmem::Finder;
 use rayon::prelude::*;
 
-use super::NameClass;
 use super::tree::Size;
+use super::{NameClass, TIE_WORDS};
 
 const MOST_ITEMS: usize = if cfg!(test) { 3 } else { 64 };
 const MOST_BYTES: usize = 16 << 10;
@@ -62,11 +63,13 @@ impl Chunk {
             });
             if !takes_next {
                 let range = range.start + start..range.start + item.end;
+                let text = buffer[range.clone()].as_bytes();
                 let size = Size {
                     bytes: range.len(),
-                    newlines: memchr::memchr_iter(b'\n', buffer[range.clone()].as_bytes()).count(),
+                    newlines: memchr::memchr_iter(b'\n', text).count(),
                     chunks: 1,
                     banners: usize::from(kind == ItemKind::Banner),
+                    ties: usize::from(has_tie_word(text)),
                     classes: classes(&entries),
                 };
                 chunks.push(Chunk {
@@ -132,6 +135,11 @@ fn item_after(text: &str, offset: usize) -> Option<usize> {
     // The first heading may be only the rest of an item.
     let mut starts = outline(&text[line..]).skip(1).map(|heading| line + heading.range.start);
     starts.find(|&start| text[..start].ends_with('\n'))
+}
+
+fn has_tie_word(text: &[u8]) -> bool {
+    static FINDERS: LazyLock<[Finder<'static>; 2]> = LazyLock::new(|| TIE_WORDS.map(Finder::new));
+    FINDERS.iter().any(|finder| finder.find(text).is_some())
 }
 
 fn classes(entries: &[Entry]) -> [u32; NameClass::ALL.len()] {

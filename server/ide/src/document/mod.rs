@@ -36,6 +36,10 @@ pub(crate) type ChunkKey = u64;
 
 const ALL_KEYS: Range<ChunkKey> = 0..ChunkKey::MAX;
 
+/// The words by which text anywhere can depend on the inside of a function. A move has to know of
+/// them at every step of the cursor, so the chunks that hold them are counted.
+pub(crate) const TIE_WORDS: [&str; 2] = ["blockaddress", "uselistorder"];
+
 /// A text and what is known about it. Features are methods of this type, and speak in byte offsets.
 ///
 /// A clone takes constant time and does not see later edits. Clones share one cache of analyses.
@@ -142,6 +146,12 @@ impl Document {
             Some((start + slot.bytes(), self.slots.at_or_after(slot.key + 1)?))
         })
         .take_while(move |(start, _)| *start < range.end && !range.is_empty())
+    }
+
+    /// The text of each chunk that holds one of [`TIE_WORDS`], if only in a comment.
+    pub(crate) fn texts_with_ties(&self) -> impl Iterator<Item = &str> {
+        let slots = (0..).map_while(|before| self.slots.seek(|_, end| end.ties > before));
+        slots.map(|(_, slot)| slot.chunk.text())
     }
 
     /// The slot that holds `offset`; at the end of the document, the last.

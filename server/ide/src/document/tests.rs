@@ -2,13 +2,14 @@ use ir_grammar::{Name, outline};
 
 use super::*;
 
-const LINES: [&str; 14] = [
+const LINES: [&str; 15] = [
     "define void @f() {\n",
     "define void @g() { ret void } define void @h() {\r\n",
     "  store i8 0, ptr @\"😀é\"\n",
     "}\n",
     "declare void @g()\n",
     "@a = global i8 0 @b = global i8 1\n",
+    "@c = global ptr blockaddress(@f, %1)\n",
     "!0 = !{}\n",
     "!1 = !{!0}\r\n",
     "!40 = !{}",
@@ -22,6 +23,8 @@ const LINES: [&str; 14] = [
 /// Compares all that a document says with what a plain scan of `text` does.
 fn assert_holds(document: &Document, text: &str) {
     assert_eq!(document.text(0..document.len()), text);
+    let ties = |text: &str| text.matches("blockaddress").count();
+    assert_eq!(document.texts_with_ties().map(ties).sum::<usize>(), ties(text));
     let slots = document.slots_in(0..document.len());
     let items: Vec<_> = slots.flat_map(|(_, slot)| document.items_of(slot)).collect();
     let headings: Vec<_> = outline(text).map(|it| (it.kind, it.name, it.range)).collect();

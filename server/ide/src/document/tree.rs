@@ -19,6 +19,8 @@ pub(super) struct Size {
     pub(super) newlines: usize,
     pub(super) chunks: usize,
     pub(super) banners: usize,
+    /// How many chunks hold one of [`TIE_WORDS`](super::TIE_WORDS).
+    pub(super) ties: usize,
     /// How many chunks hold each class of item.
     pub(super) classes: [u32; NameClass::ALL.len()],
 }
@@ -32,6 +34,7 @@ impl Add for Size {
             newlines: self.newlines + other.newlines,
             chunks: self.chunks + other.chunks,
             banners: self.banners + other.banners,
+            ties: self.ties + other.ties,
             classes: std::array::from_fn(|class| self.classes[class] + other.classes[class]),
         }
     }

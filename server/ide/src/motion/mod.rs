@@ -18,6 +18,7 @@ pub(crate) use self::hover::describe_hoisting;
 pub use self::optimize::OptimizeOptions;
 use self::prose::{Prose, capitalized};
 use crate::Document;
+use crate::document::TIE_WORDS;
 use crate::function::FunctionView;
 
 /// One way to move or remove an instruction.
@@ -53,14 +54,14 @@ impl Document {
         };
 
         let prose = Prose { function: &function, moved: function.ir() };
-        let ties = std::cell::LazyCell::new(|| Ties::of(self));
+        let ties = Ties::of(self);
         let offer = |attempt: &Attempt| {
             let edits = match &attempt.outcome {
                 Ok(_) if ties.has_use_lists => Err(USE_LISTS.to_owned()),
                 Ok(planned) => {
                     let mut editor = Editor::new(function.ir().clone());
                     editor.apply([planned]);
-                    Ok(edits(&function, &editor, *ties))
+                    Ok(edits(&function, &editor, ties))
                 }
                 Err(refusal) => Err(prose.plain_reason(*refusal, Some(instruction))),
             };
@@ -120,8 +121,7 @@ impl Ties {
     fn of(document: &Document) -> Ties {
         let is_written = |word: &str| {
             let finder = memmem::Finder::new(word);
-            document.slots_in(0..document.len()).any(|(start, slot)| {
-                let text = document.text(start..start + slot.bytes());
+            document.texts_with_ties().any(|text| {
                 finder.find_iter(text.as_bytes()).any(|offset| {
                     let line = text[..offset].rsplit('\n').next().unwrap_or_default();
                     // Quotes split a line into code and strings, by turns.
@@ -130,9 +130,7 @@ impl Ties {
                 })
             })
         };
-        Ties {
-            has_block_addresses: is_written("blockaddress"),
-            has_use_lists: is_written("uselistorder"),
-        }
+        let [has_block_addresses, has_use_lists] = TIE_WORDS.map(is_written);
+        Ties { has_block_addresses, has_use_lists }
     }
 }

@@ -25,6 +25,8 @@ pub(super) fn code_actions(
                 .any(|wanted| format!("{kind}.").starts_with(&format!("{}.", wanted.as_str())))
         })
     };
-    let actions = PROVIDERS.iter().flat_map(|provider| provider(snapshot, params));
+    // An editor asks at every step of the cursor, and cancels what it asked before.
+    let providers = PROVIDERS.iter().take_while(|_| !snapshot.document.is_cancelled());
+    let actions = providers.flat_map(|provider| provider(snapshot, params));
     Some(actions.filter(is_wanted).map(Into::into).collect())
 }
