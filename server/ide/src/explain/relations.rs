@@ -89,7 +89,7 @@ impl FunctionView<'_> {
             };
         };
         let details =
-            [dependence.map(label), Some(self.spell(access)), self.frames(instruction).describe()];
+            [dependence.map(label), Some(self.spell(access)), self.describe_source(instruction)];
         AccessEntry {
             name: self.quote(instruction),
             detail: Vec::from_iter(details.into_iter().flatten()).join(" · "),

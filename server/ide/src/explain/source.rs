@@ -56,13 +56,25 @@ impl Document {
 
 impl FunctionView<'_> {
     pub(super) fn frames(&self, instruction: ValueId) -> Frames {
+        self.frames_naming(instruction, LONGEST_CHAIN)
+    }
+
+    /// Such as `amplify.rs:7, inlined from core::ptr::read at mod.rs:1200`.
+    pub(super) fn describe_source(&self, instruction: ValueId) -> Option<String> {
+        self.frames_naming(instruction, 1).describe()
+    }
+
+    /// Only the innermost `named` frames get their function, for demangling C++ is slow.
+    fn frames_naming(&self, instruction: ValueId, named: usize) -> Frames {
         let part = self.item.part();
         let attachment = self.ir().attachment(instruction, AttachmentKind::Debug);
         let first = node(&part, attachment.and_then(|it| it.number));
         let locations = successors(first, |location| node(&part, location.inlined_at));
-        Frames(
-            locations.take(LONGEST_CHAIN).filter_map(|location| frame(&part, location)).collect(),
-        )
+        let mut frames = Vec::new();
+        for location in locations.take(LONGEST_CHAIN) {
+            frames.extend(frame(&part, location, frames.len() < named));
+        }
+        Frames(frames)
     }
 }
 
@@ -72,8 +84,7 @@ impl Frames {
         self.0.iter().find(|frame| !frame.is_in_library()).or(self.0.last())
     }
 
-    /// Such as `amplify.rs:7, inlined from core::ptr::read at mod.rs:1200`.
-    pub(super) fn describe(&self) -> Option<String> {
+    fn describe(&self) -> Option<String> {
         let (own, innermost, outermost) = (self.own()?, self.0.first()?, self.0.last()?);
         let mut text = own.place();
         if innermost != own {
@@ -109,12 +120,12 @@ fn node<'a>(part: &Part<'a>, number: Option<u32>) -> Option<&'a DebugNode> {
 }
 
 /// Line 0 is what a compiler gives code that it has merged from several lines.
-fn frame(part: &Part<'_>, location: &DebugNode) -> Option<SourceFrame> {
+fn frame(part: &Part<'_>, location: &DebugNode, is_named: bool) -> Option<SourceFrame> {
     let scopes = successors(node(part, location.scope), |scope| node(part, scope.scope));
     let mut scopes = scopes.take(LONGEST_CHAIN);
     let file =
         scopes.clone().find_map(|scope| node(part, scope.file)).filter(|_| location.line > 0)?;
-    let subprogram = scopes.find(|scope| scope.kind == "DISubprogram");
+    let subprogram = scopes.find(|scope| scope.kind == "DISubprogram").filter(|_| is_named);
     let function = subprogram.and_then(|it| {
         it.linkage_name.as_deref().and_then(demangle).or(it.name.as_deref().map(str::to_owned))
     });

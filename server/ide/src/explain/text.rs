@@ -228,7 +228,7 @@ impl FunctionView<'_> {
     }
 
     fn source_note(&self, instruction: ValueId) -> Option<Inline> {
-        Some(format!(" ({})", self.frames(instruction).describe()?).into())
+        Some(format!(" ({})", self.describe_source(instruction)?).into())
     }
 }
 
