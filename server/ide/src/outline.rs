@@ -11,7 +11,7 @@ use crate::function::FunctionView;
 
 /// Editors ask for the outline after every edit, and only parsing finds blocks. A longer document
 /// has more of them than an editor will show.
-const LONGEST_WITH_BLOCKS: usize = 4 << 20;
+const LONGEST_WITH_BLOCKS: usize = 1 << 20;
 const UNTITLED: &str = "(module)";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
