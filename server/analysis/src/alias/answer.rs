@@ -5,7 +5,7 @@ use ir_grammar::ModRef;
 use super::{Missing, Rule};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Overlap {
+pub(crate) enum Overlap {
     No,
     May,
     /// They overlap, and may start at different addresses.
@@ -16,10 +16,9 @@ pub enum Overlap {
 
 /// About two locations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Answer {
-    pub overlap: Overlap,
-    pub rule: Rule,
+pub(crate) struct Answer {
+    pub(crate) overlap: Overlap,
+    pub(crate) rule: Rule,
     /// Where the second starts, counted from the first, if one lies wholly inside the other.
     pub(crate) offset: Option<i32>,
 }
@@ -67,10 +66,9 @@ impl Answer {
 
 /// What an instruction may do to a location. The rule accounts for the write, or for its absence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Effect {
-    pub access: ModRef,
-    pub rule: Rule,
+pub(crate) struct Effect {
+    pub(crate) access: ModRef,
+    pub(crate) rule: Rule,
     /// How the instruction's own location overlaps the one in question.
     pub(crate) answer: Option<Answer>,
 }
@@ -98,10 +96,9 @@ impl Effect {
 
 /// About two instructions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Verdict {
-    pub clobbers: bool,
-    pub rule: Rule,
+pub(crate) struct Verdict {
+    pub(crate) clobbers: bool,
+    pub(crate) rule: Rule,
     pub(crate) answer: Option<Answer>,
 }
 

@@ -26,7 +26,7 @@ pub(super) enum Capture {
 
 impl AliasAnalysis<'_> {
     /// Whether others may read or write the object. True of all that is no local object.
-    pub fn is_captured(&mut self, object: ValueId) -> bool {
+    pub(crate) fn is_captured(&mut self, object: ValueId) -> bool {
         !self.is_local_object(object) || self.capture(object) != Capture::None
     }
 

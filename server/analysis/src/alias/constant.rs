@@ -11,7 +11,7 @@ use super::{AliasAnalysis, Effect, Location, Rule, tbaa};
 
 impl AliasAnalysis<'_> {
     /// Why this is a load whose value never changes, if it is one.
-    pub fn is_constant_load(&mut self, instruction: ValueId) -> Option<Rule> {
+    pub(crate) fn is_constant_load(&mut self, instruction: ValueId) -> Option<Rule> {
         let function = self.function;
         let Kind::Load(_) = function[instruction].kind else { return None };
         if function.attachment(instruction, AttachmentKind::InvariantLoad).is_some() {

@@ -276,12 +276,6 @@ fn are_vscales(function: &Function, first: Variable, second: Variable) -> bool {
 }
 
 impl AliasAnalysis<'_> {
-    /// The pointer as a base plus a constant. Where it is not that simple, it is its own base.
-    pub fn constant_offset(&mut self, pointer: ValueId) -> (ValueId, i64) {
-        let Decomposition { base, offset, terms, .. } = self.decompose(pointer);
-        if terms.is_empty() { (base, offset) } else { (pointer, 0) }
-    }
-
     pub(super) fn decompose(&mut self, pointer: ValueId) -> Decomposition {
         let known = self.decompositions.get(&pointer).cloned();
         let sum = known.unwrap_or_else(|| {

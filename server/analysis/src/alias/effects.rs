@@ -11,13 +11,13 @@ use ir_grammar::{
 use super::tbaa;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum AccessKind {
+pub(crate) enum AccessKind {
     Use,
     Def,
 }
 
 /// The access that MemorySSA gives an instruction.
-pub fn access_kind(function: &Function, instruction: ValueId) -> Option<AccessKind> {
+pub(crate) fn access_kind(function: &Function, instruction: ValueId) -> Option<AccessKind> {
     let value = &function[instruction];
     match &value.kind {
         Kind::Load(load) => {

@@ -10,33 +10,31 @@ use super::{AliasAnalysis, Apart, Effect, Flaw, Iterations, Location, Rule, Verd
 
 /// The access that a search is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Query {
+pub(crate) struct Query {
     pub(crate) instruction: ValueId,
     /// `None` for a call or a fence. A search may have translated or widened it.
     pub(crate) location: Option<Location>,
 }
 
 impl Query {
-    pub fn of(function: &Function, instruction: ValueId) -> Self {
+    pub(crate) fn of(function: &Function, instruction: ValueId) -> Self {
         Self { instruction, location: Location::of(function, instruction) }
     }
 }
 
 impl AliasAnalysis<'_> {
-    pub fn effect(&mut self, instruction: ValueId, location: &Location, at: Iterations) -> Effect {
-        self.begin_question();
-        let effect = self.effect_on(instruction, location, at.into());
-        let is_open = !effect.access.is_empty();
-        Effect { rule: if is_open { self.blame(effect.rule) } else { effect.rule }, ..effect }
-    }
-
     /// Whether `writer` may change what `reader` reads or writes, or must stay in order with it.
-    pub fn may_write(&mut self, writer: ValueId, reader: ValueId, at: Iterations) -> Verdict {
+    pub(crate) fn may_write(
+        &mut self,
+        writer: ValueId,
+        reader: ValueId,
+        at: Iterations,
+    ) -> Verdict {
         self.clobbers(writer, &Query::of(self.function, reader), at.into())
     }
 
     /// Whether `reader` may read what `writer` writes, or let another thread do so.
-    pub fn may_read(&mut self, reader: ValueId, writer: ValueId, at: Iterations) -> Verdict {
+    pub(crate) fn may_read(&mut self, reader: ValueId, writer: ValueId, at: Iterations) -> Verdict {
         let function = self.function;
         self.begin_question();
         let verdict = match (Location::of(function, writer), Location::of(function, reader)) {

@@ -11,7 +11,7 @@ use crate::cfg::Flow;
 
 /// What may lie between the executions of two instructions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Iterations {
+pub(crate) enum Iterations {
     /// No back edge.
     Same,
     /// Back edges to this header, or to blocks after it in reverse postorder, such as the headers

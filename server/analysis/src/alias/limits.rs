@@ -3,7 +3,7 @@
 use super::Flaw;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Limits {
+pub(crate) struct Limits {
     /// Steps from a pointer towards its object.
     pub(super) search_depth: u32,
     /// Uses followed to see whether an object is captured.
@@ -28,7 +28,7 @@ enum Flaws {
 }
 
 impl Limits {
-    pub const LLVM: Self = Self {
+    pub(crate) const LLVM: Self = Self {
         search_depth: 10,
         uses: 100,
         nesting: 512,
@@ -39,7 +39,7 @@ impl Limits {
         flaws: Flaws::All,
     };
 
-    pub const OURS: Self = Self {
+    pub(crate) const OURS: Self = Self {
         search_depth: 1_000,
         uses: 100_000,
         nesting: 2_000,

@@ -6,7 +6,7 @@ use super::library::{self, Library};
 use super::{AliasAnalysis, Flaw};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Size {
+pub(crate) enum Size {
     Exact(TypeSize),
     AtMost(TypeSize),
     /// Unknown, from the pointer onwards.
@@ -68,18 +68,18 @@ impl Tags {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Location {
-    pub pointer: ValueId,
+pub(crate) struct Location {
+    pub(crate) pointer: ValueId,
     /// Bytes past a constant `pointer`. Translation across a phi folds a GEP into a constant
     /// expression that the function need not hold, and this stands for it.
     pub(crate) offset: u32,
-    pub size: Size,
+    pub(crate) size: Size,
     pub(super) tags: Tags,
 }
 
 impl Location {
     /// That of a load, a store, `atomicrmw`, `cmpxchg` or `va_arg`.
-    pub fn of(function: &Function, instruction: ValueId) -> Option<Self> {
+    pub(crate) fn of(function: &Function, instruction: ValueId) -> Option<Self> {
         let pointer = function.pointer_operand(instruction)?;
         let size_of = |value: ValueId| Size::of(function, &function[value].ty);
         let size = match function[instruction].kind {

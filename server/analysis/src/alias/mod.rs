@@ -1,7 +1,7 @@
 //! Alias analysis: whether two accesses can meet in memory, and the rule that says so.
 //!
-//! One set of rules serves two askers. With [`Limits::LLVM`] it answers as LLVM 22 does, limits,
-//! flaws and query order included. With [`Limits::OURS`], and told which [`Iterations`] a question
+//! One set of rules serves two askers. With `Limits::LLVM` it answers as LLVM 22 does, limits,
+//! flaws and query order included. With `Limits::OURS`, and told which `Iterations` a question
 //! spans, every "no" is a proof.
 //!
 //! A question about two pointers passes these layers, and the first to know decides: `targets`
@@ -36,20 +36,21 @@ mod uses;
 use ir_grammar::{BlockId, Function, MetadataId, ValueId};
 use rustc_hash::FxHashMap;
 
-pub use answer::{Answer, Effect, Overlap, Verdict};
-pub use effects::{AccessKind, access_kind};
+pub(crate) use answer::{Answer, Effect, Overlap, Verdict};
+pub(crate) use effects::{AccessKind, access_kind};
 pub use flaws::Flaw;
-pub use instructions::Query;
+pub(crate) use instructions::Query;
 pub(crate) use iterations::Apart;
-pub use iterations::Iterations;
-pub use limits::{Limit, Limits};
-pub use location::{Location, Size};
+pub(crate) use iterations::Iterations;
+pub use limits::Limit;
+pub(crate) use limits::Limits;
+pub(crate) use location::{Location, Size};
 pub(crate) use objects::strip_casts;
 pub use rule::{Missing, Rule};
 
 use crate::cfg::Flow;
 
-pub struct AliasAnalysis<'a> {
+pub(crate) struct AliasAnalysis<'a> {
     function: &'a Function,
     flow: &'a Flow,
     limits: Limits,
@@ -66,7 +67,7 @@ pub struct AliasAnalysis<'a> {
 }
 
 impl<'a> AliasAnalysis<'a> {
-    pub fn new(function: &'a Function, flow: &'a Flow, limits: Limits) -> Self {
+    pub(crate) fn new(function: &'a Function, flow: &'a Flow, limits: Limits) -> Self {
         Self {
             function,
             flow,
@@ -83,7 +84,7 @@ impl<'a> AliasAnalysis<'a> {
         }
     }
 
-    pub fn alias(&mut self, first: &Location, second: &Location, at: Iterations) -> Answer {
+    pub(crate) fn alias(&mut self, first: &Location, second: &Location, at: Iterations) -> Answer {
         self.overlap(first, second, at.into())
     }
 

@@ -109,7 +109,7 @@ pub(super) fn argument_attributes(
 
 impl AliasAnalysis<'_> {
     /// Where the search ends: an object, or a value such as a load or a phi that hides one.
-    pub fn underlying_object(&mut self, mut pointer: ValueId) -> ValueId {
+    pub(crate) fn underlying_object(&mut self, mut pointer: ValueId) -> ValueId {
         let mut steps = 0;
         while let Some(parent) = parent(self.function, pointer) {
             if steps == self.limits.search_depth {
@@ -123,7 +123,7 @@ impl AliasAnalysis<'_> {
     }
 
     /// Whether nothing that existed before the function was called can point to the object.
-    pub fn is_local_object(&self, value: ValueId) -> bool {
+    pub(crate) fn is_local_object(&self, value: ValueId) -> bool {
         let function = self.function;
         match function[value].kind {
             Kind::Alloca { .. } => true,

@@ -10,7 +10,7 @@ use super::objects::{argument_attributes, strip_casts};
 
 impl AliasAnalysis<'_> {
     /// The size of an alloca, a global, a by-value argument or an allocation, where it is certain.
-    pub fn object_size(&self, object: ValueId) -> Option<u64> {
+    pub(crate) fn object_size(&self, object: ValueId) -> Option<u64> {
         self.size_and_align(object).map(|(size, _)| size)
     }
 
