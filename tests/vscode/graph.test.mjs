@@ -11,12 +11,12 @@ import { eventually, test } from "./harness/index.mjs";
 function graphTest(name, body) {
   test(name, async (vscode) => {
     const errors = [];
-    // VS Code's own scripts complain of much, and the page's script is part of its document.
-    const listen = (message) => {
-      const isOurs = /\/(fake|index)\.html|^about:/.test(message.location().url);
-      if (message.type() === "error" && isOurs) errors.push(message.text());
+    // VS Code's own files complain of much. The page is written into a frame, so it has no file.
+    const note = (text, origin) => {
+      if (!/\.(js|wasm)\b/.test(origin)) errors.push(text);
     };
-    const fail = (error) => /\/fake\.html/.test(error.stack) && errors.push(error.message);
+    const listen = (it) => it.type() === "error" && note(it.text(), it.location().url);
+    const fail = (error) => note(error.message, error.stack);
     vscode.page.on("console", listen).on("pageerror", fail);
     try {
       await body(vscode, new Picture(vscode.webview), errors);
