@@ -23,10 +23,9 @@ test("a hoist changes the text and the hints, and one undo takes it back", async
   await vscode.seeLine(/^loop: +2 = MemoryPhi\(\{entry,liveOnEntry\},\{loop,1\}\)/m);
   await vscode.goToMark(SCALE, "%factor = lo$0ad");
   await vscode.hover(/Can be hoisted/);
-  
 
   await refactoring(vscode, /Hoist .*%factor/);
-  
+
   await vscode.page.keyboard.press("Enter");
   await vscode.seeLine(
     /^loop\.preheader:.*\n.*%field = .*\n.*%factor = load.* MemoryUse\(liveOnEntry\)/m,

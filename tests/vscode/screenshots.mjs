@@ -17,8 +17,8 @@ const save = async (name, selector) => {
 };
 
 try {
-  await vscode.page.setViewportSize({ width: 1100, height: 780 });
-  vscode.configure({ "editor.hover.above": false });
+  await vscode.page.setViewportSize({ width: 1200, height: 798 });
+  vscode.configure({ "editor.hover.above": false, "editor.stickyScroll.maxLineCount": 1 });
   vscode.write("brighten.c", read("docs/examples/brighten.c"));
   await vscode.open("brighten.ll", BRIGHTEN);
   await vscode.seeLine(/MemoryUse/);
@@ -27,6 +27,13 @@ try {
   // A lens or a hint that arrives late closes the hover.
   await eventually(async () => {
     const hover = await vscode.hover(/store i32 %inc/);
+    // VS Code cuts a hover off at 250 pixels, until its edge is dragged.
+    const { x, y, height } = await hover.boundingBox();
+    await vscode.page.mouse.move(x + 200, y + height);
+    await vscode.page.mouse.down();
+    await vscode.page.mouse.move(x + 200, y + height + 80, { steps: 4 });
+    await vscode.page.mouse.up();
+    await vscode.page.mouse.move(x + 600, y + 12);
     await save("hover.png", ".part.editor");
     assert.ok(await hover.isVisible());
   });
