@@ -188,6 +188,24 @@ fn a_cancelled_snapshot_analyses_nothing() {
 }
 
 #[test]
+fn a_cancelled_check_is_made_up_for_with_the_next_version() {
+    let stores = "  store i8 0, ptr %q\n".repeat(3);
+    let body = format!("{stores}  %v = load i8, ptr %p\n  ret void\n");
+    let mut document =
+        Document::new(format!("define void @f(ptr noalias %p, ptr %q) {{\n{body}}}"));
+    document.set_settings(Settings { check_limit: 2, ..Settings::default() });
+    let mut cancelled = document.clone();
+    cancelled.cancel_on(Arc::new(true.into()));
+    assert_eq!(cancelled.diagnostics(), []);
+
+    let mut checker = Checker::new(cancelled);
+    assert!(!checker.step() && !checker.is_done());
+    checker.update(document);
+    finish(&mut checker);
+    assert_eq!(Vec::from_iter(checker.diagnostics().iter().map(|it| it.code)), ["gave-up"]);
+}
+
+#[test]
 fn random_edits_leave_the_answers_of_a_fresh_open() {
     let scraps =
         ["\"", "{", "}", "\n", "\r\n", ";", "😀", " ", "0", "%", "@", "!", "\n;--- part\n", ""];

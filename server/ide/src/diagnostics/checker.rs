@@ -59,13 +59,20 @@ impl Checker {
         names.iter().any(|(_, aspect)| *aspect == Aspect::Meaning)
     }
 
-    /// Checks one function, or a few small items. Returns whether there is more to do.
+    /// Checks one function, or a few small items. Returns whether to go on.
+    ///
+    /// If the document is cancelled meanwhile, the work is left for its next version.
     pub fn step(&mut self) -> bool {
         while let Some(key) = self.queue.pop_front() {
-            if self.stale.remove(&key)
+            if self.stale.contains(&key)
                 && let Some(slot) = self.document.slot(key)
             {
                 let (report, facts) = Report::with_facts(&self.document, slot);
+                if self.document.is_cancelled() {
+                    self.queue.push_front(key);
+                    return false;
+                }
+                self.stale.remove(&key);
                 self.forget(key);
                 self.flagged.extend((!report.is_clean()).then_some(key));
                 self.dependents.insert(key, &facts);

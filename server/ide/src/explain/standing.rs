@@ -14,8 +14,8 @@ impl FunctionView<'_> {
         if self.has_errors() {
             return Vec::new();
         }
-        let answers =
-            self.ssa().accesses().filter_map(|access| Some((access, self.llvm_answer(access)?)));
+        let accesses = self.ssa().accesses().take_while(|_| !self.item.document.is_cancelled());
+        let answers = accesses.filter_map(|access| Some((access, self.llvm_answer(access)?)));
         let disagreements = self.explainer().disagreements(answers).into_iter();
         let diagnostic = |(access, standing): (_, Standing)| {
             let is_unsound = matches!(standing, Standing::Unsound { .. });

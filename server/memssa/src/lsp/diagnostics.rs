@@ -1,11 +1,11 @@
 //! The task that keeps one document's diagnostics current in the background.
 //!
-//! It waits for a pause in the typing, then checks in short slices on one thread. It looks for
-//! new edits between slices, and holds no lock that a request needs.
+//! It waits for a pause in the typing, then checks in short slices on one thread. An edit
+//! cancels the slice under way. It holds no lock that a request needs.
 
 use std::time::{Duration, Instant};
 
-use memssa_ide::{Checker, Severity};
+use memssa_ide::{Checker, Document, Severity};
 use tokio::sync::watch;
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
@@ -13,6 +13,7 @@ use tower_lsp::Client;
 use tower_lsp::lsp_types::{Diagnostic, DiagnosticSeverity, NumberOrString};
 
 use super::progress::Progress;
+use super::server::CancelOnDrop;
 use super::snapshot::Snapshot;
 
 const PAUSE: Duration = Duration::from_millis(150);
@@ -30,7 +31,7 @@ pub(super) async fn keep_current(
             change.ok()?;
         }
         let snapshot = latest.borrow_and_update().clone();
-        let document = snapshot.document.clone();
+        let document = until_next_edit(snapshot.document.clone(), latest.clone());
         let reaches_others;
         (checker, reaches_others) = off_thread(checker, |it| it.update(document)).await?;
         if reaches_others && snapshot.support.hint_refresh {
@@ -69,6 +70,16 @@ pub(super) async fn keep_current(
         drop(progress);
         latest.changed().await.ok()?;
     }
+}
+
+/// Cancels `document` when a later version comes, or when it is closed.
+fn until_next_edit(mut document: Document, mut latest: watch::Receiver<Snapshot>) -> Document {
+    let guard = CancelOnDrop::new(&mut document);
+    tokio::spawn(async move {
+        _ = latest.changed().await;
+        drop(guard);
+    });
+    document
 }
 
 async fn off_thread<T: Send + 'static>(

@@ -97,8 +97,7 @@ impl Server {
         job: impl FnOnce(&Snapshot) -> Option<T> + Send + 'static,
     ) -> Result<Option<T>> {
         let Some(mut snapshot) = self.snapshot(uri) else { return Ok(None) };
-        let guard = CancelOnDrop::default();
-        snapshot.document.cancel_on(guard.0.clone());
+        let _guard = CancelOnDrop::new(&mut snapshot.document);
         let _progress =
             snapshot.support.progress.then(|| Progress::begin(&self.client, "Analysing IR"));
         off_thread(move || job(&snapshot)).await
@@ -132,8 +131,15 @@ pub(super) fn refusal(message: String) -> Error {
 }
 
 /// tower-lsp cancels a request by dropping its future, which a blocking job would not notice.
-#[derive(Default)]
-struct CancelOnDrop(Arc<AtomicBool>);
+pub(super) struct CancelOnDrop(Arc<AtomicBool>);
+
+impl CancelOnDrop {
+    pub(super) fn new(document: &mut Document) -> CancelOnDrop {
+        let flag = Arc::default();
+        document.cancel_on(Arc::clone(&flag));
+        CancelOnDrop(flag)
+    }
+}
 
 impl Drop for CancelOnDrop {
     fn drop(&mut self) {
