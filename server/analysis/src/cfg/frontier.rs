@@ -17,6 +17,18 @@ pub fn iterated_frontier(
     defining: impl IntoIterator<Item = BlockId>,
     is_live_in: Option<&dyn Fn(BlockId) -> bool>,
 ) -> Vec<BlockId> {
+    frontier_beyond(cfg, dominators, defining, is_live_in, |_| false)
+}
+
+/// As [`iterated_frontier`], but it does not explore a block whose own frontier `is_known`, nor
+/// those below it. So one more definition costs time only in the region that it reaches.
+pub(crate) fn frontier_beyond(
+    cfg: &Cfg,
+    dominators: &DominatorTree,
+    defining: impl IntoIterator<Item = BlockId>,
+    is_live_in: Option<&dyn Fn(BlockId) -> bool>,
+    is_known: impl Fn(BlockId) -> bool,
+) -> Vec<BlockId> {
     #[derive(Clone, Copy, Default)]
     struct Marks {
         is_root: bool,
@@ -38,6 +50,9 @@ pub fn iterated_frontier(
         stack.push(root);
         while let Some(block) = stack.pop() {
             marks[block].is_explored = true;
+            if is_known(block) {
+                continue;
+            }
             for &next in cfg.successors(block) {
                 if dominators.depth(next) > depth
                     || std::mem::replace(&mut marks[next].is_reached, true)

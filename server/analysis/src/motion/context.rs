@@ -15,6 +15,9 @@ use crate::mssa::MemorySsa;
 /// How many instructions and blocks one round may examine. The rest is refused.
 const ROUND_BUDGET: usize = 5_000_000;
 
+/// Few pairs are asked about twice, so the alias cache is emptied this often, to bound its size.
+const CACHED_QUESTIONS: usize = 4096;
+
 pub(super) struct Context<'a> {
     pub(super) function: &'a Function,
     pub(super) flow: &'a Flow,
@@ -117,7 +120,11 @@ impl<'a> Context<'a> {
 
     /// Pays for examining `count` things on behalf of an instruction.
     pub(super) fn spend(&mut self, count: usize, instruction: ValueId) -> Result<(), Refusal> {
-        self.budget = self.budget.saturating_sub(count);
+        let before = self.budget;
+        self.budget = before.saturating_sub(count);
+        if before / CACHED_QUESTIONS != self.budget / CACHED_QUESTIONS {
+            self.explainer.alias().forget_questions();
+        }
         if self.is_exhausted() { Err(Obstacle::Limit.at(instruction)) } else { Ok(()) }
     }
 

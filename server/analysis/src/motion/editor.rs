@@ -105,7 +105,10 @@ impl Editor {
     /// Removes each first instruction and gives its users the second value, in one sweep.
     pub fn replace(&mut self, pairs: &[(ValueId, ValueId)]) {
         if !pairs.is_empty() {
-            self.replacements.extend(pairs.iter().copied());
+            for &(old, new) in pairs {
+                // Resolved now, so that a long run of copies makes no long chain.
+                self.replacements.insert(old, self.replacement(new));
+            }
             self.function.replace_uses(|value| resolve(&self.replacements, value));
             pairs.iter().for_each(|&(old, _)| self.remove(old));
         }

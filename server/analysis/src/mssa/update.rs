@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 
 use super::build::unlinked_access;
 use super::{Access, AccessId, MemorySsa};
-use crate::cfg::{Flow, iterated_frontier};
+use crate::cfg::{Flow, frontier_beyond};
 
 impl MemorySsa {
     /// Follows an instruction that was just put into a block, be it new or moved from elsewhere.
@@ -86,8 +86,7 @@ impl MemorySsa {
         previous: Option<AccessId>,
     ) {
         let is_def = !self[access].is_use();
-        // A block that holds a Def has phis all over its frontier already.
-        if is_def && !self.in_block(block).any(|other| matches!(self[other], Access::Def { .. })) {
+        if is_def {
             self.add_phis(flow, block);
         }
         let previous = previous.or(self.phi(block));
@@ -104,7 +103,15 @@ impl MemorySsa {
 
     /// Adds the phis that a Def in `block` will need. For now they are all trivial.
     fn add_phis(&mut self, flow: &Flow, block: BlockId) {
-        let mut joins = iterated_frontier(flow.cfg(), flow.dominators(), [block], None);
+        // A block that holds a Def or a Phi has phis all over its frontier already.
+        let is_known = |block| {
+            self.leaving(block)
+                .is_some_and(|state| state != AccessId::LIVE_ON_ENTRY && self.block(state) == block)
+        };
+        if is_known(block) {
+            return;
+        }
+        let mut joins = frontier_beyond(flow.cfg(), flow.dominators(), [block], None, is_known);
         joins.retain(|&join| self.phi(join).is_none());
         let states: Vec<_> = joins.iter().map(|&join| self.inherited(flow, join)).collect();
         let mut phis = Vec::new();
