@@ -45,27 +45,28 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
     options.function.clone_from(&arguments.function);
     options.refusals = arguments.refusals;
 
-    let optimize = |out: &mut dyn Write| {
-        let mut out = BufWriter::with_capacity(1 << 16, out);
+    let Some(path) = arguments.output.as_deref().filter(|&path| path != "-") else {
+        let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
         let diagnostics = input.document.optimize(&options, &mut out)?;
-        out.flush().map(|()| diagnostics)
+        out.flush()?;
+        return Ok(input.report(&diagnostics));
     };
-    let diagnostics = match arguments.output.as_deref().filter(|&path| path != "-") {
-        None => optimize(&mut io::stdout().lock())?,
-        Some(path) => replace(path, optimize).map_err(|error| {
-            Failure::Message(Status::WrongCall, format!("{}: error: {error}", path.display()))
-        })?,
-    };
+    // The passes end before a file is made, so that an interrupt leaves none behind.
+    let mut text = Vec::with_capacity(input.document.len());
+    let diagnostics = input.document.optimize(&options, &mut text)?;
+    replace(path, &text).map_err(|error| {
+        Failure::Message(Status::WrongCall, format!("{}: error: {error}", path.display()))
+    })?;
     Ok(input.report(&diagnostics))
 }
 
 /// The file has its old contents until all of the new are written.
-fn replace<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> io::Result<T> {
+fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     // Renaming would put a plain file in the place of a device, a pipe or a link.
     if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-        return write(&mut std::fs::File::create(path)?);
+        return std::fs::write(path, contents);
     }
     let mut file = AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?;
-    let result = write(&mut file)?;
-    file.commit().map(|()| result)
+    file.write_all(contents)?;
+    file.commit()
 }
