@@ -6,6 +6,7 @@ use ir_grammar::{BlockId, Function, Identifier, Kind, Type, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shape;
+use crate::alias::{self, AccessKind};
 use crate::cfg::Flow;
 use crate::mssa::{CHECK_LIMIT, Clobbers, MemorySsa, Mode};
 
@@ -109,7 +110,20 @@ impl Editor {
                 // Resolved now, so that a long run of copies makes no long chain.
                 self.replacements.insert(old, self.replacement(new));
             }
+            let function = &self.function;
+            let is_redirected = |&call: &ValueId| {
+                function.callee(call).is_some_and(|it| self.replacements.contains_key(&it))
+            };
+            let calls: Vec<_> = function.instructions().filter(is_redirected).collect();
             self.function.replace_uses(|value| resolve(&self.replacements, value));
+            // A callee that has become known may only read, or touch no memory at all.
+            for call in calls {
+                let kind = alias::access_kind(&self.function, call);
+                if kind != Some(AccessKind::Def) {
+                    self.ssa.remove(&self.flow, call);
+                    self.ssa.place(&self.function, &self.flow, call);
+                }
+            }
             pairs.iter().for_each(|&(old, _)| self.remove(old));
         }
     }

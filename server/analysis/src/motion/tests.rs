@@ -153,3 +153,23 @@ fn order_survives_many_insertions_at_one_place() {
     assert!(copies.is_sorted_by(|&older, &newer| editor.flow().comes_before(newer, older)));
     assert_equals_rebuild(&editor, "");
 }
+
+#[test]
+fn a_call_gets_the_access_of_a_callee_that_was_forwarded() {
+    for (effects, expected) in [("none", None), ("read", Some(true)), ("write", Some(false))] {
+        let mut editor = Editor::new(fixture::parse(&format!(
+            "declare void @g() memory({effects})
+            define void @f(ptr %p) {{
+              store ptr @g, ptr %p
+              %callee = load ptr, ptr %p
+              call void %callee()
+              fence seq_cst
+              ret void
+            }}"
+        )));
+        let call = editor.function().instructions().nth(2).unwrap();
+        editor.run(Pass::Forward).unwrap();
+        assert_eq!(editor.ssa().access(call).map(|it| editor.ssa()[it].is_use()), expected);
+        assert_equals_rebuild(&editor, effects);
+    }
+}
