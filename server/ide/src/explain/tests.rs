@@ -177,3 +177,23 @@ fn giving_up_is_a_hint() {
         "LLVM gave up at its limit of 100 steps. The true clobber is liveOnEntry."
     );
 }
+
+#[test]
+fn a_store_is_a_writer_of_a_call_by_what_the_call_reaches() {
+    let reason = |pointer: &str, effects: &str| {
+        let text = format!(
+            "define void @f(ptr %p) {{\n%a = alloca i8\ncall void @g(i8 0, i8 0, ptr %a)\n\
+             store i8 0, ptr {pointer}\ncall void @g(i8 0, i8 0, ptr %p) {effects}\nret void\n}}\n\
+             declare void @g(i8, i8, ptr)"
+        );
+        let why = Document::new(text).why(4, WhyFormat::Text).unwrap();
+        format!("{}\n", why.lines().find(|line| line.starts_with("  ")).unwrap().trim())
+    };
+    let reasons = [reason("%p", "memory(argmem: readwrite)"), reason("%p", ""), reason("%a", "")];
+    expect![[r#"
+        This call may touch what its argument `%p` points to, in the same object.
+        This call may touch any memory that it can reach, and `%p` is an argument without `noalias`.
+        This call may touch any memory that it can reach, and `%a` escapes on line 3.
+    "#]]
+    .assert_eq(&reasons.concat());
+}
