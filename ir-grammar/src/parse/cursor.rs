@@ -232,6 +232,15 @@ impl<'a> Parser<'a, '_> {
 
     pub(super) fn quoted(&self, span: Span) -> String {
         let text = &self.text[span.range()];
+        // Terminals and web pages leave these in copied text, where nobody can see them.
+        match text.chars().next() {
+            Some('\x1b') => return "a terminal's colour code".to_owned(),
+            Some('\u{a0}') => return "a no-break space".to_owned(),
+            Some(other) if !other.is_ascii_graphic() && !other.is_alphanumeric() => {
+                return format!("the character U+{:04X}", u32::from(other));
+            }
+            _ => {}
+        }
         let shown: String =
             text.chars().take_while(|c| !c.is_control()).take(QUOTE_LENGTH).collect();
         format!("`{shown}{}`", if shown.len() < text.len() { "…" } else { "" })

@@ -1,6 +1,6 @@
 use expect_test::expect;
 
-use super::check;
+use super::{check, parse};
 
 #[test]
 fn half_a_line_harms_no_other() {
@@ -117,4 +117,18 @@ fn mistakes_are_named_at_their_place() {
             line 12 `%nowhere` UndefinedName: undefined label `%nowhere`
         "#]],
     );
+}
+
+#[test]
+fn a_character_that_cannot_be_seen_is_named() {
+    for (character, name) in [
+        ("\x1b[32m", "a terminal's colour code"),
+        ("\u{a0}", "a no-break space"),
+        ("\u{200b}", "the character U+200B"),
+        ("é", "`é`"),
+    ] {
+        let text = format!("define void @f() {{\n{character} fence acquire\n  ret void\n}}");
+        let diagnostics = parse(&text).1.diagnostics;
+        assert!(diagnostics[0].message.ends_with(&format!("found {name}")), "{diagnostics:?}");
+    }
 }
