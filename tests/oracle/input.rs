@@ -86,6 +86,28 @@ fn a_log_of_functions_gets_one_warning_for_each_dump() {
 }
 
 #[test]
+fn why_answers_in_any_part_of_a_log() {
+    let why = |flags: &str| {
+        let log = opt_log(&format!("-passes=gvn,loop-mssa(licm),sroa -print-after-all{flags}"));
+        let lines = (1..).zip(log.lines()).filter(|(_, line)| line.contains("i32, ptr %bias"));
+        let answers = lines.map(|(line, _)| output(MEMSSA, &["why", &format!("-:{line}")], &log));
+        Vec::from_iter(
+            answers.map(|it| String::from_utf8([it.stdout, it.stderr].concat()).unwrap()),
+        )
+    };
+    let whole = why(" -print-module-scope");
+    assert!(whole.len() >= 3);
+    for answer in whole {
+        assert!(answer.contains("2 writers") && answer.contains("TBAA type `int`"), "{answer}");
+    }
+    let cut = why("");
+    for answer in [&cut[0], &cut[cut.len() - 1]] {
+        assert!(answer.contains("2 writers") && answer.contains("is missing"), "{answer}");
+    }
+    assert!(cut.iter().any(|it| it.contains("a loop without its function")), "{cut:?}");
+}
+
+#[test]
 fn a_log_of_diffs_says_what_to_use_instead() {
     let messages =
         run(MEMSSA, &["check", "-"], &clang_log("clang-22", "-print-changed=diff")).stderr;

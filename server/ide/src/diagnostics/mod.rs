@@ -23,6 +23,7 @@ pub(crate) use self::report::Report;
 use self::report::STRAY_TEXT;
 use crate::Document;
 use crate::document::ChunkKey;
+use crate::function::FunctionView;
 
 /// Of each severity.
 const MOST_SHOWN: usize = 1000;
@@ -53,10 +54,16 @@ impl Document {
         self.gather(reports.iter().map(|(key, report)| (*key, report)))
     }
 
-    /// What is wrong with the text of the function that holds a line, counted from 0.
+    /// What is wrong with the text of the function or loop dump that holds a line, counted from 0.
     pub fn function_diagnostics(&self, line: usize) -> Vec<Diagnostic> {
-        let function = self.line(line).and_then(|it| self.function_at(self.nearest_code(it.start)));
-        function.map_or(Vec::new(), |it| self.gather([(it.item.slot.key, &Report::of_text(&it))]))
+        let item = self.line(line).and_then(|it| self.item_at(self.nearest_code(it.start)));
+        let Some(item) = item else { return Vec::new() };
+        let report = match item.definition() {
+            Some(definition) => Report::of_text(&FunctionView::new(definition)),
+            None if foreign::unusable_dump(item).is_some() => Report::of_heading(item),
+            None => Report::default(),
+        };
+        self.gather([(item.slot.key, &report)])
     }
 
     /// Puts the diagnostics of reports, given in text order, at their places in the document.
