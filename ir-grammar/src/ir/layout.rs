@@ -97,10 +97,6 @@ impl Layout {
         })
     }
 
-    pub fn pointer_width(&self, address_space: u32) -> u32 {
-        self.data.pointer(address_space).width
-    }
-
     /// The width at which a GEP's arithmetic wraps.
     pub fn index_width(&self, address_space: u32) -> u32 {
         self.data.pointer(address_space).index_width

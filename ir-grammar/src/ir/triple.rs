@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 pub struct Triple(pub(crate) SmolStr);
 
 impl Triple {
-    pub fn architecture(&self) -> &str {
+    pub(crate) fn architecture(&self) -> &str {
         self.0.split('-').next().unwrap_or_default()
     }
 

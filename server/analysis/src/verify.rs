@@ -16,6 +16,7 @@ pub struct Flaw {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum FlawKind {
     /// The definition of this operand does not dominate its use.
     NotDominated(ValueId),

@@ -79,7 +79,6 @@ impl Analysis {
     }
 
     /// Whether the function is no valid IR. What its module lacks does not count.
-    #[allow(dead_code)]
     pub(crate) fn has_errors(&self) -> bool {
         self.has_errors_in_text() || !self.flaws().is_empty()
     }

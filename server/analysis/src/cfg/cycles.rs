@@ -14,7 +14,7 @@ pub struct Cycles {
 }
 
 impl Cycles {
-    pub fn new(cfg: &Cfg, dominators: &DominatorTree) -> Self {
+    pub(crate) fn new(cfg: &Cfg, dominators: &DominatorTree) -> Self {
         let mut components = Arena::filled(cfg.block_count(), None);
         // Petgraph's other algorithm, Tarjan's, recurses.
         for (blocks, number) in petgraph::algo::kosaraju_scc(cfg).into_iter().zip(0..) {
@@ -30,12 +30,12 @@ impl Cycles {
     }
 
     /// Whether the block can reach itself.
-    pub fn contains(&self, block: BlockId) -> bool {
+    pub(crate) fn contains(&self, block: BlockId) -> bool {
         self.components[block].is_some()
     }
 
     /// Whether each of the two blocks can reach the other.
-    pub fn share_cycle(&self, first: BlockId, second: BlockId) -> bool {
+    pub(crate) fn share_cycle(&self, first: BlockId, second: BlockId) -> bool {
         self.contains(first) && self.components[first] == self.components[second]
     }
 

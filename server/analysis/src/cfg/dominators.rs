@@ -26,7 +26,7 @@ struct Node {
 }
 
 impl DominatorTree {
-    pub fn new(cfg: &Cfg) -> Self {
+    pub(crate) fn new(cfg: &Cfg) -> Self {
         let search = Search::new(cfg);
         let parents = immediate_dominators(&search, &semidominators(cfg, &search));
         let edges = (1..parents.len())
@@ -64,24 +64,24 @@ impl DominatorTree {
 
     /// Constant time. A block dominates itself.
     #[inline]
-    pub fn dominates(&self, upper: BlockId, lower: BlockId) -> bool {
+    pub(crate) fn dominates(&self, upper: BlockId, lower: BlockId) -> bool {
         let (upper, lower) = (&self.nodes[upper], self.nodes[lower].start);
         lower == UNREACHED || (upper.start <= lower && lower - upper.start < upper.size)
     }
 
     /// `None` for the entry and for unreachable blocks.
     #[inline]
-    pub fn immediate_dominator(&self, block: BlockId) -> Option<BlockId> {
+    pub(crate) fn immediate_dominator(&self, block: BlockId) -> Option<BlockId> {
         self.nodes[block].parent
     }
 
     /// In the order in which a depth-first search of the CFG meets them, as in LLVM.
-    pub fn children(&self, block: BlockId) -> &[BlockId] {
+    pub(crate) fn children(&self, block: BlockId) -> &[BlockId] {
         &self.children[block]
     }
 
     /// The reachable blocks in the tree's preorder.
-    pub fn preorder(&self) -> &[BlockId] {
+    pub(crate) fn preorder(&self) -> &[BlockId] {
         &self.preorder
     }
 
@@ -91,7 +91,7 @@ impl DominatorTree {
     }
 
     /// The entry has depth 0.
-    pub fn depth(&self, block: BlockId) -> u32 {
+    pub(crate) fn depth(&self, block: BlockId) -> u32 {
         self.nodes[block].depth
     }
 

@@ -53,13 +53,13 @@ impl Flow {
 
     /// Of two instructions of one block, whether `first` comes earlier. Constant time.
     #[inline]
-    pub fn comes_before(&self, first: ValueId, second: ValueId) -> bool {
+    pub(crate) fn comes_before(&self, first: ValueId, second: ValueId) -> bool {
         self.ranks[first] < self.ranks[second]
     }
 
     /// Whether every path to the instruction `lower` has passed `upper`, which is true of any
     /// value that is no instruction. Strict, and constant time.
-    pub fn dominates(&self, function: &Function, upper: ValueId, lower: ValueId) -> bool {
+    pub(crate) fn dominates(&self, function: &Function, upper: ValueId, lower: ValueId) -> bool {
         match (function[upper].block, function[lower].block) {
             (None, _) => true,
             (Some(_), None) => false,
@@ -71,7 +71,7 @@ impl Flow {
     }
 
     /// The place of an instruction in its block, in logarithmic time.
-    pub fn position(&self, function: &Function, instruction: ValueId) -> Option<usize> {
+    pub(crate) fn position(&self, function: &Function, instruction: ValueId) -> Option<usize> {
         let instructions = &function.blocks[function[instruction].block?].instructions;
         Some(instructions.partition_point(|&other| self.comes_before(other, instruction)))
     }

@@ -11,7 +11,7 @@ use super::{Cfg, DominatorTree};
 
 /// The blocks that need a phi for a variable defined in `defining`, in the order in which LLVM
 /// discovers them. With `is_live_in`, only those where the variable is live on entry.
-pub fn iterated_frontier(
+pub(crate) fn iterated_frontier(
     cfg: &Cfg,
     dominators: &DominatorTree,
     defining: impl IntoIterator<Item = BlockId>,

@@ -18,7 +18,7 @@ pub struct Cfg {
 }
 
 impl Cfg {
-    pub fn new(function: &Function) -> Self {
+    pub(crate) fn new(function: &Function) -> Self {
         let edges = (0..function.blocks.len())
             .map(BlockId::from_index)
             .flat_map(|from| function.successors(from).iter().map(move |&to| (from, to)));
@@ -35,21 +35,21 @@ impl Cfg {
         }
     }
 
-    pub fn entry(&self) -> BlockId {
+    pub(crate) fn entry(&self) -> BlockId {
         BlockId::from_index(0)
     }
 
-    pub fn block_count(&self) -> usize {
+    pub(crate) fn block_count(&self) -> usize {
         self.successors.len()
     }
 
-    pub fn blocks(&self) -> Map<Range<usize>, fn(usize) -> BlockId> {
+    pub(crate) fn blocks(&self) -> Map<Range<usize>, fn(usize) -> BlockId> {
         (0..self.block_count()).map(BlockId::from_index)
     }
 
     /// One for each edge, in LLVM's order.
     #[inline]
-    pub fn successors(&self, block: BlockId) -> &[BlockId] {
+    pub(crate) fn successors(&self, block: BlockId) -> &[BlockId] {
         &self.successors[block]
     }
 

@@ -31,7 +31,7 @@ struct Loop {
 }
 
 impl Loops {
-    pub fn new(cfg: &Cfg, dominators: &DominatorTree) -> Self {
+    pub(crate) fn new(cfg: &Cfg, dominators: &DominatorTree) -> Self {
         let (headers, enclosing) = discover(cfg, dominators);
         let mut sizes = Arena::filled(cfg.block_count(), 1);
         for &header in &headers {
@@ -93,7 +93,7 @@ impl Loops {
     }
 
     /// The loop's own blocks in reverse postorder, then those of each inner loop likewise.
-    pub fn blocks(&self, id: LoopId) -> &[BlockId] {
+    pub(crate) fn blocks(&self, id: LoopId) -> &[BlockId] {
         self.blocks.run(id.index()..id.index() + self.loops[id].size)
     }
 }

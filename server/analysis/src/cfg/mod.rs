@@ -16,7 +16,6 @@ mod tests;
 pub use cycles::Cycles;
 pub use dominators::DominatorTree;
 pub use flow::Flow;
-pub(crate) use frontier::frontier_beyond;
-pub use frontier::iterated_frontier;
+pub(crate) use frontier::{frontier_beyond, iterated_frontier};
 pub use graph::Cfg;
 pub use loops::{LoopId, Loops};

@@ -12,8 +12,7 @@ use crate::mssa::{CHECK_LIMIT, Clobbers, MemorySsa, Mode};
 
 /// Where an instruction can be put.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Point {
+pub(crate) enum Point {
     Before(ValueId),
     After(ValueId),
     /// After the block's phis and its exception pad.
@@ -80,7 +79,7 @@ impl Editor {
     }
 
     /// `point` must not be relative to the instruction itself.
-    pub fn move_to(&mut self, instruction: ValueId, point: Point) {
+    pub(crate) fn move_to(&mut self, instruction: ValueId, point: Point) {
         self.detach(instruction);
         let (block, index) = self.locate(point);
         self.function.blocks[block].instructions.insert(index, instruction);
@@ -90,21 +89,21 @@ impl Editor {
         self.placed.insert(instruction);
     }
 
-    pub fn copy_to(&mut self, instruction: ValueId, point: Point) -> ValueId {
+    pub(crate) fn copy_to(&mut self, instruction: ValueId, point: Point) -> ValueId {
         let copy = self.function.copy_instruction(instruction);
         self.move_to(copy, point);
         copy
     }
 
     /// The instruction must have no users.
-    pub fn remove(&mut self, instruction: ValueId) {
+    pub(crate) fn remove(&mut self, instruction: ValueId) {
         self.detach(instruction);
         self.ssa.remove(&self.flow, instruction);
         self.function.erase(instruction);
     }
 
     /// Removes each first instruction and gives its users the second value, in one sweep.
-    pub fn replace(&mut self, pairs: &[(ValueId, ValueId)]) {
+    pub(crate) fn replace(&mut self, pairs: &[(ValueId, ValueId)]) {
         if !pairs.is_empty() {
             for &(old, new) in pairs {
                 // Resolved now, so that a long run of copies makes no long chain.

@@ -25,7 +25,8 @@ mod well_formed;
 use ir_grammar::{Function, ValueId};
 
 use self::context::Context;
-pub use self::editor::{Editor, Point};
+pub use self::editor::Editor;
+use self::editor::Point;
 pub use self::plan::{Landmark, Move};
 pub use self::refusal::{Hazard, Obstacle, Refusal};
 use crate::cfg::Flow;
@@ -73,6 +74,7 @@ impl Pass {
 
 /// One kind of move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Action {
     /// Out of a loop, to its preheader.
     Hoist,

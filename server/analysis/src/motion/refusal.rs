@@ -14,6 +14,7 @@ pub struct Refusal {
 
 /// What the blocker does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Obstacle {
     /// It may write the memory in question.
     Writes(Rule),
@@ -61,6 +62,7 @@ pub enum Obstacle {
 
 /// What could go wrong if an instruction ran where the original program would not have run it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Hazard {
     NotDereferenceable,
     Misaligned,

@@ -3,29 +3,18 @@
 use std::iter::successors;
 use std::ops::Index;
 
-use ir_grammar::{Arena, BlockId, Function, Id, ValueId};
+use ir_grammar::{Arena, BlockId, Function, Id, ValueId, define_id};
 
 use crate::cfg::Flow;
 
-/// Not the number that LLVM prints: see [`MemorySsa::number`]. In a graph as built, Defs and Uses
-/// have their ids in text order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct AccessId(u32);
+define_id! {
+    /// Not the number that LLVM prints: see [`MemorySsa::number`]. In a graph as built, Defs and
+    /// Uses have their ids in text order.
+    pub struct AccessId;
+}
 
 impl AccessId {
     pub const LIVE_ON_ENTRY: Self = Self(0);
-}
-
-impl Id for AccessId {
-    #[inline]
-    fn from_index(index: usize) -> Self {
-        Self(index as u32)
-    }
-
-    #[inline]
-    fn index(self) -> usize {
-        self.0 as usize
-    }
 }
 
 /// `defining` is always the nearest def, whatever it may alias.
@@ -144,7 +133,7 @@ impl MemorySsa {
     }
 
     /// Constant time. An access dominates itself.
-    pub fn dominates(&self, flow: &Flow, upper: AccessId, lower: AccessId) -> bool {
+    pub(crate) fn dominates(&self, flow: &Flow, upper: AccessId, lower: AccessId) -> bool {
         if self.block(upper) != self.block(lower) {
             return flow.dominators().dominates(self.block(upper), self.block(lower));
         }

@@ -6,6 +6,7 @@ use memssa_analysis::verify::{Flaw, FlawKind};
 use crate::function::FunctionView;
 
 /// The place, the code and the message.
+#[deny(clippy::wildcard_enum_match_arm)]
 pub(super) fn describe(function: &FunctionView<'_>, flaw: Flaw) -> (Span, &'static str, String) {
     let ir = function.ir();
     let source = &ir.source.values[flaw.instruction];
@@ -44,5 +45,6 @@ pub(super) fn describe(function: &FunctionView<'_>, flaw: Flaw) -> (Span, &'stat
             let message = format!("this phi has different values for `%{}`", ir.blocks[block].name);
             (mention(Target::Block(block)), "phi", message)
         }
+        _ => (source.opcode, "syntax", "this instruction is not valid here".to_owned()),
     }
 }

@@ -13,6 +13,7 @@ pub struct Position {
 
 /// The unit of a column.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Encoding {
     Utf8,
     #[default]
@@ -48,7 +49,7 @@ impl Document {
     }
 
     /// The line that holds `offset`, without its line ending.
-    pub fn line_at(&self, offset: usize) -> Range<usize> {
+    pub(crate) fn line_at(&self, offset: usize) -> Range<usize> {
         self.line(self.line_number(offset)).unwrap_or(offset..offset)
     }
 

@@ -17,6 +17,7 @@ pub(super) struct Prose<'a> {
 
 impl Prose<'_> {
     /// Such as "hoist `%x` out of the loop at `%body`".
+    #[deny(clippy::wildcard_enum_match_arm)]
     pub(super) fn title(self, attempt: &Attempt) -> String {
         let subject = self.subject(attempt.instruction);
         let landmark = attempt.outcome.as_ref().ok().map(|planned| match planned.landmark() {
@@ -30,6 +31,7 @@ impl Prose<'_> {
             Action::MergeStores => ("merge the stores of all arms in their join".to_owned(), "at"),
             Action::Forward => (format!("replace {subject} by a known value"), "from"),
             Action::RemoveStore => ("remove the store as dead".to_owned(), "by"),
+            _ => (format!("move {subject}"), "at"),
         };
         landmark.map_or(words.clone(), |landmark| format!("{words} {preposition} {landmark}"))
     }
@@ -90,6 +92,7 @@ impl Prose<'_> {
     }
 }
 
+#[deny(clippy::wildcard_enum_match_arm)]
 fn predicate(obstacle: Obstacle) -> &'static str {
     match obstacle {
         Obstacle::Writes(_) => "may write its memory",
@@ -114,6 +117,7 @@ fn predicate(obstacle: Obstacle) -> &'static str {
         Obstacle::Malformed => "is not valid IR, or not IR that memssa knows",
         Obstacle::Coroutine => "begins a coroutine that is not split yet",
         Obstacle::Limit => "is where the search reached its limit",
+        _ => "stands in the way",
     }
 }
 
@@ -129,6 +133,7 @@ fn ground(rule: Rule) -> Inline {
     }
 }
 
+#[deny(clippy::wildcard_enum_match_arm)]
 fn danger(hazard: Hazard) -> &'static str {
     match hazard {
         Hazard::NotDereferenceable => "the address is not known to be dereferenceable",
@@ -137,6 +142,7 @@ fn danger(hazard: Hazard) -> &'static str {
         Hazard::Division => "a division could trap",
         Hazard::Call => "the call is not known to be safe to speculate",
         Hazard::InventsWrite => "the move would invent a write",
+        _ => "it is not safe to speculate",
     }
 }
 

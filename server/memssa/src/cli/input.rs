@@ -61,7 +61,7 @@ impl Input {
             let severity = match severity {
                 Severity::Error => "error",
                 Severity::Warning => "warning",
-                Severity::Hint => "note",
+                _ => "note",
             };
             // There is nowhere to say that standard error is closed.
             _ = writeln!(out, "{}:{line}:{column}: {severity}: {message}", self.name);

@@ -69,7 +69,7 @@ pub(super) fn initialize(server: &Server, params: &InitializeParams) -> Initiali
     let capabilities = ServerCapabilities {
         position_encoding: Some(match support.encoding {
             Encoding::Utf8 => PositionEncodingKind::UTF8,
-            Encoding::Utf16 => PositionEncodingKind::UTF16,
+            _ => PositionEncodingKind::UTF16,
         }),
         text_document_sync: Some(TextDocumentSyncCapability::Options(TextDocumentSyncOptions {
             open_close: Some(true),

@@ -102,7 +102,7 @@ fn convert(snapshot: &Snapshot, checker: &Checker) -> Vec<Diagnostic> {
         severity: Some(match diagnostic.severity {
             Severity::Error => DiagnosticSeverity::ERROR,
             Severity::Warning => DiagnosticSeverity::WARNING,
-            Severity::Hint => DiagnosticSeverity::HINT,
+            _ => DiagnosticSeverity::HINT,
         }),
         code: Some(NumberOrString::String(diagnostic.code.to_owned())),
         source: Some("memssa".to_owned()),
