@@ -18,7 +18,8 @@ pub(super) fn cut_end(text: &str, most: usize) -> String {
     if columns(text) <= most {
         return text.to_owned();
     }
-    fitting(text.chars(), most - 1).chain(['…']).collect()
+    let start: String = fitting(text.chars(), most - 1).collect();
+    format!("{}…", start.trim_end_matches('…'))
 }
 
 /// For names, which compilers tell apart by their ends: `for.body.i.i23`.
@@ -45,6 +46,7 @@ mod tests {
     fn cuts_count_columns() {
         assert_eq!(cut_end("abcdef", 6), "abcdef");
         assert_eq!(cut_end("abcdefg", 6), "abcde…");
+        assert_eq!(cut_end("abcd…fg", 6), "abcd…");
         assert_eq!(cut_end("日本語です", 6), "日本…");
         assert_eq!(cut_middle("for.body.i.i23", 9), "for.….i23");
         assert_eq!(one_line(" a\r\n\t b\0c "), "a b c");
