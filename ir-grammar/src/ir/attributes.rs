@@ -200,6 +200,7 @@ bitflags::bitflags! {
         const DEAD_ON_UNWIND = 1 << 9;
         const DEAD_ON_RETURN = 1 << 10;
         const SWIFTERROR = 1 << 11;
+        const ALLOCPTR = 1 << 12;
     }
 }
 

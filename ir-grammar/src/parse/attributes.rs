@@ -100,9 +100,10 @@ fn parameter_flag(word: &str) -> Option<ParameterFlags> {
         "dead_on_unwind" => ParameterFlags::DEAD_ON_UNWIND,
         "dead_on_return" => ParameterFlags::DEAD_ON_RETURN,
         "swifterror" => ParameterFlags::SWIFTERROR,
+        "allocptr" => ParameterFlags::ALLOCPTR,
         "zeroext" | "signext" | "noext" | "inreg" | "elementtype" | "nofree" | "nest"
         | "swiftself" | "swiftasync" | "immarg" | "nofpclass" | "alignstack" | "allocalign"
-        | "allocptr" | "initializes" => ParameterFlags::empty(),
+        | "initializes" => ParameterFlags::empty(),
         _ => return None,
     })
 }

@@ -6,7 +6,7 @@ use ir_grammar::{
 };
 
 use super::{Certainty, Explainer, Promise};
-use crate::alias::{Iterations, Query};
+use crate::alias::{Iterations, Query, destroys_first_argument};
 use crate::cfg::LoopId;
 use crate::mssa::AccessId;
 
@@ -115,6 +115,7 @@ impl Explainer<'_> {
                     | ParameterFlags::BYVAL;
                 if let Some((callee, flags)) = declared_parameter(function, call, parameter)
                     && !flags.intersects(claims)
+                    && !(parameter == 0 && destroys_first_argument(function, call))
                     && let passed = self.alias.operand_location(call, parameter)
                     && read.is_some_and(|read| {
                         !self.alias.alias(&passed, &read, Iterations::Across).is_no()
@@ -140,11 +141,11 @@ fn memory_ladder(function: &Function, writers: &[ValueId]) -> Ladder {
     let rung = |allowed: MemoryEffects| {
         let mut promises = Vec::new();
         for &call in writers {
-            if let Some((callee, prototype)) = amendable_callee(function, call).zip(function.callee_prototype(call))
+            if let Some(callee) = amendable_callee(function, call)
+                && let Some(prototype) = function.callee_prototype(call)
                 && let effects = prototype.attributes.effects() & allowed
                 && effects != prototype.attributes.effects()
-                // LLVM rejects `writable` where no argument may be written.
-                && (allowed != private || prototype.parameters.iter().all(|it| !it.flags.contains(ParameterFlags::WRITABLE)))
+                && (allowed != private || may_spare_arguments(function, call))
             {
                 extend_unique(&mut promises, [Promise::Memory { callee, effects }]);
             }
@@ -152,6 +153,13 @@ fn memory_ladder(function: &Function, writers: &[ValueId]) -> Ladder {
         promises
     };
     allowances.map(rung).into()
+}
+
+/// LLVM rejects `writable` where no argument may be written, and `free` could not keep the promise.
+fn may_spare_arguments(function: &Function, call: ValueId) -> bool {
+    let mut parameters = function.callee_prototype(call).into_iter().flat_map(|it| &it.parameters);
+    parameters.all(|it| !it.flags.contains(ParameterFlags::WRITABLE))
+        && !destroys_first_argument(function, call)
 }
 
 /// An intrinsic's attributes are fixed, and a promise about ourselves would change more than the call.

@@ -75,7 +75,12 @@ impl Pair<'_> {
                 let offset = function.locate(ir.source.values[by].opcode).start;
                 let text = format!("line {}", function.item.document.line_number(offset) + 1);
                 let words = [function.value(object), Inline::Link { text, offset }];
-                may(phrase("any memory that it can reach, and {} escapes on {}", words))
+                let mut escape =
+                    phrase("any memory that it can reach, and {} escapes on {}", words);
+                if ir.source.values[by].span > ir.source.values[call].span {
+                    escape.push(", which counts in the whole function".into());
+                }
+                may(escape)
             }
             Rule::PassedToCall(index) => {
                 let operand = function.value(ir.operands(call)[index as usize]);

@@ -197,3 +197,32 @@ fn a_store_is_a_writer_of_a_call_by_what_the_call_reaches() {
     "#]]
     .assert_eq(&reasons.concat());
 }
+
+#[test]
+fn an_escape_below_the_call_is_said_to_count() {
+    let why = |calls: &str| {
+        let text = format!(
+            "declare void @opaque()\ndeclare void @keep(ptr) memory(inaccessiblemem: write)
+            define i32 @f() {{\n%x = alloca i32\n{calls}\n%v = load i32, ptr %x\nret i32 %v\n}}"
+        );
+        Document::new(text).why(6, WhyFormat::Text).unwrap()
+    };
+    let [opaque, keep] = ["call void @opaque()", "call void @keep(ptr %x)"];
+    assert!(why(&format!("{keep}\n{opaque}")).contains("escapes on line 5.\n"));
+    let late = why(&format!("{opaque}\n{keep}"));
+    assert!(late.contains("escapes on line 6, which counts in the whole function.\n"), "{late}");
+}
+
+#[test]
+fn no_fix_asks_a_function_to_give_up_its_job() {
+    let has_fix = |name: &str, parameter: &str| {
+        let text = format!(
+            "declare void @{name}({parameter}) memory(argmem: readwrite)
+            define i32 @f(ptr %p) {{\ncall void @{name}(ptr %p)\n%v = load i32, ptr %p\nret i32 %v\n}}"
+        );
+        Document::new(text).why(3, WhyFormat::Text).unwrap().contains("Tested fix")
+    };
+    assert!(has_fix("inspect", "ptr"));
+    assert!(!has_fix("release", "ptr allocptr"));
+    assert!(!has_fix("free", "ptr") && !has_fix("_ZdlPv", "ptr"));
+}

@@ -130,7 +130,8 @@ impl FunctionView<'_> {
             text.bullet([self.dependence(dependence), vec![Inline::Break], reason].concat());
         }
         if let Some(more @ 1..) = writers.writers.len().checked_sub(shown) {
-            text.bullet([format!("and {more} more, in the call hierarchy").into()]);
+            let words = [more.to_string().into(), Inline::Code("memssa why".to_owned())];
+            text.bullet(phrase("and {} more: see {}, or the call hierarchy in an editor", words));
         }
         let mut by_rule: BTreeMap<&str, usize> = BTreeMap::new();
         writers.passed.iter().for_each(|(_, rule)| *by_rule.entry(rule.name()).or_default() += 1);
