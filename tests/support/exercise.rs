@@ -13,7 +13,8 @@ use memssa_ide::{
 pub(crate) fn exercise(document: &Document, cursors: impl IntoIterator<Item = usize>) {
     let was_valid = is_valid(document);
     for hint in document.hints(0..document.len()) {
-        locate(document, &(hint.subject..hint.offset));
+        // Either may come first: an instruction's first line can end before its opcode.
+        [hint.subject, hint.offset].into_iter().for_each(|at| locate(document, &(at..at)));
     }
     document.outline().iter().for_each(|entry| locate(document, &entry.range));
 

@@ -147,6 +147,14 @@ mod tests {
     }
 
     #[test]
+    fn a_first_line_may_end_before_the_opcode() {
+        let text = "define i8 @f(ptr %p) {\n  %x =\n    load i8, ptr %p\n  ret i8 %x\n}\n";
+        let hints = Document::new(text.to_owned()).hints(0..text.len());
+        let places = Vec::from_iter(hints.iter().map(|it| (Some(it.offset), Some(it.subject))));
+        assert_eq!(places, [(text.find("\n    load"), text.find("load"))]);
+    }
+
+    #[test]
     fn a_half_typed_line_leaves_the_rest_annotated() {
         check(
             "define void @f(ptr %p) {\n  store i8 0, ptr %p\n  store i8\n  %v = load i8, ptr %p\n  ret void\n",
