@@ -95,8 +95,14 @@ test("settings apply at once", async (vscode) => {
 test("the mouse on a hint shows the hover of its instruction", async (vscode) => {
   await vscode.open("tooltip.ll", BRIGHTEN);
   await vscode.seeLine(/%4 = load.* MemoryUse\(1\)/);
-  await vscode.line("%4 = load").getByText("MemoryUse(").hover();
-  await vscode.page.locator(".monaco-hover", { hasText: "store i32 %inc" }).waitFor();
+  const hover = vscode.page.locator(".monaco-hover", { hasText: "store i32 %inc" });
+  // Just after opening, the editor can show a hint's hover without its tooltip.
+  await eventually(async () => {
+    await vscode.page.mouse.move(0, 0);
+    await vscode.page.keyboard.press("Escape");
+    await vscode.line("%4 = load").getByText("MemoryUse(").hover();
+    await hover.waitFor({ timeout: 3000 });
+  });
 });
 
 test("the outline leads to a label, and F2 renames it", async (vscode) => {

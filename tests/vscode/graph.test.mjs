@@ -27,8 +27,9 @@ function graphTest(name, body) {
   });
 }
 
-/** A key that is pressed in a webview reaches VS Code a little later. */
+/** After a click in the panel. VS Code learns of a webview's focus and keys a little later. */
 async function focusEditor(vscode) {
+  await vscode.activeTab("MemorySSA");
   await vscode.page.keyboard.press("Control+1");
   await vscode.page.locator(".editor-instance > .monaco-editor.focused").waitFor();
 }
