@@ -13,8 +13,10 @@ use memssa_ide::{
 pub(crate) fn exercise(document: &Document, cursors: impl IntoIterator<Item = usize>) {
     let was_valid = is_valid(document);
     for hint in document.hints(0..document.len()) {
-        // Either may come first: an instruction's first line can end before its opcode.
-        [hint.subject, hint.offset].into_iter().for_each(|at| locate(document, &(at..at)));
+        // A hint precedes its opcode only where the instruction's first line ends before that.
+        let is_above = document.line_number(hint.offset) < document.line_number(hint.subject);
+        let between = if is_above { hint.offset..hint.subject } else { hint.subject..hint.offset };
+        locate(document, &between);
     }
     document.outline().iter().for_each(|entry| locate(document, &entry.range));
 
