@@ -2,9 +2,9 @@
 
 import * as lsp from "vscode-languageclient/node";
 
-import type { Graph, View } from "../../../server/ide/src/graph/page/types";
+import type { Graph, View } from "../../../server/ide/src/features/graph/page/types";
 
-export type { Message, Request, View } from "../../../server/ide/src/graph/page/types";
+export type { Message, Request, View } from "../../../server/ide/src/features/graph/page/types";
 
 export interface GraphParams extends lsp.TextDocumentPositionParams {
   view: View;

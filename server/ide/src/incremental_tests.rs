@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::analysis::Analysis;
-use crate::function::FunctionView;
+use crate::base::analysis::Analysis;
+use crate::base::function::FunctionView;
 use crate::{Checker, Document, Settings};
 
 const MODULE: &str = r#"target datalayout = "e-i64:64"

@@ -4,42 +4,24 @@
 //! to it. Places are byte offsets, which [`Document::position`] turns into lines and columns.
 //! Nothing here knows LSP or is asynchronous.
 
-mod analysis;
-mod cache;
-mod definition;
-mod demangle;
-mod diagnostics;
-mod document;
-mod excerpt;
-mod explain;
+mod base;
+mod features;
 #[cfg(test)]
 mod fixture;
-mod function;
-mod graph;
-mod hints;
-mod hover;
 #[cfg(test)]
 mod incremental_tests;
-mod markup;
-mod motion;
-mod outline;
-mod print;
-mod references;
-mod rename;
-mod settings;
-mod symbol;
 
-pub use diagnostics::{Checker, Diagnostic, Foreign, Severity};
-pub use document::{Document, Encoding, Position};
-pub use explain::{AccessEntry, QuickFix, SourceFrame, WhyError, WhyFormat};
-pub use graph::{
+pub use base::document::{Document, Encoding, Position};
+pub use base::markup::Markup;
+pub use base::settings::{HintSettings, Settings};
+pub use features::diagnostics::{Checker, Diagnostic, Foreign, Severity};
+pub use features::explain::{AccessEntry, QuickFix, SourceFrame, WhyError, WhyFormat};
+pub use features::graph::{
     Graph, GraphError, GraphFile, GraphFormat, GraphOptions, GraphQuery, GraphView, graph_panel,
 };
-pub use hints::{Hint, HintPart, HintTarget};
-pub use hover::Hover;
-pub use markup::Markup;
-pub use motion::{Move, OptimizeOptions, Pass};
-pub use outline::{OutlineEntry, OutlineKind, SearchResult};
-pub use print::{PrintFormat, PrintMode, PrintOptions};
-pub use references::Occurrence;
-pub use settings::{HintSettings, Settings};
+pub use features::hints::{Hint, HintPart, HintTarget};
+pub use features::hover::Hover;
+pub use features::motion::{Move, OptimizeOptions, Pass};
+pub use features::outline::{OutlineEntry, OutlineKind, SearchResult};
+pub use features::print::{PrintFormat, PrintMode, PrintOptions};
+pub use features::references::Occurrence;

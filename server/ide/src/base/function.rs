@@ -1,0 +1,116 @@
+//! A function's analysis joined with its place in one version of the document.
+//! Features start here: it leads from offsets to IR, and from IR back to offsets.
+
+use std::ops::{Deref, Range};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use ir_grammar::{BlockId, Span, ValueId};
+use memssa_analysis::mssa::{Access, AccessId, Mode};
+
+use crate::Document;
+use crate::base::analysis::Analysis;
+use crate::base::document::ItemRef;
+
+pub(crate) struct FunctionView<'a> {
+    pub(crate) item: ItemRef<'a>,
+    pub(crate) analysis: Arc<Analysis>,
+    start: usize,
+}
+
+impl Deref for FunctionView<'_> {
+    type Target = Analysis;
+
+    fn deref(&self) -> &Analysis {
+        &self.analysis
+    }
+}
+
+/// `None` if `work` panics. A fault of ours on one item must not cost the user all the others.
+pub(crate) fn contain<T>(work: impl FnOnce() -> T) -> Option<T> {
+    catch_unwind(AssertUnwindSafe(work)).ok()
+}
+
+impl Document {
+    pub(crate) fn function_at(&self, offset: usize) -> Option<FunctionView<'_>> {
+        self.item_at(offset)?.definition().map(FunctionView::new)
+    }
+}
+
+impl<'a> FunctionView<'a> {
+    /// For a function that the user is looking at. Its analysis stays in the cache.
+    pub(crate) fn new(definition: ItemRef<'a>) -> FunctionView<'a> {
+        let analysis = definition.document.cache.get_or_analyse(definition);
+        FunctionView { item: definition, analysis, start: definition.range().start }
+    }
+
+    /// For a pass over the whole file, which must not push out what the user is looking at.
+    pub(crate) fn transient(definition: ItemRef<'a>) -> FunctionView<'a> {
+        let cached = definition.document.cache.get(definition);
+        let analysis = cached.unwrap_or_else(|| Arc::new(Analysis::new(definition)));
+        FunctionView { item: definition, analysis, start: definition.range().start }
+    }
+
+    /// Where a span of this function is in the document.
+    pub(crate) fn locate(&self, span: Span) -> Range<usize> {
+        self.start + span.start as usize..self.start + span.end as usize
+    }
+
+    pub(crate) fn text(&self, span: Span) -> &'a str {
+        &self.item.text()[span.range()]
+    }
+
+    /// An instruction without its continuation lines.
+    pub(crate) fn first_line(&self, instruction: ValueId) -> Span {
+        let span = self.ir().source.values[instruction].span;
+        let line = self.text(span).lines().next().unwrap_or_default();
+        Span { start: span.start, end: span.start + line.trim_end().len() as u32 }
+    }
+
+    /// What stands for an access in the text: an opcode, a phi's label, or the function's name.
+    pub(crate) fn access_span(&self, access: AccessId) -> Span {
+        let source = &self.ir().source;
+        match self.ssa()[access] {
+            Access::LiveOnEntry => source.name,
+            Access::Phi { .. } => source.labels[self.ssa().block(access)],
+            Access::Def { instruction, .. } | Access::Use { instruction, .. } => {
+                source.values[instruction].opcode
+            }
+        }
+    }
+
+    pub(crate) fn access_range(&self, access: AccessId) -> Range<usize> {
+        self.locate(self.access_span(access))
+    }
+
+    /// The operand in the access's hint: the `3` of `MemoryUse(3)`. A phi has none.
+    pub(crate) fn defining_access(&self, access: AccessId) -> Option<AccessId> {
+        self.clobbers(Mode::Optimized).operand(self.ssa(), access)
+    }
+
+    /// Whether a cursor at `offset` touches the span, at either end too.
+    pub(crate) fn touches(&self, span: Span, offset: usize) -> bool {
+        let range = self.locate(span);
+        !range.is_empty() && (range.start..=range.end).contains(&offset)
+    }
+
+    pub(crate) fn instruction_at(&self, offset: usize) -> Option<ValueId> {
+        let sources = &self.ir().source.values;
+        self.ir()
+            .instructions()
+            .rfind(|&instruction| self.touches(sources[instruction].span, offset))
+    }
+
+    pub(crate) fn label_at(&self, offset: usize) -> Option<BlockId> {
+        let mut labels = self.ir().source.labels.iter();
+        labels.find(|(_, label)| self.touches(**label, offset)).map(|(block, _)| block)
+    }
+
+    /// The access of the instruction at `offset`, or the phi of the label there.
+    pub(crate) fn access_at(&self, offset: usize) -> Option<AccessId> {
+        match self.instruction_at(offset) {
+            Some(instruction) => self.ssa().access(instruction),
+            None => self.ssa().phi(self.label_at(offset)?),
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! What every feature stands on: the text, the analyses of its functions, names and markup.
+//!
+//! Nothing here knows a feature.
+
+pub(crate) mod analysis;
+mod cache;
+pub(crate) mod demangle;
+pub(crate) mod document;
+pub(crate) mod function;
+pub(crate) mod markup;
+pub(crate) mod settings;
+pub(crate) mod symbol;

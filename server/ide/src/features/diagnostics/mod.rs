@@ -1,0 +1,118 @@
+//! Errors and warnings about the text.
+//!
+//! Each chunk is checked alone and gives a `Report`, which holds no absolute offsets and so
+//! outlives edits elsewhere. The command line makes all reports at once; an editor's [`Checker`]
+//! keeps them, and remakes those that an edit may have changed.
+
+mod checker;
+mod dependencies;
+mod flaws;
+mod foreign;
+mod missing;
+mod report;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+pub use self::checker::Checker;
+pub use self::foreign::Foreign;
+pub(crate) use self::report::Report;
+use self::report::STRAY_TEXT;
+use crate::Document;
+use crate::base::document::ChunkKey;
+use crate::base::function::FunctionView;
+
+/// Of each severity.
+const MOST_SHOWN: usize = 1000;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    pub range: Range<usize>,
+    pub severity: Severity,
+    /// The kind of problem, such as `syntax` or `undefined-name`.
+    pub code: &'static str,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Severity {
+    Error,
+    Warning,
+    Hint,
+}
+
+impl Document {
+    /// Checks every item, on all cores. The result is in text order.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        let slots: Vec<_> = self.slots_in(0..self.len()).map(|(_, slot)| slot).collect();
+        let reports: Vec<_> =
+            slots.par_iter().map(|slot| (slot.key, Report::new(self, slot))).collect();
+        self.gather(reports.iter().map(|(key, report)| (*key, report)))
+    }
+
+    /// What is wrong with the text of the function or loop dump that holds a line, counted from 0.
+    pub fn function_diagnostics(&self, line: usize) -> Vec<Diagnostic> {
+        let item = self.line(line).and_then(|it| self.item_at(self.nearest_code(it.start)));
+        let Some(item) = item else { return Vec::new() };
+        let report = match item.definition() {
+            Some(definition) => Report::of_text(&FunctionView::new(definition)),
+            None if foreign::unusable_dump(item).is_some() => Report::of_heading(item),
+            None => Report::default(),
+        };
+        self.gather([(item.slot.key, &report)])
+    }
+
+    /// Puts the diagnostics of reports, given in text order, at their places in the document.
+    pub(crate) fn gather<'a>(
+        &self,
+        reports: impl IntoIterator<Item = (ChunkKey, &'a Report)>,
+    ) -> Vec<Diagnostic> {
+        if let Some(foreign) = self.foreign() {
+            return Vec::from_iter(foreign.diagnostic(self));
+        }
+        let mut gathered = Vec::new();
+        let mut reports = reports.into_iter().filter(|(_, report)| !report.is_clean()).peekable();
+        while let Some(&(first, _)) = reports.peek() {
+            let part = self.part_of(first);
+            let hidden = part.admits_other_text().then_some(STRAY_TEXT);
+            let mut missing = Vec::new();
+            while let Some((key, report)) = reports.next_if(|(key, _)| part.contains(*key)) {
+                let start = self.offset_of(key);
+                let shown = report.diagnostics.iter().filter(|it| Some(it.code) != hidden);
+                gathered.extend(shown.map(|diagnostic| Diagnostic {
+                    range: start + diagnostic.range.start..start + diagnostic.range.end,
+                    ..diagnostic.clone()
+                }));
+                missing.push((start, &report.missing));
+            }
+            gathered.extend(missing::judge(&part, &missing));
+        }
+        gathered.sort_by_key(|diagnostic| diagnostic.range.start);
+        curtail(&mut gathered, Severity::Error, "errors");
+        curtail(&mut gathered, Severity::Warning, "warnings");
+        curtail(&mut gathered, Severity::Hint, "notes");
+        gathered
+    }
+}
+
+/// The first one past the limit stands for all the rest.
+fn curtail(diagnostics: &mut Vec<Diagnostic>, severity: Severity, noun: &str) {
+    let mut count = 0;
+    diagnostics.retain_mut(|diagnostic| {
+        if diagnostic.severity != severity {
+            return true;
+        }
+        count += 1;
+        if count == MOST_SHOWN + 1 {
+            diagnostic.code = "limit";
+            diagnostic.message =
+                format!("more {noun} follow: only the first {MOST_SHOWN} are shown");
+        }
+        count <= MOST_SHOWN + 1
+    });
+}

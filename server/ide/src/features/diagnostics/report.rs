@@ -1,0 +1,192 @@
+//! The check of one chunk.
+
+use std::ops::Range;
+
+use ir_grammar::{DiagnosticKind, ItemKind, Name, Parsed, Span, Target, parse_item};
+use rustc_hash::FxHashSet;
+
+use super::dependencies::{Fact, Facts};
+use super::missing::Missing;
+use super::{Diagnostic, Severity, flaws, foreign};
+use crate::Document;
+use crate::base::document::{Aspect, ItemRef, Part, Slot};
+use crate::base::function::{FunctionView, contain};
+
+pub(super) const STRAY_TEXT: &str = "stray-text";
+
+#[derive(Default)]
+pub(crate) struct Report {
+    /// In text order. Ranges count from the start of the chunk.
+    pub(super) diagnostics: Vec<Diagnostic>,
+    pub(super) missing: Missing,
+    /// What the check has relied on so far, if anyone wants to know.
+    facts: Option<Vec<Fact>>,
+}
+
+impl Report {
+    pub(super) fn new(document: &Document, slot: &Slot) -> Report {
+        Report::default().check_chunk(document, slot)
+    }
+
+    /// Also returns the facts outside the chunk on which the report rests.
+    pub(super) fn with_facts(document: &Document, slot: &Slot) -> (Report, Facts) {
+        let recording = Report { facts: Some(Vec::new()), ..Report::default() };
+        let mut report = recording.check_chunk(document, slot);
+        let facts = Facts::new(report.facts.take().unwrap_or_default());
+        (report, facts)
+    }
+
+    /// Only what is wrong with the function's text, without the findings of any analysis.
+    pub(crate) fn of_text(function: &FunctionView<'_>) -> Report {
+        let mut report = Report::default();
+        report.check_function(function, &function.item.part());
+        report.finish()
+    }
+
+    /// For an item on which `memssa` itself failed.
+    pub(crate) fn of_failure(item: ItemRef<'_>) -> Report {
+        let mut report = Report::default();
+        report.add_failure(item);
+        report
+    }
+
+    /// For a banner, or the text before the first item.
+    pub(crate) fn of_heading(item: ItemRef<'_>) -> Report {
+        let mut report = Report::default();
+        report.check_item(item, &item.part());
+        report.finish()
+    }
+
+    pub(super) fn is_clean(&self) -> bool {
+        self.diagnostics.is_empty() && self.missing.is_empty()
+    }
+
+    fn check_chunk(mut self, document: &Document, slot: &Slot) -> Report {
+        let part = document.part_of(slot.key);
+        for item in document.items_of(slot) {
+            if contain(|| self.check_item(item, &part)).is_none() {
+                self.add_failure(item);
+            }
+        }
+        self.finish()
+    }
+
+    fn check_item(&mut self, item: ItemRef<'_>, part: &Part<'_>) {
+        match item.kind() {
+            ItemKind::Banner | ItemKind::Other
+                if let Some((span, message)) = foreign::unusable_dump(item) =>
+            {
+                self.add(item, span, Severity::Warning, "incomplete", message.to_owned());
+            }
+            ItemKind::Definition => {
+                let function = FunctionView::transient(item);
+                function.names_read().for_each(|name| self.depend_on(name, Aspect::Meaning));
+                self.check_function(&function, part);
+                for (span, severity, code, message) in function.standing_diagnostics() {
+                    self.add(item, span, severity, code, message);
+                }
+            }
+            _ => self.check_text(item, part, &parse_item(item.text())),
+        }
+    }
+
+    fn check_function(&mut self, function: &FunctionView<'_>, part: &Part<'_>) {
+        self.check_text(function.item, part, &function.parsed);
+        for &flaw in function.flaws() {
+            let (span, code, message) = flaws::describe(function, flaw);
+            self.add(function.item, span, Severity::Error, code, message);
+        }
+    }
+
+    fn check_text<T>(&mut self, item: ItemRef<'_>, part: &Part<'_>, parsed: &Parsed<T>) {
+        for diagnostic in &parsed.diagnostics {
+            let severity = if diagnostic.is_error() { Severity::Error } else { Severity::Warning };
+            self.add(
+                item,
+                diagnostic.span,
+                severity,
+                code(diagnostic.kind),
+                diagnostic.message.clone(),
+            );
+        }
+        let text = item.text();
+        // A function names the same few things again and again. Most debug locations it names once.
+        let mut defined = FxHashSet::default();
+        for mention in parsed.mentions.iter().filter(|mention| mention.target == Target::Item) {
+            let spelling = &text[mention.span.range()];
+            let is_metadata = spelling.starts_with('!');
+            if !is_metadata && defined.contains(spelling) {
+                continue;
+            }
+            let Some(name) = Name::from_spelling(spelling) else { continue };
+            if mention.is_definition {
+                self.check_unique(item, part, &name, mention.span);
+                continue;
+            }
+            self.depend_on(&name, Aspect::Existence);
+            if !part.defines(&name) {
+                self.missing.add(in_chunk(item, mention.span), name);
+            } else if !is_metadata {
+                defined.insert(spelling);
+            }
+        }
+    }
+
+    /// LLVM merges attribute groups and named metadata that are defined twice.
+    fn check_unique(&mut self, item: ItemRef<'_>, part: &Part<'_>, name: &Name, span: Span) {
+        self.depend_on(name, Aspect::Place);
+        let place = |item: ItemRef<'_>| (item.slot.key, item.range_in_chunk());
+        if !matches!(name, Name::AttributeGroup(_) | Name::NamedMetadata(_))
+            && part.lookup(name).is_some_and(|first| place(first) != place(item))
+        {
+            let message = format!("`{name}` is already defined in this module");
+            self.add(item, span, Severity::Error, code(DiagnosticKind::DuplicateName), message);
+        }
+    }
+
+    fn depend_on(&mut self, name: &Name, aspect: Aspect) {
+        if let Some(facts) = &mut self.facts {
+            facts.push(Fact::new(name, aspect));
+        }
+    }
+
+    fn add(
+        &mut self,
+        item: ItemRef<'_>,
+        span: Span,
+        severity: Severity,
+        code: &'static str,
+        message: String,
+    ) {
+        self.diagnostics.push(Diagnostic { range: in_chunk(item, span), severity, code, message });
+    }
+
+    fn add_failure(&mut self, item: ItemRef<'_>) {
+        let message = "memssa failed on this item: please report it".to_owned();
+        self.add(item, Span::default(), Severity::Error, "internal", message);
+    }
+
+    fn finish(mut self) -> Report {
+        self.diagnostics.sort_by_key(|diagnostic| diagnostic.range.start);
+        self
+    }
+}
+
+fn in_chunk(item: ItemRef<'_>, span: Span) -> Range<usize> {
+    let start = item.range_in_chunk().start;
+    start + span.start as usize..start + span.end as usize
+}
+
+fn code(kind: DiagnosticKind) -> &'static str {
+    match kind {
+        DiagnosticKind::StrayText => STRAY_TEXT,
+        DiagnosticKind::UnknownWord => "unknown-word",
+        DiagnosticKind::UndefinedName => "undefined-name",
+        DiagnosticKind::DuplicateName => "duplicate-name",
+        DiagnosticKind::Numbering => "numbering",
+        DiagnosticKind::MissingTerminator => "missing-terminator",
+        DiagnosticKind::TypeMismatch => "type-mismatch",
+        DiagnosticKind::Limit => "limit",
+        _ => "syntax",
+    }
+}

@@ -1,0 +1,135 @@
+//! A promise in words, and as edits of a function's header.
+
+use std::ops::Range;
+
+use ir_grammar::{
+    Function, GlobalId, GlobalKind, MemoryEffects, Name, Span, Target, parse_function, parse_item,
+};
+use memssa_analysis::explain::Promise;
+
+use super::names::global_name;
+use crate::base::document::ItemRef;
+use crate::base::function::FunctionView;
+use crate::base::markup::{Inline, phrase};
+
+type Edit = (Range<usize>, String);
+
+impl<'a> FunctionView<'a> {
+    /// The attribute, and what it goes on.
+    pub(super) fn describe_promise(&self, promise: Promise) -> (String, Vec<Inline>) {
+        let name = |callee: GlobalId| Inline::Code(global_name(&self.ir().globals[callee].name));
+        let parameter_of = |callee, index: usize| {
+            phrase("parameter {} of {}", [(index + 1).to_string().into(), name(callee)])
+        };
+        match promise {
+            Promise::NoAlias { argument } => {
+                ("noalias".to_owned(), vec![self.value(self.ir().arguments[argument])])
+            }
+            Promise::CapturesNone { callee, parameter } => {
+                ("captures(none)".to_owned(), parameter_of(callee, parameter))
+            }
+            Promise::ReadOnly { callee, parameter } => {
+                ("readonly".to_owned(), parameter_of(callee, parameter))
+            }
+            Promise::Memory { callee, effects } => (effects.to_string(), vec![name(callee)]),
+            _ => Default::default(),
+        }
+    }
+
+    /// In text order, with none touching another.
+    pub(super) fn promise_edits(&self, promises: &[Promise]) -> Option<Vec<Edit>> {
+        let mut edits = Vec::new();
+        let part = self.item.part();
+        let mut free_groups =
+            (0..).filter(|&number| part.lookup(&Name::AttributeGroup(number)).is_none());
+        for &promise in promises {
+            match promise {
+                Promise::NoAlias { argument } => {
+                    edits.push(add_to_parameter(self.item, self.ir(), argument, "noalias")?)
+                }
+                Promise::ReadOnly { callee, parameter } => {
+                    let (item, header) = self.callee_header(callee)?;
+                    edits.push(add_to_parameter(item, &header, parameter, "readonly")?);
+                }
+                Promise::CapturesNone { callee, parameter } => {
+                    let (item, header) = self.callee_header(callee)?;
+                    let written = header.source.values[*header.arguments.get(parameter)?].span;
+                    edits.push(match find_attribute(item, written, "captures(") {
+                        Some(range) => (range, "captures(none)".to_owned()),
+                        None => add_to_parameter(item, &header, parameter, "captures(none)")?,
+                    });
+                }
+                Promise::Memory { callee, effects } => {
+                    edits.extend(self.set_effects(callee, effects, &mut free_groups)?)
+                }
+                _ => return None,
+            }
+        }
+        edits.sort_by_key(|(range, _)| (range.start, range.end));
+        edits.dedup_by(|(range, text), (before, joined)| {
+            let touches = range.start == before.end;
+            if touches {
+                (before.end, *joined) = (range.end, format!("{joined}{text}"));
+            }
+            touches
+        });
+        Some(edits)
+    }
+
+    fn callee_header(&self, callee: GlobalId) -> Option<(ItemRef<'a>, Function)> {
+        let part = self.item.part();
+        let item = part.lookup(&Name::Global(self.ir().globals[callee].name.clone()))?;
+        Some((item, parse_function(item.text(), &part).value))
+    }
+
+    /// Other functions may share the callee's groups, and a group overrides what is written in
+    /// place. So where there is something to override, the callee gets a last group of its own.
+    fn set_effects(
+        &self,
+        callee: GlobalId,
+        effects: MemoryEffects,
+        free_groups: &mut impl Iterator<Item = u32>,
+    ) -> Option<Vec<Edit>> {
+        let GlobalKind::Function(prototype) = &self.ir().globals[callee].kind else { return None };
+        let (item, header) = self.callee_header(callee)?;
+        let start = header.source.attributes;
+        if prototype.attributes.memory.is_none() {
+            return Some(vec![(item.locate(start), format!(" {effects}"))]);
+        }
+        let mentions = parse_item(item.text()).mentions;
+        let last_group = mentions.iter().rfind(|it| {
+            it.target == Target::Item
+                && matches!(it.name(item.text()), Some(Name::AttributeGroup(_)))
+        });
+        let rest = Span { start: start.end, end: header.source.header.end.max(start.end) };
+        if let (None, Some(range)) = (last_group, find_attribute(item, rest, "memory(")) {
+            return Some(vec![(range, effects.to_string())]);
+        }
+        let (number, place) =
+            (free_groups.next()?, item.locate(last_group.map_or(start, |it| it.span)).end);
+        let next_item = item.range().end;
+        let newline = if item.text().contains("\r\n") { "\r\n" } else { "\n" };
+        let before = if item.text().ends_with('\n') { "" } else { newline };
+        let group = format!("{before}attributes #{number} = {{ {effects} }}{newline}");
+        Some(vec![(place..place, format!(" #{number}")), (next_item..next_item, group)])
+    }
+}
+
+fn add_to_parameter(
+    item: ItemRef<'_>,
+    header: &Function,
+    index: usize,
+    attribute: &str,
+) -> Option<Edit> {
+    let after_type = item.locate(header.source.values[*header.arguments.get(index)?].opcode).end;
+    Some((after_type..after_type, format!(" {attribute}")))
+}
+
+/// From `opening` to its closing parenthesis.
+fn find_attribute(item: ItemRef<'_>, within: Span, opening: &str) -> Option<Range<usize>> {
+    let text = &item.text()[within.range()];
+    let start = text.find(opening)?;
+    let length = text[start..].find(')')? + 1;
+    let start = item.locate(within).start + start;
+    Some(start..start + length)
+}

@@ -1,0 +1,51 @@
+//! An explanation as HTML.
+
+use std::fmt::Write;
+
+use super::Escaped;
+use crate::Markup;
+use crate::base::markup::{Block, Inline};
+
+/// Where a link leads.
+pub(in crate::features::graph) enum Target {
+    Access(usize),
+    /// Counted from the line of the function's name.
+    Line(isize),
+}
+
+pub(in crate::features::graph) fn markup(
+    markup: &Markup,
+    target: impl Fn(usize) -> Target,
+) -> String {
+    let mut out = String::new();
+    let is_bullet = |block: &Block| matches!(block, Block::Bullet(_));
+    for run in markup.blocks.chunk_by(|above, below| is_bullet(above) && is_bullet(below)) {
+        out += if is_bullet(&run[0]) { "<ul>" } else { "" };
+        for block in run {
+            _ = match block {
+                Block::Paragraph(parts) => write!(out, "<p>{}</p>", inlines(parts, &target)),
+                Block::Bullet(parts) => write!(out, "<li>{}</li>", inlines(parts, &target)),
+                Block::Listing(text) => write!(out, "<pre>{}</pre>", Escaped(text)),
+            };
+        }
+        out += if is_bullet(&run[0]) { "</ul>" } else { "" };
+    }
+    out
+}
+
+fn inlines(inlines: &[Inline], target: impl Fn(usize) -> Target) -> String {
+    let inline = |inline: &Inline| match inline {
+        Inline::Text(text) => Escaped(text).to_string(),
+        Inline::Strong(text) => format!("<strong>{}</strong>", Escaped(text)),
+        Inline::Code(text) => format!("<code>{}</code>", Escaped(text)),
+        Inline::Break => "<br>".to_owned(),
+        Inline::Link { text, offset } => {
+            let attribute = match target(*offset) {
+                Target::Access(access) => format!(r#"data-access="{access}""#),
+                Target::Line(line) => format!(r#"data-line="{line}""#),
+            };
+            format!(r##"<a href="#" {attribute}>{}</a>"##, Escaped(text))
+        }
+    };
+    inlines.iter().map(inline).collect()
+}

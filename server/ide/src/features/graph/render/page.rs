@@ -1,0 +1,107 @@
+//! The interactive page, put together from the sources in `../page`.
+
+use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::{Escaped, LIGHT_THEME, legend, svg};
+use crate::features::graph::diagram::Diagram;
+use crate::features::graph::layout::Layout;
+use crate::features::graph::selection::Selection;
+use crate::features::graph::{GraphError, GraphView};
+
+const TEMPLATE: &str = include_str!("../page/index.html");
+const STYLES: [&str; 3] =
+    [LIGHT_THEME, include_str!("../page/themes.css"), include_str!("../page/page.css")];
+/// Each module after those that it imports.
+const MODULES: [&str; 7] = [
+    include_str!("../page/dom.js"),
+    include_str!("../page/viewport.js"),
+    include_str!("../page/links.js"),
+    include_str!("../page/scene.js"),
+    include_str!("../page/export.js"),
+    include_str!("../page/viewer.js"),
+    include_str!("../page/controls.js"),
+];
+
+#[derive(Debug, Serialize)]
+pub(in crate::features::graph) struct Picture {
+    svg: String,
+    notices: Vec<String>,
+}
+
+/// All that a page without a server can show of one function.
+#[derive(Serialize)]
+pub(in crate::features::graph) struct Contents {
+    pub(in crate::features::graph) title: String,
+    pub(in crate::features::graph) line: usize,
+    pub(in crate::features::graph) view: GraphView,
+    pub(in crate::features::graph) selected: Option<usize>,
+    pub(in crate::features::graph) pictures: FxHashMap<GraphView, Picture>,
+    pub(in crate::features::graph) selections: BTreeMap<usize, Selection>,
+}
+
+impl Picture {
+    pub(in crate::features::graph) fn new(diagram: &Diagram) -> Result<Picture, GraphError> {
+        let svg = svg::element(diagram, &Layout::new(diagram)?);
+        Ok(Picture { svg, notices: diagram.notices.clone() })
+    }
+}
+
+impl Contents {
+    /// An entry of the page's list of functions, which is unpacked when it is chosen. Pictures and
+    /// explanations repeat themselves so much that deflating them saves nine tenths.
+    pub(in crate::features::graph) fn pack(&self) -> String {
+        let json = serde_json::to_vec(self).expect("strings and numbers always serialize");
+        let data = BASE64_STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(&json, 3));
+        let (title, line) = (Escaped(&self.title), self.line + 1);
+        format!("<option data-contents=\"{data}\">{title} (line {line})</option>\n")
+    }
+}
+
+/// A page that holds its functions, each [packed](Contents::pack).
+pub(in crate::features::graph) fn file(functions: &[String]) -> String {
+    // A hash of the contents is a nonce that they cannot know, and keeps the output reproducible.
+    let nonce = BuildHasherDefault::<DefaultHasher>::new().hash_one(functions);
+    assemble(&format!("{nonce:x}"), include_str!("../page/file.js"), &functions.concat())
+}
+
+/// The page for a VS Code webview, which is sent each [`Graph`](crate::Graph) as a message.
+/// Its content security policy admits only the script and styles that carry `nonce`.
+pub fn graph_panel(nonce: &str) -> String {
+    assemble(nonce, include_str!("../page/panel.js"), "")
+}
+
+fn assemble(nonce: &str, main: &str, functions: &str) -> String {
+    let nonce = Escaped(nonce);
+    let policy =
+        format!("default-src 'none'; script-src 'nonce-{nonce}'; style-src 'nonce-{nonce}'");
+    let styles = STYLES.concat();
+    let head = format!(
+        "<meta http-equiv=\"Content-Security-Policy\" content=\"{policy}\">\n\
+         <style nonce=\"{nonce}\">{styles}</style>\n\
+         <style nonce=\"{nonce}\" id=\"diagram-style\">{}</style>",
+        svg::STYLE
+    );
+    let script: String = MODULES.into_iter().chain([main]).map(without_imports).collect();
+    TEMPLATE
+        .replace("<!-- head -->", &head)
+        .replace("<!-- legend -->", &legend::html())
+        .replace(
+            "<!-- script -->",
+            &format!("<script type=\"module\" nonce=\"{nonce}\">{script}</script>"),
+        )
+        .replace("<!-- functions -->", functions)
+}
+
+/// Joined into one module, the modules see each other's names, so building needs no bundler.
+fn without_imports(module: &str) -> String {
+    module
+        .lines()
+        .filter(|line| !line.starts_with("import "))
+        .flat_map(|line| [line, "\n"])
+        .collect()
+}

@@ -1,0 +1,14 @@
+//! What users ask for. Each module adds methods to `Document`, and answers in plain data.
+
+mod definition;
+pub(crate) mod diagnostics;
+mod excerpt;
+pub(crate) mod explain;
+pub(crate) mod graph;
+pub(crate) mod hints;
+pub(crate) mod hover;
+pub(crate) mod motion;
+pub(crate) mod outline;
+pub(crate) mod print;
+pub(crate) mod references;
+mod rename;

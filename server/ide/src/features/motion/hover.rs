@@ -1,0 +1,90 @@
+//! What the hover of a read in a loop says about hoisting it.
+
+use ir_grammar::{Kind, ValueId};
+use memssa_analysis::motion::{Action, Attempt, Editor, Landmark};
+use memssa_analysis::mssa::{Clobbers, MemorySsa, Mode, Printer};
+
+use super::prose::Prose;
+use crate::Markup;
+use crate::base::function::FunctionView;
+use crate::base::markup::Inline;
+
+const MOST_CHANGES: usize = 5;
+const LONGEST_ANNOTATION: usize = 80;
+
+/// Adds nothing for a write, or outside loops.
+pub(crate) fn describe_hoisting(
+    function: &FunctionView<'_>,
+    instruction: ValueId,
+    text: &mut Markup,
+) {
+    let ir = function.ir();
+    let is_in_loop =
+        ir[instruction].block.and_then(|it| function.flow().loops().innermost(it)).is_some();
+    if !is_in_loop || matches!(ir[instruction].kind, Kind::Store(_)) {
+        return;
+    }
+    let attempts = super::attempts(function, &[Action::Hoist], instruction).unwrap_or_default();
+    let Some(Attempt { outcome, .. }) = attempts.first() else { return };
+    let planned = match outcome {
+        Ok(planned) => planned,
+        Err(refusal) => {
+            let reason = Prose { function, moved: ir }.reason(*refusal, Some(instruction));
+            let heading = [Inline::Strong("Cannot be hoisted".to_owned()), ": ".into()];
+            return text.paragraph(heading.into_iter().chain(reason).chain([".".into()]));
+        }
+    };
+    let mut words = vec![Inline::Strong("Can be hoisted".to_owned())];
+    if let Landmark::Block(header) = planned.landmark() {
+        let offset = function.locate(ir.source.labels[header]).start;
+        words.push(" out of the loop at ".into());
+        words.push(Inline::Link { text: format!("%{}", ir.blocks[header].name), offset });
+    }
+    let mut editor = Editor::new(ir.clone());
+    editor.apply([planned]);
+
+    let kept = editor.function().attachments(instruction);
+    let lost =
+        ir.attachments(instruction).iter().filter(|old| kept.iter().all(|it| it.span != old.span));
+    for (index, attachment) in lost.enumerate() {
+        words.push(if index == 0 { ", without " } else { ", " }.into());
+        words.push(Inline::Code(function.text(attachment.span)[1..].trim().to_owned()));
+    }
+    let changes = changed_annotations(function, &editor);
+    words.push(
+        if changes.is_empty() { ". No annotation would change." } else { ". That would change:" }
+            .into(),
+    );
+    text.paragraph(words);
+    let more = changes.len().saturating_sub(MOST_CHANGES);
+    changes.into_iter().take(MOST_CHANGES).for_each(|change| text.bullet(change));
+    if more > 0 {
+        text.bullet([Inline::Text(format!("and {more} more"))]);
+    }
+}
+
+/// Compares with a graph that is built afresh, since that is what the hints would show.
+fn changed_annotations(function: &FunctionView<'_>, editor: &Editor) -> Vec<Vec<Inline>> {
+    let (moved, flow, document) = (editor.function(), editor.flow(), function.item.document);
+    let ssa = MemorySsa::new(moved, flow);
+    let clobbers = Clobbers::new(moved, flow, &ssa, Mode::Optimized, document.settings.check_limit);
+    let (before, after) = (function.printer(Mode::Optimized), Printer::new(moved, &ssa, &clobbers));
+    let quote = |annotation: String| match annotation.char_indices().nth(LONGEST_ANNOTATION) {
+        Some((end, _)) => Inline::Code(format!("{}…", &annotation[..end])),
+        None => Inline::Code(annotation),
+    };
+    let change = |old| {
+        let new = match function.ssa()[old].instruction() {
+            Some(instruction) => ssa.access(instruction),
+            None => ssa.phi(function.ssa().block(old)),
+        };
+        let [old_text, new_text] = [before.access(old).to_string(), after.access(new?).to_string()];
+        (old_text != new_text).then(|| {
+            let offset = function.access_range(old).start;
+            let place =
+                Inline::Link { text: format!("line {}", document.line_number(offset) + 1), offset };
+            vec![place, ": ".into(), quote(old_text), " to ".into(), quote(new_text)]
+        })
+    };
+    function.ssa().accesses().filter_map(change).collect()
+}

@@ -1,0 +1,136 @@
+//! Code motion as text: the moves of one instruction, and the passes over a whole document.
+
+mod hover;
+mod optimize;
+mod prose;
+mod rewrite;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use ir_grammar::Kind;
+use memchr::memmem;
+pub use memssa_analysis::motion::Pass;
+use memssa_analysis::motion::{self, Action, Attempt, Editor};
+
+pub(crate) use self::hover::describe_hoisting;
+pub use self::optimize::OptimizeOptions;
+use self::prose::{Prose, capitalized};
+use crate::Document;
+use crate::base::document::TIE_WORDS;
+use crate::base::function::FunctionView;
+
+/// One way to move or remove an instruction.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Move {
+    pub title: String,
+    /// The pass that makes such moves.
+    pub pass: Pass,
+    /// Ranges in text order with their new text, or why the move is not legal.
+    pub edits: Result<Vec<(Range<usize>, String)>, String>,
+}
+
+impl Document {
+    /// Every move that makes sense for the memory instruction at `offset`, legal or not.
+    /// On a line's indentation, that line's instruction is meant.
+    pub fn moves(&self, offset: usize) -> Vec<Move> {
+        let Some(function) = self.function_at(offset) else { return Vec::new() };
+        let rest = self.text(offset..self.line_at(offset).end.max(offset));
+        let instruction = (function.instruction_at(offset))
+            .or_else(|| function.instruction_at(offset + rest.len() - rest.trim_start().len()));
+        let Some(instruction) = instruction.filter(|&it| function.ssa().access(it).is_some())
+        else {
+            return Vec::new();
+        };
+        let actions: Vec<_> = Pass::ALL.iter().flat_map(|pass| pass.actions()).copied().collect();
+        let attempts = match attempts(&function, &actions, instruction) {
+            Ok(attempts) => attempts,
+            Err(reason) => {
+                let title = "Move this instruction".to_owned();
+                return vec![Move { title, pass: Pass::Licm, edits: Err(capitalized(&reason)) }];
+            }
+        };
+
+        let prose = Prose { function: &function, moved: function.ir() };
+        let ties = Ties::of(self);
+        let offer = |attempt: &Attempt| {
+            let edits = match &attempt.outcome {
+                Ok(_) if ties.has_use_lists => Err(USE_LISTS.to_owned()),
+                Ok(planned) => {
+                    let mut editor = Editor::new(function.ir().clone());
+                    editor.apply([planned]);
+                    Ok(edits(&function, &editor, ties))
+                }
+                Err(refusal) => Err(prose.plain_reason(*refusal, Some(instruction))),
+            };
+            let edits = edits.map_err(|reason| capitalized(&reason));
+            Move { title: capitalized(&prose.title(attempt)), pass: attempt.action.pass(), edits }
+        };
+        attempts.iter().map(offer).collect()
+    }
+}
+
+fn attempts(
+    function: &FunctionView<'_>,
+    actions: &[Action],
+    instruction: ir_grammar::ValueId,
+) -> Result<Vec<Attempt>, String> {
+    check_text(function)?;
+    motion::attempts(function.ir(), function.flow(), function.ssa(), actions, instruction)
+        .map_err(|refusal| Prose { function, moved: function.ir() }.plain_reason(refusal, None))
+}
+
+/// Refuses a function whose text does not say what its IR does.
+fn check_text(function: &FunctionView<'_>) -> Result<(), String> {
+    let line = |span| function.item.document.line_number(function.locate(span).start) + 1;
+    if let Some(error) = function.parsed.diagnostics.iter().find(|it| it.is_error()) {
+        return Err(format!("line {} has an error", line(error.span)));
+    }
+    let ir = function.ir();
+    let accesses =
+        ir.instructions().filter(|&it| matches!(ir[it].kind, Kind::Load(_) | Kind::Store(_)));
+    let mut opcodes = accesses.map(|access| ir.source.values[access].opcode);
+    match opcodes.find(|&opcode| function.text(opcode).ends_with("call")) {
+        Some(opcode) => {
+            Err(format!("line {} calls an intrinsic that LLVM has retired", line(opcode)))
+        }
+        None => Ok(()),
+    }
+}
+
+fn edits(function: &FunctionView<'_>, editor: &Editor, ties: Ties) -> Vec<(Range<usize>, String)> {
+    let start = function.item.range().start;
+    let patches = rewrite::patches(function, editor, ties.has_block_addresses).into_iter();
+    patches.map(|(range, text)| (start + range.start..start + range.end, text)).collect()
+}
+
+const USE_LISTS: &str = "the file has `uselistorder` directives, which a move could make wrong";
+
+/// The ways in which text anywhere in a document can depend on the inside of a function.
+#[derive(Clone, Copy)]
+struct Ties {
+    /// A `blockaddress` may name a block by its number.
+    has_block_addresses: bool,
+    /// A `uselistorder` counts the uses of a value.
+    has_use_lists: bool,
+}
+
+impl Ties {
+    fn of(document: &Document) -> Ties {
+        let is_written = |word: &str| {
+            let finder = memmem::Finder::new(word);
+            document.texts_with_ties().any(|text| {
+                finder.find_iter(text.as_bytes()).any(|offset| {
+                    let line = text[..offset].rsplit('\n').next().unwrap_or_default();
+                    // Quotes split a line into code and strings, by turns.
+                    let is_in_string = line.matches('"').count() % 2 == 1;
+                    !is_in_string && !line.split('"').step_by(2).any(|code| code.contains(';'))
+                })
+            })
+        };
+        let [has_block_addresses, has_use_lists] = TIE_WORDS.map(is_written);
+        Ties { has_block_addresses, has_use_lists }
+    }
+}

@@ -1,0 +1,86 @@
+//! A function's own text, with `opt`'s header and annotation lines put in.
+
+use std::fmt::Write;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+use memssa_analysis::mssa::{AccessId, Mode};
+
+use crate::base::function::FunctionView;
+
+pub(super) fn render(function: &FunctionView<'_>, mode: Mode) -> String {
+    let source = &function.ir().source;
+    let text = function.item.text();
+    let end = if source.end.is_empty() { text.trim_end().len() } else { source.end.end as usize };
+    let text = &text[..end];
+
+    let printer = function.printer(mode);
+    let mut out = printer.header() + "\n";
+    out.reserve(text.len() + text.len() / 2);
+    let mut old_annotations = old_annotations(text).into_iter().peekable();
+    let mut copied = source.header.start as usize;
+    let mut copy_up_to = |end: usize, out: &mut String| {
+        while let Some(comment) = old_annotations.next_if(|comment| comment.start < end) {
+            *out += &text[copied..comment.start.max(copied)];
+            copied = comment.end.max(copied);
+        }
+        *out += &text[copied..end.max(copied)];
+        copied = end.max(copied);
+        if !out.ends_with('\n') {
+            out.truncate(out.trim_end_matches(' ').len());
+            out.push('\n');
+        }
+    };
+    for access in function.ssa().accesses() {
+        copy_up_to(place(function, access, text), &mut out);
+        _ = writeln!(out, "; {}", printer.annotation(access));
+    }
+    copy_up_to(end, &mut out);
+    if memchr::memchr(b'\r', text.as_bytes()).is_some() { out.replace("\r\n", "\n") } else { out }
+}
+
+/// Where an annotation goes: above its instruction, or below its label. If those share a line
+/// with more IR, the place is inside that line.
+fn place(function: &FunctionView<'_>, access: AccessId, text: &str) -> usize {
+    let span = match function.ssa()[access].instruction() {
+        Some(instruction) => function.ir().source.values[instruction].span,
+        None => function.access_span(access),
+    };
+    if function.ssa()[access].is_phi() && !span.is_empty() {
+        let rest = text[span.end as usize..].split_inclusive('\n').next().unwrap_or_default();
+        let code =
+            Some(rest.trim_start()).filter(|code| !code.starts_with(';')).unwrap_or_default();
+        return span.end as usize + rest.len() - code.len();
+    }
+    let start = text.len().min(span.start as usize);
+    let before = text[..start].trim_end_matches([' ', '\t']);
+    if before.ends_with('\n') { before.len() } else { start }
+}
+
+/// The comments that FileCheck or a reader would take for ours, each with its line if it is alone.
+fn old_annotations(text: &str) -> Vec<Range<usize>> {
+    static MEMORY: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("Memory"));
+    let mut comments: Vec<Range<usize>> = Vec::new();
+    for found in MEMORY.find_iter(text.as_bytes()) {
+        let kind = &text[found + MEMORY.needle().len()..];
+        if !["Def(", "Use(", "Phi("].iter().any(|it| kind.starts_with(it))
+            || comments.last().is_some_and(|last| found < last.end)
+        {
+            continue;
+        }
+        let line = text[..found].rfind('\n').map_or(0, |newline| newline + 1);
+        let mut is_quoted = false;
+        let semicolon = text[line..found].find(|character| {
+            is_quoted ^= character == '"';
+            character == ';' && !is_quoted
+        });
+        let Some(semicolon) = semicolon else { continue };
+        let code = text[line..line + semicolon].trim_end();
+        let end = text[found..]
+            .find('\n')
+            .map_or(text.len(), |it| found + it + usize::from(code.is_empty()));
+        comments.push(line + code.len()..end);
+    }
+    comments
+}

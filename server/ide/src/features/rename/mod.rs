@@ -1,0 +1,211 @@
+//! Renaming of values, labels, globals and types. The module must mean the same afterwards.
+
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use ir_grammar::{Identifier, ItemKind, Name, Target};
+
+use crate::Document;
+use crate::base::function::FunctionView;
+use crate::base::symbol::Symbol;
+use crate::features::references::{Occurrence, local_occurrences};
+
+/// A range of the document, and the text to put there.
+type Edit = (Range<usize>, String);
+
+impl Document {
+    /// The name at `offset` without its sigil, or why it cannot be renamed.
+    pub fn prepare_rename(&self, offset: usize) -> Result<Range<usize>, String> {
+        Ok(self.without_sigil(self.renamable(offset)?.range()))
+    }
+
+    /// The edits, in text order, that rename the name at `offset`, or why that is refused.
+    /// `new_name` may have its sigil and quotes, and gets quotes if it needs them.
+    pub fn rename(
+        &self,
+        offset: usize,
+        new_name: &str,
+    ) -> Result<Vec<(Range<usize>, String)>, String> {
+        let symbol = self.renamable(offset)?;
+        let mut edits = match symbol.mention.name(symbol.item.text()) {
+            Some(old @ Name::Global(_)) => {
+                rename_item(&symbol, &old, Name::Global, read(new_name, '@')?)
+            }
+            Some(old) => rename_item(&symbol, &old, Name::Type, read(new_name, '%')?),
+            None => rename_local(&symbol, read(new_name, '%')?),
+        }?;
+        edits.sort_by_key(|(range, _)| range.start);
+        Ok(edits)
+    }
+
+    fn renamable(&self, offset: usize) -> Result<Symbol<'_>, String> {
+        const WHAT: &str = "Only values, labels, globals and types can be renamed.";
+        let symbol = self.symbol_at(offset).ok_or(WHAT)?;
+        let spelling = self.text(symbol.range());
+        let is_written = match symbol.mention.name(symbol.item.text()) {
+            Some(Name::Global(name)) if is_reserved(&name) => return Err(RESERVED.to_owned()),
+            Some(Name::Global(_) | Name::Type(_)) => symbol.definition().is_some(),
+            Some(_) => return Err(WHAT.to_owned()),
+            None => symbol.occurrences(0..0).iter().any(|it| it.is_definition),
+        };
+        is_written
+            .then_some(symbol)
+            .ok_or_else(|| format!("The text defines no name `{spelling}`."))
+    }
+
+    /// A label's definition has none.
+    fn without_sigil(&self, name: Range<usize>) -> Range<usize> {
+        name.start + usize::from(self.text(name.clone()).starts_with(['%', '@']))..name.end
+    }
+
+    fn respell(&self, occurrences: Vec<Occurrence>, name: &Identifier) -> Vec<Edit> {
+        occurrences.into_iter().map(|it| (self.without_sigil(it.range), name.to_string())).collect()
+    }
+}
+
+const RESERVED: &str = "A name that starts with `llvm.` has a meaning of its own.";
+
+fn is_reserved(global: &Identifier) -> bool {
+    global.text().is_some_and(|name| name.starts_with("llvm."))
+}
+
+/// What the user typed.
+fn read(typed: &str, sigil: char) -> Result<Identifier, String> {
+    let typed = typed.trim();
+    let typed = typed.strip_prefix(sigil).unwrap_or(typed);
+    let is_quoted = typed.len() > 1 && typed.starts_with('"') && typed.ends_with('"');
+    let name =
+        if is_quoted { Identifier::from_spelling(typed) } else { Identifier::Text(typed.into()) };
+    if name.text().is_some_and(|text| text.is_empty() || text.contains('\0')) {
+        Err("A name cannot be empty or hold a zero byte.".to_owned())
+    } else if typed.bytes().all(|byte| byte.is_ascii_digit()) {
+        Err(format!("LLVM hands out numbers itself. For a name, write `\"{typed}\"`."))
+    } else {
+        Ok(name)
+    }
+}
+
+fn rename_item(
+    symbol: &Symbol<'_>,
+    old: &Name,
+    namespace: fn(Identifier) -> Name,
+    identifier: Identifier,
+) -> Result<Vec<Edit>, String> {
+    let (document, part) = (symbol.item.document, symbol.item.part());
+    let new = namespace(identifier.clone());
+    if matches!(&new, Name::Global(name) if is_reserved(name)) {
+        return Err(RESERVED.to_owned());
+    }
+    if let Some(rival) = part.lookup(&new).filter(|_| new != *old) {
+        return Err(clash(document, &new.to_string(), rival.range().start));
+    }
+    let mut edits = document.respell(symbol.occurrences(0..document.len()), &identifier);
+    edits.extend(keep_comdat(symbol, old));
+    Ok(edits)
+}
+
+/// A bare `comdat` means the one with the global's own name, so it must now be named.
+fn keep_comdat(symbol: &Symbol<'_>, old: &Name) -> Option<Edit> {
+    let Name::Global(identifier) = old else { return None };
+    let (part, comdat) = (symbol.item.part(), Name::Comdat(identifier.clone()));
+    part.lookup(&comdat)?;
+    let item = part.lookup(old)?;
+    let header = match item.kind() {
+        ItemKind::Definition => {
+            &item.text()[..FunctionView::new(item).ir().source.header.end as usize]
+        }
+        _ => item.code(),
+    };
+    let (start, word) = header.rmatch_indices(" comdat").find(|(start, word)| {
+        let is_quoted = header[..*start].matches('"').count() % 2 == 1;
+        !is_quoted && !header[start + word.len()..].trim_start().starts_with('(')
+    })?;
+    let end = item.range().start + start + word.len();
+    Some((end..end, format!("({comdat})")))
+}
+
+fn rename_local(symbol: &Symbol<'_>, new: Identifier) -> Result<Vec<Edit>, String> {
+    let (document, target) = (symbol.item.document, symbol.mention.target);
+    let function = FunctionView::new(symbol.item);
+    let locals = locals(&function);
+    if let Some(rival) = locals.iter().find(|it| *it.name == new && it.target != target) {
+        return Err(clash(document, &format!("%{new}"), rival.offset));
+    }
+    let respell = |local: &Local<'_>, name: &Identifier| {
+        let mut found = local_occurrences(&function, local.target, 0..document.len());
+        found.extend(in_preds_comments(&function, local));
+        document.respell(found, name)
+    };
+
+    // LLVM allows gaps between written numbers, but a number that is not written follows the last.
+    let mut edits = Vec::new();
+    let mut next = 0;
+    for local in &locals {
+        if local.target == target {
+            edits.extend(respell(local, &new));
+        } else if let &Identifier::Number(number) = local.name {
+            if local.is_written {
+                next = number;
+            } else if number != next {
+                edits.extend(respell(local, &Identifier::Number(next)));
+            }
+            next = next.saturating_add(1);
+        }
+    }
+    Ok(edits)
+}
+
+/// A value or block that has a name, or a number.
+struct Local<'a> {
+    target: Target,
+    name: &'a Identifier,
+    offset: usize,
+    is_written: bool,
+}
+
+/// In the order in which LLVM numbers them.
+fn locals<'a>(function: &'a FunctionView<'_>) -> Vec<Local<'a>> {
+    let (ir, source) = (function.ir(), &function.ir().source);
+    let definitions = function.parsed.mentions.iter().filter(|it| it.is_definition);
+    let written: rustc_hash::FxHashSet<_> = definitions.map(|it| it.target).collect();
+    let local = |target, name, span| {
+        let offset = function.locate(span).start;
+        Local { target, name, offset, is_written: written.contains(&target) }
+    };
+    let value = |&value| {
+        let source = &source.values[value];
+        Some(local(Target::Value(value), source.name.as_ref()?, source.span))
+    };
+    let mut locals: Vec<_> = ir.arguments.iter().filter_map(value).collect();
+    for (id, block) in ir.blocks.iter() {
+        locals.push(local(Target::Block(id), &block.name, source.labels[id]));
+        locals.extend(block.instructions.iter().filter_map(value));
+    }
+    locals
+}
+
+/// LLVM ignores `; preds = %a, %b`, but readers rely on it.
+fn in_preds_comments(function: &FunctionView<'_>, local: &Local<'_>) -> Vec<Occurrence> {
+    let (text, spelling) = (function.item.text(), format!("%{}", local.name));
+    let mut found = Vec::new();
+    for (start, opening) in text.match_indices("; preds = ") {
+        let list = text[start + opening.len()..].lines().next().unwrap_or_default();
+        let mut offset = function.item.range().start + start + opening.len();
+        for name in list.split(", ") {
+            if name.trim_end() == spelling {
+                found.push(Occurrence {
+                    range: offset..offset + spelling.len(),
+                    is_definition: false,
+                });
+            }
+            offset += name.len() + ", ".len();
+        }
+    }
+    found
+}
+
+fn clash(document: &Document, name: &str, rival: usize) -> String {
+    format!("`{name}` is already defined on line {}.", document.line_number(rival) + 1)
+}
