@@ -6,8 +6,7 @@ use memssa_ide::{OutlineEntry, OutlineKind};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
-use super::server::Server;
-use super::snapshot::Snapshot;
+use crate::lsp::server::{Server, Snapshot};
 
 /// For each document. An editor asks again as the query grows.
 const MOST_RESULTS: usize = 500;

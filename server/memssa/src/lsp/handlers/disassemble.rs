@@ -6,7 +6,7 @@ use serde::Deserialize;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::Url;
 
-use super::server::{Server, off_thread, refusal};
+use crate::lsp::server::{Server, off_thread, refusal};
 use crate::source;
 
 #[derive(Deserialize)]

@@ -5,14 +5,14 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
-use super::server::Server;
 use super::{
-    accesses, capabilities, code_actions, commands, definition, disassemble, explain, graph, hints,
-    hover, large_files, outline, references, rename, settings,
+    accesses, capabilities, code_actions, commands, definition, diagnostics, disassemble, explain,
+    graph, hints, hover, large_files, outline, references, rename, settings,
 };
+use crate::lsp::server::Server;
 
 /// Custom methods are registered here, under `memssa/`.
-pub(super) fn service() -> (LspService<Server>, ClientSocket) {
+pub(crate) fn service() -> (LspService<Server>, ClientSocket) {
     let builder = LspService::build(Server::new)
         .custom_method("memssa/definingAccess", accesses::defining_access)
         .custom_method("memssa/clobber", accesses::clobber)
@@ -22,8 +22,8 @@ pub(super) fn service() -> (LspService<Server>, ClientSocket) {
         .custom_method("memssa/graph", graph::graph)
         .custom_method("memssa/graphPage", graph::page)
         .custom_method("memssa/listFunctions", large_files::list_functions)
-        .custom_method("memssa/extractFunction", large_files::extract_function);
-    let builder = builder.custom_method("memssa/disassemble", disassemble::disassemble);
+        .custom_method("memssa/extractFunction", large_files::extract_function)
+        .custom_method("memssa/disassemble", disassemble::disassemble);
     #[cfg(debug_assertions)]
     let builder = builder
         .custom_method("memssa/debug/fault", super::faults::provoke)
@@ -52,7 +52,8 @@ impl LanguageServer for Server {
     }
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
-        self.open(params.text_document);
+        let versions = self.open(params.text_document);
+        tokio::spawn(diagnostics::keep_current(self.client.clone(), versions));
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {

@@ -2,7 +2,7 @@
 
 use tower_lsp::lsp_types::GotoDefinitionResponse;
 
-use super::snapshot::Snapshot;
+use crate::lsp::server::Snapshot;
 
 pub(super) fn definition(snapshot: &Snapshot, offset: usize) -> Option<GotoDefinitionResponse> {
     let targets = snapshot.document.definition(offset);

@@ -6,8 +6,7 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
 use super::hover::hover;
-use super::server::Server;
-use super::snapshot::Snapshot;
+use crate::lsp::server::{Server, Snapshot};
 
 pub(super) fn hints(snapshot: &Snapshot, range: Range) -> Option<Vec<InlayHint>> {
     let hints =

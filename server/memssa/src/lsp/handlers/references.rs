@@ -2,7 +2,7 @@
 
 use tower_lsp::lsp_types::{DocumentHighlight, DocumentHighlightKind, Location, ReferenceContext};
 
-use super::snapshot::Snapshot;
+use crate::lsp::server::Snapshot;
 
 pub(super) fn references(
     snapshot: &Snapshot,

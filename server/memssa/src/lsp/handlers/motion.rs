@@ -3,7 +3,7 @@
 use memssa_ide::{Move, Pass};
 use tower_lsp::lsp_types::{CodeAction, CodeActionDisabled, CodeActionKind, CodeActionParams};
 
-use super::snapshot::Snapshot;
+use crate::lsp::server::Snapshot;
 
 pub(super) fn actions(snapshot: &Snapshot, params: &CodeActionParams) -> Vec<CodeAction> {
     let action = |Move { title, pass, edits, .. }| {

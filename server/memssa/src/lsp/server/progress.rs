@@ -13,16 +13,16 @@ use tower_lsp::lsp_types::*;
 const DELAY: Duration = Duration::from_millis(250);
 
 /// Shows until it is dropped. The work never waits for the client.
-pub(super) struct Progress(watch::Sender<Option<u32>>);
+pub(crate) struct Progress(watch::Sender<Option<u32>>);
 
 impl Progress {
-    pub(super) fn begin(client: &Client, title: &'static str) -> Progress {
+    pub(crate) fn begin(client: &Client, title: &'static str) -> Progress {
         let (sender, percentage) = watch::channel(None);
         tokio::spawn(show(client.clone(), title, percentage));
         Progress(sender)
     }
 
-    pub(super) fn report(&self, percentage: u32) {
+    pub(crate) fn report(&self, percentage: u32) {
         // The protocol wants a figure that never falls.
         self.0.send_if_modified(|shown| {
             let rises = Some(percentage) > *shown;

@@ -2,7 +2,7 @@
 
 use tower_lsp::lsp_types::{CodeAction, CodeActionParams, CodeActionResponse};
 
-use super::snapshot::Snapshot;
+use crate::lsp::server::Snapshot;
 
 type Provider = fn(&Snapshot, &CodeActionParams) -> Vec<CodeAction>;
 

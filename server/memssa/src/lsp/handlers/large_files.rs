@@ -6,7 +6,7 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::Url;
 
 use super::disassemble::read_text;
-use super::server::{Server, off_thread, refusal};
+use crate::lsp::server::{Server, off_thread, refusal};
 
 #[derive(Deserialize)]
 pub(super) struct ListParams {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use tower_lsp::lsp_types::*;
 
-use super::server::Server;
+use crate::lsp::server::Server;
 
 const SECTION: &str = "memssa";
 

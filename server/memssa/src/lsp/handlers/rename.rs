@@ -3,8 +3,7 @@
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{PrepareRenameResponse, TextEdit, WorkspaceEdit};
 
-use super::server::refusal;
-use super::snapshot::Snapshot;
+use crate::lsp::server::{Snapshot, refusal};
 
 pub(super) fn prepare(snapshot: &Snapshot, offset: usize) -> Option<Result<PrepareRenameResponse>> {
     let name = snapshot.document.prepare_rename(offset).map_err(refusal);

@@ -8,39 +8,39 @@ use tower_lsp::lsp_types::{
     TextDocumentEdit, TextEdit, Url, WorkspaceEdit,
 };
 
-use super::capabilities::ClientSupport;
+use super::ClientSupport;
 
 #[derive(Clone)]
-pub(super) struct Snapshot {
-    pub(super) uri: Url,
-    pub(super) version: i32,
-    pub(super) document: Document,
-    pub(super) support: ClientSupport,
+pub(crate) struct Snapshot {
+    pub(crate) uri: Url,
+    pub(crate) version: i32,
+    pub(crate) document: Document,
+    pub(crate) support: ClientSupport,
 }
 
 impl Snapshot {
-    pub(super) fn offset(&self, position: Position) -> usize {
+    pub(crate) fn offset(&self, position: Position) -> usize {
         let position = memssa_ide::Position { line: position.line, column: position.character };
         self.document.offset(position, self.support.encoding)
     }
 
     /// A range whose ends are the wrong way round means the text between them.
-    pub(super) fn offsets(&self, range: Range) -> ops::Range<usize> {
+    pub(crate) fn offsets(&self, range: Range) -> ops::Range<usize> {
         let (start, end) = (self.offset(range.start), self.offset(range.end));
         start.min(end)..start.max(end)
     }
 
-    pub(super) fn position(&self, offset: usize) -> Position {
+    pub(crate) fn position(&self, offset: usize) -> Position {
         let position = self.document.position(offset, self.support.encoding);
         Position::new(position.line, position.column)
     }
 
-    pub(super) fn range(&self, range: ops::Range<usize>) -> Range {
+    pub(crate) fn range(&self, range: ops::Range<usize>) -> Range {
         Range::new(self.position(range.start), self.position(range.end))
     }
 
     /// An edit of this version alone, where the client can check that.
-    pub(super) fn edit(&self, edits: Vec<(ops::Range<usize>, String)>) -> WorkspaceEdit {
+    pub(crate) fn edit(&self, edits: Vec<(ops::Range<usize>, String)>) -> WorkspaceEdit {
         let edits = edits.into_iter().map(|(range, text)| TextEdit::new(self.range(range), text));
         if !self.support.versioned_edits {
             return WorkspaceEdit::new([(self.uri.clone(), edits.collect())].into());
@@ -54,7 +54,7 @@ impl Snapshot {
         }
     }
 
-    pub(super) fn location(&self, range: ops::Range<usize>) -> Location {
+    pub(crate) fn location(&self, range: ops::Range<usize>) -> Location {
         Location::new(self.uri.clone(), self.range(range))
     }
 }

@@ -6,7 +6,7 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::ExecuteCommandParams;
 
 use super::graph;
-use super::server::Server;
+use crate::lsp::server::Server;
 
 /// Takes the command's arguments.
 type Handler = for<'a> fn(&'a Server, Vec<Value>) -> BoxFuture<'a, Result<Option<Value>>>;

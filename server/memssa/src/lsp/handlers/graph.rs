@@ -12,8 +12,7 @@ use tower_lsp::lsp_types::{
     ShowDocumentParams, TextDocumentIdentifier, Url,
 };
 
-use super::server::{Server, refusal};
-use super::snapshot::Snapshot;
+use crate::lsp::server::{Server, Snapshot, refusal};
 
 pub(super) const OPEN_COMMAND: &str = "memssa.openGraphInBrowser";
 

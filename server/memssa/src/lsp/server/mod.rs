@@ -1,7 +1,11 @@
-//! The open documents, and the way in which requests get at them.
+//! The open documents, and the way in which requests get at them. Nothing here knows a handler.
+
+mod jobs;
+mod progress;
+mod snapshot;
+mod support;
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use memssa_ide::{Document, Settings};
@@ -12,18 +16,18 @@ use tower_lsp::lsp_types::{
     DidChangeTextDocumentParams, TextDocumentItem, TextDocumentPositionParams, Url,
 };
 
-use super::capabilities::ClientSupport;
-use super::diagnostics;
-use super::progress::Progress;
-use super::snapshot::Snapshot;
+pub(super) use self::jobs::{CancelOnDrop, off_thread};
+pub(super) use self::progress::Progress;
+pub(super) use self::snapshot::Snapshot;
+pub(super) use self::support::ClientSupport;
 
-/// A clone is the same server, for a task that outlives its message.
+/// Clones share their state, so that a background task can hold one.
 #[derive(Clone)]
-pub(super) struct Server {
+pub(crate) struct Server {
     pub(super) client: Client,
     pub(super) support: Arc<OnceLock<ClientSupport>>,
     settings: watch::Sender<Settings>,
-    /// The latest version of each document, which its task of diagnostics watches.
+    /// The latest version of each document.
     documents: Arc<Mutex<HashMap<Url, watch::Sender<Snapshot>>>>,
 }
 
@@ -37,7 +41,8 @@ impl Server {
         }
     }
 
-    pub(super) fn open(&self, item: TextDocumentItem) {
+    /// Returns the document's versions, which end when it is closed.
+    pub(super) fn open(&self, item: TextDocumentItem) -> watch::Receiver<Snapshot> {
         let mut document = Document::new(item.text);
         document.set_settings(self.settings.borrow().clone());
         let (sender, receiver) = watch::channel(Snapshot {
@@ -47,7 +52,7 @@ impl Server {
             support: self.support.get().copied().unwrap_or_default(),
         });
         self.documents().insert(item.uri, sender);
-        tokio::spawn(diagnostics::keep_current(self.client.clone(), receiver));
+        receiver
     }
 
     pub(super) fn change(&self, params: &DidChangeTextDocumentParams) {
@@ -117,32 +122,7 @@ impl Server {
     }
 }
 
-/// A panic in `job` becomes the request's error.
-pub(super) async fn off_thread<T: Send + 'static>(
-    job: impl FnOnce() -> T + Send + 'static,
-) -> Result<T> {
-    let outcome = tokio::task::spawn_blocking(job).await;
-    outcome.map_err(|panic| Error { message: panic.to_string().into(), ..Error::internal_error() })
-}
-
 /// LSP's `RequestFailed`: the request was sound, and the message tells the user why it was refused.
 pub(super) fn refusal(message: String) -> Error {
     Error { code: (-32803).into(), message: message.into(), data: None }
-}
-
-/// tower-lsp cancels a request by dropping its future, which a blocking job would not notice.
-pub(super) struct CancelOnDrop(Arc<AtomicBool>);
-
-impl CancelOnDrop {
-    pub(super) fn new(document: &mut Document) -> CancelOnDrop {
-        let flag = Arc::default();
-        document.cancel_on(Arc::clone(&flag));
-        CancelOnDrop(flag)
-    }
-}
-
-impl Drop for CancelOnDrop {
-    fn drop(&mut self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
 }

@@ -12,9 +12,7 @@ use tokio::time::timeout;
 use tower_lsp::Client;
 use tower_lsp::lsp_types::{Diagnostic, DiagnosticSeverity, NumberOrString};
 
-use super::progress::Progress;
-use super::server::CancelOnDrop;
-use super::snapshot::Snapshot;
+use crate::lsp::server::{CancelOnDrop, Progress, Snapshot};
 
 const PAUSE: Duration = Duration::from_millis(150);
 const SLICE: Duration = Duration::from_millis(40);

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::Url;
 
-use super::server::Server;
+use crate::lsp::server::Server;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", tag = "fault")]

@@ -7,7 +7,7 @@ use memssa_ide::Document;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{self, Location, Position, TextDocumentPositionParams, Url};
 
-use super::server::Server;
+use crate::lsp::server::Server;
 
 type Place = TextDocumentPositionParams;
 type Locations = Result<Option<Vec<Location>>>;

@@ -4,8 +4,7 @@ use memssa_ide::{AccessEntry, Document};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
-use super::server::Server;
-use super::snapshot::Snapshot;
+use crate::lsp::server::{Server, Snapshot};
 
 pub(super) fn prepare(snapshot: &Snapshot, offset: usize) -> Option<Vec<CallHierarchyItem>> {
     let entry = snapshot.document.access_entry(snapshot.document.nearest_code(offset))?;

@@ -2,7 +2,7 @@
 
 use tower_lsp::lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind};
 
-use super::snapshot::Snapshot;
+use crate::lsp::server::Snapshot;
 
 pub(super) fn hover(snapshot: &Snapshot, offset: usize) -> Option<Hover> {
     let hover = snapshot.document.hover(offset)?;

@@ -1,0 +1,25 @@
+//! A file for each feature, which converts its parameters, asks the document, and converts the
+//! result. `methods` is the table that leads to them.
+
+mod accesses;
+mod capabilities;
+mod code_actions;
+mod commands;
+mod definition;
+mod diagnostics;
+mod disassemble;
+mod explain;
+#[cfg(debug_assertions)]
+mod faults;
+mod graph;
+mod hints;
+mod hover;
+mod large_files;
+mod methods;
+mod motion;
+mod outline;
+mod references;
+mod rename;
+mod settings;
+
+pub(super) use self::methods::service;
