@@ -11,11 +11,12 @@ mod fixture;
 #[cfg(test)]
 mod incremental_tests;
 
+pub use base::debug_info::SourceFrame;
 pub use base::document::{Document, Encoding, Position};
 pub use base::markup::Markup;
 pub use base::settings::{HintSettings, Settings};
 pub use features::diagnostics::{Checker, Diagnostic, Foreign, Severity};
-pub use features::explain::{AccessEntry, QuickFix, SourceFrame, WhyError, WhyFormat};
+pub use features::explain::{AccessEntry, QuickFix, WhyError, WhyFormat};
 pub use features::graph::{
     Graph, GraphError, GraphFile, GraphFormat, GraphOptions, GraphQuery, GraphView, graph_panel,
 };

@@ -2,11 +2,22 @@
 
 use std::fmt;
 
+use cpp_demangle::DemangleOptions;
+
 /// Substitutions let a short symbol stand for a name of any length.
 const LONGEST_NAME: usize = 16 << 10;
 
 /// The Rust or Itanium C++ name behind a symbol, if it is mangled.
 pub(crate) fn demangle(symbol: &str) -> Option<String> {
+    demangle_with(symbol, &DemangleOptions::new())
+}
+
+/// The same without the types of a C++ function's parameters and result.
+pub(crate) fn demangle_path(symbol: &str) -> Option<String> {
+    demangle_with(symbol, &DemangleOptions::new().no_params().no_return_type())
+}
+
+fn demangle_with(symbol: &str, options: &DemangleOptions) -> Option<String> {
     // LLVM marks with this byte a name that the target must not decorate.
     let symbol = symbol.trim_start_matches('\u{1}');
     if let Ok(name) = rustc_demangle::try_demangle(symbol) {
@@ -16,7 +27,7 @@ pub(crate) fn demangle(symbol: &str) -> Option<String> {
     symbol.trim_start_matches('_').starts_with('Z').then_some(())?;
     let mut name = Bounded::default();
     let symbol = cpp_demangle::Symbol::new(symbol).ok()?;
-    symbol.structured_demangle(&mut name, &Default::default()).ok().map(|()| name.0)
+    symbol.structured_demangle(&mut name, options).ok().map(|()| name.0)
 }
 
 #[derive(Default)]

@@ -4,9 +4,11 @@
 
 pub(crate) mod analysis;
 mod cache;
+pub(crate) mod debug_info;
 pub(crate) mod demangle;
 pub(crate) mod document;
 pub(crate) mod function;
 pub(crate) mod markup;
+pub(crate) mod names;
 pub(crate) mod settings;
 pub(crate) mod symbol;

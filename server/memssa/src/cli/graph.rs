@@ -70,6 +70,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
     options.function.clone_from(&arguments.function);
 
     let input = Input::read(&arguments.file)?;
+    input.require_function(arguments.function.as_deref())?;
     if let Some(line) = arguments.focus {
         let range = input.document.line(line.get() - 1);
         let missing = || wrong_call(&input.name, &format!("there is no line {line}"));
@@ -96,9 +97,6 @@ fn format_of(output: Option<&Path>) -> Result<Format, Failure> {
 
 fn refusal(input: &Input, arguments: &Arguments, error: &GraphError) -> Failure {
     let message = match (error, &arguments.function, arguments.focus) {
-        (GraphError::NoFunction, Some(name), _) if !input.document.has_function(name) => {
-            format!("no function named `{name}` is defined")
-        }
         (GraphError::NoFunction, Some(name), Some(line)) => {
             format!("line {line} is not in `{name}`")
         }

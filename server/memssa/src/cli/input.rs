@@ -48,7 +48,12 @@ impl Input {
         let Some(name) = name.filter(|name| !self.document.has_function(name)) else {
             return Ok(());
         };
-        let message = format!("{}: error: no function named `{name}` is defined", self.name);
+        let mut message = format!("{}: error: no function named `{name}` is defined", self.name);
+        let near = self.document.functions_near(name);
+        if !near.is_empty() {
+            let quoted = near.iter().map(|it| format!("`{}`", it.replace(char::is_control, " ")));
+            message += &format!("; did you mean {}?", Vec::from_iter(quoted).join(", "));
+        }
         Err(Failure::Message(Status::WrongCall, message))
     }
 

@@ -6,10 +6,10 @@ use ir_grammar::{Kind, ValueId};
 use memssa_analysis::explain::{Explainer, Fix};
 use memssa_analysis::mssa::{AccessId, Mode};
 
-use super::names::count;
 use crate::Document;
 use crate::base::function::FunctionView;
 use crate::base::markup::{Inline, phrase, plain};
+use crate::base::names::count;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

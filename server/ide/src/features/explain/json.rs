@@ -4,10 +4,10 @@ use memssa_analysis::explain::{Dependence, Fix, Iteration, Standing};
 use memssa_analysis::mssa::{AccessId, Mode};
 use serde::Serialize;
 
-use super::SourceFrame;
 use super::reasons::Pair;
 use super::text::certainty_name;
 use crate::Encoding;
+use crate::SourceFrame;
 use crate::base::function::FunctionView;
 use crate::base::markup::plain;
 

@@ -3,11 +3,9 @@
 
 mod fixes;
 mod json;
-mod names;
 mod promises;
 mod reasons;
 mod relations;
-mod source;
 mod standing;
 #[cfg(test)]
 mod tests;
@@ -20,7 +18,6 @@ use memssa_analysis::mssa::{AccessId, Clobber, Mode};
 
 pub use self::fixes::QuickFix;
 pub use self::relations::AccessEntry;
-pub use self::source::SourceFrame;
 pub(crate) use self::text::Length;
 use crate::Document;
 use crate::base::analysis::Analysis;

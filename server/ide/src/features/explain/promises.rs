@@ -7,10 +7,10 @@ use ir_grammar::{
 };
 use memssa_analysis::explain::Promise;
 
-use super::names::global_name;
 use crate::base::document::ItemRef;
 use crate::base::function::FunctionView;
 use crate::base::markup::{Inline, phrase};
+use crate::base::names::global_name;
 
 type Edit = (Range<usize>, String);
 

@@ -33,7 +33,7 @@ fn an_inlined_access_is_shown_at_the_users_line() {
         BRIGHTEN,
         "= load",
         expect![[r#"
-        MemoryUse(2) on line 5, `%bias = load i32, ptr %b` (image.cpp:7, inlined from vector::at(unsigned long) at vector:900)
+        MemoryUse(2) on line 5, `%bias = load i32, ptr %b` (image.cpp:7, inlined from vector::at at vector:900)
 
         1 writer. It may also see memory as the function found it.
 

@@ -10,11 +10,11 @@ use memssa_analysis::explain::{
 };
 use memssa_analysis::mssa::{AccessId, Cause, Mode};
 
-use super::names::count;
 use super::reasons::Pair;
 use crate::Markup;
 use crate::base::function::FunctionView;
 use crate::base::markup::{Inline, phrase};
+use crate::base::names::count;
 use crate::features::motion::describe_hoisting;
 
 /// What a glance takes in.

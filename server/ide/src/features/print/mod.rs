@@ -5,7 +5,7 @@ mod text;
 
 use std::io::{self, Write};
 
-use ir_grammar::{BannerKind, Identifier, ItemKind, Name};
+use ir_grammar::{BannerKind, ItemKind};
 use memssa_analysis::mssa::Mode;
 use rayon::prelude::*;
 
@@ -20,7 +20,7 @@ const BATCH: usize = 1024;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct PrintOptions {
-    /// Only the functions with this name, with or without its `@`.
+    /// Only the functions that this name selects: see [`Document::has_function`].
     pub function: Option<String>,
     pub mode: PrintMode,
     pub format: PrintFormat,
@@ -114,27 +114,6 @@ impl Document {
         let function = self.function_at(offset)?;
         let header = function.printer(Mode::Optimized).header();
         Some(text::render(&function, Mode::Optimized).split_off(header.len() + 1))
-    }
-
-    /// Whether any part defines a function with this name, given with or without its `@`.
-    pub fn has_function(&self, name: &str) -> bool {
-        self.definitions_named(Some(name)).next().is_some()
-    }
-
-    /// `wanted` is spelled as in the file, or raw as in `opt`'s header. `None` means all.
-    pub(crate) fn definitions_named(
-        &self,
-        wanted: Option<&str>,
-    ) -> impl Iterator<Item = ItemRef<'_>> {
-        let names = wanted.map(|wanted| {
-            let spelled = Identifier::from_spelling(wanted.strip_prefix('@').unwrap_or(wanted));
-            [spelled, Identifier::Text(wanted.into())].map(Name::Global)
-        });
-        self.definitions_in(0..self.len()).filter(move |definition| {
-            names
-                .as_ref()
-                .is_none_or(|names| definition.name().is_some_and(|it| names.contains(it)))
-        })
     }
 }
 

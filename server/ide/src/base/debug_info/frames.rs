@@ -5,11 +5,11 @@ use std::iter::successors;
 use ir_grammar::{AttachmentKind, DebugNode, Item, MetadataSyntax, Name, ValueId};
 use serde::Serialize;
 
-use super::names::abbreviate;
 use crate::Document;
 use crate::base::demangle::demangle;
 use crate::base::document::Part;
 use crate::base::function::FunctionView;
+use crate::base::names::short_name;
 
 /// Also ends a cycle of scopes or of inlined frames.
 const LONGEST_CHAIN: usize = 256;
@@ -44,7 +44,7 @@ pub struct SourceFrame {
 }
 
 /// An instruction's own frame, then each call into which it was inlined.
-pub(super) struct Frames(pub(super) Vec<SourceFrame>);
+pub(crate) struct Frames(pub(crate) Vec<SourceFrame>);
 
 impl Document {
     /// Where the instruction at `offset` comes from, in the user's own code.
@@ -55,32 +55,42 @@ impl Document {
 }
 
 impl FunctionView<'_> {
-    pub(super) fn frames(&self, instruction: ValueId) -> Frames {
-        self.frames_naming(instruction, LONGEST_CHAIN)
-    }
-
-    /// Such as `amplify.rs:7, inlined from core::ptr::read at mod.rs:1200`.
-    pub(super) fn describe_source(&self, instruction: ValueId) -> Option<String> {
-        self.frames_naming(instruction, 1).describe()
-    }
-
-    /// Only the innermost `named` frames get their function, for demangling C++ is slow.
-    fn frames_naming(&self, instruction: ValueId, named: usize) -> Frames {
+    pub(crate) fn frames(&self, instruction: ValueId) -> Frames {
         let part = self.item.part();
-        let attachment = self.ir().attachment(instruction, AttachmentKind::Debug);
-        let first = node(&part, attachment.and_then(|it| it.number));
-        let locations = successors(first, |location| node(&part, location.inlined_at));
         let mut frames = Vec::new();
-        for location in locations.take(LONGEST_CHAIN) {
-            frames.extend(frame(&part, location, frames.len() < named));
+        for location in self.locations(&part, instruction) {
+            frames
+                .extend(frame(&part, location, |it| demangle(it).unwrap_or(it.to_owned()).into()));
         }
         Frames(frames)
+    }
+
+    /// Such as `amplify.rs:7, inlined from ptr::read at mod.rs:1200`.
+    pub(crate) fn describe_source(&self, instruction: ValueId) -> Option<String> {
+        let part = self.item.part();
+        let mut frames = Vec::new();
+        for location in self.locations(&part, instruction) {
+            // Only the innermost function is shown, and demangling C++ is slow.
+            let is_named = frames.is_empty();
+            frames.extend(frame(&part, location, |it| is_named.then(|| short_name(it))));
+        }
+        Frames(frames).describe()
+    }
+
+    fn locations<'a>(
+        &self,
+        part: &Part<'a>,
+        instruction: ValueId,
+    ) -> impl Iterator<Item = &'a DebugNode> {
+        let attachment = self.ir().attachment(instruction, AttachmentKind::Debug);
+        let first = node(part, attachment.and_then(|it| it.number));
+        successors(first, |location| node(part, location.inlined_at)).take(LONGEST_CHAIN)
     }
 }
 
 impl Frames {
     /// The innermost frame outside any library, or else the outermost.
-    pub(super) fn own(&self) -> Option<&SourceFrame> {
+    pub(crate) fn own(&self) -> Option<&SourceFrame> {
         self.0.iter().find(|frame| !frame.is_in_library()).or(self.0.last())
     }
 
@@ -88,7 +98,7 @@ impl Frames {
         let (own, innermost, outermost) = (self.own()?, self.0.first()?, self.0.last()?);
         let mut text = own.place();
         if innermost != own {
-            let function = innermost.function.as_ref().map(|it| abbreviate(it) + " at ");
+            let function = innermost.function.as_ref().map(|it| format!("{it} at "));
             text +=
                 &format!(", inlined from {}{}", function.unwrap_or_default(), innermost.place());
         }
@@ -101,11 +111,11 @@ impl Frames {
 
 impl SourceFrame {
     /// The file may have been compiled on another system, so both kinds of separator count.
-    fn place(&self) -> String {
+    pub(crate) fn place(&self) -> String {
         format!("{}:{}", self.file.rsplit(['/', '\\']).next().unwrap_or_default(), self.line)
     }
 
-    fn is_in_library(&self) -> bool {
+    pub(crate) fn is_in_library(&self) -> bool {
         let directory = if self.file.starts_with('/') { "" } else { &self.directory };
         let path = format!("{directory}/{}", self.file).replace('\\', "/");
         LIBRARIES.iter().any(|library| path.contains(library))
@@ -120,15 +130,17 @@ fn node<'a>(part: &Part<'a>, number: Option<u32>) -> Option<&'a DebugNode> {
 }
 
 /// Line 0 is what a compiler gives code that it has merged from several lines.
-fn frame(part: &Part<'_>, location: &DebugNode, is_named: bool) -> Option<SourceFrame> {
+fn frame(
+    part: &Part<'_>,
+    location: &DebugNode,
+    name: impl Fn(&str) -> Option<String>,
+) -> Option<SourceFrame> {
     let scopes = successors(node(part, location.scope), |scope| node(part, scope.scope));
     let mut scopes = scopes.take(LONGEST_CHAIN);
     let file =
         scopes.clone().find_map(|scope| node(part, scope.file)).filter(|_| location.line > 0)?;
-    let subprogram = scopes.find(|scope| scope.kind == "DISubprogram").filter(|_| is_named);
-    let function = subprogram.and_then(|it| {
-        it.linkage_name.as_deref().and_then(demangle).or(it.name.as_deref().map(str::to_owned))
-    });
+    let subprogram = scopes.find(|scope| scope.kind == "DISubprogram");
+    let function = subprogram.and_then(|it| name(it.linkage_name.as_ref().or(it.name.as_ref())?));
     Some(SourceFrame {
         file: file.name.as_deref()?.to_owned(),
         directory: file.directory.as_deref().unwrap_or_default().to_owned(),
