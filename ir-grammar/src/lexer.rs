@@ -5,19 +5,28 @@ use memchr::{memchr, memchr_iter, memchr2, memmem};
 use crate::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum TokenKind {
+pub enum TokenKind {
+    /// A keyword, a type such as `i32`, or any other bare word.
     Word,
     /// A name, number or string with a colon after it.
     Label,
+    /// `%name`
     Local,
     /// A local name that `=` follows. Half a line must not take it for its missing operand.
     LocalDefinition,
+    /// `@name`
     Global,
+    /// `$name`
     Comdat,
+    /// `!tbaa`, `!DILocation`
     MetadataName,
+    /// `!7`
     MetadataNumber,
+    /// `#0`
     AttributeGroup,
+    /// `#dbg_value`
     DebugRecord,
+    /// `^0`
     Summary,
     Integer,
     Float,
@@ -25,15 +34,19 @@ pub(crate) enum TokenKind {
     Ellipsis,
     Punctuation(u8),
     UnclosedString,
+    /// From a `/*` that nothing closes to the end of the text.
+    UnclosedComment,
+    /// A character that starts no token.
     Stray,
     End,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Token {
-    pub(crate) kind: TokenKind,
-    pub(crate) span: Span,
-    pub(crate) starts_line: bool,
+pub struct Token {
+    pub kind: TokenKind,
+    pub span: Span,
+    /// Whether no other token comes before it on its line.
+    pub starts_line: bool,
 }
 
 const NAME_BYTES: [bool; 256] = {
@@ -81,22 +94,42 @@ pub(crate) fn next_token_inlined(text: &str, offset: usize) -> Token {
             b'0'..=b'9' | b'-' | b'+' | b'.' => break number(bytes, start),
             b'%' | b'@' | b'$' | b'!' | b'#' | b'^' => break sigil(bytes, start),
             b'"' => break labelled(bytes, string(bytes, start, TokenKind::String)),
-            _ => match other_trivia(&text[start..]) {
-                Some(length) => start += length,
-                None => break (TokenKind::Stray, text.ceil_char_boundary(start + 1)),
-            },
+            b'/' if bytes.get(start + 1) == Some(&b'*') => {
+                let Some(length) = comment_length(&bytes[start..]) else {
+                    break (TokenKind::UnclosedComment, bytes.len());
+                };
+                starts_line |= bytes[start..start + length].contains(&b'\n');
+                start += length;
+            }
+            _ if text[start..].starts_with(BYTE_ORDER_MARK) => start += BYTE_ORDER_MARK.len(),
+            _ => break (TokenKind::Stray, text.ceil_char_boundary(start + 1)),
         }
     };
     Token { kind, span: Span { start: start as u32, end: end as u32 }, starts_line }
 }
 
-/// The length of a block comment or byte-order mark at the start of `text`.
+/// The length of the comment with which `bytes` start, unless there is none or it is never closed.
 #[cold]
-fn other_trivia(text: &str) -> Option<usize> {
-    let Some(comment) = text.strip_prefix("/*") else {
-        return text.starts_with(BYTE_ORDER_MARK).then_some(BYTE_ORDER_MARK.len());
-    };
-    Some(memmem::find(comment.as_bytes(), b"*/").map_or(text.len(), |end| end + 4))
+pub(crate) fn comment_length(bytes: &[u8]) -> Option<usize> {
+    match bytes {
+        [b';', ..] => Some(memchr(b'\n', bytes).unwrap_or(bytes.len())),
+        [b'/', b'*', inside @ ..] => memmem::find(inside, b"*/").map(|end| end + "/**/".len()),
+        _ => None,
+    }
+}
+
+/// Whether the first token at or after `offset` is `=`.
+#[inline]
+fn equals_follows(bytes: &[u8], mut offset: usize) -> bool {
+    loop {
+        match bytes.get(offset) {
+            Some(b' ' | b'\t' | b'\r' | b'\n') => offset += 1,
+            Some(b';' | b'/') if let Some(length) = comment_length(&bytes[offset..]) => {
+                offset += length;
+            }
+            next => return next == Some(&b'='),
+        }
+    }
 }
 
 #[inline]
@@ -170,7 +203,7 @@ fn unusual_number(bytes: &[u8], start: usize) -> (TokenKind, usize) {
         }
         _ if end == digits => (TokenKind::Word, name_end),
         Some(b'x') if &bytes[digits..end] == b"0" && name_end > end + 1 => {
-            (TokenKind::Float, name_end)
+            (TokenKind::Float, skip_while(bytes, end, |byte| is_name_byte(byte) || byte == b'+'))
         }
         Some(b'.') => {
             (TokenKind::Float, skip_while(bytes, end, |byte| is_name_byte(byte) || byte == b'+'))
@@ -202,11 +235,8 @@ fn sigil(bytes: &[u8], start: usize) -> (TokenKind, usize) {
         _ if is_name_byte(first) => (kind, skip_name(bytes, start + 1)),
         _ => (TokenKind::Stray, start + 1),
     };
-    let is_blank = |byte| matches!(byte, b' ' | b'\t');
     match kind {
-        TokenKind::Local if bytes.get(skip_while(bytes, end, is_blank)) == Some(&b'=') => {
-            (TokenKind::LocalDefinition, end)
-        }
+        TokenKind::Local if equals_follows(bytes, end) => (TokenKind::LocalDefinition, end),
         TokenKind::Comdat => labelled(bytes, (kind, end)),
         _ => (kind, end),
     }

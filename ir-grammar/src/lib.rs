@@ -16,6 +16,7 @@ mod parse;
 mod source;
 #[cfg(test)]
 mod tests;
+mod tokens;
 
 pub use arena::{Arena, Id};
 pub use banner::{Banner, BannerKind};
@@ -27,3 +28,12 @@ pub use parse::{NESTING_LIMIT, parse_function, parse_item};
 pub use source::{
     Diagnostic, DiagnosticKind, Mention, Parsed, SourceMap, Span, Target, ValueSource,
 };
+
+/// For the other crates of `memssa`. Any release may change it.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::lexer::{Token, TokenKind};
+    pub use crate::link::linked_global;
+    pub use crate::outline::{FileForm, Outline};
+    pub use crate::tokens::{comments, outside_brackets, tokens, tokens_in};
+}

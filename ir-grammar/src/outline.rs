@@ -1,15 +1,20 @@
 //! Finds the top-level items without parsing them.
 //!
 //! The tokens that open an item (`define`, `@name =`, `%name = type`) open nothing inside one. So
-//! the scan needs no count of braces or quotes: whether an item starts somewhere depends on that
-//! line alone. An unclosed brace harms one item, and an edit needs only its own lines rescanned.
+//! the scan needs no count of braces or quotes: whether an item starts somewhere depends on the
+//! three tokens there. An unclosed brace harms one item, and an edit needs only its own items
+//! rescanned. Only a `/* */` comment reaches further, and it lies whole within one item.
 
 use std::ops::Range;
 
-use memchr::{memchr, memchr2};
+use memchr::{memchr, memchr2, memmem};
 
 use crate::lexer::{Token, TokenKind, next_token};
-use crate::{Banner, Name};
+use crate::tokens::tokens;
+use crate::{Banner, BannerKind, Name};
+
+/// How far past its line we look for the rest of the tokens that open an item.
+const OPENING_REACH: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -39,24 +44,96 @@ pub struct Heading {
     pub range: Range<usize>,
 }
 
+/// What a file's start says of its banners, some of which look like comments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileForm {
+    /// Text for LLVM to read. A banner within `/* */` is none, and neither is `;--- helpers`.
+    Plain,
+    /// A log of passes. Its other text may hold a `/*`, so a banner ends any comment.
+    Log,
+    /// A test for `split-file`, which cuts at any `;--- name` and knows no comments.
+    Split,
+}
+
+impl FileForm {
+    /// No byte from this offset on has a say in a file's form.
+    pub const REACH: usize = 64 << 10;
+
+    /// Goes by the first item or banner, and the comments above it.
+    pub fn of(text: &str) -> FileForm {
+        let text = &text[..text.floor_char_boundary(FileForm::REACH)];
+        let Some((start, _)) = Starts::new(text, FileForm::Split).next() else {
+            return FileForm::Plain;
+        };
+        match Banner::parse(&text[start..]).map(|banner| banner.kind) {
+            _ if text[..start].contains("split-file") => FileForm::Split,
+            Some(BannerKind::Dump) => FileForm::Log,
+            Some(BannerKind::File | BannerKind::Module | BannerKind::MemorySsa) | None => {
+                FileForm::Plain
+            }
+        }
+    }
+
+    fn is_banner(self, line: &str) -> bool {
+        Banner::parse(line).is_some_and(|banner| {
+            let is_comment = banner.kind == BannerKind::File
+                && !banner.title.contains('.')
+                && tokens(line).next().is_none();
+            self == FileForm::Split || !is_comment
+        })
+    }
+}
+
 /// The items of `text`, which tile it without gaps.
 pub fn outline(text: &str) -> impl Iterator<Item = Heading> {
-    let mut starts = Starts { text, line: 0..0, resume: None }.peekable();
-    let has_preamble = starts.peek().map_or(!text.is_empty(), |first| first.0 > 0);
-    let mut preamble = has_preamble.then_some((0, ItemKind::Other));
-    std::iter::from_fn(move || {
-        let (start, kind) = preamble.take().or_else(|| starts.next())?;
-        let end = starts.peek().map_or(text.len(), |next| next.0);
+    Outline::new(text, FileForm::of(text))
+}
+
+/// As [`outline`], for a run of a file's items.
+pub struct Outline<'text> {
+    starts: Starts<'text>,
+    current: Option<(usize, ItemKind)>,
+    /// The first item, while `current` is the text before it.
+    first: Option<(usize, ItemKind)>,
+}
+
+impl<'text> Outline<'text> {
+    pub fn new(text: &'text str, form: FileForm) -> Self {
+        let mut starts = Starts::new(text, form);
+        let first = starts.next();
+        if first.map_or(!text.is_empty(), |(start, _)| start > 0) {
+            Outline { starts, current: Some((0, ItemKind::Other)), first }
+        } else {
+            Outline { starts, current: first, first: None }
+        }
+    }
+
+    /// After the last item: whether it ends within a `/*` comment, which the text below would continue.
+    pub fn ends_in_comment(&self) -> bool {
+        self.starts.is_in_comment
+    }
+}
+
+impl Iterator for Outline<'_> {
+    type Item = Heading;
+
+    fn next(&mut self) -> Option<Heading> {
+        let (start, kind) = self.current?;
+        self.current = self.first.take().or_else(|| self.starts.next());
+        let text = self.starts.text;
+        let end = self.current.map_or(text.len(), |(next, _)| next);
         Some(Heading { kind, name: name(&text[start..end], kind), range: start..end })
-    })
+    }
 }
 
 /// The offset and kind of each item's start.
 struct Starts<'text> {
     text: &'text str,
+    form: FileForm,
     line: Range<usize>,
-    /// Where to look for a further item within the line, if it could hold one.
+    /// Where to go on within the line, if it could hold a further item or open a comment.
     resume: Option<usize>,
+    is_in_comment: bool,
 }
 
 impl Iterator for Starts<'_> {
@@ -69,20 +146,31 @@ impl Iterator for Starts<'_> {
             }
             let start = self.line.end;
             let rest = self.text.as_bytes().get(start..).filter(|rest| !rest.is_empty())?;
-            self.line = start..start + memchr(b'\n', rest).map_or(rest.len(), |end| end + 1);
-            if let Some(kind) = self.enter_line() {
+            let (length, may_open_comment) = measure_line(rest);
+            self.line = start..start + length;
+            let kind = if self.is_in_comment {
+                self.enter_commented_line()
+            } else if may_open_comment {
+                self.enter_unusual_line(true)
+            } else {
+                self.enter_line()
+            };
+            if let Some(kind) = kind {
                 return Some((start, kind));
             }
         }
     }
 }
 
-impl Starts<'_> {
+impl<'text> Starts<'text> {
+    fn new(text: &'text str, form: FileForm) -> Self {
+        Starts { text, form, line: 0..0, resume: None, is_in_comment: false }
+    }
+
     /// The kind of the item that opens the line. Most lines are settled without lexing them.
     fn enter_line(&mut self) -> Option<ItemKind> {
         let line = &self.text[self.line.clone()];
-        // Most instructions: without a `y` there is no `type`, and without a `}` no further item.
-        if line.starts_with("  %") && memchr2(b'y', b'}', line.as_bytes()).is_none() {
+        if is_plain_assignment(line) {
             return None;
         }
         if line.starts_with("    #dbg_") && memchr(b'}', line.as_bytes()).is_none() {
@@ -92,11 +180,17 @@ impl Starts<'_> {
             self.resume = memchr2(b'=', b'@', node.as_bytes()).map(|_| name.len());
             return Some(ItemKind::Metadata);
         }
-        if Banner::parse(line).is_some() {
+        self.enter_unusual_line(false)
+    }
+
+    fn enter_unusual_line(&mut self, may_open_comment: bool) -> Option<ItemKind> {
+        let line = &self.text[self.line.clone()];
+        if self.form.is_banner(line) {
             return Some(ItemKind::Banner);
         }
         let first = next_token(line, 0);
-        let kind = opens_item(line, first);
+        self.is_in_comment = first.kind == TokenKind::UnclosedComment;
+        let kind = self.item_opened_by(first);
         let rest = &line.as_bytes()[first.span.end as usize..];
         let may_hold_more = match kind {
             None => memchr(b'}', line.as_bytes()).is_some(),
@@ -105,8 +199,19 @@ impl Starts<'_> {
             }
             Some(_) => true,
         };
-        self.resume = may_hold_more.then_some(first.span.end as usize);
+        self.resume = (may_hold_more || may_open_comment).then_some(first.span.end as usize);
         kind
+    }
+
+    fn enter_commented_line(&mut self) -> Option<ItemKind> {
+        let line = &self.text[self.line.clone()];
+        if self.form != FileForm::Plain && self.form.is_banner(line) {
+            self.is_in_comment = false;
+            return Some(ItemKind::Banner);
+        }
+        self.resume = line.find("*/").map(|end| end + "*/".len());
+        self.is_in_comment = self.resume.is_none();
+        None
     }
 
     fn next_in_line(&mut self) -> Option<(usize, ItemKind)> {
@@ -117,13 +222,44 @@ impl Starts<'_> {
             if token.kind == TokenKind::End {
                 return None;
             }
+            self.is_in_comment = token.kind == TokenKind::UnclosedComment;
             offset = token.span.end as usize;
-            if let Some(kind) = opens_item(line, token) {
+            if let Some(kind) = self.item_opened_by(token) {
                 self.resume = Some(offset);
                 return Some((self.line.start + token.span.start as usize, kind));
             }
         }
     }
+
+    /// As [`opens_item`], for a token of the current line. The `=` may stand on a later one.
+    fn item_opened_by(&self, token: Token) -> Option<ItemKind> {
+        let reach = self.text.floor_char_boundary(self.line.end + OPENING_REACH);
+        let ahead = &self.text[self.line.start..reach];
+        let (kind, end) = opening(ahead, token)?;
+        let mut later_lines = ahead.get(self.line.len()..end).unwrap_or_default().lines();
+        (!later_lines.any(|line| self.form.is_banner(line))).then_some(kind)
+    }
+}
+
+/// The length of the first line, and whether it holds a `/*`, if only in a string.
+#[inline]
+fn measure_line(text: &[u8]) -> (usize, bool) {
+    match memchr2(b'\n', b'/', text) {
+        Some(slash) if text[slash] == b'/' => {
+            let end = memchr(b'\n', &text[slash..]).map_or(text.len(), |end| slash + end + 1);
+            (end, memmem::find(&text[slash..end], b"/*").is_some())
+        }
+        newline => (newline.map_or(text.len(), |end| end + 1), false),
+    }
+}
+
+/// Most instructions: `%name = word`, with no `y` for a `type` and no `}` before a further item.
+#[inline]
+fn is_plain_assignment(line: &str) -> bool {
+    let Some(rest) = line.as_bytes().strip_prefix(b"  %") else { return false };
+    let equals = rest.iter().position(|&byte| byte == b'=');
+    equals.and_then(|at| rest.get(at + 2)).is_some_and(u8::is_ascii_lowercase)
+        && memchr2(b'y', b'}', rest).is_none()
 }
 
 /// What stands before and after the `=` of `!7 = ...`, which is most of a debug build's items.
@@ -136,44 +272,48 @@ fn split_numbered_node(line: &str) -> Option<(&str, &str)> {
 
 /// The kind of the item that `token` opens, if any.
 pub(crate) fn opens_item(text: &str, token: Token) -> Option<ItemKind> {
+    opening(text, token).map(|(kind, _)| kind)
+}
+
+/// The kind of the item that `token` opens, and the end of the last token that shows it.
+fn opening(text: &str, token: Token) -> Option<(ItemKind, usize)> {
     let after = |token: Token| next_token(text, token.span.end as usize);
-    let spelling = |token: Token| &text[token.span.range()];
-    let assigned = |kind| (after(token).kind == TokenKind::Punctuation(b'=')).then_some(kind);
-    match token.kind {
-        TokenKind::Global => assigned(ItemKind::Global),
+    let equals = || Some(after(token)).filter(|it| it.is_punctuation(b'='));
+    let word_after = |token, word| Some(after(token)).filter(|it| it.is_word(text, word));
+    let (kind, last) = match token.kind {
+        TokenKind::Global => (ItemKind::Global, equals()?),
         // Machine IR assigns to `$rax`.
-        TokenKind::Comdat => {
-            assigned(ItemKind::Comdat).filter(|_| spelling(after(after(token))) == "comdat")
+        TokenKind::Comdat => (ItemKind::Comdat, word_after(equals()?, "comdat")?),
+        TokenKind::MetadataNumber | TokenKind::MetadataName => (ItemKind::Metadata, equals()?),
+        TokenKind::Summary => (ItemKind::Other, equals()?),
+        TokenKind::Local | TokenKind::LocalDefinition => {
+            (ItemKind::Type, word_after(equals()?, "type")?)
         }
-        TokenKind::MetadataNumber | TokenKind::MetadataName => assigned(ItemKind::Metadata),
-        TokenKind::Summary => assigned(ItemKind::Other),
-        TokenKind::LocalDefinition => {
-            (spelling(after(after(token))) == "type").then_some(ItemKind::Type)
-        }
-        TokenKind::Word => match spelling(token) {
-            "define" => Some(ItemKind::Definition),
-            "declare" => Some(ItemKind::Declaration),
-            "source_filename" => assigned(ItemKind::Other),
-            "module" => (spelling(after(token)) == "asm").then_some(ItemKind::Other),
-            "attributes" => {
-                (after(token).kind == TokenKind::AttributeGroup).then_some(ItemKind::AttributeGroup)
-            }
-            "target" => matches!(spelling(after(token)), "triple" | "datalayout")
-                .then_some(ItemKind::Target),
-            _ => None,
+        TokenKind::Word => match token.text(text) {
+            "define" => (ItemKind::Definition, token),
+            "declare" => (ItemKind::Declaration, token),
+            "source_filename" => (ItemKind::Other, equals()?),
+            "module" => (ItemKind::Other, word_after(token, "asm")?),
+            "attributes" => (
+                ItemKind::AttributeGroup,
+                Some(after(token)).filter(|it| it.kind == TokenKind::AttributeGroup)?,
+            ),
+            "target" => (
+                ItemKind::Target,
+                word_after(token, "triple").or_else(|| word_after(token, "datalayout"))?,
+            ),
+            _ => return None,
         },
-        _ => None,
-    }
+        _ => return None,
+    };
+    Some((kind, last.span.end as usize))
 }
 
 fn name(item: &str, kind: ItemKind) -> Option<Name> {
     if let Some((name, _)) = split_numbered_node(item) {
         return Name::from_spelling(name);
     }
-    let first = next_token(item, 0);
-    let mut tokens = std::iter::successors(Some(first), |token| {
-        (token.kind != TokenKind::End).then(|| next_token(item, token.span.end as usize))
-    });
+    let mut tokens = tokens(item);
     let token = match kind {
         ItemKind::Banner | ItemKind::Other => return None,
         ItemKind::Target => {
@@ -187,7 +327,9 @@ fn name(item: &str, kind: ItemKind) -> Option<Name> {
                 !matches!(token.kind, TokenKind::Label | TokenKind::LocalDefinition)
             })
             .find(|token| token.kind == TokenKind::Global)?,
-        _ => first,
+        ItemKind::Global | ItemKind::Type | ItemKind::Comdat | ItemKind::Metadata => {
+            tokens.next()?
+        }
     };
     Name::from_spelling(&item[token.span.range()])
 }

@@ -1,5 +1,21 @@
 //! The `target datalayout` string.
 
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
+/// LLVM's address spaces have 24 bits, so this one is free to mark those that stand for a name.
+const NAMED_SPACE: u32 = 1 << 31;
+
+/// What stands for `addrspace("name")` in an item, which is read without the module's layout.
+pub(crate) fn named_space(name: &str) -> u32 {
+    NAMED_SPACE | FxBuildHasher.hash_one(name) as u32
+}
+
+pub(crate) fn is_named_space(space: u32) -> bool {
+    space & NAMED_SPACE != 0
+}
+
 /// The sizes and alignments of a target's scalars.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DataLayout {
@@ -10,6 +26,8 @@ pub struct DataLayout {
     vectors: Vec<(u32, u64)>,
     /// Address space 0 comes first, and stands for those not listed.
     pointers: Vec<PointerLayout>,
+    /// Each [`named_space`] that the layout defines, with its number.
+    named_spaces: Vec<(u32, u32)>,
     pub(crate) aggregate_align: u64,
     pub(crate) preferred_aggregate_align: u64,
     pub(crate) alloca_space: u32,
@@ -33,6 +51,7 @@ impl Default for DataLayout {
             floats: vec![(16, 2), (32, 4), (64, 8), (128, 16)],
             vectors: vec![(64, 8), (128, 16)],
             pointers: vec![PointerLayout { space: 0, width: 64, index_width: 64, align: 8 }],
+            named_spaces: Vec::new(),
             aggregate_align: 1,
             preferred_aggregate_align: 8,
             alloca_space: 0,
@@ -58,7 +77,8 @@ impl DataLayout {
         }
         let mut fields = rest.split(':');
         // A pointer's flags come before its address space, and its name after.
-        let first = fields.next()?.trim_start_matches(['u', 'e']).split('(').next()?;
+        let first = fields.next()?.trim_start_matches(['u', 'e']);
+        let (first, name) = first.split_once('(').unwrap_or((first, ""));
         let first: u32 = if first.is_empty() { 0 } else { first.parse().ok()? };
         let numbers: Vec<u32> = fields.map(|field| field.parse().ok()).collect::<Option<_>>()?;
         let align = |index: usize| {
@@ -85,6 +105,7 @@ impl DataLayout {
                 if !(1..=width).contains(&index_width) {
                     return None;
                 }
+                self.named_spaces.extend(name.strip_suffix(')').map(|it| (named_space(it), first)));
                 let pointer = PointerLayout { space: first, width, index_width, align: align(1)? };
                 match self.pointers.iter_mut().find(|known| known.space == first) {
                     Some(known) => *known = pointer,
@@ -96,7 +117,19 @@ impl DataLayout {
         Some(())
     }
 
+    /// The number of `space`, which may be a [`named_space`]. `None` if nothing has that name.
+    pub(crate) fn space_number(&self, space: u32) -> Option<u32> {
+        if !is_named_space(space) {
+            return Some(space);
+        }
+        let letters =
+            [("A", self.alloca_space), ("P", self.program_space), ("G", self.global_space)];
+        let letters = letters.map(|(letter, number)| (named_space(letter), number));
+        letters.iter().chain(&self.named_spaces).find(|it| it.0 == space).map(|it| it.1)
+    }
+
     pub(crate) fn pointer(&self, space: u32) -> PointerLayout {
+        let space = self.space_number(space).unwrap_or(0);
         *self.pointers.iter().find(|pointer| pointer.space == space).unwrap_or(&self.pointers[0])
     }
 

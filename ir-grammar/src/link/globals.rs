@@ -4,11 +4,21 @@ use std::sync::Arc;
 
 use super::intrinsics::{self, Intrinsic};
 use super::{Draft, Linker};
+use crate::ir::is_named_space;
 use crate::parse::parse_aliasee;
 use crate::{
     Call, FunctionAttributes, Global, GlobalKind, Identifier, Item, Kind, Linkage, MetadataSyntax,
-    Name, Prototype, Span, Type, ValueId,
+    Module, Name, Prototype, Span, Type, ValueId,
 };
+
+/// `@name` as a function of `module` sees it: with its attribute groups expanded, or with the
+/// attributes that LLVM gives an intrinsic.
+pub fn linked_global(name: &Identifier, module: &dyn Module) -> Option<Arc<Global>> {
+    let mut linker = Linker::new(module);
+    linker.read_target();
+    linker.global(name.clone(), &Type::Unknown);
+    linker.function.globals.values().next().cloned()
+}
 
 impl Linker<'_> {
     /// The value of `@name`. `ty` is the type that its user states, if any.
@@ -22,6 +32,7 @@ impl Linker<'_> {
         });
         let mut global = found.unwrap_or_else(|| missing(name.clone(), ty));
         let intrinsic = name.text().and_then(intrinsics::find);
+        self.number_spaces(&mut global);
         self.complete(&mut global, intrinsic.as_ref());
         self.intrinsics.push(intrinsic.map(|found| found.name));
         let ty = match global.kind {
@@ -43,6 +54,26 @@ impl Linker<'_> {
         }
         self.fill(value, draft, Span::default(), Span::default());
         value
+    }
+
+    /// Puts numbers for the address spaces that the global's text gives by name.
+    fn number_spaces(&self, global: &mut Arc<Global>) {
+        let number = |space| self.function.layout.data.space_number(space).unwrap_or(0);
+        if is_named_space(global.address_space) {
+            Arc::make_mut(global).address_space = number(global.address_space);
+        }
+        let GlobalKind::Function(Prototype { signature, .. }) = &global.kind else { return };
+        let is_named = |ty: &Type| matches!(*ty, Type::Pointer(space) if is_named_space(space));
+        if (is_named(&signature.result) || signature.parameters.iter().any(is_named))
+            && let GlobalKind::Function(Prototype { signature, .. }) =
+                &mut Arc::make_mut(global).kind
+        {
+            for ty in signature.parameters.iter_mut().chain([&mut signature.result]) {
+                if let Type::Pointer(space) = ty {
+                    *space = number(*space);
+                }
+            }
+        }
     }
 
     /// Adds what the global's own text does not say.

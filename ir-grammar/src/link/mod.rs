@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use self::constants::Constants;
+pub use self::globals::linked_global;
 use self::metadata::Nodes;
 use crate::ir::Slice;
 use crate::{
@@ -47,6 +48,8 @@ pub(crate) struct Linker<'module> {
     pub(crate) function: Function,
     /// The depth of recursion, in the text and through names together.
     pub(crate) depth: u32,
+    /// Whether the module's triple and data layout were read. An item's parser goes without them.
+    pub(crate) knows_target: bool,
     module: &'module dyn Module,
     globals: FxHashMap<Identifier, ValueId>,
     /// The name of each global that is a known intrinsic.
@@ -64,6 +67,7 @@ impl<'module> Linker<'module> {
         Self {
             function,
             depth: 0,
+            knows_target: false,
             module,
             globals,
             intrinsics,
@@ -75,6 +79,7 @@ impl<'module> Linker<'module> {
     }
 
     pub(crate) fn read_target(&mut self) {
+        self.knows_target = true;
         if let Some(Item::Triple(triple)) = self.module.item(&Name::Triple).as_deref() {
             self.function.triple = triple.clone();
         }

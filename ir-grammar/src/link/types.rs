@@ -10,7 +10,17 @@ impl Linker<'_> {
     pub(crate) fn named_type(&mut self, name: Identifier) -> Type {
         let ty = Type::Named(Arc::new(name));
         self.link_type(&ty);
-        self.unaliased(&ty).clone()
+        self.own_type(&ty)
+    }
+
+    /// A type from another item, as the function would spell it.
+    fn own_type(&self, ty: &Type) -> Type {
+        match self.unaliased(ty) {
+            &Type::Pointer(space) => {
+                Type::Pointer(self.function.layout.data.space_number(space).unwrap_or(0))
+            }
+            other => other.clone(),
+        }
     }
 
     /// Only a struct is a type of its own; any other name is a mere abbreviation.
@@ -25,7 +35,7 @@ impl Linker<'_> {
     pub(crate) fn element_type(&self, ty: &Type, indices: &[u32]) -> Type {
         let layout = &self.function.layout;
         let element = indices.iter().try_fold(ty, |ty, &index| layout.element(ty, index as usize));
-        element.map_or(Type::Unknown, |element| self.unaliased(element).clone())
+        element.map_or(Type::Unknown, |element| self.own_type(element))
     }
 
     /// Makes the layout of `ty` known.

@@ -1,6 +1,8 @@
 //! Attributes of functions, parameters and results. An attribute only ever promises more, so
 //! leaving out an unknown one is safe.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::opcode::Opcode;
 use super::{Parser, Result};
 use crate::lexer::TokenKind;
@@ -85,6 +87,14 @@ fn old_effects(word: &str) -> Option<MemoryEffects> {
         "inaccessiblemem_or_argmemonly" => arguments | inaccessible,
         _ => return None,
     })
+}
+
+/// The kinds of memory that a key of `memory(...)` stands for.
+fn memory_kinds(key: &str) -> SmallVec<[MemoryKind; 2]> {
+    if key == "target_mem" {
+        return smallvec![MemoryKind::Target0, MemoryKind::Target1];
+    }
+    MemoryKind::LABELLED.iter().filter(|(_, name)| *name == key).map(|(kind, _)| *kind).collect()
 }
 
 fn parameter_flag(word: &str) -> Option<ParameterFlags> {
@@ -209,19 +219,22 @@ impl Parser<'_, '_> {
         let (mut effects, mut unknown) = (MemoryEffects::NONE, MemoryEffects::NONE);
         self.expect(b'(')?;
         self.list(b')', |parser| {
-            let label = parser.spelling(parser.token).strip_suffix(':');
-            let kind = MemoryKind::LABELLED.iter().find(|(_, name)| Some(*name) == label);
-            match (label, kind) {
-                (None, _) => effects = MemoryEffects::everywhere(parser.mod_ref()?),
-                (_, Some((kind, _))) => {
-                    parser.bump();
-                    effects = effects.with(*kind, parser.mod_ref()?);
-                }
-                _ => {
-                    parser.unknown_word("kind of memory", "taken to be any memory");
-                    unknown = unknown | MemoryEffects::everywhere(parser.mod_ref()?);
-                }
+            let Some(key) = parser.key() else {
+                effects = MemoryEffects::everywhere(parser.mod_ref()?);
+                return Ok(());
+            };
+            let kinds = memory_kinds(key);
+            if kinds.is_empty() {
+                parser.unknown_word("kind of memory", "taken to be any memory");
+            } else {
+                parser.bump();
             }
+            parser.eat(b':');
+            let effect = parser.mod_ref()?;
+            if kinds.is_empty() {
+                unknown = unknown | MemoryEffects::everywhere(effect);
+            }
+            effects = kinds.iter().fold(effects, |effects, &kind| effects.with(kind, effect));
             Ok(())
         })?;
         Ok(effects | unknown)
@@ -319,8 +332,9 @@ impl Parser<'_, '_> {
         let (mut other, mut result) = (CaptureComponents::empty(), None);
         self.expect(b'(')?;
         self.list(b')', |parser| {
-            if parser.spelling(parser.token) == "ret:" {
+            if parser.key() == Some("ret") {
                 parser.bump();
+                parser.eat(b':');
                 result = Some(CaptureComponents::empty());
             }
             let component = CaptureComponents::from_word(parser.word());

@@ -169,6 +169,7 @@ impl Parser<'_, '_> {
                 TokenKind::LocalDefinition
                     | TokenKind::Label
                     | TokenKind::DebugRecord
+                    | TokenKind::UnclosedComment
                     | TokenKind::Punctuation(b'}')
             ),
         };

@@ -2,9 +2,10 @@
 
 use super::opcode::Opcode;
 use super::{Parser, Result};
-use crate::lexer::{TokenKind, decimal};
+use crate::lexer::{Token, TokenKind, decimal};
 use crate::link::Draft;
-use crate::{Flags, Kind, Target, Type, ValueId};
+use crate::tokens::tokens_in;
+use crate::{Flags, Kind, Span, Target, Type, ValueId};
 
 /// Wraps, as LLVM does with a literal that is too wide.
 fn integer_literal(spelling: &str) -> Option<i128> {
@@ -24,6 +25,12 @@ fn integer_literal(spelling: &str) -> Option<i128> {
         b's' if magnitude > 0 => magnitude | (-1 << magnitude.ilog2()),
         _ => magnitude,
     })
+}
+
+/// A float that LLVM 23 spells without a leading digit: `f0x3F800000`, `+inf`, `-qnan`, `+nan(0x1)`.
+fn is_float_word(word: &str) -> bool {
+    word.starts_with("f0x")
+        || matches!(word.strip_prefix(['+', '-']), Some("inf" | "qnan" | "nan" | "snan"))
 }
 
 impl Parser<'_, '_> {
@@ -70,6 +77,7 @@ impl Parser<'_, '_> {
             || matches!(word, "c" | "asm" | "splat" | "blockaddress" | "ptrauth" | "no_cfi")
             || word == "dso_local_equivalent"
             || matches!(word.get(..3), Some("s0x" | "u0x"))
+            || is_float_word(word)
             || Opcode::from_word(word).is_some()
     }
 
@@ -85,7 +93,9 @@ impl Parser<'_, '_> {
             "undef" => Some(self.linker.constant(Draft::new(Kind::Undef, ty.clone()))),
             "poison" => Some(self.linker.constant(Draft::new(Kind::Poison, ty.clone()))),
             "true" | "false" => self.linker.integer(&Type::Integer(1), (word == "true").into()),
-            _ if self.token.kind == TokenKind::Integer || word.get(1..3) == Some("0x") => {
+            _ if self.token.kind == TokenKind::Integer
+                || matches!(word.get(..3), Some("s0x" | "u0x")) =>
+            {
                 let literal = integer_literal(self.spelling(self.token));
                 literal.and_then(|literal| self.linker.integer(ty, literal))
             }
@@ -106,19 +116,49 @@ impl Parser<'_, '_> {
 
     /// Whether an opcode that starts a line is an operand, and not the next instruction.
     fn is_expression(&self) -> bool {
-        self.text[self.token.span.end as usize..]
-            .split('\n')
-            .next()
-            .and_then(|line| line.split_once('('))
-            .is_some_and(|(flags, _)| !flags.contains(['%', '@']))
+        let rest = Span { start: self.token.span.end, end: self.text.len() as u32 };
+        let mut line = tokens_in(self.text, rest).take_while(|token| !token.starts_line);
+        let is_name = |token: &Token| matches!(token.kind, TokenKind::Local | TokenKind::Global);
+        line.find(|token| is_name(token) || token.is_punctuation(b'('))
+            .is_some_and(|it| !is_name(&it))
+    }
+
+    /// One element of an aggregate. Nothing refers to it, and there may be millions, so it
+    /// becomes no value unless it has to be checked as one.
+    fn element(&mut self) -> Result<()> {
+        let ty = self.ty()?;
+        let is_opaque = match (self.token.kind, &ty) {
+            (TokenKind::Integer, Type::Integer(_)) | (TokenKind::Float, Type::Float(_)) => true,
+            (TokenKind::Punctuation(b'[' | b'{' | b'<'), _) => true,
+            _ => self.word() == "c" || is_float_word(self.word()),
+        };
+        if is_opaque {
+            self.nested(|parser| parser.opaque_constant(&ty)).map(drop)
+        } else {
+            self.value(&ty).map(drop)
+        }
+    }
+
+    /// Whether a word in the place of a value may be a newer LLVM's literal. It is none if the
+    /// value was left out, or only lacks its `%`.
+    fn at_unknown_literal(&self) -> bool {
+        self.token.kind == TokenKind::Word
+            && !self.token.starts_line
+            && !self.starts_type(self.token)
+            && !matches!(self.word(), "to" | "align" | "unwind" | "syncscope")
+            && !self.is_local_name(self.word())
     }
 
     /// A constant whose contents no analysis looks into.
     fn opaque_constant(&mut self, ty: &Type) -> Result<Kind> {
-        let element = |parser: &mut Self| parser.typed_value().map(drop);
+        let element = Self::element;
         let word = self.word();
-        let is_wide_integer = self.token.kind == TokenKind::Integer || word.get(1..3) == Some("0x");
-        if self.token.kind == TokenKind::Float
+        let is_wide_integer =
+            self.token.kind == TokenKind::Integer || matches!(word.get(..3), Some("s0x" | "u0x"));
+        if is_float_word(word) {
+            self.bump();
+            self.skip_arguments()?;
+        } else if self.token.kind == TokenKind::Float
             || word == "none"
             || is_wide_integer && !matches!(ty, Type::Pointer(_) | Type::Float(_) | Type::Void)
         {
@@ -145,6 +185,9 @@ impl Parser<'_, '_> {
             self.constant(ty)?;
         } else if self.eat_word("blockaddress") {
             self.parenthesized(Self::block_address)?;
+        } else if self.at_unknown_literal() {
+            self.unknown_word("constant", "nothing is concluded from it");
+            self.skip_arguments()?;
         } else {
             return Err(
                 self.expected(&format!("a value of type `{ty}`").replace(" of type `?`", ""))

@@ -82,6 +82,15 @@ impl<'a> Parser<'a, '_> {
         self.word() == word && self.eat_kind(TokenKind::Word).is_some()
     }
 
+    /// The `key` of `key:` or `key :`, if that comes next.
+    pub(super) fn key(&self) -> Option<&'a str> {
+        if self.token.kind == TokenKind::Label {
+            return self.spelling(self.token).strip_suffix(':');
+        }
+        (self.token.kind == TokenKind::Word && self.peek().is_punctuation(b':'))
+            .then(|| self.word())
+    }
+
     /// Takes a comma, unless it belongs to a metadata attachment.
     pub(super) fn eat_operand_comma(&mut self) -> bool {
         if !self.at(b',') {
@@ -215,12 +224,20 @@ impl<'a> Parser<'a, '_> {
         if kind == TokenKind::UnclosedString {
             return self.fail(span, "this string has no closing quote");
         }
+        if kind == TokenKind::UnclosedComment {
+            return self.unclosed_comment(DiagnosticKind::Syntax);
+        }
         let is_line_over = starts_line && self.previous_end > self.locals.statement_start;
         if kind == TokenKind::End || is_line_over {
             let end = Span { start: self.previous_end, end: self.previous_end };
             return self.fail(end, &format!("expected {what}"));
         }
         self.fail(span, &format!("expected {what}, found {}", self.quoted(span)))
+    }
+
+    pub(super) fn unclosed_comment(&mut self, kind: DiagnosticKind) -> Failed {
+        let opening = Span { end: self.token.span.start + "/*".len() as u32, ..self.token.span };
+        self.report(opening, kind, "this comment has no closing `*/`".to_owned())
     }
 
     /// Warns of the current token and takes it.

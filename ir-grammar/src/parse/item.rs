@@ -46,6 +46,10 @@ impl Parser<'_, '_> {
     pub(super) fn end_of_item(&mut self) {
         while self.token.kind != TokenKind::End {
             self.locals.statement_start = self.token.span.start;
+            if self.token.kind == TokenKind::UnclosedComment {
+                self.unclosed_comment(DiagnosticKind::StrayText);
+                return;
+            }
             if !self.at_use_list_order() {
                 let message = format!(
                     "expected a top-level item such as `define`, `declare` or `@name =`, found {}",

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Failed, Parser, Result};
+use crate::ir::is_named_space;
 use crate::lexer::{Token, TokenKind};
 use crate::{
     Arena, BlockId, DiagnosticKind, Id, Identifier, Kind, Mention, Span, Target, Type, ValueId,
@@ -64,7 +65,10 @@ impl<T: Copy> NameTable<T> {
 fn clash(actual: &Type, wanted: &Type) -> bool {
     use Type::{Float, Integer, Pointer, Unknown};
     match (actual, wanted) {
-        (Integer(actual), Integer(wanted)) | (Pointer(actual), Pointer(wanted)) => actual != wanted,
+        (Integer(actual), Integer(wanted)) => actual != wanted,
+        (&Pointer(actual), &Pointer(wanted)) => {
+            actual != wanted && !is_named_space(actual) && !is_named_space(wanted)
+        }
         (Float(actual), Float(wanted)) => actual != wanted,
         (Unknown, _) | (_, Unknown) => false,
         _ => [actual, wanted].iter().any(|ty| matches!(ty, Integer(_) | Float(_) | Pointer(_))),
@@ -88,6 +92,12 @@ impl Parser<'_, '_> {
         values
             .get(&name)
             .unwrap_or_else(|| values.insert(name, self.linker.placeholder(ty.clone())))
+    }
+
+    /// Whether `word` names a value or a block once it has a `%`.
+    pub(super) fn is_local_name(&self, word: &str) -> bool {
+        let name = Identifier::from_spelling(word);
+        self.locals.values.get(&name).is_some() || self.locals.labels.get(&name).is_some()
     }
 
     pub(super) fn local_use(&mut self, ty: &Type) -> Result<ValueId> {
@@ -150,7 +160,9 @@ impl Parser<'_, '_> {
     #[inline]
     fn claim(&mut self, token: Option<Token>) -> (Identifier, bool) {
         let next = self.locals.next_number;
-        let name = token.map_or(Identifier::Number(next), |token| self.identifier(token));
+        // LLVM takes `%""` for no name.
+        let written = token.map(|token| self.identifier(token)).filter(|it| it.text() != Some(""));
+        let name = written.unwrap_or(Identifier::Number(next));
         let is_value =
             |value: ValueId| !matches!(self.linker.function[value].kind, Kind::Undefined);
         let is_taken = self.locals.values.get(&name).is_some_and(is_value)

@@ -3,11 +3,14 @@
 use std::sync::Arc;
 
 use super::{NESTING_LIMIT, Parser, Result};
+use crate::ir::named_space;
 use crate::lexer::{Token, TokenKind, decimal};
 use crate::{FloatKind, Sequence, Signature, Struct, Target, Type};
 
 /// LLVM's widest integer type.
 const WIDEST_INTEGER: u32 = 1 << 23;
+
+const HIGHEST_SPACE: u32 = (1 << 24) - 1;
 
 #[inline(always)]
 fn primitive(word: &str) -> Option<Type> {
@@ -98,16 +101,21 @@ impl Parser<'_, '_> {
     #[cold]
     fn address_space_argument(&mut self) -> Result<Option<u32>> {
         self.parenthesized(|parser| {
+            let span = parser.token.span;
             if parser.token.kind != TokenKind::String {
-                return parser.number().map(Some);
+                let space = parser.number()?;
+                if space > HIGHEST_SPACE {
+                    return Err(parser.fail(span, "this number is out of range"));
+                }
+                return Ok(Some(space));
             }
-            let name = parser.string()?;
-            let layout = &parser.linker.function.layout.data;
-            Ok(Some(match &*name {
-                "A" => layout.alloca_space,
-                "P" => layout.program_space,
-                _ => layout.global_space,
-            }))
+            let space = named_space(&parser.string()?);
+            if !parser.linker.knows_target {
+                return Ok(Some(space));
+            }
+            let number = parser.linker.function.layout.data.space_number(space);
+            let unknown = "the data layout has no address space of this name";
+            number.map(Some).ok_or_else(|| parser.fail(span, unknown))
         })
     }
 

@@ -7,6 +7,8 @@ mod limits;
 mod old_forms;
 mod outline;
 mod recovery;
+mod spellings;
+mod tokens;
 
 use std::fmt::Write;
 

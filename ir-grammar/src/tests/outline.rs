@@ -85,3 +85,83 @@ fn banners_and_their_lookalikes() {
         "#]],
     );
 }
+
+#[test]
+fn a_block_comment_holds_no_items_and_no_banners() {
+    check(
+        "@a = global i8 0 /* @b = global i8 0\n\
+         define void @c() {\n\
+         ; ModuleID = 'd'\n\
+         ; *** IR Dump After e ***\n\
+         ; */ @f = global [2 x i8] c\"/*\" ; /*\n\
+         !0 = !{} /*/\n\
+         !1 = !{} */ /* */ !2 = !{}\n\
+         /* @g = global i8 0\n\
+         @h = global i8 0\n",
+        expect![[r#"
+            Global @a
+            Global @f
+            Metadata !0
+            Metadata !2 (StrayText)
+        "#]],
+    );
+}
+
+#[test]
+fn in_a_log_or_a_split_file_a_banner_ends_a_comment() {
+    check(
+        "warning: rm dir/*\n; *** IR Dump After a ***\n@a = global i8 0\n",
+        expect![[r#"
+            Other (StrayText)
+            Banner Dump After a
+            Global @a
+        "#]],
+    );
+    check(
+        "; RUN: split-file %s %t\n;--- script\nrm dir/*\n;--- a\n@a = global i8 0\n",
+        expect![[r#"
+        Other
+        Banner File script (StrayText)
+        Banner File a
+        Global @a
+    "#]],
+    );
+}
+
+#[test]
+fn a_bare_name_splits_only_a_test_for_split_file() {
+    let text = "@a = global i8 0\ndefine void @f() {\n;--- body\n  ret void\n}\n;--- helpers\n";
+    check(
+        text,
+        expect![[r#"
+        Global @a
+        Definition @f
+    "#]],
+    );
+    check(
+        &format!("; RUN: split-file %s %t\n{text}"),
+        expect![[r#"
+        Other
+        Global @a
+        Definition @f
+        Banner File body (StrayText)
+        Banner File helpers
+    "#]],
+    );
+}
+
+#[test]
+fn an_opening_may_span_lines() {
+    check(
+        "@a\n= global i8 0\n  %t =\n type {}\n  %u ; u\n\n= type {}\n!0\n= !{}\nattributes\n#0 = {}\n\
+         @b\n; ModuleID = 'c'\n= global i8 0\n",
+        expect![[r#"
+            Global @a
+            Type %t
+            Type %u
+            Metadata !0
+            AttributeGroup #0 (StrayText)
+            Banner Module c (StrayText)
+        "#]],
+    );
+}

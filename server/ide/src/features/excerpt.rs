@@ -124,7 +124,7 @@ attributes #0 = { memory(read) }
 
     #[test]
     fn the_line_chooses_among_parts() {
-        let part = |value| format!(";--- {value}\ndefine i8 @f() {{\n  ret i8 {value}\n}}\n");
+        let part = |value| format!(";--- {value}.ll\ndefine i8 @f() {{\n  ret i8 {value}\n}}\n");
         let document = Document::new(part(1) + &part(2));
         assert!(document.excerpt("f", 1).unwrap().contains("ret i8 1"));
         assert!(document.excerpt("f", 5).unwrap().contains("ret i8 2"));

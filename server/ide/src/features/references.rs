@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use ir_grammar::{Identifier, Name, Target};
+use ir_grammar::internal::tokens_in;
+use ir_grammar::{Identifier, Name, Span, Target};
 use rayon::prelude::*;
 
 use crate::Document;
@@ -80,17 +81,14 @@ fn block_address(
     label: &Identifier,
 ) -> Option<Occurrence> {
     let item = document.item_at(function.start)?;
-    let (text, start) = (item.text(), item.range().start);
-    let before = text[..function.start - start].trim_end().strip_suffix('(')?;
-    before.trim_end().strip_suffix("blockaddress")?;
-    let rest = text[function.end - start..].trim_start().strip_prefix(',')?.trim_start();
-    let length = match rest.strip_prefix("%\"") {
-        Some(quoted) => quoted.find('"')? + 3,
-        None => rest.find([')', ' '])?,
-    };
-    let start = start + text.len() - rest.len();
-    (Identifier::from_spelling(rest[..length].strip_prefix('%')?) == *label)
-        .then_some(Occurrence { range: start..start + length, is_definition: false })
+    let text = item.text();
+    let rest = Span { start: (function.end - item.range().start) as u32, end: text.len() as u32 };
+    let mut after = tokens_in(text, rest);
+    // Nothing else has a lone `%name` between a global and a closing parenthesis.
+    let (comma, name, closing) = (after.next()?, after.next()?, after.next()?);
+    let is_address = comma.is_punctuation(b',') && closing.is_punctuation(b')');
+    (is_address && Identifier::from_spelling(name.text(text).strip_prefix('%')?) == *label)
+        .then(|| Occurrence { range: item.locate(name.span), is_definition: false })
 }
 
 fn occurrences_of(name: &Name, from: ItemRef<'_>, within: Range<usize>) -> Vec<Occurrence> {

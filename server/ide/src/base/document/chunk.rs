@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use ir_grammar::{Heading, Item, ItemKind, Name, outline, parse_item};
+use ir_grammar::internal::{FileForm, Outline};
+use ir_grammar::{Heading, Item, ItemKind, Name, parse_item};
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 
@@ -33,25 +34,38 @@ pub(super) struct Entry {
     item: OnceLock<Arc<Item>>,
 }
 
+/// The chunks of a run of items.
+pub(super) struct Run {
+    pub(super) chunks: Vec<Chunk>,
+    /// Then what were taken for items below the run may be part of that comment.
+    pub(super) ends_in_comment: bool,
+}
+
 impl Chunk {
     /// Divides a whole text, on all cores.
-    pub(super) fn split_all(buffer: &Arc<String>) -> Vec<Arc<Chunk>> {
+    pub(super) fn split_all(buffer: &Arc<String>, form: FileForm) -> Vec<Arc<Chunk>> {
         let mut cuts = vec![0];
-        while let Some(cut) = item_after(buffer, cuts[cuts.len() - 1] + BYTES_PER_TASK) {
+        while let Some(cut) = item_after(buffer, cuts[cuts.len() - 1] + BYTES_PER_TASK, form) {
             cuts.push(cut);
         }
         cuts.push(buffer.len());
-        let chunks = cuts.par_windows(2).flat_map_iter(|cut| Chunk::split(buffer, cut[0]..cut[1]));
-        chunks.map(Arc::new).collect()
+        let mut runs: Vec<_> =
+            cuts.par_windows(2).map(|cut| Chunk::split(buffer, cut[0]..cut[1], form)).collect();
+        if let Some(open) = runs[..runs.len() - 1].iter().position(|run| run.ends_in_comment) {
+            runs.truncate(open);
+            runs.push(Chunk::split(buffer, cuts[open]..buffer.len(), form));
+        }
+        runs.into_iter().flat_map(|run| run.chunks).map(Arc::new).collect()
     }
 
     /// Divides `range`, which must start where an item does.
-    pub(super) fn split(buffer: &Arc<String>, range: Range<usize>) -> Vec<Chunk> {
+    pub(super) fn split(buffer: &Arc<String>, range: Range<usize>, form: FileForm) -> Run {
         let stands_alone = |kind| matches!(kind, ItemKind::Definition | ItemKind::Banner);
         let mut chunks = Vec::new();
         let mut entries = Vec::new();
         let mut start = 0;
-        let mut headings = outline(&buffer[range.clone()]).peekable();
+        let mut outline = Outline::new(&buffer[range.clone()], form);
+        let mut headings = outline.by_ref().peekable();
         while let Some(Heading { kind, name, range: item, .. }) = headings.next() {
             let offset = (item.start - start) as u32;
             entries.push(Entry { kind, name, start: offset, item: OnceLock::new() });
@@ -83,7 +97,7 @@ impl Chunk {
                 start = item.end;
             }
         }
-        chunks
+        Run { chunks, ends_in_comment: outline.ends_in_comment() }
     }
 
     /// Copies the text, so that this chunk does not keep a larger buffer alive.
@@ -129,11 +143,12 @@ impl Chunk {
     }
 }
 
-/// The start of some item that opens a line after `offset`.
-fn item_after(text: &str, offset: usize) -> Option<usize> {
+/// The start of some item that opens a line after `offset`, unless a comment is open there.
+fn item_after(text: &str, offset: usize, form: FileForm) -> Option<usize> {
     let line = offset + memchr::memchr(b'\n', text.as_bytes().get(offset..)?)? + 1;
     // The first heading may be only the rest of an item.
-    let mut starts = outline(&text[line..]).skip(1).map(|heading| line + heading.range.start);
+    let mut starts =
+        Outline::new(&text[line..], form).skip(1).map(|heading| line + heading.range.start);
     starts.find(|&start| text[..start].ends_with('\n'))
 }
 

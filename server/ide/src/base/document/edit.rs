@@ -3,11 +3,16 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use ir_grammar::internal::{FileForm, TokenKind, tokens};
+
 use super::chunk::Chunk;
 use super::{ALL_KEYS, ChunkKey, Document, Slot};
 
 /// When keys have to be moved apart, they get this much room, so that it stays rare.
 const ROOM_AFTER_MOVING: u64 = 1 << 20;
+
+/// `%name = type` is the longest way to open an item.
+const OPENING_TOKENS: usize = 3;
 
 impl Document {
     /// Replaces `range` by `text`. The work is that of the items touched, whatever the file's size.
@@ -15,10 +20,37 @@ impl Document {
     /// # Panics
     /// If `range` is not a range of whole characters of the document.
     pub fn edit(&mut self, range: Range<usize>, text: &str) {
-        let region = self.region_to_rescan(&range);
-        let before = self.text(region.start..range.start);
-        let buffer = Arc::new([&before, text, &self.text(range.end..region.end)].concat());
-        let mut new = Chunk::split(&buffer, 0..buffer.len());
+        let start = range.start;
+        self.replace(range, text);
+        if start < FileForm::REACH && FileForm::of(&self.head()) != self.form {
+            let Document { slots, names, form, .. } =
+                Document::new(self.text(0..self.len()).into_owned());
+            (self.slots, self.names, self.form) = (slots, names, form);
+        }
+    }
+
+    /// The text that decides the file's form.
+    fn head(&self) -> String {
+        let mut head = String::new();
+        for (start, slot) in self.slots_in(0..FileForm::REACH) {
+            let text = slot.chunk.text();
+            head += &text[..text.floor_char_boundary(FileForm::REACH - start)];
+        }
+        head
+    }
+
+    fn replace(&mut self, range: Range<usize>, text: &str) {
+        let mut region = self.start_of_rescan(range.start)..self.end_of_rescan(range.end);
+        let mut new = loop {
+            let before = self.text(region.start..range.start);
+            let buffer = Arc::new([&before, text, &self.text(range.end..region.end)].concat());
+            let run = Chunk::split(&buffer, 0..buffer.len(), self.form);
+            if !run.ends_in_comment || region.end == self.len() {
+                break run.chunks;
+            }
+            // Doubling keeps the work in proportion to the length of the comment.
+            region.end = self.end_of_rescan(region.end + region.len());
+        };
         let mut old: Vec<Slot> = self.slots_in(region.clone()).map(|it| it.1.clone()).collect();
 
         let is_same = |(old, new): &(&Slot, &Chunk)| old.chunk.text() == new.text();
@@ -32,21 +64,34 @@ impl Document {
         self.splice(start, old, new.into_iter().map(|chunk| Arc::new(chunk.detach())).collect());
     }
 
-    /// Whole chunks and whole lines, from an item's start that the edit cannot affect to another.
-    fn region_to_rescan(&self, edited: &Range<usize>) -> Range<usize> {
-        let chunk_at = |offset| {
-            self.slot_at(offset)
-                .map_or(0..0, |(before, slot)| before.bytes..before.bytes + slot.bytes())
+    /// The start of a chunk and of a line, whose item an edit at `edited` cannot affect.
+    fn start_of_rescan(&self, edited: usize) -> usize {
+        let chunk_above = |offset: usize| {
+            let mut start = self.chunk_range(offset.saturating_sub(1)).start;
+            while self.line_at(start).start < start {
+                start = self.chunk_range(start - 1).start;
+            }
+            start
         };
-        let mut start = chunk_at(self.line_at(edited.start).start.saturating_sub(1)).start;
-        while self.line_at(start).start < start {
-            start = chunk_at(start - 1).start;
-        }
-        let mut end = chunk_at(edited.end).end;
+        let line = self.line_at(edited).start;
+        let start = chunk_above(line);
+        let last_of_opening = tokens(&self.text(start..line)).nth(OPENING_TOKENS - 1);
+        let is_settled = last_of_opening.is_some_and(|it| it.kind != TokenKind::UnclosedComment);
+        if is_settled { start } else { chunk_above(start) }
+    }
+
+    /// The end of a chunk and of a line, past `edited`.
+    fn end_of_rescan(&self, edited: usize) -> usize {
+        let mut end = self.chunk_range(edited).end;
         while end < self.len() && self.line_at(end).start < end {
-            end = chunk_at(end).end;
+            end = self.chunk_range(end).end;
         }
-        start..end
+        end
+    }
+
+    fn chunk_range(&self, offset: usize) -> Range<usize> {
+        self.slot_at(offset)
+            .map_or(0..0, |(before, slot)| before.bytes..before.bytes + slot.bytes())
     }
 
     /// Replaces `old`, the slots from offset `start` on.

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 
+use ir_grammar::internal::{TokenKind, tokens};
 use ir_grammar::{Item, ItemKind, Module, Name, Span};
 
 use super::{ALL_KEYS, ChunkKey, Document, Slot};
@@ -42,9 +43,15 @@ impl<'a> ItemRef<'a> {
 
     /// The text without the blank lines and comment lines that follow it.
     pub(crate) fn code(self) -> &'a str {
-        let mut code = self.text().trim_end();
+        let text = self.text();
+        // Only a block comment calls for lexing a whole function.
+        if text.contains("/*") {
+            let code = tokens(text).take_while(|token| token.kind != TokenKind::UnclosedComment);
+            return &text[..code.last().map_or(0, |last| last.span.end as usize)];
+        }
+        let mut code = text.trim_end();
         while let Some((above, last)) = code.rsplit_once('\n')
-            && last.trim_start().starts_with(';')
+            && tokens(last).next().is_none()
         {
             code = above.trim_end();
         }

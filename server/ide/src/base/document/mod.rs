@@ -21,6 +21,8 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use ir_grammar::internal::FileForm;
+
 pub(crate) use self::changes::Aspect;
 use self::chunk::Chunk;
 use self::index::NameIndex;
@@ -47,6 +49,7 @@ pub(crate) const TIE_WORDS: [&str; 2] = ["blockaddress", "uselistorder"];
 pub struct Document {
     slots: Tree<Slot>,
     names: NameIndex,
+    form: FileForm,
     pub(crate) cache: Arc<Cache>,
     pub(crate) settings: Arc<Settings>,
     cancelled: Option<Arc<AtomicBool>>,
@@ -85,10 +88,12 @@ impl Element for Slot {
 impl Document {
     /// Finds the items of `text`, and parses none of them.
     pub fn new(text: String) -> Document {
-        let slots = edit::spread(Chunk::split_all(&Arc::new(text)), ALL_KEYS);
+        let form = FileForm::of(&text);
+        let slots = edit::spread(Chunk::split_all(&Arc::new(text), form), ALL_KEYS);
         Document {
             slots: Tree::from_sorted(&slots),
             names: NameIndex::new(&slots),
+            form,
             cache: Arc::default(),
             settings: Arc::default(),
             cancelled: None,

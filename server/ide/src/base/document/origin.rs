@@ -1,6 +1,6 @@
 //! Where a part of a document came from, and which classes of items it holds.
 
-use ir_grammar::{Banner, BannerKind, Name};
+use ir_grammar::{Banner, BannerKind, ItemKind, Name};
 
 use super::{ItemRef, Part};
 
@@ -31,7 +31,7 @@ impl NameClass {
 
 impl<'a> ItemRef<'a> {
     pub(crate) fn banner(self) -> Option<Banner<'a>> {
-        Banner::parse(self.text())
+        Banner::parse(self.text()).filter(|_| self.kind() == ItemKind::Banner)
     }
 }
 

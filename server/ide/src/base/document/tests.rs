@@ -2,7 +2,7 @@ use ir_grammar::{Name, outline};
 
 use super::*;
 
-const LINES: [&str; 15] = [
+const LINES: [&str; 25] = [
     "define void @f() {\n",
     "define void @g() { ret void } define void @h() {\r\n",
     "  store i8 0, ptr @\"😀é\"\n",
@@ -15,6 +15,16 @@ const LINES: [&str; 15] = [
     "!40 = !{}",
     "attributes #0 = { nounwind }\n",
     ";--- part\n",
+    ";--- part.ll\n",
+    "; RUN: split-file\n",
+    "; *** IR Dump After Pass ***\n",
+    "/*",
+    "*/",
+    " /* x */ ",
+    "@d\n",
+    "%t\n",
+    "=\n",
+    "type {}\n",
     "; ",
     "\"",
     "\n",
@@ -45,7 +55,7 @@ fn assert_holds(document: &Document, text: &str) {
 
 #[test]
 fn edits_leave_what_a_scan_of_the_text_finds() {
-    for seed in 0..40 {
+    for seed in 0..80 {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut text = String::new();
         let mut document = Document::new(String::new());
@@ -120,4 +130,26 @@ fn a_position_inside_a_character_means_its_start() {
     let document = Document::new(";😀".to_owned());
     assert_eq!(document.offset(Position { line: 0, column: 2 }, Encoding::Utf16), 1);
     assert_eq!(document.offset(Position { line: 0, column: 4 }, Encoding::Utf8), 1);
+}
+
+#[test]
+fn opening_and_closing_a_comment_hides_and_shows_all_between() {
+    let mut text: String = (0..200).map(|n| format!("@g{n} = global i8 0\n")).collect();
+    let mut document = Document::new(text.clone());
+    let defined = |document: &Document| {
+        document.items_in(0..document.len()).filter(|item| item.name().is_some()).count()
+    };
+    for (place, removed, typed, expected) in [
+        ("@g10 ", 0, "/*", 10),
+        ("@g150 ", 0, "*/", 60),
+        ("*/", 1, "", 10),
+        ("/@g150", 0, "*", 60),
+        ("/*", 2, "", 199),
+    ] {
+        let start = text.find(place).unwrap();
+        document.edit(start..start + removed, typed);
+        text.replace_range(start..start + removed, typed);
+        assert_holds(&document, &text);
+        assert_eq!([defined(&document), defined(&Document::new(text.clone()))], [expected; 2]);
+    }
 }

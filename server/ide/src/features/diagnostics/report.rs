@@ -136,7 +136,9 @@ impl Report {
     fn check_unique(&mut self, item: ItemRef<'_>, part: &Part<'_>, name: &Name, span: Span) {
         self.depend_on(name, Aspect::Place);
         let place = |item: ItemRef<'_>| (item.slot.key, item.range_in_chunk());
+        let is_unnamed = matches!(name, Name::Global(it) if it.text() == Some(""));
         if !matches!(name, Name::AttributeGroup(_) | Name::NamedMetadata(_))
+            && !is_unnamed
             && part.lookup(name).is_some_and(|first| place(first) != place(item))
         {
             let message = format!("`{name}` is already defined in this module");

@@ -1,6 +1,7 @@
 //! The hover of a name: its definition, and what that means for memory.
 
-use ir_grammar::{GlobalKind, Item, ItemKind, Name, Target, parse_function};
+use ir_grammar::internal::linked_global;
+use ir_grammar::{GlobalKind, Item, ItemKind, Name, Target};
 
 use super::{Hover, effects, metadata};
 use crate::Markup;
@@ -53,11 +54,7 @@ fn describe_item(from: ItemRef<'_>, name: &Name, text: &mut Markup) -> Option<()
         if let Some(demangled) = identifier.text().and_then(demangle) {
             text.paragraph([Inline::Code(shorten(&demangled))]);
         }
-        // Only a function that names the global gets it with its groups expanded, or with the
-        // attributes that LLVM gives an intrinsic.
-        let user = parse_function(&format!("define ptr @\"\"() {{ ret ptr {name} }}"), &part).value;
-        let global = user.globals.values().find(|global| global.name == *identifier)?;
-        if let GlobalKind::Function(prototype) = &global.kind {
+        if let GlobalKind::Function(prototype) = &linked_global(identifier, &part)?.kind {
             effects::describe(&prototype.attributes, text);
         }
         return Some(());

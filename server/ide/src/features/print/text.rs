@@ -4,6 +4,8 @@ use std::fmt::Write;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use ir_grammar::Span;
+use ir_grammar::internal::{comments, tokens_in};
 use memchr::memmem::Finder;
 use memssa_analysis::mssa::{AccessId, Mode};
 
@@ -48,10 +50,15 @@ fn place(function: &FunctionView<'_>, access: AccessId, text: &str) -> usize {
         None => function.access_span(access),
     };
     if function.ssa()[access].is_phi() && !span.is_empty() {
-        let rest = text[span.end as usize..].split_inclusive('\n').next().unwrap_or_default();
-        let code =
-            Some(rest.trim_start()).filter(|code| !code.starts_with(';')).unwrap_or_default();
-        return span.end as usize + rest.len() - code.len();
+        let rest = Span { start: span.end, end: text.len() as u32 };
+        let next = tokens_in(text, rest).next().map_or(rest.end, |token| token.span.start);
+        let gap = &text[Span { end: next, ..rest }.range()];
+        let mut place = gap.find('\n').map_or(gap.len(), |newline| newline + 1);
+        // An annotation within a block comment would be lost to a reader of the IR.
+        if let Some(comment) = comments(gap).find(|comment| comment.range().contains(&place)) {
+            place = place.min(comment.start as usize);
+        }
+        return span.end as usize + place;
     }
     let start = text.len().min(span.start as usize);
     let before = text[..start].trim_end_matches([' ', '\t']);
@@ -61,26 +68,25 @@ fn place(function: &FunctionView<'_>, access: AccessId, text: &str) -> usize {
 /// The comments that FileCheck or a reader would take for ours, each with its line if it is alone.
 fn old_annotations(text: &str) -> Vec<Range<usize>> {
     static MEMORY: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("Memory"));
-    let mut comments: Vec<Range<usize>> = Vec::new();
-    for found in MEMORY.find_iter(text.as_bytes()) {
-        let kind = &text[found + MEMORY.needle().len()..];
-        if !["Def(", "Use(", "Phi("].iter().any(|it| kind.starts_with(it))
-            || comments.last().is_some_and(|last| found < last.end)
-        {
-            continue;
-        }
-        let line = text[..found].rfind('\n').map_or(0, |newline| newline + 1);
-        let mut is_quoted = false;
-        let semicolon = text[line..found].find(|character| {
-            is_quoted ^= character == '"';
-            character == ';' && !is_quoted
-        });
-        let Some(semicolon) = semicolon else { continue };
-        let code = text[line..line + semicolon].trim_end();
-        let end = text[found..]
-            .find('\n')
-            .map_or(text.len(), |it| found + it + usize::from(code.is_empty()));
-        comments.push(line + code.len()..end);
+    let holds_annotation = |text: &str| {
+        MEMORY.find_iter(text.as_bytes()).any(|found| {
+            let kind = &text[found + MEMORY.needle().len()..];
+            ["Def(", "Use(", "Phi("].iter().any(|it| kind.starts_with(it))
+        })
+    };
+    // Most functions hold none, and need no lexing.
+    if !holds_annotation(text) {
+        return Vec::new();
     }
-    comments
+    let with_blanks = |Range { start, end }: Range<usize>| {
+        let before = text[..start].trim_end_matches([' ', '\t']);
+        let after = text[end..].trim_start_matches([' ', '\t', '\r']);
+        match after.strip_prefix('\n') {
+            Some(below) if before.ends_with('\n') => before.len()..text.len() - below.len(),
+            Some(_) => before.len()..end,
+            None => start..end,
+        }
+    };
+    let old = comments(text).map(Span::range).filter(|it| holds_annotation(&text[it.clone()]));
+    old.map(with_blanks).collect()
 }

@@ -5,7 +5,8 @@ mod tests;
 
 use std::ops::Range;
 
-use ir_grammar::{Identifier, ItemKind, Name, Target};
+use ir_grammar::internal::{TokenKind, comments, tokens, tokens_in};
+use ir_grammar::{Identifier, ItemKind, Name, Span, Target};
 
 use crate::Document;
 use crate::base::function::FunctionView;
@@ -118,11 +119,12 @@ fn keep_comdat(symbol: &Symbol<'_>, old: &Name) -> Option<Edit> {
         }
         _ => item.code(),
     };
-    let (start, word) = header.rmatch_indices(" comdat").find(|(start, word)| {
-        let is_quoted = header[..*start].matches('"').count() % 2 == 1;
-        !is_quoted && !header[start + word.len()..].trim_start().starts_with('(')
-    })?;
-    let end = item.range().start + start + word.len();
+    let word = tokens(header).find(|token| token.is_word(header, "comdat"))?;
+    let rest = Span { start: word.span.end, end: header.len() as u32 };
+    if tokens_in(header, rest).next().is_some_and(|next| next.is_punctuation(b'(')) {
+        return None;
+    }
+    let end = item.locate(word.span).end;
     Some((end..end, format!("({comdat})")))
 }
 
@@ -188,22 +190,17 @@ fn locals<'a>(function: &'a FunctionView<'_>) -> Vec<Local<'a>> {
 
 /// LLVM ignores `; preds = %a, %b`, but readers rely on it.
 fn in_preds_comments(function: &FunctionView<'_>, local: &Local<'_>) -> Vec<Occurrence> {
-    let (text, spelling) = (function.item.text(), format!("%{}", local.name));
-    let mut found = Vec::new();
-    for (start, opening) in text.match_indices("; preds = ") {
-        let list = text[start + opening.len()..].lines().next().unwrap_or_default();
-        let mut offset = function.item.range().start + start + opening.len();
-        for name in list.split(", ") {
-            if name.trim_end() == spelling {
-                found.push(Occurrence {
-                    range: offset..offset + spelling.len(),
-                    is_definition: false,
-                });
-            }
-            offset += name.len() + ", ".len();
-        }
-    }
-    found
+    const OPENING: &str = "; preds = ";
+    let text = function.item.text();
+    let lists = comments(text).filter(|comment| text[comment.range()].starts_with(OPENING));
+    let names = lists.flat_map(|comment| {
+        tokens_in(text, Span { start: comment.start + OPENING.len() as u32, ..comment })
+    });
+    names
+        .filter(|name| name.kind == TokenKind::Local)
+        .filter(|name| Identifier::from_spelling(&name.text(text)[1..]) == *local.name)
+        .map(|name| Occurrence { range: function.locate(name.span), is_definition: false })
+        .collect()
 }
 
 fn clash(document: &Document, name: &str, rival: usize) -> String {
