@@ -5,9 +5,12 @@ pub mod cfg;
 pub mod explain;
 #[cfg(test)]
 mod fixture;
+#[doc(hidden)]
+pub mod internal;
 pub mod motion;
 pub mod mssa;
 #[cfg(test)]
 #[path = "../../../tests/support/random_flow.rs"]
 mod random_flow;
+mod semantics;
 pub mod verify;

@@ -10,11 +10,10 @@ use ir_grammar::{
 };
 
 use super::capture::Capture;
-use super::effects::{call_effects, call_flags, operand_effect};
 use super::instructions::ordering_rule;
-use super::library::{self, Library};
 use super::location::{Extent, Tags};
 use super::{AliasAnalysis, Apart, Effect, Location, Rule, Verdict};
+use crate::semantics::{self, Library, call_effects, call_flags, is_static_alloca, operand_effect};
 
 impl AliasAnalysis<'_> {
     pub(super) fn call_effect(
@@ -38,7 +37,9 @@ impl AliasAnalysis<'_> {
             if ignores_callers_stack(function, call) {
                 return Effect::none(Rule::TailCall);
             }
-            if function.intrinsic(call) == Some("stackrestore") && !is_static(function, object) {
+            if function.intrinsic(call) == Some("stackrestore")
+                && !is_static_alloca(function, object)
+            {
                 return Effect::new(ModRef::WRITE, Rule::StackRestore);
             }
         }
@@ -56,7 +57,7 @@ impl AliasAnalysis<'_> {
             widen(&mut effect, Effect::new(on_errno, Rule::Errno));
         }
         if effect.access == ModRef::all()
-            && library::recognise(function, call) == Some(Library::New)
+            && semantics::library_function(function, call) == Some(Library::New)
         {
             let fresh = Location::untagged(Extent::around(call));
             if self.ask_layers(&fresh, location, apart, None).is_no() {
@@ -226,7 +227,7 @@ impl AliasAnalysis<'_> {
     fn settle_calls(&mut self, first: ValueId, second: ValueId, apart: Apart) -> Option<Verdict> {
         let function = self.function;
         if function.call(first).is_none() || function.call(second).is_none() {
-            let has_no_access = |it| super::access_kind(function, it).is_none();
+            let has_no_access = |it| semantics::access_kind(function, it).is_none();
             let rule = ordering_rule(function, first).or(ordering_rule(function, second));
             let rule = rule.filter(|_| !has_no_access(first) && !has_no_access(second));
             return Some(Verdict::new(rule.is_some(), rule.unwrap_or(Rule::CallEffects)));
@@ -282,10 +283,4 @@ fn ignores_callers_stack(function: &Function, call: ValueId) -> bool {
         matches!(call.form, CallForm::Tail | CallForm::MustTail)
             && !call.parameters.iter().any(|it| it.flags.contains(ParameterFlags::BYVAL))
     })
-}
-
-fn is_static(function: &Function, alloca: ValueId) -> bool {
-    function[alloca].block == Some(function.entry())
-        && !function[alloca].flags.contains(ir_grammar::Flags::INALLOCA)
-        && function.operands(alloca).iter().all(|&count| function.integer(count).is_some())
 }

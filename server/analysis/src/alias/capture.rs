@@ -10,10 +10,10 @@ use ir_grammar::{
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
-use super::effects::{call_effects, is_volatile, operand_captures};
 use super::objects::passes_through;
 use super::uses::Use;
 use super::{AliasAnalysis, Limit};
+use crate::semantics::{call_effects, is_volatile, operand_captures};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Capture {
@@ -88,7 +88,10 @@ impl AliasAnalysis<'_> {
 }
 
 /// What a use keeps of the pointer, and whether its result may be that pointer.
-fn examine(function: &Function, Use { user, operand }: Use) -> (CaptureComponents, bool) {
+pub(super) fn examine(
+    function: &Function,
+    Use { user, operand }: Use,
+) -> (CaptureComponents, bool) {
     const HARMLESS: (CaptureComponents, bool) = (CaptureComponents::empty(), false);
     const PASSED_ON: (CaptureComponents, bool) = (CaptureComponents::empty(), true);
     const CAPTURED: (CaptureComponents, bool) = (CaptureComponents::all(), false);

@@ -5,9 +5,8 @@
 use ir_grammar::{AttachmentKind, GlobalKind, Kind, ModRef, ParameterFlags, ValueId};
 use smallvec::{SmallVec, smallvec};
 
-use super::effects::allowed_by;
-use super::objects::argument_attributes;
-use super::{AliasAnalysis, Effect, Location, Rule, tbaa};
+use super::{AliasAnalysis, Effect, Location, Rule};
+use crate::semantics::{allowed_by, argument_attributes, tbaa};
 
 impl AliasAnalysis<'_> {
     /// Why this is a load whose value never changes, if it is one.

@@ -5,8 +5,8 @@
 
 use ir_grammar::{Function, Kind, ModRef, Ordering, ValueId};
 
-use super::effects::is_volatile;
 use super::{AliasAnalysis, Apart, Effect, Flaw, Iterations, Location, Rule, Verdict};
+use crate::semantics::{Class, is_volatile};
 
 /// The access that a search is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -157,12 +157,12 @@ fn acquires(function: &Function, instruction: ValueId) -> bool {
 
 /// Why an instruction other than a call counts as touching all memory, if it does.
 pub(super) fn ordering_rule(function: &Function, instruction: ValueId) -> Option<Rule> {
-    let is_ordered = match function[instruction].kind {
-        Kind::Load(access) | Kind::Store(access) => access.ordering > Ordering::Unordered,
-        Kind::AtomicRmw(access) | Kind::CmpXchg(access) => access.ordering > Ordering::Monotonic,
-        Kind::Fence(_) | Kind::CatchPad | Kind::CatchReturn => return Some(Rule::Fence),
-        Kind::Unknown => return Some(Rule::Unreadable),
-        _ => false,
+    let is_ordered = match Class::of(function, instruction) {
+        Class::Load(access) | Class::Store(access) => access.ordering > Ordering::Unordered,
+        Class::Update(access) => access.ordering > Ordering::Monotonic,
+        Class::Fence | Class::Catch => return Some(Rule::Fence),
+        Class::Unknown => return Some(Rule::Unreadable),
+        Class::Scalar | Class::Inert | Class::VaArg | Class::CatchSwitch | Class::Call(_) => false,
     };
     is_ordered.then_some(Rule::AtomicOrdering)
 }

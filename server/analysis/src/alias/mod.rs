@@ -14,12 +14,10 @@ mod calls;
 mod capture;
 mod constant;
 mod decompose;
-mod effects;
 mod facts;
 mod flaws;
 mod instructions;
 mod iterations;
-mod library;
 mod limits;
 mod location;
 mod merges;
@@ -37,18 +35,17 @@ use ir_grammar::{BlockId, Function, MetadataId, ValueId};
 use rustc_hash::FxHashMap;
 
 pub(crate) use answer::{Answer, Effect, Overlap, Verdict};
-pub(crate) use effects::{AccessKind, access_kind};
 pub use flaws::Flaw;
 pub(crate) use instructions::Query;
 pub(crate) use iterations::{Apart, Iterations};
-pub(crate) use library::destroys_first_argument;
 pub use limits::Limit;
 pub(crate) use limits::Limits;
-pub(crate) use location::{Location, Size};
+pub(crate) use location::Location;
 pub(crate) use objects::strip_casts;
 pub use rule::{Missing, Rule};
 
 use crate::cfg::Flow;
+pub(crate) use crate::semantics::{Size, destroys_first_argument};
 
 pub(crate) struct AliasAnalysis<'a> {
     function: &'a Function,

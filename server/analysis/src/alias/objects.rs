@@ -5,12 +5,10 @@
 
 use std::iter::successors;
 
-use ir_grammar::{
-    Cast, Function, FunctionFlags, GlobalKind, Kind, ParameterAttributes, ParameterFlags, ValueId,
-};
+use ir_grammar::{Cast, Function, FunctionFlags, GlobalKind, Kind, ParameterFlags, ValueId};
 
-use super::effects::{argument_flags, operand_captures, result_attributes};
 use super::{AliasAnalysis, Limit};
+use crate::semantics::{argument_attributes, argument_flags, operand_captures, result_attributes};
 
 /// Only a value that is defined by way of itself, in unreachable code, comes near this.
 const MOST_CASTS: usize = 4096;
@@ -97,14 +95,6 @@ pub(super) fn parent(function: &Function, value: ValueId) -> Option<ValueId> {
         _ => None,
     };
     parent.filter(|&parent| function[parent].ty.is_pointer())
-}
-
-pub(super) fn argument_attributes(
-    function: &Function,
-    value: ValueId,
-) -> Option<&ParameterAttributes> {
-    let Kind::Argument(index) = function[value].kind else { return None };
-    function.prototype.parameters.get(index as usize)
 }
 
 impl AliasAnalysis<'_> {

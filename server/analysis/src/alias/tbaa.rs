@@ -6,18 +6,15 @@
 
 use std::iter::successors;
 
-use ir_grammar::{Function, FunctionFlags, MetadataId, Node};
+use ir_grammar::{Arena, MetadataId, Node};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::{AliasAnalysis, Rule};
+use crate::semantics::tbaa::{self, TbaaTag, TbaaType, UniquedNode};
 
-#[derive(Clone, Copy)]
-struct Tag {
-    base: MetadataId,
-    access: MetadataId,
-    offset: i128,
-}
+type Tag<'a> = TbaaTag<UniquedNode<'a>>;
+type Type<'a> = TbaaType<UniquedNode<'a>>;
 
 impl AliasAnalysis<'_> {
     pub(super) fn separate_by_types(
@@ -26,101 +23,69 @@ impl AliasAnalysis<'_> {
         second: MetadataId,
     ) -> Option<Rule> {
         let function = self.function;
-        if first == second {
+        if first == second || !tbaa::is_enabled(function) {
             return None;
         }
-        *self.tbaa.entry((first, second)).or_insert_with(|| {
-            let (first, second) = (Tag::read(function, first)?, Tag::read(function, second)?);
-            let common = common_ancestor(function, first.access, second.access)?;
-            let may_meet = (first.may_contain(second, common, function))
-                .or_else(|| second.may_contain(first, common, function));
-            match may_meet {
-                Some(true) => None,
-                Some(false) => Some(Rule::TbaaFields),
-                None => Some(Rule::TbaaTypes),
-            }
-        })
+        let compare = || separate_tags(&function.metadata, first, second);
+        *self.tbaa.entry((first, second)).or_insert_with(compare)
     }
 }
 
-pub(super) fn is_immutable(function: &Function, tag: MetadataId) -> bool {
-    let node = &function.metadata[tag];
-    let flag = || {
-        let is_sized = is_sized(&function.metadata[Tag::read(function, tag)?.access]);
-        node.integer(if is_sized { 4 } else { 3 })
-    };
-    node.operands.len() > 3 && flag().is_some_and(|flag| flag & 1 == 1)
-}
-
-impl Tag {
-    fn read(function: &Function, tag: MetadataId) -> Option<Self> {
-        let node = &function.metadata[tag];
-        // The type sanitizer has to see the very accesses that break these rules.
-        let is_sanitized =
-            function.prototype.attributes.flags.contains(FunctionFlags::SANITIZE_TYPE);
-        if node.is_incomplete || is_sanitized {
-            return None;
-        }
-        Some(Self { base: node.node(0)?, access: node.node(1)?, offset: node.integer(2)? })
-    }
-
-    /// `None` if the other's base type is no part of what we access. Else, whether the two meet.
-    fn may_contain(self, other: Self, common: MetadataId, function: &Function) -> Option<bool> {
-        if self.base == self.access && self.access == common {
-            return Some(true);
-        }
-        let (mut ty, mut offset) = (self.base, self.offset);
-        for _ in 0..=function.metadata.len() {
-            let node = &function.metadata[ty];
-            if ty == other.base {
-                return Some(
-                    offset == other.offset || ty == self.access || other.base == other.access,
-                );
-            }
-            if ty == self.access && is_sized(node) {
-                return has_member(function, ty, other.base).then_some(true);
-            }
-            let (member, start) = members(node).take_while(|&(_, start)| start <= offset).last()?;
-            (ty, offset) = (member, offset.saturating_sub(start));
-        }
-        // The types form a cycle.
-        Some(true)
-    }
-}
-
-/// Whether a type node is in the newer format: parent, size, name, members.
-fn is_sized(ty: &Node) -> bool {
-    ty.operands.len() >= 3 && ty.node(0).is_some()
-}
-
-/// Each member's type and offset. In the older format a scalar's one member is its parent.
-fn members(ty: &Node) -> impl Iterator<Item = (MetadataId, i128)> {
-    let (first, step) = if is_sized(ty) { (3, 3) } else { (1, 2) };
-    let positions = (first..ty.operands.len()).step_by(step);
-    positions.filter_map(|at| Some((ty.node(at)?, ty.integer(at + 1).unwrap_or(0))))
-}
-
-fn has_member(function: &Function, ty: MetadataId, wanted: MetadataId) -> bool {
-    let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
-    while let Some(ty) = pending.pop() {
-        let members = members(&function.metadata[ty]).map(|(member, _)| member);
-        pending.extend(members.filter(|&member| seen.insert(member)));
-    }
-    seen.contains(&wanted)
-}
-
-fn common_ancestor(
-    function: &Function,
+/// The rule that keeps accesses with these two tags apart, if one does.
+pub(super) fn separate_tags(
+    nodes: &Arena<MetadataId, Node>,
     first: MetadataId,
     second: MetadataId,
-) -> Option<MetadataId> {
-    let ancestors = |ty: MetadataId| {
-        let parent = |&ty: &MetadataId| {
-            let node = &function.metadata[ty];
-            node.node(if is_sized(node) { 0 } else { 1 })
-        };
+) -> Option<Rule> {
+    let (first, second) = (tbaa::tag(nodes, first)?, tbaa::tag(nodes, second)?);
+    // A path through more types than there are nodes has met a cycle.
+    let longest_path = nodes.len();
+    let common = common_ancestor(first.access, second.access, longest_path)?;
+    let may_meet = may_contain(first, second, common, longest_path)
+        .or_else(|| may_contain(second, first, common, longest_path));
+    match may_meet {
+        Some(true) => None,
+        Some(false) => Some(Rule::TbaaFields),
+        None => Some(Rule::TbaaTypes),
+    }
+}
+
+/// `None` if the base type of `inner` is no part of what `outer` accesses. Else, whether they meet.
+fn may_contain<'a>(
+    outer: Tag<'a>,
+    inner: Tag<'a>,
+    common: Type<'a>,
+    longest_path: usize,
+) -> Option<bool> {
+    if outer.base == outer.access && outer.access == common {
+        return Some(true);
+    }
+    let (mut ty, mut offset) = (outer.base, outer.offset);
+    for _ in 0..=longest_path {
+        if ty == inner.base {
+            return Some(offset == inner.offset || ty == outer.access || ty == inner.access);
+        }
+        if ty == outer.access && ty.is_sized() {
+            return has_member(ty, inner.base).then_some(true);
+        }
+        (ty, offset) = ty.member_at(offset)?;
+    }
+    Some(true)
+}
+
+/// At any depth.
+fn has_member(ty: Type<'_>, wanted: Type<'_>) -> bool {
+    let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
+    while let Some(ty) = pending.pop() {
+        pending.extend(ty.members().map(|(member, _)| member).filter(|it| seen.insert(it.0.id)));
+    }
+    seen.contains(&wanted.0.id)
+}
+
+fn common_ancestor<'a>(first: Type<'a>, second: Type<'a>, longest_path: usize) -> Option<Type<'a>> {
+    let ancestors = |ty: Type<'a>| {
         let line: SmallVec<[_; 8]> =
-            successors(Some(ty), parent).take(function.metadata.len()).collect();
+            successors(Some(ty), |ty| ty.parent()).take(longest_path).collect();
         line.into_iter().rev()
     };
     let shared = ancestors(first).zip(ancestors(second)).take_while(|(left, right)| left == right);

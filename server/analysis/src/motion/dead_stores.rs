@@ -8,6 +8,7 @@ use super::context::{Context, Outcomes};
 use super::plan::Step;
 use super::{Landmark, Move, Obstacle, Refusal, safety, shape};
 use crate::alias::Iterations;
+use crate::semantics;
 
 /// How many instructions are examined for one store.
 const SEARCH_LIMIT: usize = 5000;
@@ -42,7 +43,7 @@ fn remove(context: &mut Context<'_>, store: ValueId, block: BlockId) -> Result<M
                 end.get_or_insert(later);
                 continue 'paths;
             }
-            if !is_local && safety::may_not_continue(function, later) {
+            if !is_local && semantics::may_not_continue(function, later) {
                 return Err(Obstacle::MayNotContinue.at(later));
             }
         }

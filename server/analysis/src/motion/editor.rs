@@ -6,9 +6,9 @@ use ir_grammar::{BlockId, Function, Identifier, Kind, Type, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shape;
-use crate::alias::{self, AccessKind};
 use crate::cfg::Flow;
 use crate::mssa::{CHECK_LIMIT, Clobbers, MemorySsa, Mode};
+use crate::semantics::{self, AccessKind};
 
 /// Where an instruction can be put.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,7 +117,7 @@ impl Editor {
             self.function.replace_uses(|value| resolve(&self.replacements, value));
             // A callee that has become known may only read, or touch no memory at all.
             for call in calls {
-                let kind = alias::access_kind(&self.function, call);
+                let kind = semantics::access_kind(&self.function, call);
                 if kind != Some(AccessKind::Def) {
                     self.ssa.remove(&self.flow, call);
                     self.ssa.place(&self.function, &self.flow, call);

@@ -24,7 +24,7 @@ pub(super) fn plan(context: &mut Context<'_>) -> Outcomes {
     let blocks = flow.dominators().preorder().iter();
     for &instruction in blocks.flat_map(|&block| &function.blocks[block].instructions) {
         let value = &function[instruction];
-        if safety::is_scalar(&value.kind) {
+        if safety::is_scalar(function, instruction) {
             numbering.add(instruction, None);
         }
         let Kind::Load(_) = value.kind else { continue };

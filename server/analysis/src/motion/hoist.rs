@@ -12,6 +12,7 @@ use super::plan::{Promises, Step};
 use super::{Landmark, Move, Obstacle, Refusal, safety, shape};
 use crate::alias::Iterations;
 use crate::cfg::LoopId;
+use crate::semantics;
 
 pub(super) fn plan(context: &mut Context<'_>) -> Outcomes {
     let Context { function, flow, ssa, .. } = *context;
@@ -216,7 +217,7 @@ impl Planner<'_, '_> {
                 certain.extend(is_certain.then_some(block));
                 let mut instructions = function.blocks[block].instructions.iter().copied();
 
-                let stop = instructions.find(|&it| safety::may_not_continue(function, it));
+                let stop = instructions.find(|&it| semantics::may_not_continue(function, it));
                 obstacle = stop.unwrap_or(shape::terminator(function, block));
                 if stop.is_some() {
                     break;

@@ -14,6 +14,7 @@ use super::{Landmark, Move, Obstacle, Point, Refusal, safety, shape};
 use crate::alias::Iterations;
 use crate::cfg::Flow;
 use crate::mssa::AccessId;
+use crate::semantics;
 
 /// How far into an arm twins are looked for, in instructions.
 const ARM_LIMIT: usize = 1000;
@@ -104,7 +105,8 @@ impl<'a> Branch<'a> {
             context.spend(1, instruction)?;
             let kind = &function[instruction].kind;
             if is_certain
-                && (safety::is_scalar(kind) || matches!(kind, Kind::Load(_) | Kind::Store(_)))
+                && (safety::is_scalar(function, instruction)
+                    || matches!(kind, Kind::Load(_) | Kind::Store(_)))
             {
                 self.places.insert(instruction, Place { index: arm.len(), ..place });
                 if safety::check_movable(function, instruction).is_ok() {
@@ -116,7 +118,7 @@ impl<'a> Branch<'a> {
             }
             place.guard = place
                 .guard
-                .or(safety::may_not_continue(function, instruction).then_some(instruction));
+                .or(semantics::may_not_continue(function, instruction).then_some(instruction));
             place.is_after_scope |= safety::declares_scope(function, instruction);
             arm.push(instruction);
         }

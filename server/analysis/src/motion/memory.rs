@@ -1,13 +1,14 @@
 //! The questions about memory on which every move rests. A load's writers are those that `explain`
 //! finds, and questions about two instructions go to the same alias rules.
 
-use ir_grammar::{BlockId, Flags, FunctionFlags, Kind, ParameterFlags, ValueId};
+use ir_grammar::{BlockId, FunctionFlags, Kind, Ordering, ParameterFlags, ValueId};
 use rustc_hash::FxHashSet;
 
 use super::context::Context;
-use super::{Obstacle, Refusal, safety};
+use super::{Obstacle, Refusal};
 use crate::alias::{Iterations, Location, Overlap, Rule};
 use crate::mssa::AccessId;
+use crate::semantics;
 
 /// How many accesses are examined in one search for a load's writer.
 const SEARCH_LIMIT: u32 = 2000;
@@ -64,7 +65,7 @@ impl<'a> Context<'a> {
         match conflict {
             Obstacle::Writes(Rule::AtomicOrdering | Rule::Fence)
             | Obstacle::Reads(Rule::AtomicOrdering | Rule::Fence)
-                if safety::orders(self.function, other) =>
+                if semantics::ordering(self.function, other) >= Ordering::Monotonic =>
             {
                 Obstacle::Orders.at(other)
             }
@@ -82,7 +83,7 @@ impl<'a> Context<'a> {
         self.spend(1, other)?;
         self.check_unread(store, other, iterations)?;
         self.check_unwritten(store, other, iterations)?;
-        match safety::may_not_continue(self.function, other) && !self.writes_local(store) {
+        match semantics::may_not_continue(self.function, other) && !self.writes_local(store) {
             true => Err(Obstacle::MayNotContinue.at(other)),
             false => Ok(()),
         }
@@ -159,24 +160,13 @@ impl<'a> Context<'a> {
             && (iterations == Iterations::Same || !varies)
     }
 
-    /// The bytes that a plain store or `memset` is sure to write, counted from a pointer.
+    /// The bytes that an instruction is sure to write, counted from a pointer.
     fn written(&self, writer: ValueId) -> Option<(ValueId, std::ops::Range<i64>)> {
         let function = self.function;
-        let (pointer, size) = match (&function[writer].kind, function.operands(writer)) {
-            _ if function[writer].flags.contains(Flags::VOLATILE) => return None,
-            (Kind::Store(_), &[value, pointer]) => {
-                (pointer, function.layout.store_size(&function[value].ty)?.fixed()?.into())
-            }
-            (_, &[pointer, _, size, is_volatile, _])
-                if function.intrinsic(writer) == Some("memset")
-                    && function.integer(is_volatile) == Some(0) =>
-            {
-                (pointer, function.unsigned(size)?)
-            }
-            _ => return None,
-        };
-        let (base, start) = safety::base_and_offset(function, pointer);
-        Some((base, start..start.checked_add(size.try_into().ok()?)?))
+        let (pointer, size) = semantics::certain_write(function, writer)
+            .filter(|_| !semantics::is_volatile(function, writer))?;
+        let (base, start) = semantics::base_and_offset(function, pointer);
+        Some((base, start..start.checked_add(size.fixed()?.try_into().ok()?)?))
     }
 
     /// Whether the memory that a store writes is gone once the function is left, in any way.
@@ -190,7 +180,7 @@ impl<'a> Context<'a> {
         };
         // After a `setjmp`, a call that never returns may yet come back.
         let returns_twice =
-            |call| safety::call_flags(function, call).contains(FunctionFlags::RETURNS_TWICE);
+            |call| semantics::call_flags(function, call).contains(FunctionFlags::RETURNS_TWICE);
         is_local && !*self.returns_twice.get_or_init(|| function.instructions().any(returns_twice))
     }
 

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use ir_grammar::{BlockId, Function, FunctionFlags, Kind, ValueId};
 
-use super::safety;
 use crate::cfg::{Flow, LoopId};
+use crate::semantics;
 
 /// How many blocks [`lookahead`] visits at most.
 const LOOKAHEAD_LIMIT: usize = 256;
@@ -79,7 +79,7 @@ pub(super) fn lookahead(
             && !function.blocks[block]
                 .instructions
                 .iter()
-                .any(|&it| safety::may_interact(function, it));
+                .any(|&it| semantics::may_interact(function, it));
         let successors = flow.cfg().successors(block);
         for &next in successors {
             let is_back = flow.cycles().is_retreating(block, next);

@@ -71,7 +71,7 @@ fn sink_read(
     while let Some(member) = pending.pop() {
         steps.push(Step::Move(member, Point::Start(exit)));
         pending.extend(function.operands(member).iter().filter(|&&operand| {
-            safety::is_scalar(&function[operand].kind)
+            safety::is_scalar(function, operand)
                 && safety::check_movable(function, operand).is_ok()
                 && function[operand]
                     .block
@@ -141,7 +141,7 @@ fn check_invariant(context: &mut Context<'_>, value: ValueId, id: LoopId) -> Res
             && seen.insert(value)
         {
             context.spend(1, value)?;
-            if !safety::is_scalar(&function[value].kind) {
+            if !safety::is_scalar(function, value) {
                 return Err(Obstacle::Varies.at(value));
             }
             pending.extend(function.operands(value));

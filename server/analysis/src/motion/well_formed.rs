@@ -1,9 +1,10 @@
 //! Nothing moves in a function with errors, and the planners rely on that.
 
-use ir_grammar::{Function, FunctionFlags, Kind, ValueId};
+use ir_grammar::{Function, FunctionFlags, ValueId};
 
 use super::{Obstacle, Refusal};
 use crate::cfg::Flow;
+use crate::semantics::Class;
 use crate::verify;
 
 pub(super) fn check(function: &Function, flow: &Flow) -> Result<(), Refusal> {
@@ -11,8 +12,7 @@ pub(super) fn check(function: &Function, flow: &Flow) -> Result<(), Refusal> {
     if function.prototype.attributes.flags.contains(FunctionFlags::PRESPLITCOROUTINE) {
         return Err(Obstacle::Coroutine.at(first));
     }
-    let is_unread =
-        |&value: &ValueId| matches!(function[value].kind, Kind::Unknown | Kind::Undefined);
+    let is_unread = |&value: &ValueId| Class::of(function, value) == Class::Unknown;
     let unread = function
         .instructions()
         .find(|it| is_unread(it) || function.operands(*it).iter().any(is_unread));

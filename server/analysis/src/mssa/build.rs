@@ -6,8 +6,8 @@
 use ir_grammar::{Arena, BlockId, Function};
 
 use super::{Access, AccessId, MemorySsa};
-use crate::alias::{self, AccessKind};
 use crate::cfg::{Flow, iterated_frontier};
+use crate::semantics::{self, AccessKind};
 
 const LIVE_ON_ENTRY: AccessId = AccessId::LIVE_ON_ENTRY;
 
@@ -83,7 +83,7 @@ pub(super) fn unlinked_access(
     function: &Function,
     instruction: ir_grammar::ValueId,
 ) -> Option<Access> {
-    Some(match alias::access_kind(function, instruction)? {
+    Some(match semantics::access_kind(function, instruction)? {
         AccessKind::Def => Access::Def { instruction, defining: LIVE_ON_ENTRY },
         AccessKind::Use => Access::Use { instruction, defining: LIVE_ON_ENTRY },
     })

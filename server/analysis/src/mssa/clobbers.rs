@@ -1,7 +1,7 @@
 //! LLVM's answers for a whole function. They depend on the order of the questions, so they are
 //! worked out all at once, in LLVM's order.
 
-use ir_grammar::{Arena, Function, Kind, ValueId};
+use ir_grammar::{Arena, Function, ValueId};
 
 use super::invariant_group::InvariantGroups;
 use super::optimize::optimize_uses;
@@ -9,6 +9,7 @@ use super::walk::Walker;
 use super::{Access, AccessId, MemorySsa};
 use crate::alias::{Limits, Rule};
 use crate::cfg::Flow;
+use crate::semantics::Class;
 
 /// The default of LLVM's `-memssa-check-limit`.
 pub const CHECK_LIMIT: u32 = 100;
@@ -135,7 +136,7 @@ impl Clobbers {
             {
                 let operand = self.operand(ssa, led).filter(|_| ssa[led].is_use());
                 Clobber { access: operand.unwrap_or(led), cause: Cause::InvariantGroup { leader } }
-            } else if is_fence_like(&function[instruction].kind) {
+            } else if matches!(Class::of(function, instruction), Class::Fence | Class::Catch) {
                 Clobber { access, cause: Cause::Fence }
             } else {
                 walker.constant_load(access).unwrap_or_else(|| walker.clobber(access))
@@ -143,8 +144,4 @@ impl Clobbers {
             self.answers[access] = Some(answer);
         }
     }
-}
-
-fn is_fence_like(kind: &Kind) -> bool {
-    matches!(kind, Kind::Fence(_) | Kind::CatchPad | Kind::CatchReturn)
 }

@@ -3,12 +3,12 @@
 //! It holds wherever the call has run, and wherever it is certain to run next: a false assumption
 //! is undefined behaviour, even if it is still to come.
 
-use ir_grammar::{Binary, Function, FunctionFlags, Kind, ValueId};
+use ir_grammar::{Binary, Function, Kind, ValueId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Facts;
-use crate::alias::effects::{call_flags, is_volatile};
+use crate::semantics::{Continues, continues};
 
 /// How far ahead of a point an assumption is still seen, in instructions.
 const LOOK_AHEAD: usize = 14;
@@ -71,7 +71,7 @@ impl Facts<'_> {
                 .skip(self.flow.position(function, point).unwrap_or(0))
                 .filter(|&&it| function[it].kind != Kind::Dropped)
                 .take(LOOK_AHEAD + 1)
-                .find(|&&it| it == fact || !always_continues(function, it))
+                .find(|&&it| it == fact || continues(function, it) == Continues::Perhaps)
                 == Some(&fact)
     }
 
@@ -85,15 +85,5 @@ impl Facts<'_> {
             || above == function.entry()
             || self.flow.cfg().predecessors(below) == [above])
             && self.holds_at(fact, point)
-    }
-}
-
-fn always_continues(function: &Function, instruction: ValueId) -> bool {
-    match function[instruction].kind {
-        Kind::Call(_) => call_flags(function, instruction)
-            .contains(FunctionFlags::NOUNWIND | FunctionFlags::WILLRETURN),
-        Kind::Store(_) => !is_volatile(function, instruction),
-        Kind::Unknown => false,
-        _ => true,
     }
 }

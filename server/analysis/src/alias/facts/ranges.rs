@@ -3,8 +3,7 @@
 use ir_grammar::{AttachmentKind, Binary, Flags, Kind, ValueId};
 
 use super::{Facts, Place, Range, unsigned};
-use crate::alias::effects::result_attributes;
-use crate::alias::objects::argument_attributes;
+use crate::semantics::{argument_attributes, result_attributes};
 
 impl Facts<'_> {
     pub(super) fn range(&self, value: ValueId, place: Place) -> Option<Range> {

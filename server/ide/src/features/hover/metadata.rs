@@ -3,6 +3,7 @@
 
 use ir_grammar::MetadataSyntax::{self, Integer, Reference, String as Text, Tuple};
 use ir_grammar::{Item, Name};
+use memssa_analysis::internal::{MetadataNode, TbaaTag};
 
 use crate::Markup;
 use crate::base::document::Part;
@@ -14,7 +15,8 @@ const MOST_SCOPES: usize = 20;
 
 pub(super) fn describe<'a>(node: &'a MetadataSyntax, part: &Part<'a>, text: &mut Markup) {
     if let Tuple { operands, .. } = node {
-        describe_tag(operands, part, text).or_else(|| describe_scopes(operands, part, text));
+        describe_tag(Node { operands, part }, text)
+            .or_else(|| describe_scopes(operands, part, text));
     }
 }
 
@@ -30,53 +32,51 @@ fn operands<'a>(node: &'a MetadataSyntax, part: &Part<'a>) -> Option<&'a [Metada
     }
 }
 
-/// A TBAA type. A scalar's parent counts as its field at offset 0.
-struct TypeNode<'a> {
-    name: &'a str,
-    fields: Vec<(&'a MetadataSyntax, i128)>,
-    has_size: bool,
+/// The operands of a tuple, with the module in which the nodes that they name are found.
+#[derive(Clone, Copy)]
+struct Node<'a, 'part> {
+    operands: &'a [MetadataSyntax],
+    part: &'part Part<'a>,
 }
 
-impl<'a> TypeNode<'a> {
-    fn read(node: &'a MetadataSyntax, part: &Part<'a>) -> Option<TypeNode<'a>> {
-        let field = |field: &'a [MetadataSyntax]| match field.get(1) {
-            Some(&Integer { value, .. }) => (&field[0], value),
-            _ => (&field[0], 0),
-        };
-        let (name, fields, has_size) = match operands(node, part)? {
-            [Text(name), fields @ ..] => (name, fields.chunks(2).map(field).collect(), false),
-            [parent, Integer { .. }, Text(name)] => (name, vec![(parent, 0)], true),
-            [_, Integer { .. }, Text(name), fields @ ..] => {
-                (name, fields.chunks(3).map(field).collect(), true)
-            }
-            _ => return None,
-        };
-        Some(TypeNode { name, fields, has_size })
+impl<'a> MetadataNode<'a> for Node<'a, '_> {
+    fn operand_count(self) -> usize {
+        self.operands.len()
+    }
+
+    fn node(self, index: usize) -> Option<Self> {
+        Some(Node { operands: operands(self.operands.get(index)?, self.part)?, ..self })
+    }
+
+    fn integer(self, index: usize) -> Option<i128> {
+        if let Integer { value, .. } = self.operands.get(index)? { Some(*value) } else { None }
+    }
+
+    fn string(self, index: usize) -> Option<&'a str> {
+        if let Text(text) = self.operands.get(index)? { Some(text) } else { None }
     }
 }
 
-fn describe_tag<'a>(tag: &'a [MetadataSyntax], part: &Part<'a>, text: &mut Markup) -> Option<()> {
-    let [base, access, Integer { value: offset, .. }, rest @ ..] = tag else { return None };
-    let (base, access) = (TypeNode::read(base, part)?, TypeNode::read(access, part)?);
+fn describe_tag(node: Node<'_, '_>, text: &mut Markup) -> Option<()> {
+    let TbaaTag { base, access, offset, is_immutable } = TbaaTag::read(node)?;
+    let (base_name, access_name) = (base.name()?, access.name()?);
     let code = |name: &str| Inline::Code(name.to_owned());
 
-    let mut sentence = vec!["TBAA tag: an access of ".into(), code(access.name)];
-    if base.name != access.name {
-        sentence.extend([Inline::Text(format!(" at offset {offset} of ")), code(base.name)]);
+    let mut sentence = vec!["TBAA tag: an access of ".into(), code(access_name)];
+    if base_name != access_name {
+        sentence.extend([Inline::Text(format!(" at offset {offset} of ")), code(base_name)]);
     }
-    let is_constant =
-        matches!(rest.get(usize::from(base.has_size)), Some(Integer { value: 1, .. }));
-    sentence.push(if is_constant { ", in memory that never changes." } else { "." }.into());
+    sentence.push(if is_immutable { ", in memory that never changes." } else { "." }.into());
     text.paragraph(sentence);
 
-    let path = std::iter::successors(Some((base, *offset)), |(node, offset)| {
-        let &(field, start) = node.fields.iter().rfind(|(_, start)| start <= offset)?;
-        Some((TypeNode::read(field, part)?, offset.checked_sub(start)?))
+    let path = std::iter::successors(Some((base, offset)), |&(ty, offset)| {
+        // A sized scalar does not list its parent among its members.
+        ty.member_at(offset).or_else(|| Some((ty.parent()?, offset)))
     });
-    let steps = path.take(LONGEST_PATH).enumerate().flat_map(|(index, (node, _))| {
-        [if index == 0 { "Type path: " } else { " → " }.into(), code(node.name)]
-    });
-    text.paragraph(steps);
+    let names = path.take(LONGEST_PATH).map_while(|(ty, _)| ty.name());
+    text.paragraph(names.enumerate().flat_map(|(index, name)| {
+        [if index == 0 { "Type path: " } else { " → " }.into(), code(name)]
+    }));
     Some(())
 }
 

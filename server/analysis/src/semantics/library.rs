@@ -5,10 +5,10 @@
 
 use ir_grammar::{Function, FunctionFlags, ParameterFlags, Type, ValueId};
 
-use super::effects::call_flags;
+use super::call_flags;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Library {
+pub(crate) enum Library {
     /// `memcmp`, `bcmp`, `memchr`.
     Search,
     /// `__memcpy_chk`, `__memset_chk`.
@@ -27,7 +27,7 @@ pub(super) enum Library {
     Duplicate,
 }
 
-pub(super) fn recognise(function: &Function, call: ValueId) -> Option<Library> {
+pub(crate) fn library_function(function: &Function, call: ValueId) -> Option<Library> {
     function.call(call).filter(|site| site.matches_callee)?;
     let name = function.global(function.callee(call)?)?.name.text()?;
     let (library, prototype) = look_up(function, name)?;
@@ -56,7 +56,7 @@ pub(crate) fn destroys_first_argument(function: &Function, call: ValueId) -> boo
             matches!(name, "free" | "realloc" | "memcpy" | "memmove" | "memset")
                 || OPERATOR_DELETE.iter().any(|prefix| name.starts_with(prefix))
         })
-        || recognise(function, call)
+        || library_function(function, call)
             .is_some_and(|it| !matches!(it, Library::Search | Library::New | Library::Duplicate))
 }
 

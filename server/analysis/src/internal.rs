@@ -1,0 +1,3 @@
+//! What only memssa's own crates need. It may change in any release.
+
+pub use crate::semantics::tbaa::{MetadataNode, TbaaTag, TbaaType};

@@ -1,0 +1,28 @@
+//! What one instruction does, as the LangRef says it. `alias` and `motion` both ask here, so that
+//! neither has an opinion of its own.
+//!
+//! Nothing here compares two instructions or looks at control flow. Whatever is not known may do
+//! anything: see [`Class::Unknown`].
+
+mod calls;
+mod class;
+mod library;
+mod objects;
+mod ordering;
+mod progress;
+mod size;
+pub(crate) mod tbaa;
+
+pub(crate) use calls::{
+    allowed_by, argument_flags, call_effects, call_flags, operand_captures, operand_effect,
+    result_attributes,
+};
+pub(crate) use class::{AccessKind, Class, access_kind};
+pub(crate) use library::{Library, destroys_first_argument, library_function};
+pub(crate) use objects::{
+    Lifetime, allocation_size, argument_attributes, base_and_offset, dereferenceable,
+    is_static_alloca,
+};
+pub(crate) use ordering::{is_volatile, ordering};
+pub(crate) use progress::{Continues, continues, may_interact, may_not_continue};
+pub(crate) use size::{Size, accessed_size, argument_size, certain_write, constant_argument};

@@ -1,0 +1,130 @@
+//! How much memory is known to lie behind a pointer, and for how long.
+
+use ir_grammar::{
+    AttachmentKind, Cast, Flags, Function, GlobalKind, Kind, Linkage, ParameterAttributes,
+    ParameterFlags, Type, TypeSize, ValueId,
+};
+
+use super::result_attributes;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Dereferenceable {
+    /// So many bytes from the pointer onwards can be read.
+    pub(crate) bytes: u64,
+    /// So many can be read unless the pointer is null.
+    pub(crate) bytes_unless_null: u64,
+    /// 0 if not known.
+    pub(crate) align: u64,
+    pub(crate) lifetime: Lifetime,
+}
+
+/// How long memory stays dereferenceable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Lifetime {
+    /// Until the function returns.
+    Function,
+    /// From the function's entry, until something frees it.
+    UntilFreed,
+    /// It is known only at the pointer's definition.
+    Unknown,
+}
+
+/// What a pointer's own definition says. It looks through no GEP or cast.
+pub(crate) fn dereferenceable(function: &Function, pointer: ValueId) -> Dereferenceable {
+    let nothing =
+        Dereferenceable { bytes: 0, bytes_unless_null: 0, align: 0, lifetime: Lifetime::Unknown };
+    let bytes_of = |size: Option<TypeSize>| size.map_or(0, |size| size.bytes);
+    match &function[pointer].kind {
+        Kind::Argument(_) => argument_attributes(function, pointer).map_or(nothing, |it| {
+            let pointee = |ty: &Type| bytes_of(function.layout.store_size(ty));
+            let stated = Some(it.dereferenceable).filter(|&bytes| bytes != 0);
+            let is_copy = it.flags.contains(ParameterFlags::BYVAL);
+            Dereferenceable {
+                bytes: stated.or_else(|| it.pointee.as_ref().map(pointee)).unwrap_or(0),
+                bytes_unless_null: it.dereferenceable_or_null,
+                align: it.align,
+                lifetime: if is_copy { Lifetime::Function } else { Lifetime::UntilFreed },
+            }
+        }),
+        Kind::Call(_) => result_attributes(function, pointer).fold(nothing, |most, it| {
+            let bytes = most.bytes.max(it.dereferenceable);
+            let bytes_unless_null = most.bytes_unless_null.max(it.dereferenceable_or_null);
+            Dereferenceable { bytes, bytes_unless_null, ..nothing }
+        }),
+        Kind::Load(_) | Kind::Cast(_) => {
+            let stated = |kind| {
+                let node = &function.metadata[function.attached_node(pointer, kind)?];
+                node.integer(0)?.try_into().ok()
+            };
+            let [bytes, bytes_unless_null] =
+                [AttachmentKind::Dereferenceable, AttachmentKind::DereferenceableOrNull]
+                    .map(|kind| stated(kind).unwrap_or(0));
+            Dereferenceable { bytes, bytes_unless_null, ..nothing }
+        }
+        &Kind::Alloca { align, .. } => {
+            let is_static = is_static_alloca(function, pointer);
+            let lifetime = if is_static { Lifetime::Function } else { Lifetime::Unknown };
+            let bytes = bytes_of(allocation_size(function, pointer));
+            Dereferenceable { bytes, align, lifetime, ..nothing }
+        }
+        &Kind::Global(global)
+            if let global = &function.globals[global]
+                && let GlobalKind::Variable(variable) = &global.kind
+                && global.linkage != Linkage::ExternWeak =>
+        {
+            Dereferenceable {
+                bytes: bytes_of(function.layout.alloc_size(&variable.ty)),
+                align: global.align.or(function.layout.align(&variable.ty)).unwrap_or(0),
+                lifetime: Lifetime::Function,
+                ..nothing
+            }
+        }
+        _ => nothing,
+    }
+}
+
+/// The size of an alloca whose count is a constant.
+pub(crate) fn allocation_size(function: &Function, alloca: ValueId) -> Option<TypeSize> {
+    let Kind::Alloca { allocated, .. } = &function[alloca].kind else { return None };
+    let mut size = function.layout.alloc_size(allocated)?;
+    if let Some(&count) = function.operands(alloca).first() {
+        size.bytes = size.bytes.checked_mul(function.unsigned(count)?.try_into().ok()?)?;
+    }
+    Some(size)
+}
+
+/// Whether an alloca has a fixed place in the frame, so that `llvm.stackrestore` leaves it alone.
+pub(crate) fn is_static_alloca(function: &Function, alloca: ValueId) -> bool {
+    function[alloca].block == Some(function.entry())
+        && !function[alloca].flags.contains(Flags::INALLOCA)
+        && function.operands(alloca).iter().all(|&count| function.integer(count).is_some())
+}
+
+/// `None` unless the value is an argument of the function.
+pub(crate) fn argument_attributes(
+    function: &Function,
+    value: ValueId,
+) -> Option<&ParameterAttributes> {
+    let Kind::Argument(index) = function[value].kind else { return None };
+    function.prototype.parameters.get(index as usize)
+}
+
+/// A pointer as another plus a constant number of bytes. It steps only forwards and without
+/// overflow, so a result inside an object means that no step gave poison.
+pub(crate) fn base_and_offset(function: &Function, pointer: ValueId) -> (ValueId, i64) {
+    const STEP_LIMIT: usize = 32;
+    let step = |&(pointer, offset): &(ValueId, i64)| {
+        let (&base, indices) = function.operands(pointer).split_first()?;
+        let step = match &function[pointer].kind {
+            Kind::Cast(Cast::BitCast) => 0,
+            Kind::GetElementPtr { source } => {
+                let indices = indices.iter().map(|&index| function.integer(index));
+                function.layout.forward_offset(source, indices)?.try_into().ok()?
+            }
+            _ => return None,
+        };
+        Some((base, offset.checked_add(step)?))
+    };
+    let steps = std::iter::successors(Some((pointer, 0)), step).take(STEP_LIMIT);
+    steps.last().unwrap_or((pointer, 0))
+}
