@@ -308,7 +308,7 @@ impl AliasAnalysis<'_> {
         {
             sum.is_cut_short = steps == self.limits.search_depth;
             let masks = function.intrinsic(sum.base) == Some("ptrmask");
-            if sum.is_cut_short || masks && !self.limits.copies(Flaw::PointerMask) {
+            if sum.is_cut_short || masks && !self.flaws.has(Flaw::PointerMask) {
                 break;
             }
             if let Kind::GetElementPtr { .. } = function[sum.base].kind {

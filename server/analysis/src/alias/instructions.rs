@@ -84,12 +84,16 @@ impl AliasAnalysis<'_> {
 
     fn clobbers_call(&mut self, def: ValueId, call: ValueId, apart: Apart) -> Verdict {
         let function = self.function;
-        let is_llvm = self.limits.copies(Flaw::OrderingIgnored);
+        let only_writes_clobber = self.algorithms.only_writes_clobber_calls;
         match Location::of(function, def) {
-            Some(_) if !is_llvm && acquires(function, def) && self.reads_shared_memory(call) => {
+            Some(_)
+                if !self.flaws.has(Flaw::OrderingIgnored)
+                    && acquires(function, def)
+                    && self.reads_shared_memory(call) =>
+            {
                 Verdict::new(true, Rule::AtomicOrdering)
             }
-            Some(_) if !is_llvm && matches!(function[def].kind, Kind::Load(_)) => {
+            Some(_) if only_writes_clobber && matches!(function[def].kind, Kind::Load(_)) => {
                 let are_volatile = is_volatile(function, def) && is_volatile(function, call);
                 Verdict::new(
                     are_volatile,
@@ -101,8 +105,8 @@ impl AliasAnalysis<'_> {
                 effect if effect.access == ModRef::READ => Verdict::new(true, Rule::ReadByCall),
                 effect => effect.verdict(ModRef::all()),
             },
-            None if is_llvm => self.call_conflicts_with_call(def, call, apart),
-            None => self.call_feeds_call(def, call, ModRef::all(), apart),
+            None if only_writes_clobber => self.call_feeds_call(def, call, ModRef::all(), apart),
+            None => self.call_conflicts_with_call(def, call, apart),
         }
     }
 

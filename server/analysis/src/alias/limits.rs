@@ -1,67 +1,39 @@
 //! How hard the rules try. Running into a limit only ever gives "may alias".
 
-use super::Flaw;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Limits {
-    /// Steps from a pointer towards its object.
+pub(super) struct Limits {
+    /// Steps from a pointer towards its underlying object.
     pub(super) search_depth: u32,
     /// Uses followed to see whether an object is captured.
     pub(super) uses: usize,
-    /// Questions asked within one another.
+    /// Queries within one another.
     pub(super) nesting: u32,
-    /// Questions asked on behalf of one. LLVM has no such limit, and can take exponential time.
+    /// Queries on behalf of one. LLVM has no such limit, and can take exponential time.
     pub(super) steps: u32,
     /// Blocks searched before a block is taken to be in a loop. `None` gives the exact answer.
     pub(super) loop_search: Option<usize>,
     /// Values examined to see that a pointer leads only to constant memory.
     pub(super) constant_leaves: usize,
-    pub(super) opens_nested_phis: bool,
-    flaws: Flaws,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Flaws {
-    All,
-    Only(Flaw),
-    None,
 }
 
 impl Limits {
-    pub(crate) const LLVM: Self = Self {
+    pub(super) const LLVM: Self = Self {
         search_depth: 10,
         uses: 100,
         nesting: 512,
         steps: 100_000,
         loop_search: Some(32),
         constant_leaves: 8,
-        opens_nested_phis: false,
-        flaws: Flaws::All,
     };
 
-    pub(crate) const OURS: Self = Self {
+    pub(super) const GENEROUS: Self = Self {
         search_depth: 1_000,
         uses: 100_000,
         nesting: 2_000,
         steps: 10_000,
         loop_search: None,
         constant_leaves: 256,
-        opens_nested_phis: true,
-        flaws: Flaws::None,
     };
-
-    /// What LLVM would answer if it never gave up.
-    pub(crate) const LIFTED: Self = Self { flaws: Flaws::All, ..Self::OURS };
-
-    /// Ours but for one flaw, to see whether that one is to blame for an answer.
-    pub(crate) fn with_flaw(flaw: Flaw) -> Self {
-        Self { flaws: Flaws::Only(flaw), ..Self::OURS }
-    }
-
-    /// Marks the places where a rule is wrong on purpose.
-    pub(super) fn copies(self, flaw: Flaw) -> bool {
-        self.flaws == Flaws::All || self.flaws == Flaws::Only(flaw)
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

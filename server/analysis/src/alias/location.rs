@@ -89,7 +89,7 @@ impl AliasAnalysis<'_> {
         }
         let size = match semantics::argument_size(function, call, index) {
             Size::AtMost(length)
-                if self.limits.copies(Flaw::EarlyStop)
+                if self.flaws.has(Flaw::EarlyStop)
                     && semantics::library_function(function, call) == Some(Library::Search) =>
             {
                 Size::Exact(length)

@@ -45,7 +45,7 @@ impl AliasAnalysis<'_> {
         };
         if is_sibling && chooses_alike {
             let paired = self.compare_phi_pairs(phi, other);
-            if paired.overlap != Overlap::May || !self.limits.opens_nested_phis {
+            if paired.overlap != Overlap::May || !self.algorithms.opens_nested_phis {
                 return paired;
             }
         }
@@ -87,7 +87,8 @@ impl AliasAnalysis<'_> {
                 inputs.push(input);
             }
         }
-        if !self.limits.opens_nested_phis && (inner_phis > 1 || inner_phis == 1 && inputs.len() > 1)
+        if !self.algorithms.opens_nested_phis
+            && (inner_phis > 1 || inner_phis == 1 && inputs.len() > 1)
         {
             self.hit(Limit::NestedPhis);
             return None;

@@ -1,7 +1,7 @@
 //! Alias analysis: whether two accesses can meet in memory, and the rule that says so.
 //!
-//! One set of rules serves two askers. With `Limits::LLVM` it answers as LLVM 22 does, limits,
-//! flaws and query order included. With `Limits::OURS`, and told which `Iterations` a question
+//! One set of rules serves two askers. With `Options::LLVM` it answers as LLVM 22 does, limits,
+//! flaws and query order included. With `Options::OURS`, and told which `Iterations` a question
 //! spans, every "no" is a proof.
 //!
 //! A question about two pointers passes these layers, and the first to know decides: `targets`
@@ -15,7 +15,7 @@ mod capture;
 mod constant;
 mod decompose;
 mod facts;
-mod flaws;
+pub(crate) mod flaws;
 mod instructions;
 mod iterations;
 mod limits;
@@ -23,6 +23,7 @@ mod location;
 mod merges;
 mod objects;
 mod offsets;
+mod options;
 mod pointers;
 mod rule;
 mod scopes;
@@ -39,9 +40,9 @@ pub use flaws::Flaw;
 pub(crate) use instructions::Query;
 pub(crate) use iterations::{Apart, Iterations};
 pub use limits::Limit;
-pub(crate) use limits::Limits;
 pub(crate) use location::Location;
 pub(crate) use objects::strip_casts;
+pub(crate) use options::Options;
 pub use rule::{Missing, Rule};
 
 use crate::cfg::Flow;
@@ -50,7 +51,9 @@ pub(crate) use crate::semantics::{Size, destroys_first_argument};
 pub(crate) struct AliasAnalysis<'a> {
     function: &'a Function,
     flow: &'a Flow,
-    limits: Limits,
+    limits: limits::Limits,
+    algorithms: options::Algorithms,
+    flaws: flaws::Flaws,
     target: targets::Target,
     facts: facts::Facts<'a>,
     cache: cache::Cache,
@@ -64,11 +67,14 @@ pub(crate) struct AliasAnalysis<'a> {
 }
 
 impl<'a> AliasAnalysis<'a> {
-    pub(crate) fn new(function: &'a Function, flow: &'a Flow, limits: Limits) -> Self {
+    pub(crate) fn new(function: &'a Function, flow: &'a Flow, options: Options) -> Self {
+        let Options { limits, algorithms, flaws } = options;
         Self {
             function,
             flow,
             limits,
+            algorithms,
+            flaws,
             target: targets::Target::of(&function.triple),
             facts: facts::Facts::new(function, flow),
             cache: cache::Cache::default(),

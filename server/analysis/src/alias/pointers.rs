@@ -175,7 +175,7 @@ impl AliasAnalysis<'_> {
         let sizes = [first.extent.size.exact()?, second.extent.size.exact()?];
         let whole = TypeSize::from(self.object_size(first.object)?);
         let is_one_object =
-            self.limits.copies(super::Flaw::ValuePerIteration) || !self.may_vary(first.object, at);
+            self.flaws.has(super::Flaw::ValuePerIteration) || !self.may_vary(first.object, at);
         (sizes.contains(&whole) && is_one_object)
             .then_some(Answer::new(Overlap::Partial, Rule::WholeObject))
     }

@@ -9,7 +9,7 @@ use ir_grammar::{
 };
 
 use super::{Explainer, SEARCH_LIMIT};
-use crate::alias::Limits;
+use crate::alias::Options;
 use crate::cfg::{Flow, LoopId};
 use crate::mssa::{AccessId, Clobbers, MemorySsa, Mode, Walker};
 
@@ -123,7 +123,7 @@ impl Explainer<'_> {
         holder: Option<LoopId>,
     ) -> bool {
         let Self { flow, ssa, .. } = *self;
-        let mut walker = Walker::new(amended, flow, ssa, Limits::LLVM, SEARCH_LIMIT);
+        let mut walker = Walker::new(amended, flow, ssa, Options::LLVM, SEARCH_LIMIT);
         let best = walker.clobber_afresh(access).access;
         self.is_gain(Place::of(ssa, answer), Place::of(ssa, best), holder)
     }

@@ -20,7 +20,7 @@ pub use readers::Readers;
 pub use standing::Standing;
 pub use writers::{Certainty, Dependence, Iteration, Writers};
 
-use crate::alias::{AliasAnalysis, Limits};
+use crate::alias::{AliasAnalysis, Options};
 use crate::cfg::Flow;
 use crate::mssa::{MemorySsa, Translator, Walker};
 
@@ -44,7 +44,7 @@ impl<'a> Explainer<'a> {
             function,
             flow,
             ssa,
-            alias: AliasAnalysis::new(function, flow, Limits::OURS),
+            alias: AliasAnalysis::new(function, flow, Options::OURS),
             translator: Translator::new(function, flow),
             lifted: None,
             steps_left: SEARCH_LIMIT,

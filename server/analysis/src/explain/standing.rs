@@ -7,7 +7,7 @@ use ir_grammar::ValueId;
 
 use super::search::{State, Step};
 use super::{Explainer, SEARCH_LIMIT};
-use crate::alias::{AliasAnalysis, Apart, Flaw, Iterations, Limit, Limits, Rule, Size};
+use crate::alias::{AliasAnalysis, Apart, Flaw, Iterations, Limit, Options, Rule, Size};
 use crate::mssa::{AccessId, Cause, Clobber, Walker};
 
 /// How many searches' worth of steps all the accesses of one function may take.
@@ -93,7 +93,7 @@ impl Explainer<'_> {
     fn shortfall(&mut self, access: AccessId, answer: AccessId, limit: Limit) -> Option<Standing> {
         let Self { function, flow, ssa, .. } = *self;
         let lifted = (self.lifted)
-            .get_or_insert_with(|| Walker::new(function, flow, ssa, Limits::LIFTED, SEARCH_LIMIT));
+            .get_or_insert_with(|| Walker::new(function, flow, ssa, Options::LIFTED, SEARCH_LIMIT));
         let truth = lifted.clobber_afresh(access).access;
         self.steps_left = self.steps_left.saturating_sub(lifted.checks());
         if truth == answer || !ssa.dominates(flow, truth, answer) {
@@ -128,10 +128,9 @@ impl Explainer<'_> {
         }
         // Each new analysis may have to go over the whole function.
         self.steps_left = self.steps_left.saturating_sub(function.values.len() as u32);
-        [Flaw::PointerMask, Flaw::EarlyStop, Flaw::OrderingIgnored].into_iter().find(|&flaw| {
-            let mut flawed = AliasAnalysis::new(function, flow, Limits::with_flaw(flaw));
-            (flaw != Flaw::OrderingIgnored || function.call(writer).is_none())
-                && !flawed.clobbers(writer, &query, apart).clobbers
+        Flaw::IN_ALIAS_RULES.iter().copied().find(|&flaw| {
+            let mut flawed = AliasAnalysis::new(function, flow, Options::with_flaw(flaw));
+            !flawed.clobbers(writer, &query, apart).clobbers
         })
     }
 

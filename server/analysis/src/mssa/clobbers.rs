@@ -7,7 +7,7 @@ use super::invariant_group::InvariantGroups;
 use super::optimize::optimize_uses;
 use super::walk::Walker;
 use super::{Access, AccessId, MemorySsa};
-use crate::alias::{Limits, Rule};
+use crate::alias::{Options, Rule};
 use crate::cfg::Flow;
 use crate::semantics::Class;
 
@@ -90,7 +90,7 @@ impl Clobbers {
     ) -> Self {
         let answers = Arena::filled(ssa.id_count(), None);
         let mut clobbers = Self { mode, answers, constant_loads: Vec::new() };
-        let mut walker = Walker::new(function, flow, ssa, Limits::LLVM, check_limit);
+        let mut walker = Walker::new(function, flow, ssa, Options::LLVM, check_limit);
         for access in ssa.accesses().filter(|&access| ssa[access].is_use()) {
             clobbers.answers[access] = walker.constant_load(access);
             clobbers.constant_loads.extend(clobbers.answers[access].map(|_| access));

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 
 use super::translate::Translator;
 use super::{Access, AccessId, Cause, Clobber, MemorySsa};
-use crate::alias::{AliasAnalysis, Iterations, Limits, Location, Query};
+use crate::alias::{AliasAnalysis, Iterations, Location, Options, Query};
 use crate::cfg::Flow;
 
 /// Clearing a set takes time in its capacity, so one long search must not leave it large.
@@ -53,7 +53,7 @@ impl<'a> Walker<'a> {
         function: &'a Function,
         flow: &'a Flow,
         ssa: &'a MemorySsa,
-        limits: Limits,
+        options: Options,
         check_limit: u32,
     ) -> Self {
         let mut targets = Arena::filled(function.blocks.len(), AccessId::LIVE_ON_ENTRY);
@@ -67,7 +67,7 @@ impl<'a> Walker<'a> {
             flow,
             ssa,
             check_limit,
-            alias: AliasAnalysis::new(function, flow, limits),
+            alias: AliasAnalysis::new(function, flow, options),
             translator: Translator::new(function, flow),
             targets,
             budget: 0,

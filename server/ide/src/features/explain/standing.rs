@@ -1,8 +1,9 @@
 //! LLVM's standing in words, for the hover and for diagnostics.
 
 use ir_grammar::Span;
-use memssa_analysis::alias::{Flaw, Limit};
+use memssa_analysis::alias::Limit;
 use memssa_analysis::explain::Standing;
+use memssa_analysis::internal::describe_flaw;
 
 use crate::Severity;
 use crate::base::function::FunctionView;
@@ -40,7 +41,7 @@ impl FunctionView<'_> {
             ),
             Standing::Unsound { flaw, writer } => {
                 let skips = [strong("LLVM's answer is unsound"), self.link(writer)];
-                [phrase("{}: it skips {}. ", skips), phrase(flaw_words(flaw), [])].concat()
+                [phrase("{}: it skips {}. ", skips), phrase(describe_flaw(flaw), [])].concat()
             }
             _ => phrase("{}.", [strong("LLVM agrees")]),
         }
@@ -57,30 +58,5 @@ impl FunctionView<'_> {
             _ => limit.name(),
         }
         .to_owned()
-    }
-}
-
-fn flaw_words(flaw: Flaw) -> &'static str {
-    match flaw {
-        Flaw::ScopePerIteration => {
-            "It trusts `!noalias` across a back edge, but the scope is declared in the loop, and holds within one iteration only."
-        }
-        Flaw::ValuePerIteration => {
-            "It takes two selects, or two phis, to choose alike, but they are from different iterations."
-        }
-        Flaw::CallPerIteration => {
-            "It compares this call's arguments with an earlier iteration's addresses as if both were from one iteration."
-        }
-        Flaw::CallSiteIgnored => {
-            "It reuses its answer for an earlier call, which promises more than this one."
-        }
-        Flaw::OrderingIgnored => {
-            "Against a call, it ignores that an atomic can make other threads' writes visible."
-        }
-        Flaw::PointerMask => "It takes `llvm.ptrmask` to leave the offset as it is.",
-        Flaw::EarlyStop => {
-            "It takes a search or comparison to read its whole length, though that may stop early."
-        }
-        _ => flaw.name(),
     }
 }
