@@ -1,4 +1,9 @@
 //! What only memssa's own crates need. It may change in any release.
 
 pub use crate::alias::flaws::describe_flaw;
+pub use crate::cancel::Cancellation;
+pub use crate::motion::editor::editor_in;
+pub use crate::motion::passes::attempts_in;
+pub use crate::motion::surroundings::Surroundings;
+pub use crate::mssa::clobbers::{clobbers_unless_cancelled, no_clobbers};
 pub use crate::semantics::tbaa::{MetadataNode, TbaaTag, TbaaType};

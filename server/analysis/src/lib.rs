@@ -1,6 +1,7 @@
 //! MemorySSA and alias analysis: IR in, facts out.
 
 pub mod alias;
+mod cancel;
 pub mod cfg;
 pub mod explain;
 #[cfg(test)]

@@ -5,6 +5,8 @@
 //! Nothing here knows LSP or is asynchronous.
 
 mod base;
+#[cfg(test)]
+mod cancellation_tests;
 mod features;
 #[cfg(test)]
 mod fixture;

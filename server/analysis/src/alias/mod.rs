@@ -45,6 +45,7 @@ pub(crate) use objects::strip_casts;
 pub(crate) use options::Options;
 pub use rule::{Missing, Rule};
 
+use crate::cancel::Cancellation;
 use crate::cfg::Flow;
 pub(crate) use crate::semantics::{Size, destroys_first_argument};
 
@@ -54,6 +55,7 @@ pub(crate) struct AliasAnalysis<'a> {
     limits: limits::Limits,
     algorithms: options::Algorithms,
     flaws: flaws::Flaws,
+    cancellation: Cancellation,
     target: targets::Target,
     facts: facts::Facts<'a>,
     cache: cache::Cache,
@@ -75,6 +77,7 @@ impl<'a> AliasAnalysis<'a> {
             limits,
             algorithms,
             flaws,
+            cancellation: Cancellation::default(),
             target: targets::Target::of(&function.triple),
             facts: facts::Facts::new(function, flow),
             cache: cache::Cache::default(),
@@ -85,6 +88,15 @@ impl<'a> AliasAnalysis<'a> {
             scopes: scopes::Scopes::default(),
             tbaa: FxHashMap::default(),
         }
+    }
+
+    /// Once that is set, every query that would take further ones answers "may alias".
+    pub(crate) fn cancel_on(&mut self, cancellation: &Cancellation) {
+        self.cancellation = cancellation.clone();
+    }
+
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.cancellation.is_cancelled()
     }
 
     pub(crate) fn alias(&mut self, first: &Location, second: &Location, at: Iterations) -> Answer {

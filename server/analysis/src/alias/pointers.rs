@@ -62,7 +62,7 @@ impl AliasAnalysis<'_> {
         }
         let answer = if !self.can_open(first.extent) && !self.can_open(second.extent) {
             self.compare_whole(first, second, at).unwrap_or(Answer::MAY)
-        } else if self.cache.is_exhausted(self.limits.nesting) {
+        } else if self.cache.is_exhausted(self.limits.nesting) || self.is_cancelled() {
             self.hit(Limit::Nesting);
             Answer::MAY
         } else {

@@ -6,8 +6,8 @@ use ir_grammar::{BlockId, Function, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::{Action, Attempt, Move, Obstacle, Refusal};
-use super::{dead_stores, forward, hoist, hoist_common, merge_stores, sink};
+use super::surroundings::Surroundings;
+use super::{Move, Obstacle, Refusal};
 use crate::cfg::Flow;
 use crate::explain::Explainer;
 use crate::mssa::MemorySsa;
@@ -22,6 +22,7 @@ pub(super) struct Context<'a> {
     pub(super) function: &'a Function,
     pub(super) flow: &'a Flow,
     pub(super) ssa: &'a MemorySsa,
+    pub(super) surroundings: &'a Surroundings,
     pub(super) explainer: Explainer<'a>,
     /// The one instruction to plan for, if not for all.
     pub(super) focus: Option<ValueId>,
@@ -37,14 +38,17 @@ impl<'a> Context<'a> {
         function: &'a Function,
         flow: &'a Flow,
         ssa: &'a MemorySsa,
+        surroundings: &'a Surroundings,
         focus: Option<ValueId>,
     ) -> Self {
-        let explainer = Explainer::new(function, flow, ssa);
+        let mut explainer = Explainer::new(function, flow, ssa);
+        explainer.alias().cancel_on(&surroundings.cancellation);
         let (users, returns_twice, leaving) = Default::default();
         Self {
             function,
             flow,
             ssa,
+            surroundings,
             explainer,
             focus,
             users,
@@ -52,20 +56,6 @@ impl<'a> Context<'a> {
             leaving,
             budget: ROUND_BUDGET,
         }
-    }
-
-    /// The legal ones among the attempts can all be applied, in this order.
-    pub(super) fn plan(&mut self, action: Action) -> Vec<Attempt> {
-        let outcomes = match action {
-            Action::Hoist => hoist::plan(self),
-            Action::Sink => sink::plan(self),
-            Action::HoistCommon => hoist_common::plan(self),
-            Action::MergeStores => merge_stores::plan(self),
-            Action::Forward => forward::plan(self),
-            Action::RemoveStore => dead_stores::plan(self),
-        };
-        let attempt = |(instruction, outcome)| Attempt { action, instruction, outcome };
-        outcomes.into_iter().map(attempt).collect()
     }
 
     /// The reachable memory instructions to plan for, each after those that dominate it.
@@ -129,7 +119,7 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn is_exhausted(&self) -> bool {
-        self.budget == 0
+        self.budget == 0 || self.surroundings.cancellation.is_cancelled()
     }
 }
 

@@ -6,6 +6,7 @@ use ir_grammar::{BlockId, Function, Identifier, Kind, Type, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shape;
+use super::surroundings::Surroundings;
 use crate::cfg::Flow;
 use crate::mssa::{CHECK_LIMIT, Clobbers, MemorySsa, Mode};
 use crate::semantics::{self, AccessKind};
@@ -28,17 +29,23 @@ pub struct Editor {
     function: Function,
     flow: Flow,
     ssa: MemorySsa,
+    pub(super) surroundings: Surroundings,
     clobbers: OnceLock<Clobbers>,
     placed: FxHashSet<ValueId>,
     replacements: FxHashMap<ValueId, ValueId>,
+}
+
+/// [`Editor::new`], with what the caller knows besides the function.
+pub fn editor_in(surroundings: Surroundings, function: Function) -> Editor {
+    Editor { surroundings, ..Editor::new(function) }
 }
 
 impl Editor {
     pub fn new(function: Function) -> Self {
         let flow = Flow::new(&function);
         let ssa = MemorySsa::new(&function, &flow);
-        let (clobbers, placed, replacements) = Default::default();
-        Self { function, flow, ssa, clobbers, placed, replacements }
+        let (surroundings, clobbers, placed, replacements) = Default::default();
+        Self { function, flow, ssa, surroundings, clobbers, placed, replacements }
     }
 
     /// Values and blocks keep their ids. A new block is a preheader.

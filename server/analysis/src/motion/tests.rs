@@ -1,11 +1,14 @@
 //! The updater answers to the builder. The passes are tested as text, in `memssa-ide`.
 
+use std::sync::Arc;
+
 use expect_test::expect;
 use fastrand::Rng;
 use ir_grammar::{BlockId, Kind, ValueId};
 
-use super::{Editor, Pass, Point, shape};
+use super::{Editor, Obstacle, Pass, Point, shape};
 use crate::cfg::Flow;
+use crate::internal::{Cancellation, Surroundings, editor_in};
 use crate::mssa::{Access, AccessId, CHECK_LIMIT, Clobbers, MemorySsa, Mode, Printer};
 use crate::{fixture, random_flow};
 
@@ -172,4 +175,15 @@ fn a_call_gets_the_access_of_a_callee_that_was_forwarded() {
         assert_eq!(editor.ssa().access(call).map(|it| editor.ssa()[it].is_use()), expected);
         assert_equals_rebuild(&editor, effects);
     }
+}
+
+#[test]
+fn a_cancelled_pass_moves_nothing() {
+    let text = "define i8 @f(ptr %p) {\n store i8 1, ptr %p\n %v = load i8, ptr %p\n ret i8 %v\n}";
+    let obstacles = [false, true].map(|is_cancelled| {
+        let cancellation = Cancellation::on(Arc::new(is_cancelled.into()));
+        let mut editor = editor_in(Surroundings { cancellation }, fixture::parse(text));
+        editor.run(Pass::Forward).unwrap()[0].outcome.as_ref().err().map(|it| it.obstacle)
+    });
+    assert_eq!(obstacles, [None, Some(Obstacle::Limit)]);
 }

@@ -8,6 +8,7 @@ use super::optimize::optimize_uses;
 use super::walk::Walker;
 use super::{Access, AccessId, MemorySsa};
 use crate::alias::{Options, Rule};
+use crate::cancel::Cancellation;
 use crate::cfg::Flow;
 use crate::semantics::Class;
 
@@ -80,6 +81,25 @@ pub struct Clobbers {
     constant_loads: Vec<AccessId>,
 }
 
+/// [`Clobbers::new`], or `None` if that was cancelled.
+pub fn clobbers_unless_cancelled(
+    function: &Function,
+    flow: &Flow,
+    ssa: &MemorySsa,
+    mode: Mode,
+    check_limit: u32,
+    cancellation: &Cancellation,
+) -> Option<Clobbers> {
+    let mut walker = Walker::new(function, flow, ssa, Options::LLVM, check_limit);
+    walker.cancel_on(cancellation);
+    Some(Clobbers::of(walker, mode)).filter(|_| !cancellation.is_cancelled())
+}
+
+/// An answer for no access, so that each shows its nearest def.
+pub fn no_clobbers(ssa: &MemorySsa, mode: Mode) -> Clobbers {
+    Clobbers { mode, answers: Arena::filled(ssa.id_count(), None), constant_loads: Vec::new() }
+}
+
 impl Clobbers {
     pub fn new(
         function: &Function,
@@ -88,9 +108,12 @@ impl Clobbers {
         mode: Mode,
         check_limit: u32,
     ) -> Self {
-        let answers = Arena::filled(ssa.id_count(), None);
-        let mut clobbers = Self { mode, answers, constant_loads: Vec::new() };
-        let mut walker = Walker::new(function, flow, ssa, Options::LLVM, check_limit);
+        Self::of(Walker::new(function, flow, ssa, Options::LLVM, check_limit), mode)
+    }
+
+    fn of(mut walker: Walker<'_>, mode: Mode) -> Self {
+        let ssa = walker.ssa;
+        let mut clobbers = no_clobbers(ssa, mode);
         for access in ssa.accesses().filter(|&access| ssa[access].is_use()) {
             clobbers.answers[access] = walker.constant_load(access);
             clobbers.constant_loads.extend(clobbers.answers[access].map(|_| access));
@@ -129,6 +152,9 @@ impl Clobbers {
         let Walker { function, flow, ssa, .. } = *walker;
         let groups = InvariantGroups::new(function, ssa);
         for access in ssa.accesses() {
+            if walker.is_cancelled() {
+                return;
+            }
             let Some(instruction) = ssa[access].instruction() else { continue };
             let leader = groups.leader(function, flow, instruction);
             let answer = if let Some((leader, led)) =

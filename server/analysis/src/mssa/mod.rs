@@ -4,7 +4,7 @@
 //! optimiser make of it is kept apart, in [`Clobbers`], since the two can disagree.
 
 mod build;
-mod clobbers;
+pub(crate) mod clobbers;
 mod graph;
 mod invariant_group;
 mod optimize;

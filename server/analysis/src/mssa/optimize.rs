@@ -26,7 +26,7 @@ pub(super) fn optimize_uses(walker: &mut Walker<'_>, answers: &mut Answers) {
                 stack.entries.push(access);
                 continue;
             };
-            if answers[access].is_some() {
+            if answers[access].is_some() || walker.is_cancelled() {
                 continue;
             }
             let query = Query::of(function, instruction);

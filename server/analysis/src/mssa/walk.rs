@@ -13,6 +13,7 @@ use rustc_hash::FxHashSet;
 use super::translate::Translator;
 use super::{Access, AccessId, Cause, Clobber, MemorySsa};
 use crate::alias::{AliasAnalysis, Iterations, Location, Options, Query};
+use crate::cancel::Cancellation;
 use crate::cfg::Flow;
 
 /// Clearing a set takes time in its capacity, so one long search must not leave it large.
@@ -77,6 +78,15 @@ impl<'a> Walker<'a> {
         }
     }
 
+    /// Once that is set, every search ends as if its budget were spent.
+    pub(crate) fn cancel_on(&mut self, cancellation: &Cancellation) {
+        self.alias.cancel_on(cancellation);
+    }
+
+    pub(super) fn is_cancelled(&self) -> bool {
+        self.alias.is_cancelled()
+    }
+
     pub(super) fn constant_load(&mut self, access: AccessId) -> Option<Clobber> {
         let rule = self.alias.is_constant_load(self.ssa[access].instruction()?)?;
         Some(Clobber { cause: Cause::Constant(rule), ..Clobber::ENTRY })
@@ -124,7 +134,7 @@ impl<'a> Walker<'a> {
                 return if is_phi { Stop::Phi(access) } else { Stop::Found(Clobber::ENTRY) };
             };
             self.budget = self.budget.saturating_sub(1);
-            if self.budget == 0 {
+            if self.budget == 0 || self.is_cancelled() {
                 return Stop::Found(Clobber::out_of_budget(access));
             }
             if let Some(clobber) = self.test(access, query) {

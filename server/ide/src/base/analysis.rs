@@ -4,11 +4,12 @@
 //! long as the function's text and the answers to the parser's look-ups stay the same.
 
 use std::cell::RefCell;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use ir_grammar::{Function, Item, Module, Name, Parsed, parse_function};
 use memssa_analysis::cfg::Flow;
-use memssa_analysis::mssa::{Clobbers, MemorySsa, Mode, Printer};
+use memssa_analysis::internal::{Cancellation, clobbers_unless_cancelled, no_clobbers};
+use memssa_analysis::mssa::{Clobbers, MemorySsa, Mode};
 use memssa_analysis::verify::{self, Flaw};
 use rustc_hash::FxHashMap;
 
@@ -24,9 +25,9 @@ pub(crate) struct Analysis {
     flow: OnceLock<Flow>,
     flaws: OnceLock<Vec<Flaw>>,
     ssa: OnceLock<MemorySsa>,
-    optimized: OnceLock<Clobbers>,
-    unoptimized: OnceLock<Clobbers>,
-    walked: OnceLock<Clobbers>,
+    optimized: Answers,
+    unoptimized: Answers,
+    walked: Answers,
 }
 
 impl Analysis {
@@ -42,9 +43,9 @@ impl Analysis {
             flow: OnceLock::new(),
             flaws: OnceLock::new(),
             ssa: OnceLock::new(),
-            optimized: OnceLock::new(),
-            unoptimized: OnceLock::new(),
-            walked: OnceLock::new(),
+            optimized: Answers::default(),
+            unoptimized: Answers::default(),
+            walked: Answers::default(),
         }
     }
 
@@ -91,20 +92,35 @@ impl Analysis {
         self.ssa.get_or_init(|| MemorySsa::new(self.ir(), self.flow()))
     }
 
-    pub(crate) fn clobbers(&self, mode: Mode) -> &Clobbers {
+    /// A request that is cancelled gets no answers, and leaves the work to the next one.
+    pub(crate) fn clobbers_unless(&self, cancellation: &Cancellation, mode: Mode) -> &Clobbers {
         let stage = match mode {
             Mode::Optimized => &self.optimized,
             Mode::Unoptimized => &self.unoptimized,
             Mode::Walker => &self.walked,
         };
-        stage.get_or_init(|| {
-            Clobbers::new(self.ir(), self.flow(), self.ssa(), mode, self.check_limit)
-        })
+        if let Some(clobbers) = stage.complete.get() {
+            return clobbers;
+        }
+        let _working = stage.working.lock();
+        let (ir, flow, ssa) = (self.ir(), self.flow(), self.ssa());
+        let work = || {
+            let made =
+                clobbers_unless_cancelled(ir, flow, ssa, mode, self.check_limit, cancellation)?;
+            Some(stage.complete.get_or_init(|| made))
+        };
+        (stage.complete.get().or_else(work))
+            .unwrap_or_else(|| stage.empty.get_or_init(|| no_clobbers(ssa, mode)))
     }
+}
 
-    pub(crate) fn printer(&self, mode: Mode) -> Printer<'_> {
-        Printer::new(self.ir(), self.ssa(), self.clobbers(mode))
-    }
+/// LLVM's answers in one mode.
+#[derive(Default)]
+struct Answers {
+    complete: OnceLock<Clobbers>,
+    empty: OnceLock<Clobbers>,
+    /// Held while they are worked out, so that requests which come together share the work.
+    working: Mutex<()>,
 }
 
 struct Recorder<'a> {

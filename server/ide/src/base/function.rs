@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use ir_grammar::{BlockId, Span, ValueId};
-use memssa_analysis::mssa::{Access, AccessId, Mode};
+use memssa_analysis::mssa::{Access, AccessId, Clobbers, Mode, Printer};
 
 use crate::Document;
 use crate::base::analysis::Analysis;
@@ -49,6 +49,15 @@ impl<'a> FunctionView<'a> {
         let cached = definition.document.cache.get(definition);
         let analysis = cached.unwrap_or_else(|| Arc::new(Analysis::new(definition)));
         FunctionView { item: definition, analysis, start: definition.range().start }
+    }
+
+    /// LLVM's answers. There are none if the request was cancelled.
+    pub(crate) fn clobbers(&self, mode: Mode) -> &Clobbers {
+        self.clobbers_unless(&self.item.document.cancellation, mode)
+    }
+
+    pub(crate) fn printer(&self, mode: Mode) -> Printer<'_> {
+        Printer::new(self.ir(), self.ssa(), self.clobbers(mode))
     }
 
     /// Where a span of this function is in the document.

@@ -19,7 +19,9 @@ use std::borrow::Cow;
 use std::iter;
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
+
+use memssa_analysis::internal::Cancellation;
 
 use ir_grammar::internal::FileForm;
 
@@ -52,7 +54,7 @@ pub struct Document {
     form: FileForm,
     pub(crate) cache: Arc<Cache>,
     pub(crate) settings: Arc<Settings>,
-    cancelled: Option<Arc<AtomicBool>>,
+    pub(crate) cancellation: Cancellation,
 }
 
 /// A chunk in its place.
@@ -96,7 +98,7 @@ impl Document {
             form,
             cache: Arc::default(),
             settings: Arc::default(),
-            cancelled: None,
+            cancellation: Cancellation::default(),
         }
     }
 
@@ -110,11 +112,11 @@ impl Document {
 
     /// Once `flag` is set, long work on this snapshot stops early and its results are incomplete.
     pub fn cancel_on(&mut self, flag: Arc<AtomicBool>) {
-        self.cancelled = Some(flag);
+        self.cancellation = Cancellation::on(flag);
     }
 
     pub fn is_cancelled(&self) -> bool {
-        self.cancelled.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed))
+        self.cancellation.is_cancelled()
     }
 
     /// The length in bytes.

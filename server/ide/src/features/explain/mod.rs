@@ -20,7 +20,7 @@ pub use self::fixes::QuickFix;
 pub use self::relations::AccessEntry;
 pub(crate) use self::text::Length;
 use crate::Document;
-use crate::base::analysis::Analysis;
+use crate::base::function::FunctionView;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -71,7 +71,7 @@ impl Document {
     }
 }
 
-impl Analysis {
+impl FunctionView<'_> {
     pub(crate) fn explainer(&self) -> Explainer<'_> {
         Explainer::new(self.ir(), self.flow(), self.ssa())
     }

@@ -1,8 +1,9 @@
 //! What the hover of a read in a loop says about hoisting it.
 
 use ir_grammar::{Kind, ValueId};
+use memssa_analysis::internal::clobbers_unless_cancelled;
 use memssa_analysis::motion::{Action, Attempt, Editor, Landmark};
-use memssa_analysis::mssa::{Clobbers, MemorySsa, Mode, Printer};
+use memssa_analysis::mssa::{MemorySsa, Mode, Printer};
 
 use super::prose::Prose;
 use crate::Markup;
@@ -67,7 +68,10 @@ pub(crate) fn describe_hoisting(
 fn changed_annotations(function: &FunctionView<'_>, editor: &Editor) -> Vec<Vec<Inline>> {
     let (moved, flow, document) = (editor.function(), editor.flow(), function.item.document);
     let ssa = MemorySsa::new(moved, flow);
-    let clobbers = Clobbers::new(moved, flow, &ssa, Mode::Optimized, document.settings.check_limit);
+    let (limit, cancellation) = (document.settings.check_limit, &document.cancellation);
+    let clobbers =
+        clobbers_unless_cancelled(moved, flow, &ssa, Mode::Optimized, limit, cancellation);
+    let Some(clobbers) = clobbers else { return Vec::new() };
     let (before, after) = (function.printer(Mode::Optimized), Printer::new(moved, &ssa, &clobbers));
     let quote = |annotation: String| match annotation.char_indices().nth(LONGEST_ANNOTATION) {
         Some((end, _)) => Inline::Code(format!("{}…", &annotation[..end])),

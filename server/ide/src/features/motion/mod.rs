@@ -11,8 +11,9 @@ use std::ops::Range;
 
 use ir_grammar::Kind;
 use memchr::memmem;
+use memssa_analysis::internal::{Surroundings, attempts_in};
 pub use memssa_analysis::motion::Pass;
-use memssa_analysis::motion::{self, Action, Attempt, Editor};
+use memssa_analysis::motion::{Action, Attempt, Editor};
 
 pub(crate) use self::hover::describe_hoisting;
 pub use self::optimize::OptimizeOptions;
@@ -78,8 +79,13 @@ fn attempts(
     instruction: ir_grammar::ValueId,
 ) -> Result<Vec<Attempt>, String> {
     check_text(function)?;
-    motion::attempts(function.ir(), function.flow(), function.ssa(), actions, instruction)
+    let (ir, flow, ssa) = (function.ir(), function.flow(), function.ssa());
+    attempts_in(&surroundings(function), ir, flow, ssa, actions, instruction)
         .map_err(|refusal| Prose { function, moved: function.ir() }.plain_reason(refusal, None))
+}
+
+fn surroundings(function: &FunctionView<'_>) -> Surroundings {
+    Surroundings { cancellation: function.item.document.cancellation.clone() }
 }
 
 /// Refuses a function whose text does not say what its IR does.

@@ -3,11 +3,12 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use memssa_analysis::motion::{Attempt, Editor, Pass};
+use memssa_analysis::internal::editor_in;
+use memssa_analysis::motion::{Attempt, Pass};
 use rayon::prelude::*;
 
 use super::prose::Prose;
-use super::{Ties, USE_LISTS, check_text, edits};
+use super::{Ties, USE_LISTS, check_text, edits, surroundings};
 use crate::base::document::ItemRef;
 use crate::base::function::{FunctionView, contain};
 use crate::features::diagnostics::Report;
@@ -85,7 +86,7 @@ fn optimize(
     if ties.has_use_lists {
         return Err(USE_LISTS.to_owned());
     }
-    let mut editor = Editor::new(function.ir().clone());
+    let mut editor = editor_in(surroundings(function), function.ir().clone());
     let (mut notes, mut has_moved) = (Vec::new(), false);
     for &pass in &options.passes {
         let attempts = editor.run(pass);
