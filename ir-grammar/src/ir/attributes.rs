@@ -201,6 +201,10 @@ bitflags::bitflags! {
         const DEAD_ON_RETURN = 1 << 10;
         const SWIFTERROR = 1 << 11;
         const ALLOCPTR = 1 << 12;
+        const SRET = 1 << 13;
+        /// `inalloca` or `preallocated`.
+        const INALLOCA = 1 << 14;
+        const INITIALIZES = 1 << 15;
     }
 }
 

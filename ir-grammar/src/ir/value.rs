@@ -147,6 +147,8 @@ pub struct Integer(pub(crate) i128);
 pub struct Access {
     pub align: u64,
     pub ordering: Ordering,
+    /// That of a `cmpxchg` whose comparison fails. It may be the stronger one.
+    pub failure_ordering: Ordering,
 }
 
 /// Sorted by strength, except that neither `Acquire` nor `Release` implies the other.

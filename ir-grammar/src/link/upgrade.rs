@@ -29,7 +29,8 @@ impl Linker<'_> {
                 continue;
             }
             let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
-            let access = |ordering| Access { align: 1, ordering };
+            let access =
+                |ordering| Access { align: 1, ordering, failure_ordering: Ordering::NotAtomic };
             match (self.function.intrinsic(call), self.function.call_arguments(call)) {
                 _ if starts(&["dbg.", "stackprotectorcheck"]) => {
                     self.replace(call, Kind::Dropped, &[])

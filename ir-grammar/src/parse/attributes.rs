@@ -111,9 +111,11 @@ fn parameter_flag(word: &str) -> Option<ParameterFlags> {
         "dead_on_return" => ParameterFlags::DEAD_ON_RETURN,
         "swifterror" => ParameterFlags::SWIFTERROR,
         "allocptr" => ParameterFlags::ALLOCPTR,
+        "initializes" => ParameterFlags::INITIALIZES,
         "zeroext" | "signext" | "noext" | "inreg" | "elementtype" | "nofree" | "nest"
-        | "swiftself" | "swiftasync" | "immarg" | "nofpclass" | "alignstack" | "allocalign"
-        | "initializes" => ParameterFlags::empty(),
+        | "swiftself" | "swiftasync" | "immarg" | "nofpclass" | "alignstack" | "allocalign" => {
+            ParameterFlags::empty()
+        }
         _ => return None,
     })
 }
@@ -310,9 +312,12 @@ impl Parser<'_, '_> {
             attributes.range = self.parenthesized(Self::range)?.map(Box::new);
         } else if matches!(word, "byval" | "sret" | "byref" | "inalloca" | "preallocated") {
             self.bump();
-            if word == "byval" {
-                attributes.flags |= ParameterFlags::BYVAL;
-            }
+            attributes.flags |= match word {
+                "byval" => ParameterFlags::BYVAL,
+                "sret" => ParameterFlags::SRET,
+                "inalloca" | "preallocated" => ParameterFlags::INALLOCA,
+                _ => ParameterFlags::empty(),
+            };
             attributes.pointee = self.at(b'(').then(|| self.parenthesized(Self::ty)).transpose()?;
         } else {
             return Ok(false);

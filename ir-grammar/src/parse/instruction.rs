@@ -266,16 +266,15 @@ impl Parser<'_, '_> {
             self.type_of(draft.operands[1]).clone()
         };
         let ordering = self.ordering()?;
-        if opcode == Opcode::CmpXchg {
-            self.ordering()?;
-        }
+        let failure_ordering =
+            if opcode == Opcode::CmpXchg { self.ordering()? } else { Ordering::NotAtomic };
         let align = if self.eat_operand_comma() {
             self.expect_word("align")?;
             self.alignment()?
         } else {
             self.linker.function.layout.align(&accessed).unwrap_or(1)
         };
-        let access = Access { align, ordering };
+        let access = Access { align, ordering, failure_ordering };
         (draft.kind, draft.ty) = match opcode {
             Opcode::Load => (Kind::Load(access), accessed),
             Opcode::Store => (Kind::Store(access), Type::Void),
