@@ -88,8 +88,9 @@ impl Client {
         client
     }
 
+    /// For a client that takes Markdown and literal code actions, and is never asked anything.
     pub(crate) fn start() -> Client {
-        Client::start_with(json!({"capabilities": {}}))
+        Client::start_with(json!({"capabilities": common_capabilities()}))
     }
 
     /// A server in which `text` is open as [`URI`].
@@ -251,15 +252,17 @@ impl Client {
     }
 
     pub(crate) fn exit_code(&mut self) -> Option<i32> {
-        let deadline = Instant::now() + PATIENCE;
-        loop {
-            if let Some(status) = self.child.try_wait().unwrap() {
-                return status.code();
-            }
-            assert!(Instant::now() < deadline, "the server must end");
-            thread::sleep(Duration::from_millis(5));
-        }
+        exit_code(&mut self.child)
     }
+}
+
+pub(crate) fn exit_code(server: &mut Child) -> Option<i32> {
+    let deadline = Instant::now() + PATIENCE;
+    while server.try_wait().unwrap().is_none() && Instant::now() < deadline {
+        thread::sleep(Duration::from_millis(5));
+    }
+    _ = server.kill();
+    Some(server.wait().unwrap().code().expect("the server must end by itself"))
 }
 
 impl Drop for Client {
@@ -267,6 +270,13 @@ impl Drop for Client {
         _ = self.child.kill();
         _ = self.child.wait();
     }
+}
+
+pub(crate) fn common_capabilities() -> Value {
+    json!({"textDocument": {
+        "hover": {"contentFormat": ["markdown"]},
+        "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}},
+    }})
 }
 
 pub(crate) fn open_message(text: &str, version: i64) -> Value {

@@ -15,6 +15,7 @@ fn the_defining_access_and_the_clobber_are_found_from_anywhere_on_the_line() {
         assert_eq!(places(&client.request_at("memssa/clobber", 7, character)), ["2:11-17"]);
     }
     assert_eq!(places(&client.request_at("memssa/definingAccess", 9, 0)), ["4:2-7", "7:2-7"]);
+    assert_eq!(places(&client.request_at("memssa/clobber", 9, 0)), ["4:2-7", "7:2-7"]);
     assert_eq!(client.request_at("memssa/definingAccess", 11, 4), Value::Null);
     assert_eq!(client.request_at("memssa/clobber", 11, 4), Value::Null);
 }
@@ -63,4 +64,17 @@ fn a_function_is_read_from_a_file_that_is_not_open() {
     assert_eq!(client.refusal("memssa/extractFunction", json!({"uri": uri, "name": "g"})), -32803);
     let missing = Url::from_file_path(path.with_extension("missing")).unwrap();
     assert_eq!(client.refusal("memssa/listFunctions", json!({"uri": missing})), -32803);
+}
+
+#[test]
+fn another_scheme_is_not_taken_for_the_file_on_disk() {
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("revised.ll");
+    std::fs::write(&path, SMALL).unwrap();
+    let file = Url::from_file_path(&path).unwrap();
+    let mut client = Client::start();
+    assert_eq!(client.request("memssa/disassemble", json!({"uri": file})), SMALL);
+    let revision = json!({"uri": format!("git:{}?HEAD", file.path()), "name": "@f"});
+    for method in ["memssa/disassemble", "memssa/listFunctions", "memssa/extractFunction"] {
+        assert_eq!(client.refusal(method, revision.clone()), -32803);
+    }
 }

@@ -79,3 +79,42 @@ fn a_reply_gets_through_behind_a_burst() {
     client.send(json!({"id": question["id"], "result": null}));
     assert_eq!(client.response(&id).get("error"), None);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn waiting_requests_take_no_threads() {
+    let mut client = Client::with_text(SMALL);
+    let tasks = format!("/proc/{}/task", client.child.id());
+    let threads = || std::fs::read_dir(&tasks).unwrap().count();
+    client.diagnostics();
+    let idle = threads();
+    let work = json!({"fault": "workUntilCancelled", "uri": URI});
+    let ids: Vec<_> = (0..60).map(|_| client.ask(FAULT, work.clone())).collect();
+    (0..12).for_each(|_| client.await_log("started"));
+    // This answer shows that every request before it has been read.
+    assert_eq!(client.refusal("memssa/unknown", json!({})), -32601);
+    assert!(threads() <= idle + 12, "{} threads, and {idle} when idle", threads());
+    for id in &ids {
+        client.notify("$/cancelRequest", json!({"id": id}));
+    }
+    client.assert_alive();
+}
+
+#[test]
+fn a_flood_of_requests_holds_back_neither_the_replies_nor_the_end() {
+    let mut client = Client::with_text(SMALL);
+    let ids: Vec<_> =
+        (0..200).map(|_| client.ask(FAULT, json!({"fault": "awaitClient"}))).collect();
+    for _ in &ids {
+        let question = client.incoming("workspace/inlayHint/refresh");
+        client.send(json!({"id": question["id"], "result": null}));
+    }
+    ids.iter().for_each(|id| assert_eq!(client.response(id).get("error"), None));
+
+    for _ in 0..200 {
+        client.ask(FAULT, json!({"fault": "workUntilCancelled", "uri": URI}));
+    }
+    client.await_log("started");
+    client.send(json!({"method": "exit"}));
+    assert_eq!(client.exit_code(), Some(1));
+}

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::client::{Client, SMALL, URI, range};
+use crate::client::{Client, SMALL, URI, common_capabilities, range};
 
 fn location(start: (u32, u32), end: (u32, u32)) -> Value {
     json!({"uri": URI, "range": range(start, end)})
@@ -60,14 +60,15 @@ fn a_hover_quotes_and_links_the_clobber() {
 }
 
 #[test]
-fn a_hover_is_plain_text_for_a_client_without_markdown() {
-    let capabilities = json!({"textDocument": {"hover": {"contentFormat": ["plaintext"]}}});
-    let mut client = Client::start_with(json!({"capabilities": capabilities}));
+fn a_link_in_a_hover_can_be_a_command() {
+    let options = json!({"commandLinks": true});
+    let mut client = Client::start_with(
+        json!({"capabilities": common_capabilities(), "initializationOptions": options}),
+    );
     client.open(SMALL);
     let hover = client.request_at("textDocument/hover", 2, 8);
-    assert_eq!(hover["contents"]["kind"], "plaintext");
     let text = hover["contents"]["value"].as_str().unwrap();
-    assert!(text.contains("MemoryUse(1)") && !text.contains("file:"), "{text}");
+    assert!(text.contains("](command:memssa.goTo?%5B%22file%3A%2F%2F%2Ftest%2Ell%22"), "{text}");
 }
 
 #[test]

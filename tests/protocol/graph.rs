@@ -12,12 +12,12 @@ fn client(capabilities: Value, has_commands: bool) -> Client {
     client
 }
 
-/// The commands of the code actions at a line.
+/// The code actions at a line, which these clients get as bare commands.
 fn actions(client: &mut Client, line: u32) -> Vec<Value> {
     let params = json!({"textDocument": {"uri": URI}, "range": range((line, 0), (line, 0)),
         "context": {"diagnostics": [], "only": ["source.graph"]}});
     let actions = client.request("textDocument/codeAction", params);
-    actions.as_array().unwrap().iter().map(|action| action["command"].clone()).collect()
+    actions.as_array().unwrap().clone()
 }
 
 #[test]

@@ -1,8 +1,11 @@
 //! The handshake, the end, and requests that the server does not know.
 
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Command, Stdio};
+
 use serde_json::{Value, json};
 
-use crate::client::{Client, SMALL, at};
+use crate::client::{Client, SMALL, at, exit_code, open_message};
 
 #[test]
 fn exit_after_shutdown_ends_with_0_while_the_input_is_open() {
@@ -26,6 +29,30 @@ fn exit_without_shutdown_ends_with_1_whatever_follows() {
     let exit = "Content-Length: 33\r\n\r\n{\"jsonrpc\":\"2.0\",\"method\":\"exit\"}";
     client.send_bytes(exit.repeat(2).as_bytes());
     assert_eq!(client.exit_code(), Some(1));
+}
+
+#[test]
+fn exit_ends_the_server_though_the_client_has_stopped_reading() {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_memssa"));
+    let mut server =
+        command.arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut input = server.stdin.take().unwrap();
+    let mut send = |mut message: Value| {
+        message["jsonrpc"] = json!("2.0");
+        let body = message.to_string();
+        write!(input, "Content-Length: {}\r\n\r\n{body}", body.len()).unwrap();
+    };
+    // The answer is far more than a pipe holds, and only its start is read.
+    let comment = format!("; {}\n  ret", "x".repeat(4 << 20));
+    send(json!({"id": 1, "method": "initialize", "params": {"capabilities": {}}}));
+    send(open_message(&SMALL.replace("ret", &comment), 0));
+    send(json!({"id": 2, "method": "memssa/annotatedFunction", "params": at(1, 0)}));
+    let mut output = BufReader::new(server.stdout.take().unwrap());
+    output.skip_until(b'@').unwrap();
+
+    send(json!({"id": 3, "method": "shutdown"}));
+    send(json!({"method": "exit"}));
+    assert_eq!(exit_code(&mut server), Some(0));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The real binary, driven over standard input and output as an editor drives it.
 
+mod capabilities;
 mod client;
 mod commands;
 mod diagnostics;
@@ -13,5 +14,6 @@ mod lifecycle;
 mod motion;
 mod names;
 mod random_edits;
+mod released;
 mod settings;
 mod sync;

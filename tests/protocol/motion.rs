@@ -25,16 +25,16 @@ fn a_move_is_one_versioned_edit_and_a_refusal_names_its_line() {
     ]);
     let change = json!({"textDocument": {"uri": URI, "version": client.version}, "edits": edits});
     let forward = json!({
-        "title": "Replace `%v` by a known value from line 2",
+        "title": "Replace %v by a known value from line 2",
         "kind": "refactor.rewrite",
         "edit": {"documentChanges": [change]},
     });
     assert_eq!(actions(&mut client, 2), json!([forward]));
 
     let remove = json!({
-        "title": "Remove the store as dead — Line 3 may read the stored value (`same-pointer`)",
+        "title": "Remove the store as dead — Line 3 may read the stored value (same-pointer)",
         "kind": "refactor.rewrite",
-        "disabled": {"reason": "Line 3 may read the stored value (`same-pointer`)"},
+        "disabled": {"reason": "Line 3 may read the stored value (same-pointer)"},
     });
     assert_eq!(actions(&mut client, 1), json!([remove]));
 }

@@ -91,3 +91,17 @@ fn a_wrong_value_is_named_and_costs_only_itself() {
     );
     assert_eq!(labels(&mut client), ["MemoryUse(1)"]);
 }
+
+#[test]
+fn the_server_registers_for_changes_where_the_client_needs_that() {
+    let workspace = json!({"didChangeConfiguration": {"dynamicRegistration": true}});
+    let mut client = Client::start_with(json!({"capabilities": {"workspace": workspace}}));
+    let request = client.incoming("client/registerCapability");
+    let registration = &request["params"]["registrations"][0];
+    assert_eq!(registration["method"], "workspace/didChangeConfiguration");
+    assert_eq!(registration["registerOptions"]["section"], "memssa");
+
+    let mut client = Client::start();
+    client.assert_alive();
+    assert_eq!(client.count_received("client/registerCapability"), 0);
+}

@@ -2,6 +2,9 @@
 //!
 //! `transport` carries messages to the `handlers`, which work on the documents that `server` holds.
 
+// A new variant of one of our enums must get its own arm here.
+#![warn(clippy::wildcard_enum_match_arm)]
+
 mod handlers;
 mod server;
 mod transport;
@@ -12,6 +15,7 @@ use std::{io, process};
 pub(crate) fn run() -> io::Result<std::convert::Infallible> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
+        .max_blocking_threads(server::MOST_JOBS)
         .thread_stack_size(crate::STACK_SIZE)
         .build()?;
     let (service, socket) = handlers::service();

@@ -16,8 +16,13 @@ pub(super) async fn defining_access(server: &Server, place: Place) -> Locations 
     locate(server, place, Document::defining_accesses).await
 }
 
+/// A phi has no one clobber, so it leads to its incoming accesses.
 pub(super) async fn clobber(server: &Server, place: Place) -> Locations {
-    locate(server, place, |document, offset| Some(vec![document.clobber(offset)?])).await
+    let find = |document: &Document, offset| match document.clobber(offset) {
+        Some(clobber) => Some(vec![clobber]),
+        None => document.defining_accesses(offset),
+    };
+    locate(server, place, find).await
 }
 
 pub(super) async fn writers(server: &Server, place: Place) -> Locations {
@@ -33,7 +38,7 @@ pub(super) async fn source_line(server: &Server, place: Place) -> Locations {
         // A relative path starts where the compiler ran, which is most often where the IR lies.
         let folder = snapshot.uri.to_file_path().ok().and_then(|it| Some(it.parent()?.to_owned()));
         let path = folder.unwrap_or_default().join(&frame.directory).join(&frame.file);
-        // Parsing again takes out each `..`.
+        // `Url::parse` resolves each `..`, which `from_file_path` keeps.
         let uri = Url::parse(Url::from_file_path(path).ok()?.as_str()).ok()?;
         let start = Position::new(frame.line - 1, frame.column.saturating_sub(1));
         Some(vec![Location::new(uri, lsp_types::Range::new(start, start))])

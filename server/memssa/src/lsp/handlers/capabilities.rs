@@ -1,6 +1,7 @@
 //! The handshake: what the server offers to this client.
 
 use memssa_ide::Encoding;
+use serde_json::Value;
 use tower_lsp::lsp_types::*;
 
 use super::code_actions::KINDS;
@@ -8,11 +9,14 @@ use super::commands::COMMANDS;
 use crate::lsp::server::{ClientSupport, Server};
 
 pub(super) fn initialize(server: &Server, params: &InitializeParams) -> InitializeResult {
-    let support = *server.support.get_or_init(|| ClientSupport::new(params));
+    // The transport has moved the client's capabilities here.
+    let capabilities = params.capabilities.experimental.as_ref().unwrap_or(&Value::Null);
+    let options = params.initialization_options.as_ref().unwrap_or(&Value::Null);
+    let support = server.support.get_or_init(|| ClientSupport::new(capabilities, options).into());
     let capabilities = ServerCapabilities {
-        position_encoding: Some(match support.encoding {
-            Encoding::Utf8 => PositionEncodingKind::UTF8,
-            _ => PositionEncodingKind::UTF16,
+        position_encoding: Some(match support.encoding == Encoding::Utf8 {
+            true => PositionEncodingKind::UTF8,
+            false => PositionEncodingKind::UTF16,
         }),
         text_document_sync: Some(TextDocumentSyncCapability::Options(TextDocumentSyncOptions {
             open_close: Some(true),
@@ -30,14 +34,20 @@ pub(super) fn initialize(server: &Server, params: &InitializeParams) -> Initiali
         document_symbol_provider: Some(OneOf::Left(true)),
         workspace_symbol_provider: Some(OneOf::Left(true)),
         folding_range_provider: Some(true.into()),
-        rename_provider: Some(OneOf::Right(RenameOptions {
-            prepare_provider: Some(true),
-            work_done_progress_options: Default::default(),
-        })),
-        code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
-            code_action_kinds: Some(KINDS.iter().map(|&kind| kind.into()).collect()),
-            ..Default::default()
-        })),
+        rename_provider: Some(match support.prepare_rename {
+            true => OneOf::Right(RenameOptions {
+                prepare_provider: Some(true),
+                work_done_progress_options: Default::default(),
+            }),
+            false => OneOf::Left(true),
+        }),
+        code_action_provider: Some(match support.action_literals {
+            true => CodeActionProviderCapability::Options(CodeActionOptions {
+                code_action_kinds: Some(KINDS.iter().map(|&kind| kind.into()).collect()),
+                ..Default::default()
+            }),
+            false => true.into(),
+        }),
         code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
         execute_command_provider: Some(ExecuteCommandOptions {
             commands: COMMANDS.iter().map(|(name, _)| (*name).to_owned()).collect(),

@@ -7,12 +7,11 @@ use std::time::{Duration, Instant};
 
 use memssa_ide::{Checker, Document, Severity};
 use tokio::sync::watch;
-use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 use tower_lsp::Client;
 use tower_lsp::lsp_types::{Diagnostic, DiagnosticSeverity, NumberOrString};
 
-use crate::lsp::server::{CancelOnDrop, Progress, Snapshot};
+use crate::lsp::server::{CancelOnDrop, Progress, Snapshot, off_thread};
 
 const PAUSE: Duration = Duration::from_millis(150);
 const SLICE: Duration = Duration::from_millis(40);
@@ -30,9 +29,9 @@ pub(super) async fn keep_current(
         }
         let snapshot = latest.borrow_and_update().clone();
         let document = until_next_edit(snapshot.document.clone(), latest.clone());
-        let reaches_others;
-        (checker, reaches_others) = off_thread(checker, |it| it.update(document)).await?;
-        if reaches_others && snapshot.support.hint_refresh {
+        let affects_other_items;
+        (checker, affects_other_items) = with_checker(checker, |it| it.update(document)).await?;
+        if affects_other_items && snapshot.support.hint_refresh {
             let client = client.clone();
             tokio::spawn(async move { client.inlay_hint_refresh().await });
         }
@@ -44,7 +43,7 @@ pub(super) async fn keep_current(
             }
             let version = snapshot.clone();
             let diagnostics;
-            (checker, diagnostics) = off_thread(checker, move |checker| {
+            (checker, diagnostics) = with_checker(checker, move |checker| {
                 let deadline = Instant::now() + SLICE;
                 while checker.step() && Instant::now() < deadline {}
                 // The first slice holds the edited items, which should not wait for the rest.
@@ -80,7 +79,8 @@ fn until_next_edit(mut document: Document, mut latest: watch::Receiver<Snapshot>
     document
 }
 
-async fn off_thread<T: Send + 'static>(
+/// Lends the checker to `job`, off the protocol's thread. `None` if that panics.
+async fn with_checker<T: Send + 'static>(
     mut checker: Checker,
     job: impl FnOnce(&mut Checker) -> T + Send + 'static,
 ) -> Option<(Checker, T)> {
@@ -88,7 +88,7 @@ async fn off_thread<T: Send + 'static>(
         let result = job(&mut checker);
         (checker, result)
     };
-    spawn_blocking(run).await.ok()
+    off_thread(run).await.ok()
 }
 
 fn convert(snapshot: &Snapshot, checker: &Checker) -> Vec<Diagnostic> {
@@ -97,11 +97,12 @@ fn convert(snapshot: &Snapshot, checker: &Checker) -> Vec<Diagnostic> {
         checker.diagnostics().into_iter().filter(|it| !hidden.iter().any(|code| code == it.code));
     let diagnostics = shown.map(|diagnostic| Diagnostic {
         range: snapshot.range(diagnostic.range),
-        severity: Some(match diagnostic.severity {
-            Severity::Error => DiagnosticSeverity::ERROR,
-            Severity::Warning => DiagnosticSeverity::WARNING,
-            _ => DiagnosticSeverity::HINT,
-        }),
+        severity: match diagnostic.severity {
+            Severity::Error => Some(DiagnosticSeverity::ERROR),
+            Severity::Warning => Some(DiagnosticSeverity::WARNING),
+            Severity::Hint => Some(DiagnosticSeverity::HINT),
+            _ => None,
+        },
         code: Some(NumberOrString::String(diagnostic.code.to_owned())),
         source: Some("memssa".to_owned()),
         message: diagnostic.message,

@@ -22,6 +22,8 @@ pub(super) async fn disassemble(_: &Server, params: Params) -> Result<String> {
 
 /// Reads from disk, as the command line does.
 pub(super) fn read_text(uri: &Url, llvm_dis: Option<PathBuf>) -> Result<String> {
-    let path = uri.to_file_path().map_err(|()| refusal(format!("{uri} is not a local file.")))?;
+    // `to_file_path` ignores the scheme, and would take an old revision for the file on disk.
+    let path = uri.to_file_path().ok().filter(|_| uri.scheme() == "file");
+    let path = path.ok_or_else(|| refusal(format!("{uri} is not a local file.")))?;
     source::read(&path, llvm_dis).map_err(|error| refusal(format!("{}: {error}", path.display())))
 }

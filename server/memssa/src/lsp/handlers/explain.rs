@@ -28,7 +28,7 @@ pub(super) async fn outgoing(
     server: &Server,
     of: CallHierarchyItem,
 ) -> Result<Option<Vec<CallHierarchyOutgoingCall>>> {
-    // An editor jumps to these ranges, and the reader is what the user wants to see.
+    // LSP means ranges in the caller. Editors jump to them, so we give the reader's own.
     let call = |to: CallHierarchyItem| CallHierarchyOutgoingCall {
         from_ranges: vec![to.selection_range],
         to,

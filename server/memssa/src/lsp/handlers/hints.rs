@@ -41,7 +41,7 @@ pub(super) async fn resolve(server: &Server, mut hint: InlayHint) -> Result<Inla
 }
 
 /// VS Code does not go to a part's location, but to the definition of what stands there. For an
-/// opcode or a phi's label that is one access too far, so those get a command.
+/// opcode or a phi's label, that would be the access before the one meant, so those get a command.
 fn label_part(snapshot: &Snapshot, part: HintPart) -> InlayHintLabelPart {
     let mut label = InlayHintLabelPart { value: part.text, ..Default::default() };
     match part.target {

@@ -1,6 +1,7 @@
 //! Hovers.
 
-use tower_lsp::lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind};
+use serde_json::json;
+use tower_lsp::lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, Position};
 
 use crate::lsp::server::Snapshot;
 
@@ -18,8 +19,21 @@ pub(super) fn hover(snapshot: &Snapshot, offset: usize) -> Option<Hover> {
     })
 }
 
-/// The form of link with which editors open a file at a line and column.
+/// VS Code follows a file's link only for files on disk, so it gets a command.
 fn link(snapshot: &Snapshot, offset: usize) -> String {
     let position = snapshot.position(offset);
+    if snapshot.support.command_links {
+        return command_link("memssa.goTo", snapshot, position);
+    }
     format!("{}#L{},{}", snapshot.uri, position.line + 1, position.character + 1)
+}
+
+fn command_link(command: &str, snapshot: &Snapshot, position: Position) -> String {
+    // VS Code decodes the arguments twice, so the URI's own `%` travels as an escape of JSON.
+    let arguments = json!([snapshot.uri, position]).to_string().replace('%', r"\u0025");
+    let encoded = arguments.bytes().map(|byte| match byte.is_ascii_alphanumeric() {
+        true => char::from(byte).to_string(),
+        false => format!("%{byte:02X}"),
+    });
+    format!("command:{command}?{}", String::from_iter(encoded))
 }

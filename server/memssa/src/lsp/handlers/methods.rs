@@ -40,7 +40,7 @@ impl LanguageServer for Server {
     }
 
     async fn initialized(&self, _: InitializedParams) {
-        settings::pull(self);
+        settings::subscribe(self);
     }
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {

@@ -9,12 +9,13 @@ pub(super) fn actions(snapshot: &Snapshot, params: &CodeActionParams) -> Vec<Cod
     let action = |Move { title, pass, edits, .. }| {
         let kind = Some(match pass {
             Pass::Forward | Pass::Dse => CodeActionKind::REFACTOR_REWRITE,
-            _ => CodeActionKind::new("refactor.move"),
+            Pass::Licm | Pass::GvnHoist | Pass::SinkStores => CodeActionKind::new("refactor.move"),
+            _ => CodeActionKind::REFACTOR,
         });
         let action = CodeAction { title, kind, ..Default::default() };
         match edits {
             Ok(edits) => Some(CodeAction { edit: Some(snapshot.edit(edits)), ..action }),
-            // Another client would offer it as an action that does nothing.
+            // This client would offer a disabled action as one that does nothing.
             Err(_) if !snapshot.support.disabled_actions => None,
             Err(reason) => Some(CodeAction {
                 // VS Code's menu shows the title alone.

@@ -6,9 +6,9 @@ use memssa_ide::{OutlineEntry, OutlineKind};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
-use crate::lsp::server::{Server, Snapshot};
+use crate::lsp::server::{Server, Snapshot, SymbolKinds};
 
-/// For each document. An editor asks again as the query grows.
+/// How many symbols a search lists from one document. An editor asks again as the query grows.
 const MOST_RESULTS: usize = 500;
 
 pub(super) fn outline(snapshot: &Snapshot) -> Option<DocumentSymbolResponse> {
@@ -30,10 +30,11 @@ pub(super) async fn search(
         let query = query.clone();
         let job = server.query(&uri, move |snapshot| {
             let mut results = snapshot.document.search(&query);
-            // Long mangled names hold the letters of nearly any query.
+            // Short names first, since a long mangled one matches nearly any query.
             results.sort_by_key(|it| it.entry.name.len());
             let symbols = results.into_iter().take(MOST_RESULTS).map(|it| {
-                let symbol = flat(snapshot, &it.entry, it.part.as_deref());
+                let symbol =
+                    flat(snapshot, &snapshot.support.search_kinds, &it.entry, it.part.as_deref());
                 // The editor filters again, by the name alone.
                 let name =
                     it.entry.demangled.map(|demangled| format!("{demangled} {}", symbol.name));
@@ -59,7 +60,7 @@ fn nested(snapshot: &Snapshot, entries: Vec<OutlineEntry>) -> Vec<DocumentSymbol
     let symbols = entries.into_iter().map(|entry| DocumentSymbol {
         name: entry.name,
         detail: entry.demangled,
-        kind: kind(entry.kind),
+        kind: kind(&snapshot.support.outline_kinds, entry.kind),
         tags: None,
         deprecated: None,
         range: snapshot.range(entry.range),
@@ -76,15 +77,20 @@ fn flatten(
     symbols: &mut Vec<SymbolInformation>,
 ) {
     for entry in entries {
-        symbols.push(flat(snapshot, entry, container));
+        symbols.push(flat(snapshot, &snapshot.support.outline_kinds, entry, container));
         flatten(snapshot, &entry.children, Some(&entry.name), symbols);
     }
 }
 
-fn flat(snapshot: &Snapshot, entry: &OutlineEntry, container: Option<&str>) -> SymbolInformation {
+fn flat(
+    snapshot: &Snapshot,
+    known: &SymbolKinds,
+    entry: &OutlineEntry,
+    container: Option<&str>,
+) -> SymbolInformation {
     SymbolInformation {
         name: entry.name.clone(),
-        kind: kind(entry.kind),
+        kind: kind(known, entry.kind),
         tags: None,
         deprecated: None,
         location: snapshot.location(entry.range.clone()),
@@ -92,13 +98,14 @@ fn flat(snapshot: &Snapshot, entry: &OutlineEntry, container: Option<&str>) -> S
     }
 }
 
-fn kind(kind: OutlineKind) -> SymbolKind {
-    match kind {
-        OutlineKind::Part => SymbolKind::MODULE,
-        OutlineKind::Definition => SymbolKind::FUNCTION,
-        OutlineKind::Declaration => SymbolKind::INTERFACE,
-        OutlineKind::Type => SymbolKind::STRUCT,
-        OutlineKind::Block => SymbolKind::NAMESPACE,
-        _ => SymbolKind::VARIABLE,
-    }
+fn kind(known: &SymbolKinds, kind: OutlineKind) -> SymbolKind {
+    known.choose(match kind {
+        OutlineKind::Part => &[SymbolKind::MODULE],
+        OutlineKind::Definition => &[SymbolKind::FUNCTION],
+        OutlineKind::Declaration => &[SymbolKind::INTERFACE, SymbolKind::FUNCTION],
+        OutlineKind::Global => &[SymbolKind::VARIABLE],
+        OutlineKind::Type => &[SymbolKind::STRUCT, SymbolKind::CLASS],
+        OutlineKind::Block => &[SymbolKind::NAMESPACE],
+        _ => &[],
+    })
 }

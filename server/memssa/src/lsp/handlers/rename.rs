@@ -1,7 +1,7 @@
 //! Rename.
 
 use tower_lsp::jsonrpc::Result;
-use tower_lsp::lsp_types::{PrepareRenameResponse, TextEdit, WorkspaceEdit};
+use tower_lsp::lsp_types::{PrepareRenameResponse, WorkspaceEdit};
 
 use crate::lsp::server::{Snapshot, refusal};
 
@@ -15,9 +15,5 @@ pub(super) fn rename(
     offset: usize,
     name: &str,
 ) -> Option<Result<WorkspaceEdit>> {
-    Some(snapshot.document.rename(offset, name).map_err(refusal).map(|edits| {
-        let edits =
-            edits.into_iter().map(|(range, text)| TextEdit::new(snapshot.range(range), text));
-        WorkspaceEdit::new([(snapshot.uri.clone(), edits.collect())].into())
-    }))
+    Some(snapshot.document.rename(offset, name).map_err(refusal).map(|edits| snapshot.edit(edits)))
 }

@@ -3,7 +3,8 @@
 
 use memssa_ide::Settings;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
+use tower_lsp::lsp_types::notification::{DidChangeConfiguration, Notification};
 use tower_lsp::lsp_types::*;
 
 use crate::lsp::server::Server;
@@ -18,14 +19,24 @@ pub(super) fn initialize(server: &Server, params: &InitializeParams) {
 
 /// A notification without our section only says that something changed.
 pub(super) fn change(server: &Server, params: &DidChangeConfigurationParams) {
-    match &params.settings[SECTION] {
-        Value::Null => pull(server),
-        section => apply(server, section),
+    let section = &params.settings[SECTION];
+    if section.is_null() { pull(server) } else { apply(server, section) }
+}
+
+/// Asks for the settings, and to be told when they change.
+pub(super) fn subscribe(server: &Server) {
+    pull(server);
+    if server.supports(|it| it.configuration_registration) {
+        let method = DidChangeConfiguration::METHOD.to_owned();
+        let register_options = Some(json!({"section": SECTION}));
+        let registration = Registration { id: method.clone(), method, register_options };
+        let client = server.client.clone();
+        tokio::spawn(async move { client.register_capability(vec![registration]).await });
     }
 }
 
-pub(super) fn pull(server: &Server) {
-    if !server.support.get().is_some_and(|it| it.configuration) {
+fn pull(server: &Server) {
+    if !server.supports(|it| it.configuration) {
         return;
     }
     let server = server.clone();
@@ -50,7 +61,7 @@ fn apply(server: &Server, section: &Value) {
     reader.read("hints.defClobbers", &mut settings.hints.def_clobbers);
     reader.read("diagnostics.hidden", &mut settings.hidden_diagnostics);
 
-    let can_refresh = server.support.get().is_some_and(|it| it.hint_refresh);
+    let can_refresh = server.supports(|it| it.hint_refresh);
     let needs_refresh = server.set_settings(&settings) && can_refresh;
     let (client, faults) = (server.client.clone(), reader.faults);
     tokio::spawn(async move {

@@ -4,16 +4,30 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use memssa_ide::Document;
+use tokio::sync::Semaphore;
 use tower_lsp::jsonrpc::{Error, Result};
 
-/// A panic in `job` becomes the request's error.
+/// How many jobs run at once. Each takes a thread with a large stack. It exceeds most machines'
+/// cores, so that a quick request need not wait for a few slow ones.
+pub(crate) const MOST_JOBS: usize = 12;
+
+/// Runs `job` when its turn comes. A panic in it becomes the request's error.
 pub(crate) async fn off_thread<T: Send + 'static>(
     job: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T> {
-    let outcome = tokio::task::spawn_blocking(job).await;
+    // Waiting here, not in tokio's queue, lets a cancelled request drop its job and its snapshot.
+    static TURNS: Semaphore = Semaphore::const_new(MOST_JOBS);
+    let turn = TURNS.acquire().await;
+    let run = move || {
+        let _turn = turn;
+        job()
+    };
+    let outcome = tokio::task::spawn_blocking(run).await;
     outcome.map_err(|panic| Error { message: panic.to_string().into(), ..Error::internal_error() })
 }
 
+/// Cancels the work on a document when it is dropped.
+///
 /// tower-lsp cancels a request by dropping its future, which a blocking job would not notice.
 pub(crate) struct CancelOnDrop(Arc<AtomicBool>);
 

@@ -16,16 +16,16 @@ use tower_lsp::lsp_types::{
     DidChangeTextDocumentParams, TextDocumentItem, TextDocumentPositionParams, Url,
 };
 
-pub(super) use self::jobs::{CancelOnDrop, off_thread};
+pub(super) use self::jobs::{CancelOnDrop, MOST_JOBS, off_thread};
 pub(super) use self::progress::Progress;
 pub(super) use self::snapshot::Snapshot;
-pub(super) use self::support::ClientSupport;
+pub(super) use self::support::{ClientSupport, SymbolKinds};
 
 /// Clones share their state, so that a background task can hold one.
 #[derive(Clone)]
 pub(crate) struct Server {
     pub(super) client: Client,
-    pub(super) support: Arc<OnceLock<ClientSupport>>,
+    pub(super) support: Arc<OnceLock<Arc<ClientSupport>>>,
     settings: watch::Sender<Settings>,
     /// The latest version of each document.
     documents: Arc<Mutex<HashMap<Url, watch::Sender<Snapshot>>>>,
@@ -41,6 +41,11 @@ impl Server {
         }
     }
 
+    /// Before the handshake, the client supports nothing.
+    pub(super) fn supports(&self, feature: impl FnOnce(&ClientSupport) -> bool) -> bool {
+        self.support.get().is_some_and(|support| feature(support))
+    }
+
     /// Returns the document's versions, which end when it is closed.
     pub(super) fn open(&self, item: TextDocumentItem) -> watch::Receiver<Snapshot> {
         let mut document = Document::new(item.text);
@@ -49,7 +54,7 @@ impl Server {
             uri: item.uri.clone(),
             version: item.version,
             document,
-            support: self.support.get().copied().unwrap_or_default(),
+            support: self.support.get().cloned().unwrap_or_default(),
         });
         self.documents().insert(item.uri, sender);
         receiver
@@ -73,7 +78,7 @@ impl Server {
         self.client.publish_diagnostics(uri.clone(), Vec::new(), None).await;
     }
 
-    /// Applies to the open documents and to later ones. Returns whether any open one changed.
+    /// Sets them for open and future documents. Returns whether an open document is affected.
     pub(super) fn set_settings(&self, settings: &Settings) -> bool {
         if self.settings.send_replace(settings.clone()) == *settings {
             return false;

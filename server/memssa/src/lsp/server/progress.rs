@@ -12,7 +12,7 @@ use tower_lsp::lsp_types::*;
 /// Work that ends sooner shows nothing, or the editor's status bar would flicker.
 const DELAY: Duration = Duration::from_millis(250);
 
-/// Shows until it is dropped. The work never waits for the client.
+/// A progress bar in the editor, which shows until this is dropped. The work never waits for it.
 pub(crate) struct Progress(watch::Sender<Option<u32>>);
 
 impl Progress {

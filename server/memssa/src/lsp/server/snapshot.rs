@@ -1,6 +1,7 @@
 //! One version of an open document, and the conversions between its offsets and LSP's positions.
 
 use std::ops;
+use std::sync::Arc;
 
 use memssa_ide::Document;
 use tower_lsp::lsp_types::{
@@ -15,7 +16,7 @@ pub(crate) struct Snapshot {
     pub(crate) uri: Url,
     pub(crate) version: i32,
     pub(crate) document: Document,
-    pub(crate) support: ClientSupport,
+    pub(crate) support: Arc<ClientSupport>,
 }
 
 impl Snapshot {
@@ -39,7 +40,7 @@ impl Snapshot {
         Range::new(self.position(range.start), self.position(range.end))
     }
 
-    /// An edit of this version alone, where the client can check that.
+    /// The edit names this version if the client allows that, so that it refuses a stale edit.
     pub(crate) fn edit(&self, edits: Vec<(ops::Range<usize>, String)>) -> WorkspaceEdit {
         let edits = edits.into_iter().map(|(range, text)| TextEdit::new(self.range(range), text));
         if !self.support.versioned_edits {

@@ -17,7 +17,7 @@ pub(super) fn read_body(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>>
             return Ok(None);
         }
         let header = String::from_utf8_lossy(&line).to_ascii_lowercase();
-        // After a length that was too short, the header follows the rest of that body.
+        // If the last message understated its length, the rest of its body precedes this header.
         if let Some((_, value)) = header.rsplit_once(LENGTH_HEADER) {
             length = value.trim().parse::<u64>().ok();
         } else if let Some(length) = length.filter(|_| header.trim().is_empty()) {

@@ -10,15 +10,29 @@
 mod framing;
 
 use std::panic::AssertUnwindSafe;
+use std::pin::pin;
 use std::sync::mpsc;
+use std::time::Duration;
 use std::{io, thread};
 
+use futures::future::{self, Either};
 use futures::{FutureExt, SinkExt, StreamExt};
 use serde::Serialize;
+use serde_json::{Value, json};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+use tokio::sync::oneshot;
+use tokio::task::JoinSet;
+use tokio::time::timeout;
 use tower::Service;
 use tower_lsp::jsonrpc::{Error, Id, Request, Response};
 use tower_lsp::{ClientSocket, LanguageServer, LspService};
+
+/// How many requests may be unanswered before later messages wait. Each holds a version of its
+/// document, and versions of a long function share little.
+const MOST_PENDING: usize = 64;
+
+/// How long the last messages may take to leave. A client that has stopped reading never takes them.
+const LAST_WRITE: Duration = Duration::from_secs(1);
 
 #[derive(Serialize)]
 #[serde(untagged)]
@@ -27,8 +41,8 @@ enum Message {
     Response(Response),
 }
 
-/// A message, or the reply to something that is not one.
-type Incoming = Result<Message, Response>;
+/// A request or notification, or the error response to something that is no message.
+type Incoming = Result<Request, Response>;
 
 /// The writer stops at `None`.
 type Outbox = mpsc::Sender<Option<Message>>;
@@ -38,10 +52,11 @@ pub(super) async fn serve(
     mut service: LspService<impl LanguageServer>,
     socket: ClientSocket,
 ) -> bool {
-    let (sender, mut inbox) = unbounded_channel();
-    thread::spawn(move || read_messages(&sender));
+    let (requests, mut inbox) = unbounded_channel();
+    let (responses, mut client_responses) = unbounded_channel();
+    let input_end = spawn_thread(move || read_messages(&requests, &responses)).shared();
     let (outbox, outgoing) = mpsc::channel();
-    let writer = thread::spawn(move || write_messages(&outgoing));
+    let output_end = spawn_thread(move || _ = write_messages(&outgoing));
 
     let (mut to_client, mut from_client) = socket.split();
     let forward_to = outbox.clone();
@@ -50,42 +65,84 @@ pub(super) async fn serve(
             _ = forward_to.send(Some(Message::Request(request)));
         }
     });
+    // Responses have a queue of their own, since the pending requests may be waiting for them.
+    tokio::spawn(async move {
+        while let Some(response) = client_responses.recv().await {
+            // This panics inside tower-lsp if the future that awaited the response was dropped.
+            _ = AssertUnwindSafe(from_client.send(response)).catch_unwind().await;
+        }
+    });
 
     let mut is_shut_down = false;
+    let mut pending = JoinSet::new();
     while let Some(incoming) = inbox.recv().await {
-        match incoming {
-            Err(refusal) => reply(&outbox, Some(refusal)),
-            // This panics inside tower-lsp if the future that awaited the reply was dropped.
-            Ok(Message::Response(response)) => {
-                _ = AssertUnwindSafe(from_client.send(response)).catch_unwind().await;
+        let request = match incoming {
+            Ok(request) => normalize(request),
+            Err(refusal) => {
+                reply(&outbox, Some(refusal));
+                continue;
             }
-            Ok(Message::Request(request)) => match (request.method(), request.id()) {
-                ("exit", _) => break,
-                // Some clients send `null` or `{}` as parameters, which tower-lsp refuses.
-                ("shutdown", Some(id)) => {
-                    let bare = Request::build("shutdown").id(id.clone()).finish();
-                    let response = answer(&mut service, bare).await;
-                    is_shut_down |= response.as_ref().is_some_and(Response::is_ok);
-                    reply(&outbox, response);
-                }
-                ("initialize", _) | (_, None) => {
-                    reply(&outbox, answer(&mut service, request).await)
-                }
-                (_, Some(_)) => {
-                    let mut response = Box::pin(answer(&mut service, request));
-                    if let Some(response) = response.as_mut().now_or_never() {
-                        reply(&outbox, response);
-                    } else {
-                        let outbox = outbox.clone();
-                        tokio::spawn(async move { reply(&outbox, response.await) });
-                    }
-                }
-            },
+        };
+        let is_shutdown = request.method() == "shutdown";
+        if is_shutdown || request.method() == "initialize" || request.id().is_none() {
+            let response = answer(&mut service, request).await;
+            is_shut_down |= is_shutdown && response.as_ref().is_some_and(Response::is_ok);
+            reply(&outbox, response);
+            continue;
+        }
+        make_room(&mut pending, input_end.clone()).await;
+        let mut response = Box::pin(answer(&mut service, request));
+        if let Some(response) = response.as_mut().now_or_never() {
+            reply(&outbox, response);
+        } else {
+            let outbox = outbox.clone();
+            pending.spawn(async move { reply(&outbox, response.await) });
         }
     }
     _ = outbox.send(None);
-    _ = writer.join();
+    _ = timeout(LAST_WRITE, output_end).await;
     is_shut_down
+}
+
+/// The future is ready when `work` has ended.
+fn spawn_thread(work: impl FnOnce() + Send + 'static) -> impl Future<Output = ()> {
+    let (sender, end) = oneshot::channel();
+    thread::spawn(move || {
+        work();
+        _ = sender.send(());
+    });
+    end.map(drop)
+}
+
+/// Waits until one more request may be pending. Once the input has ended, nobody wants the answers.
+async fn make_room(pending: &mut JoinSet<()>, input_end: impl Future<Output = ()>) {
+    while pending.try_join_next().is_some() {}
+    if pending.len() < MOST_PENDING {
+        return;
+    }
+    if matches!(future::select(pin!(pending.join_next()), pin!(input_end)).await, Either::Right(_))
+    {
+        pending.shutdown().await;
+    }
+}
+
+/// Rewrites the requests that tower-lsp would refuse for parameters that do not matter.
+fn normalize(request: Request) -> Request {
+    let Some(id) = request.id().cloned() else { return request };
+    match request.method() {
+        // Some clients send `null` or `{}` as parameters.
+        "shutdown" => Request::build("shutdown").id(id).finish(),
+        // The capabilities travel as `experimental`, the one field that stays plain JSON.
+        "initialize" => {
+            let given = request.params().unwrap_or(&Value::Null);
+            let params = json!({
+                "capabilities": {"experimental": given["capabilities"]},
+                "initializationOptions": given["initializationOptions"],
+            });
+            Request::build("initialize").id(id).params(params).finish()
+        }
+        _ => request,
+    }
 }
 
 /// Calls the handler. Every request gets a response, even if its handler panics.
@@ -112,17 +169,21 @@ fn reply(outbox: &Outbox, response: Option<Response>) {
     }
 }
 
-fn read_messages(inbox: &UnboundedSender<Incoming>) {
+/// Ends at `exit`, or with the input.
+fn read_messages(requests: &UnboundedSender<Incoming>, responses: &UnboundedSender<Response>) {
     let mut input = io::stdin().lock();
     while let Ok(Some(body)) = framing::read_body(&mut input) {
-        if inbox.send(decode(body)).is_err() {
-            break;
+        match decode(body) {
+            Ok(Message::Request(request)) if request.method() == "exit" => break,
+            Ok(Message::Request(request)) => _ = requests.send(Ok(request)),
+            Ok(Message::Response(response)) => _ = responses.send(response),
+            Err(refusal) => _ = requests.send(Err(refusal)),
         }
     }
 }
 
 /// Takes `body` by value to free it early: it may hold a whole document.
-fn decode(body: Vec<u8>) -> Incoming {
+fn decode(body: Vec<u8>) -> Result<Message, Response> {
     let value = framing::parse_body(&body)
         .map_err(|_| Response::from_error(Id::Null, Error::parse_error()))?;
     let id = value.get("id").and_then(|id| serde_json::from_value(id.clone()).ok());
