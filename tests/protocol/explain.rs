@@ -69,4 +69,10 @@ fn a_source_line_is_found_from_the_folder_of_the_ir() {
     let found = client.request_at("memssa/sourceLine", line as u32, 0);
     assert_eq!(found, json!([{"uri": "file:///brighten.c", "range": range((4, 21), (4, 21))}]));
     assert_eq!(client.request_at("memssa/sourceLine", 0, 0), Value::Null);
+
+    let position = json!({"line": 4, "character": 21});
+    let origin = json!({"file": "brighten.c", "directory": ".", "position": position});
+    assert_eq!(client.request_at("memssa/sourceOrigin", line as u32, 0), origin);
+    let reason = json!({"reason": "This line has no instruction."});
+    assert_eq!(client.request_at("memssa/sourceOrigin", 0, 0), reason);
 }

@@ -27,6 +27,18 @@ fn the_outline_nests_blocks_in_their_function() {
 }
 
 #[test]
+fn the_outline_can_lead_with_the_authors_names() {
+    let nested = json!({"documentSymbol": {"hierarchicalDocumentSymbolSupport": true}});
+    let options = json!({"demangledOutline": true});
+    let mut client = Client::start_with(
+        json!({"capabilities": {"textDocument": nested}, "initializationOptions": options}),
+    );
+    client.open("declare void @f()\ndeclare void @_ZNK3gfx5Image5tallyEPi(ptr, ptr)\n");
+    let outline = client.request("textDocument/documentSymbol", document());
+    assert_eq!(fields(&outline, "name"), ["@f", "Image::tally @_ZNK3gfx5Image5tallyEPi"]);
+}
+
+#[test]
 fn the_outline_is_flat_for_a_client_that_cannot_nest() {
     let outline = Client::with_text(DIAMOND).request("textDocument/documentSymbol", document());
     assert_eq!(fields(&outline, "containerName"), ["", "", "", "@_Z1fb", "@_Z1fb", "@_Z1fb"]);

@@ -28,3 +28,10 @@ pub use features::motion::{Move, OptimizeOptions, Pass};
 pub use features::outline::{OutlineEntry, OutlineKind, SearchResult};
 pub use features::print::{PrintFormat, PrintMode, PrintOptions};
 pub use features::references::Occurrence;
+
+/// For the other crates of `memssa`. Any release may change it.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::features::outline::short_name_of;
+    pub use crate::features::source_line::source_line;
+}

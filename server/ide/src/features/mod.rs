@@ -12,3 +12,4 @@ pub(crate) mod outline;
 pub(crate) mod print;
 pub(crate) mod references;
 mod rename;
+pub(crate) mod source_line;

@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
-use ir_grammar::{ItemKind, Name};
+use ir_grammar::{Identifier, ItemKind, Name};
 
 use crate::Document;
 use crate::base::demangle::demangle;
 use crate::base::document::ItemRef;
 use crate::base::function::FunctionView;
+use crate::base::names::short_name;
 
-/// Editors ask for the outline after every edit, and only parsing finds blocks. A longer document
-/// has more of them than an editor will show.
+/// A longer document's outline has no blocks. Finding them takes parsing, and editors ask for the
+/// outline after every edit.
 const LONGEST_WITH_BLOCKS: usize = 1 << 20;
 const UNTITLED: &str = "(module)";
 
@@ -114,7 +115,7 @@ impl Document {
             };
             let line = item.text().lines().next().unwrap_or_default();
             let start = item.range().start;
-            // A pass's banner is followed by the module's own.
+            // In a log, the module's own banner follows that of the pass. Only the first opens a part.
             if item.part().heading().is_some_and(|heading| heading.slot.key == item.slot.key) {
                 let title = if banner.title.trim().is_empty() { UNTITLED } else { banner.title };
                 current.range.end = start.saturating_sub(1).max(current.focus.end);
@@ -127,6 +128,12 @@ impl Document {
         parts.retain(|part| !part.children.is_empty());
         if parts.len() == 1 { parts.remove(0).children } else { parts }
     }
+}
+
+/// What the author calls an entry whose symbol is mangled, such as `Image::tally`.
+pub fn short_name_of(entry: &OutlineEntry) -> Option<String> {
+    entry.demangled.as_ref()?;
+    Identifier::from_spelling(entry.name.strip_prefix('@')?).text().map(short_name)
 }
 
 fn part(name: String, focus: Range<usize>) -> OutlineEntry {

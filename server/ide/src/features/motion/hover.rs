@@ -5,7 +5,9 @@ use memssa_analysis::internal::clobbers_unless_cancelled;
 use memssa_analysis::motion::{Action, Attempt, Editor, Landmark};
 use memssa_analysis::mssa::{MemorySsa, Mode, Printer};
 
+use super::Ties;
 use super::prose::Prose;
+use super::rewrite::relabelled;
 use crate::Markup;
 use crate::base::function::FunctionView;
 use crate::base::markup::Inline;
@@ -66,7 +68,8 @@ pub(crate) fn describe_hoisting(
 
 /// Compares with a graph that is built afresh, since that is what the hints would show.
 fn changed_annotations(function: &FunctionView<'_>, editor: &Editor) -> Vec<Vec<Inline>> {
-    let (moved, flow, document) = (editor.function(), editor.flow(), function.item.document);
+    let (flow, document) = (editor.flow(), function.item.document);
+    let moved = &*relabelled(function, editor, Ties::of(document).has_block_addresses);
     let ssa = MemorySsa::new(moved, flow);
     let (limit, cancellation) = (document.settings.check_limit, &document.cancellation);
     let clobbers =

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use memssa_ide::Document;
 use tower_lsp::jsonrpc::Result;
-use tower_lsp::lsp_types::{self, Location, Position, TextDocumentPositionParams, Url};
+use tower_lsp::lsp_types::{Location, TextDocumentPositionParams};
 
 use crate::lsp::server::Server;
 
@@ -30,20 +30,6 @@ pub(super) async fn writers(server: &Server, place: Place) -> Locations {
         Some(document.writers(offset)?.into_iter().map(|it| it.focus).collect())
     };
     locate(server, place, find).await
-}
-
-pub(super) async fn source_line(server: &Server, place: Place) -> Locations {
-    let job = server.query_at(place, |snapshot, offset| {
-        let frame = snapshot.document.source_frame(snapshot.document.nearest_code(offset))?;
-        // A relative path starts where the compiler ran, which is most often where the IR lies.
-        let folder = snapshot.uri.to_file_path().ok().and_then(|it| Some(it.parent()?.to_owned()));
-        let path = folder.unwrap_or_default().join(&frame.directory).join(&frame.file);
-        // `Url::parse` resolves each `..`, which `from_file_path` keeps.
-        let uri = Url::parse(Url::from_file_path(path).ok()?.as_str()).ok()?;
-        let start = Position::new(frame.line - 1, frame.column.saturating_sub(1));
-        Some(vec![Location::new(uri, lsp_types::Range::new(start, start))])
-    });
-    job.await
 }
 
 pub(super) async fn annotated_function(server: &Server, place: Place) -> Result<Option<String>> {

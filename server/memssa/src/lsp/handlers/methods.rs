@@ -7,7 +7,7 @@ use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
 use super::{
     accesses, capabilities, code_actions, commands, definition, diagnostics, disassemble, explain,
-    graph, hints, hover, large_files, outline, references, rename, settings,
+    graph, hints, hover, large_files, outline, references, rename, settings, source_line,
 };
 use crate::lsp::server::Server;
 
@@ -17,7 +17,8 @@ pub(crate) fn service() -> (LspService<Server>, ClientSocket) {
         .custom_method("memssa/definingAccess", accesses::defining_access)
         .custom_method("memssa/clobber", accesses::clobber)
         .custom_method("memssa/writers", accesses::writers)
-        .custom_method("memssa/sourceLine", accesses::source_line)
+        .custom_method("memssa/sourceLine", source_line::location)
+        .custom_method("memssa/sourceOrigin", source_line::origin)
         .custom_method("memssa/annotatedFunction", accesses::annotated_function)
         .custom_method("memssa/graph", graph::graph)
         .custom_method("memssa/graphPage", graph::page)

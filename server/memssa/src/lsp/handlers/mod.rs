@@ -21,5 +21,6 @@ mod outline;
 mod references;
 mod rename;
 mod settings;
+mod source_line;
 
 pub(super) use self::methods::service;

@@ -2,6 +2,7 @@
 
 #![expect(deprecated, reason = "symbols cannot be built without their field `deprecated`")]
 
+use memssa_ide::internal::short_name_of;
 use memssa_ide::{OutlineEntry, OutlineKind};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
@@ -30,8 +31,8 @@ pub(super) async fn search(
         let query = query.clone();
         let job = server.query(&uri, move |snapshot| {
             let mut results = snapshot.document.search(&query);
-            // Short names first, since a long mangled one matches nearly any query.
-            results.sort_by_key(|it| it.entry.name.len());
+            // A long mangled name holds the letters of nearly any query, somewhere.
+            results.sort_by_cached_key(|it| (!holds(&it.entry, &query), it.entry.name.len()));
             let symbols = results.into_iter().take(MOST_RESULTS).map(|it| {
                 let symbol =
                     flat(snapshot, &snapshot.support.search_kinds, &it.entry, it.part.as_deref());
@@ -47,6 +48,11 @@ pub(super) async fn search(
     Ok(Some(symbols))
 }
 
+/// Whether `query` is part of the entry's name in one piece.
+fn holds(entry: &OutlineEntry, query: &str) -> bool {
+    entry.demangled.iter().chain([&entry.name]).any(|name| name.contains(query))
+}
+
 pub(super) fn folds(snapshot: &Snapshot) -> Option<Vec<FoldingRange>> {
     let folds = snapshot.document.folds().into_iter().map(|[first, last]| FoldingRange {
         start_line: first as u32,
@@ -58,7 +64,10 @@ pub(super) fn folds(snapshot: &Snapshot) -> Option<Vec<FoldingRange>> {
 
 fn nested(snapshot: &Snapshot, entries: Vec<OutlineEntry>) -> Vec<DocumentSymbol> {
     let symbols = entries.into_iter().map(|entry| DocumentSymbol {
-        name: entry.name,
+        name: match snapshot.support.demangled_outline {
+            true => searchable_name(&entry),
+            false => entry.name,
+        },
         detail: entry.demangled,
         kind: kind(&snapshot.support.outline_kinds, entry.kind),
         tags: None,
@@ -68,6 +77,14 @@ fn nested(snapshot: &Snapshot, entries: Vec<OutlineEntry>) -> Vec<DocumentSymbol
         children: (!entry.children.is_empty()).then(|| nested(snapshot, entry.children)),
     });
     symbols.collect()
+}
+
+/// Such as `Image::tally @_ZN5Image5tallyEv`, so that a search finds it by either name.
+fn searchable_name(entry: &OutlineEntry) -> String {
+    match short_name_of(entry) {
+        Some(short) => format!("{short} {}", entry.name),
+        None => entry.name.clone(),
+    }
 }
 
 fn flatten(

@@ -6,9 +6,10 @@
 mod names;
 mod spelling;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use ir_grammar::{BlockId, Id, Span, ValueId};
+use ir_grammar::{BlockId, Function, Id, Span, ValueId};
 use memssa_analysis::motion::Editor;
 
 use self::names::Names;
@@ -25,12 +26,7 @@ pub(super) fn patches(
     keeps_numbers: bool,
 ) -> Vec<Patch> {
     let (text, old, new) = (function.item.text(), function.ir(), editor.function());
-    // A new block is a preheader, and stands just above its header.
-    let mut layout: Vec<_> = new.blocks.ids().collect();
-    layout.sort_by_key(|&block| match old.blocks.get(block) {
-        Some(_) => (block, true),
-        None => (new.successors(block)[0], false),
-    });
+    let layout = layout(old, new);
     let names = Names::new(&function.parsed, editor, &layout, keeps_numbers);
     let is_crlf = text.find('\n').is_some_and(|end| text[..end].ends_with('\r'));
     let mut writer = Writer {
@@ -63,6 +59,33 @@ pub(super) fn patches(
         touches
     });
     patches
+}
+
+/// The changed function, with its blocks named as [`patches`] would write them.
+pub(super) fn relabelled<'a>(
+    function: &FunctionView<'_>,
+    editor: &'a Editor,
+    keeps_numbers: bool,
+) -> Cow<'a, Function> {
+    let mut new = Cow::Borrowed(editor.function());
+    let layout = layout(function.ir(), &new);
+    let names = Names::new(&function.parsed, editor, &layout, keeps_numbers);
+    for block in layout {
+        if *names.block(block) != new.blocks[block].name {
+            new.to_mut().blocks[block].name = names.block(block).clone();
+        }
+    }
+    new
+}
+
+/// The blocks in text order. A new block is a preheader, and stands just above its header.
+fn layout(old: &Function, new: &Function) -> Vec<BlockId> {
+    let mut layout: Vec<_> = new.blocks.ids().collect();
+    layout.sort_by_key(|&block| match old.blocks.get(block) {
+        Some(_) => (block, true),
+        None => (new.successors(block)[0], false),
+    });
+    layout
 }
 
 /// A range of `text`, with the patches inside it.

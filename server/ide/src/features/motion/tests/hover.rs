@@ -28,6 +28,20 @@ fn a_free_load_names_the_annotations_that_would_change() {
 }
 
 #[test]
+fn a_label_that_the_move_renumbers_counts_as_a_change() {
+    check(
+        "br label %1
+         1: store i32 0, ptr @b
+         %2 = lo$0ad i32, ptr @a
+         br i1 %c, label %1, label %3
+         3: ret i32 %2",
+        expect![[r#"
+            Can be hoisted out of the loop at %1. That would change:
+            - line 3: `2 = MemoryPhi({%0,liveOnEntry},{%1,1})` to `2 = MemoryPhi({%0,liveOnEntry},{%2,1})`"#]],
+    );
+}
+
+#[test]
 fn a_blocked_load_names_the_line() {
     check(
         "e: br label %loop\nloop: %x = lo$0ad i32, ptr %p\ncall void @anything()  br label %loop",

@@ -1,0 +1,56 @@
+//! From an instruction to the line of source that it comes from.
+
+use memssa_ide::SourceFrame;
+use memssa_ide::internal::source_line;
+use serde::Serialize;
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::{Location, Position, Range, TextDocumentPositionParams, Url};
+
+use crate::lsp::server::Server;
+
+/// The place as the compiler recorded it, for a client that looks for the file itself.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(super) enum Origin {
+    Known { file: String, directory: String, position: Position },
+    Unknown { reason: &'static str },
+}
+
+/// `memssa/sourceOrigin`.
+pub(super) async fn origin(
+    server: &Server,
+    place: TextDocumentPositionParams,
+) -> Result<Option<Origin>> {
+    let job = server.query_at(place, |snapshot, offset| {
+        Some(match source_line(&snapshot.document, offset) {
+            Ok(frame) => Origin::Known {
+                position: position(&frame),
+                file: frame.file,
+                directory: frame.directory,
+            },
+            Err(reason) => Origin::Unknown { reason },
+        })
+    });
+    job.await
+}
+
+/// `memssa/sourceLine`.
+pub(super) async fn location(
+    server: &Server,
+    place: TextDocumentPositionParams,
+) -> Result<Option<Vec<Location>>> {
+    let job = server.query_at(place, |snapshot, offset| {
+        let frame = source_line(&snapshot.document, offset).ok()?;
+        // A relative path starts where the compiler ran, which is most often where the IR lies.
+        let folder = snapshot.uri.to_file_path().ok().and_then(|it| Some(it.parent()?.to_owned()));
+        let path = folder.unwrap_or_default().join(&frame.directory).join(&frame.file);
+        // `Url::parse` resolves each `..`, which `from_file_path` keeps.
+        let uri = Url::parse(Url::from_file_path(path).ok()?.as_str()).ok()?;
+        Some(vec![Location::new(uri, Range::new(position(&frame), position(&frame)))])
+    });
+    job.await
+}
+
+fn position(frame: &SourceFrame) -> Position {
+    Position::new(frame.line - 1, frame.column.saturating_sub(1))
+}
