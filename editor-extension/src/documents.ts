@@ -22,3 +22,7 @@ export function activeIrEditor(): vscode.TextEditor {
   }
   return editor;
 }
+
+export function baseName(file: vscode.Uri): string {
+  return file.path.slice(file.path.lastIndexOf("/") + 1);
+}

@@ -6,7 +6,8 @@ import { registerBitcode } from "./bitcode";
 import { command } from "./command";
 import { openExample } from "./example";
 import { registerGraph } from "./graph";
-import { registerLargeFiles } from "./large-files";
+import { registerFunctionViews } from "./large-files/functions";
+import { registerOffers } from "./large-files/offers";
 import { registerNavigation } from "./navigation";
 import { Server } from "./server";
 
@@ -20,7 +21,8 @@ export function activate(context: vscode.ExtensionContext): void {
     command("openExample", () => openExample(context)),
     ...registerNavigation(server),
     ...registerGraph(server),
-    ...registerLargeFiles(server),
+    ...registerFunctionViews(server),
+    ...registerOffers(),
     ...registerBitcode(server),
   );
 }

@@ -7,12 +7,13 @@ import { command } from "./command";
 import { activeIrEditor } from "./documents";
 import * as requests from "./requests";
 import type { Server } from "./server";
+import { findSource } from "./sources";
 
 type Request<Result> = lsp.RequestType<lsp.TextDocumentPositionParams, Result | null, void>;
+type Action = "goToLocations" | "peekLocations";
 
 const NO_ACCESS = "This line has no memory access.";
 const NO_WRITERS = "This line has no load, store or call that can be reached.";
-const NO_SOURCE = "This line has no debug location. Compile with -g.";
 const STATUS_MS = 3000;
 
 export function registerNavigation(server: Server): vscode.Disposable[] {
@@ -21,12 +22,12 @@ export function registerNavigation(server: Server): vscode.Disposable[] {
     command("goToDefiningAccess", () => visit(server, requests.DEFINING_ACCESS, NO_ACCESS)),
     command("goToClobber", () => visit(server, requests.CLOBBER, NO_ACCESS)),
     command("showWriters", () => visit(server, requests.WRITERS, NO_WRITERS, "peekLocations")),
-    command("goToSourceLine", () => visit(server, requests.SOURCE_LINE, NO_SOURCE)),
+    command("goToSourceLine", () => goToSourceLine(server)),
     command("copyFunction", () => copyFunction(server)),
   ];
 }
 
-/** The server attaches this to the numbers in hints, so its arguments are plain JSON. */
+/** The server attaches this to the numbers in hints and to links in hovers, so its arguments are plain JSON. */
 async function goTo(uri: string, { line, character }: lsp.Position): Promise<void> {
   const selection = new vscode.Range(line, character, line, character);
   await vscode.window.showTextDocument(vscode.Uri.parse(uri), { selection });
@@ -44,25 +45,44 @@ async function askAtCursor<Result>(
   );
 }
 
-/** As F12 does, it lists several locations, and says `ifNone` at the cursor. It may list one too. */
 async function visit(
   server: Server,
   request: Request<lsp.Location[]>,
   ifNone: string,
-  action: "goToLocations" | "peekLocations" = "goToLocations",
+  action?: Action,
 ): Promise<void> {
   const editor = activeIrEditor();
   const found = (await askAtCursor(server, request, editor)) ?? [];
   const { protocol2CodeConverter: converter } = await server.running();
   const locations = found.map((location) => converter.asLocation(location));
-  const cursor = [editor.document.uri, editor.selection.active];
-  await vscode.commands.executeCommand(
-    `editor.action.${found.length > 0 ? action : "goToLocations"}`,
-    ...cursor,
-    locations,
-    "peek",
-    ifNone,
-  );
+  await show(editor, locations, ifNone, action);
+}
+
+/** Goes to one location or lists several, as F12 does. With none, it says `ifNone` at the cursor. */
+async function show(
+  { document, selection }: vscode.TextEditor,
+  locations: vscode.Location[],
+  ifNone: string,
+  action: Action = "goToLocations",
+): Promise<void> {
+  const name = `editor.action.${locations.length > 0 ? action : "goToLocations"}`;
+  const cursor = [document.uri, selection.active];
+  await vscode.commands.executeCommand(name, ...cursor, locations, "peek", ifNone);
+}
+
+async function goToSourceLine(server: Server): Promise<void> {
+  const editor = activeIrEditor();
+  const origin = await askAtCursor(server, requests.SOURCE_ORIGIN, editor);
+  if (origin === null) return;
+  if ("reason" in origin) return show(editor, [], origin.reason);
+  const { directory, file, position } = origin;
+  const start = new vscode.Position(position.line, position.character);
+  const files = await findSource(editor.document, origin);
+  const missing =
+    `This comes from line ${position.line + 1} of ${file}, compiled in "${directory}". ` +
+    "That file is neither there nor in the workspace.";
+  const locations = files.map((it) => new vscode.Location(it, start));
+  await show(editor, locations, missing);
 }
 
 async function copyFunction(server: Server): Promise<void> {

@@ -11,8 +11,17 @@ type Place = lsp.TextDocumentPositionParams;
 export const DEFINING_ACCESS = request<Place, lsp.Location[] | null>("definingAccess");
 export const CLOBBER = request<Place, lsp.Location[] | null>("clobber");
 export const WRITERS = request<Place, lsp.Location[] | null>("writers");
-export const SOURCE_LINE = request<Place, lsp.Location[] | null>("sourceLine");
 export const ANNOTATED_FUNCTION = request<Place, string | null>("annotatedFunction");
+
+/** As the compiler recorded it. */
+export interface SourceFile {
+  directory: string;
+  file: string;
+}
+
+type Origin = (SourceFile & { position: lsp.Position }) | { reason: string };
+
+export const SOURCE_ORIGIN = request<Place, Origin | null>("sourceOrigin");
 
 export interface FunctionEntry {
   name: string;

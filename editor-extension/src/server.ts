@@ -31,7 +31,6 @@ export class Server {
       vscode.workspace.onDidOpenTextDocument(startFor),
       vscode.workspace.onDidChangeConfiguration((change) => {
         if (this.client && change.affectsConfiguration(PATH_SETTING)) void this.restart();
-        else if (change.affectsConfiguration("memssa")) void this.announceSettings();
       }),
     );
   }
@@ -68,13 +67,6 @@ export class Server {
     this.subscriptions.dispose();
   }
 
-  /** The server answers this by asking for the settings. */
-  private async announceSettings(): Promise<void> {
-    const client = await this.client;
-    if (!client?.isRunning()) return;
-    await client.sendNotification(lsp.DidChangeConfigurationNotification.type, { settings: null });
-  }
-
   private async start(): Promise<lsp.LanguageClient | undefined> {
     const chosen = vscode.workspace.getConfiguration().get<string>(PATH_SETTING, "");
     const command = chosen === "" ? await this.bundledServer() : chosen;
@@ -107,8 +99,11 @@ export class Server {
       documentSelector: IR_DOCUMENTS,
       outputChannel: this.log,
       middleware: MIDDLEWARE,
+      markdown: { isTrusted: { enabledCommands: ["memssa.goTo"] } },
       initializationOptions: () => ({
         clientCommands: true,
+        commandLinks: true,
+        demangledOutline: true,
         memssa: vscode.workspace.getConfiguration().get("memssa"),
       }),
       errorHandler: {

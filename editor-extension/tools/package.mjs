@@ -57,7 +57,7 @@ async function pack(server, vsix) {
   });
   fs.copyFileSync(server, path.join(dist, isWindows ? "memssa.exe" : "memssa"));
   fs.copyFileSync(path.join(repository, "LICENSE"), path.join(dist, "LICENSE.txt"));
-  for (const file of ["images", "examples/brighten.ll"]) {
+  for (const file of ["images", "examples/brighten.ll", "examples/brighten.c"]) {
     fs.cpSync(path.join(repository, "docs", file), path.join(dist, file), { recursive: true });
   }
   fs.writeFileSync(path.join(dist, "README.md"), page());

@@ -2,6 +2,8 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
 
 import { eventually, read, test } from "./harness/index.mjs";
 
@@ -24,14 +26,46 @@ test("bitcode opens read-only with hints, and follows its file", async (vscode) 
   });
 });
 
-test("an llvm-dis that is not there is named in a message", async (vscode) => {
+test("a hover in a view of bitcode has links", async (vscode) => {
+  await vscode.choose("100% é.bc", assemble(BRIGHTEN));
+  await vscode.seeLine(/%4 = load.* MemoryUse/);
+  await vscode.goToMark(BRIGHTEN, "%4 = lo$0ad");
+  await vscode.followHoverLink(/1 = MemoryDef/);
+  await vscode.seeCursorAtMark(BRIGHTEN, "$0store i32 %inc");
+  await vscode.activeTab("100% é.bc.ll");
+});
+
+test("bitcode from git's history shows that revision", async (vscode) => {
+  const git = (...words) => execFileSync("git", words, { cwd: vscode.folder });
+  vscode.write("revised.bc", assemble(BRIGHTEN.replace("@brighten", "@committed")));
+  git("init", "--quiet");
+  git("add", "revised.bc");
+  git("-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "--quiet", "-m", "Add");
+  try {
+    vscode.write("revised.bc", assemble(BRIGHTEN));
+    vscode.configure({ "git.enabled": true });
+    await vscode.command("View: Show Source Control");
+    const change = vscode.page.locator(".scm-view .monaco-list-row", { hasText: "revised.bc" });
+    await change.click({ button: "right" });
+    await vscode.page.getByRole("menuitem", { name: "Open File (HEAD)" }).click({ delay: 300 });
+    await vscode.activeTab("revised.bc (git).ll");
+    await vscode.seeLine(/define.*@committed[^]*MemoryUse/);
+  } finally {
+    await vscode.command("View: Toggle Primary Side Bar Visibility");
+    fs.rmSync(path.join(vscode.folder, ".git"), { recursive: true });
+  }
+});
+
+test("an llvm-dis that is not there is named, with its setting", async (vscode) => {
   vscode.configure({ "memssa.llvmDis.path": "absent-llvm-dis" });
   // Nothing shows when VS Code has noticed the setting.
   let attempt = 0;
   await eventually(async () => {
     await vscode.command("View: Close All Editor Groups");
     await vscode.choose(`unread-${attempt++}.bc`, assemble(BRIGHTEN));
-    const toast = vscode.page.locator(".notification-toast", { hasText: "absent-llvm-dis" });
+    const toast = vscode.page.locator(".notification-toast", {
+      hasText: /memssa\.llvmDis\.path.*absent-llvm-dis/,
+    });
     await toast.first().waitFor({ timeout: 3000 });
   });
 });

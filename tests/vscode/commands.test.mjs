@@ -52,20 +52,15 @@ test("Show Writers lists the writers of a load, and leads to one", async (vscode
   await vscode.editor.getByText("This line has no load, store or call").waitFor();
 });
 
-test("Go to Source Line opens the line that a load comes from", async (vscode) => {
-  const source = read("docs/examples/brighten.c");
-  vscode.write("brighten.c", source);
-  await vscode.open("source.ll", BRIGHTEN);
-  await vscode.seeLine(/%4 = load.* MemoryUse/);
-  await vscode.goToMark(BRIGHTEN, "$0  %4 = load");
-  await vscode.contextMenu("Go to Source Line");
-  await vscode.activeTab("brighten.c");
-  await vscode.seeCursorAtMark(source, "b->$0bias");
-
-  await vscode.open("bare.ll", TWO_GLOBALS);
-  await vscode.goToMark(TWO_GLOBALS, "$0store i32 1");
-  await vscode.command("memssa: Go to Source Line");
-  await vscode.editor.getByText("This line has no debug location.").waitFor();
+test("Go to Clobber on a phi's label lists the incoming accesses", async (vscode) => {
+  await vscode.open("phi.ll", BRIGHTEN);
+  await vscode.seeLine(/MemoryPhi/);
+  await vscode.goToMark(BRIGHTEN, "for.$0body:");
+  await vscode.command("memssa: Go to Clobber");
+  const rows = vscode.page.locator(".reference-zone-widget .monaco-list-row");
+  await eventually(async () => {
+    assert.match((await rows.allInnerTexts()).join("\n"), /@brighten.*\n.*store i8 %conv4/);
+  });
 });
 
 test("a function is copied with its annotations", async (vscode) => {
@@ -126,4 +121,28 @@ test("an untitled buffer gets hints", async (vscode) => {
   await vscode.pick("LLVM IR");
   await vscode.page.keyboard.insertText(TWO_GLOBALS);
   await vscode.seeLine(/3 = MemoryDef\(2\)/);
+});
+
+test("a pasted function is known for IR", async (vscode) => {
+  const definition = TWO_GLOBALS.slice(TWO_GLOBALS.indexOf("define"));
+  for (const text of [definition, `; Function Attrs: nounwind\n${definition}`]) {
+    await vscode.command("File: New Untitled Text File");
+    await vscode.seeNoLine(/define/);
+    await vscode.page.evaluate((it) => navigator.clipboard.writeText(it), text);
+    await vscode.page.keyboard.press("Control+V");
+    await vscode.seeLine(/3 = MemoryDef\(2\)/);
+  }
+});
+
+test("Go to Symbol finds a function by the name that its author gave it", async (vscode) => {
+  const text = `${TWO_GLOBALS}define void @_ZNK5Image5tallyEPi() {\n  ret void\n}\n`;
+  await vscode.open("symbols.ll", text);
+  await vscode.seeLine(/MemoryDef/);
+  for (const command of ["Go to Symbol in Editor...", "Go to Symbol in Workspace..."]) {
+    await vscode.goTo(1, 1);
+    await vscode.command(command);
+    await vscode.page.keyboard.type("Image::tally");
+    await vscode.pick("Image::tally");
+    await vscode.seeCursor(9);
+  }
 });

@@ -1,4 +1,4 @@
-// A file that VS Code hides from extensions.
+// Files in which VS Code draws no hints, or which it hides from extensions.
 
 import { read, test } from "./harness/index.mjs";
 
@@ -22,4 +22,25 @@ test("a function of a file over 50 MB opens with hints", async (vscode) => {
   await vscode.command("memssa: Open a Function of a Large File");
   await vscode.pick("Foo::bar()");
   await vscode.seeLine(/define void @_ZN3Foo3barEv/);
+});
+
+test("a file of over 300,000 lines gets an offer, and then its hints", async (vscode) => {
+  await vscode.open("long.ll", read("docs/examples/brighten.ll") + ";\n".repeat(300_000));
+  const message = await vscode.notification(/long\.ll is so large/);
+  await message.getByRole("button", { name: "Open a Function" }).waitFor();
+  await vscode.seeNoLine(/MemoryUse/);
+  await message.getByRole("button", { name: "Show Hints" }).click();
+  await vscode.seeLine(/%0 = load i64.* MemoryUse\(liveOnEntry\)/);
+});
+
+test("a function is read again from a file that has changed", async (vscode) => {
+  const store = (value) => `define void @f(ptr %p) {\n  store i8 ${value}, ptr %p\n  ret void\n}\n`;
+  await vscode.open("changing.ll", store(1));
+  for (const value of [1, 2]) {
+    vscode.write("changing.ll", store(value));
+    await vscode.command("memssa: Open a Function of a Large File");
+    await vscode.pick("@f");
+    await vscode.activeTab("@f in changing.ll");
+    await vscode.seeLine(new RegExp(`store i8 ${value}.* MemoryDef`));
+  }
 });

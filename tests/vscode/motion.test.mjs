@@ -24,7 +24,8 @@ test("a hoist changes the text and the hints, and one undo takes it back", async
   await vscode.goToMark(SCALE, "%factor = lo$0ad");
   await vscode.hover(/Can be hoisted/);
 
-  await refactoring(vscode, /Hoist .*%factor/);
+  const row = await refactoring(vscode, /Hoist .*%factor/);
+  assert.doesNotMatch(await row.innerText(), /`/);
 
   await vscode.page.keyboard.press("Enter");
   await vscode.seeLine(

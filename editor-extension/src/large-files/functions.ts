@@ -1,53 +1,45 @@
-// VS Code hides a file over 50 MB from extensions. The server reads it from disk instead, and we
-// show one function at a time.
+// One function of a file at a time. The server reads the file from disk.
 
 import * as vscode from "vscode";
 
-import { command } from "./command";
-import { FUNCTION_SCHEME } from "./documents";
-import { EXTRACT_FUNCTION, type FunctionInFile, LIST_FUNCTIONS } from "./requests";
-import type { Server } from "./server";
+import { bitcodeOf } from "../bitcode";
+import { command } from "../command";
+import { baseName, FUNCTION_SCHEME, VIEW_SCHEME } from "../documents";
+import { EXTRACT_FUNCTION, type FunctionInFile, LIST_FUNCTIONS } from "../requests";
+import type { Server } from "../server";
+import { Views } from "../views";
 
-const LARGEST_SHARED_FILE = 50 * 1024 * 1024;
 const LONGEST_TITLE = 40;
 
-export function registerLargeFiles(server: Server): vscode.Disposable[] {
-  const offerFor = (tab: vscode.Tab | undefined) => void offer(fileOf(tab));
-  offerFor(vscode.window.tabGroups.activeTabGroup.activeTab);
+export function registerFunctionViews(server: Server): vscode.Disposable[] {
+  const views = new Views({
+    scheme: FUNCTION_SCHEME,
+    file: (view) => vscode.Uri.parse(fromView(view).uri),
+    read: (view) => server.request(EXTRACT_FUNCTION, fromView(view)),
+  });
   return [
-    vscode.window.tabGroups.onDidChangeTabs(({ opened }) => {
-      opened.forEach(offerFor);
-    }),
-    command("openFunction", (file?: vscode.Uri) => openFunction(server, file)),
-    vscode.workspace.registerTextDocumentContentProvider(FUNCTION_SCHEME, {
-      provideTextDocumentContent: (view) => server.request(EXTRACT_FUNCTION, fromView(view)),
-    }),
+    vscode.Disposable.from(views),
+    command("openFunction", (file?: vscode.Uri) => openFunction(server, views, file)),
   ];
 }
 
-/** The IR file that a tab shows. A large one has no editor that we could ask. */
-function fileOf(tab: vscode.Tab | undefined): vscode.Uri | undefined {
+/** The file on disk from which the functions of a document can be read. */
+export function fileBehind(shown: vscode.Uri): vscode.Uri | undefined {
+  const file = shown.scheme === VIEW_SCHEME ? bitcodeOf(shown) : shown;
+  return file.scheme === "file" ? file : undefined;
+}
+
+/** The IR that a tab shows, by its name. A file over 50 MB has no document that we could ask. */
+export function irInTab(tab: vscode.Tab | undefined): vscode.Uri | undefined {
   if (!(tab?.input instanceof vscode.TabInputText)) return undefined;
-  const { uri } = tab.input;
-  return uri.scheme === "file" && uri.path.endsWith(".ll") ? uri : undefined;
+  return tab.input.uri.path.endsWith(".ll") ? tab.input.uri : undefined;
 }
 
-async function offer(file: vscode.Uri | undefined): Promise<void> {
-  if (!file) return;
-  const size = await vscode.workspace.fs.stat(file).then(
-    (stat) => stat.size,
-    () => 0,
-  );
-  if (size <= LARGEST_SHARED_FILE) return;
-  const message =
-    `VS Code hides files over 50 MB from extensions, so ${baseName(file)} gets no MemorySSA hints. ` +
-    "You can read its functions one at a time, with hints.";
-  if (await vscode.window.showInformationMessage(message, "Open a Function")) {
-    await vscode.commands.executeCommand("memssa.openFunction", file);
-  }
-}
-
-async function openFunction(server: Server, given: vscode.Uri | undefined): Promise<void> {
+async function openFunction(
+  server: Server,
+  views: Views,
+  given: vscode.Uri | undefined,
+): Promise<void> {
   const file = given ?? (await chooseFile());
   if (!file) return;
   const uri = file.toString();
@@ -65,19 +57,18 @@ async function openFunction(server: Server, given: vscode.Uri | undefined): Prom
     placeHolder: `A function of ${baseName(file)}`,
     matchOnDescription: true,
   });
-  if (!choice) return;
+  if (choice) await views.show(toView(choice.target, choice.label), headerLine);
+}
 
-  const document = await vscode.workspace.openTextDocument(toView(choice.target, choice.label));
-  const header = document.positionAt(document.getText().search(/^\s*?define\b/m));
-  const editor = await vscode.window.showTextDocument(document, { preview: false });
-  editor.selection = new vscode.Selection(header, header);
-  editor.revealRange(editor.selection, vscode.TextEditorRevealType.AtTop);
+function headerLine(text: string): number {
+  const line = text.split("\n").findIndex((it) => /^\s*define\b/.test(it));
+  return Math.max(line, 0);
 }
 
 async function chooseFile(): Promise<vscode.Uri | undefined> {
-  const shown = vscode.window.activeTextEditor?.document.uri;
+  const shown = irInTab(vscode.window.tabGroups.activeTabGroup.activeTab);
   if (shown?.scheme === FUNCTION_SCHEME) return vscode.Uri.parse(fromView(shown).uri);
-  const active = fileOf(vscode.window.tabGroups.activeTabGroup.activeTab);
+  const active = shown && fileBehind(shown);
   return active ?? (await vscode.window.showOpenDialog({ filters: { "LLVM IR": ["ll"] } }))?.[0];
 }
 
@@ -92,10 +83,6 @@ function toView(target: FunctionInFile, label: string): vscode.Uri {
 
 function fromView(view: vscode.Uri): FunctionInFile {
   return JSON.parse(view.query) as FunctionInFile;
-}
-
-function baseName(file: vscode.Uri): string {
-  return file.path.slice(file.path.lastIndexOf("/") + 1);
 }
 
 /** A quick pick draws `$(name)` as an icon. */

@@ -73,6 +73,7 @@ export class Workbench {
   /** Writes a file into the open folder, and returns its path. */
   write(name, content) {
     const file = path.join(this.folder, name);
+    fs.mkdirSync(path.dirname(file), { recursive: true });
     fs.writeFileSync(file, content);
     return file;
   }
@@ -192,6 +193,15 @@ export class Workbench {
       await hover.filter({ hasText: pattern }).waitFor({ timeout: 3000 });
     });
     return hover;
+  }
+
+  /** Clicks a link in the hover at the cursor. */
+  async followHoverLink(text) {
+    // A lens or a hint that arrives late closes the hover.
+    await eventually(async () => {
+      const hover = await this.hover(text);
+      await hover.locator("a", { hasText: text }).first().click({ timeout: 3000 });
+    });
   }
 
   /** Ctrl+click. The editor looks for the link only while the mouse moves. */
