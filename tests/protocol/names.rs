@@ -147,3 +147,14 @@ attributes #0 = { memory(none) }
         assert!(hover["contents"]["value"].as_str().unwrap().contains(expected), "{hover}");
     }
 }
+
+#[test]
+fn a_completion_replaces_the_word_with_its_sigil() {
+    let list = Client::with_text(SMALL).request_at("textDocument/completion", 3, 11);
+    assert_eq!(fields(&list["items"], "label"), ["%v", "%p"]);
+    let first = json!({
+        "label": "%v", "kind": 6, "detail": "i32", "sortText": "0000",
+        "textEdit": {"range": range((3, 10), (3, 12)), "newText": "%v"},
+    });
+    assert_eq!((&list["items"][0], &list["isIncomplete"]), (&first, &json!(false)));
+}

@@ -44,7 +44,7 @@ test("bitcode from git's history shows that revision", async (vscode) => {
   try {
     vscode.write("revised.bc", assemble(BRIGHTEN));
     vscode.configure({ "git.enabled": true });
-    await vscode.command("View: Show Source Control");
+    await vscode.page.keyboard.press("Control+Shift+G");
     const change = vscode.page.locator(".scm-view .monaco-list-row", { hasText: "revised.bc" });
     await change.click({ button: "right" });
     await vscode.page.getByRole("menuitem", { name: "Open File (HEAD)" }).click({ delay: 300 });

@@ -32,6 +32,7 @@ pub use features::references::Occurrence;
 /// For the other crates of `memssa`. Any release may change it.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::features::completion::{Completion, CompletionKind, Completions, complete};
     pub use crate::features::outline::short_name_of;
     pub use crate::features::source_line::source_line;
 }

@@ -64,7 +64,7 @@ impl DominatorTree {
 
     /// Constant time. A block dominates itself.
     #[inline]
-    pub(crate) fn dominates(&self, upper: BlockId, lower: BlockId) -> bool {
+    pub fn dominates(&self, upper: BlockId, lower: BlockId) -> bool {
         let (upper, lower) = (&self.nodes[upper], self.nodes[lower].start);
         lower == UNREACHED || (upper.start <= lower && lower - upper.start < upper.size)
     }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use ir_grammar::internal::{Token, tokens};
 use ir_grammar::{Identifier, ItemKind, Name};
 
 use crate::Document;
@@ -57,10 +58,7 @@ impl Document {
 
     /// The items whose name or demangled name holds the letters of `query` in order, in any case.
     pub fn search(&self, query: &str) -> Vec<SearchResult> {
-        let holds_query = |name: &String| {
-            let mut rest = name.chars();
-            query.chars().all(|wanted| rest.any(|it| it.eq_ignore_ascii_case(&wanted)))
-        };
+        let holds_query = |name: &String| holds_letters(name, query);
         let mut found = Vec::new();
         for entry in self.entries(false) {
             if entry.kind == OutlineKind::Part {
@@ -130,6 +128,12 @@ impl Document {
     }
 }
 
+/// Whether `name` holds the letters of `query` in order, in any case.
+pub(super) fn holds_letters(name: &str, query: &str) -> bool {
+    let mut rest = name.chars();
+    query.chars().all(|wanted| rest.any(|it| it.eq_ignore_ascii_case(&wanted)))
+}
+
 /// What the author calls an entry whose symbol is mangled, such as `Image::tally`.
 pub fn short_name_of(entry: &OutlineEntry) -> Option<String> {
     entry.demangled.as_ref()?;
@@ -150,16 +154,18 @@ fn entry(item: ItemRef<'_>, with_blocks: bool) -> Option<OutlineEntry> {
         _ => return None,
     };
     let (name, range) = (item.name()?, item.code_range());
-    let spelling = name.to_string();
-    // Searching is far cheaper than parsing, and misses only a name with needless quotes.
-    let focus = item.code().find(&spelling).map_or(0..0, |start| start..start + spelling.len());
+    // Lexing up to the name is far cheaper than parsing the item.
+    let is_name =
+        |token: &Token| Name::from_spelling(token.text(item.text())).as_ref() == Some(name);
+    let focus = tokens(item.text())
+        .find(is_name)
+        .map_or(range.start..range.start, |it| item.locate(it.span));
     let demangled = match name {
         Name::Global(identifier) => identifier.text().and_then(demangle),
         _ => None,
     };
     let children = item.definition().filter(|_| with_blocks).map(blocks).unwrap_or_default();
-    let focus = range.start + focus.start..range.start + focus.end;
-    Some(OutlineEntry { kind, name: spelling, demangled, range, focus, children })
+    Some(OutlineEntry { kind, name: name.to_string(), demangled, range, focus, children })
 }
 
 fn blocks(definition: ItemRef<'_>) -> Vec<OutlineEntry> {

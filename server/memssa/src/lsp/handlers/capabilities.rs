@@ -6,6 +6,7 @@ use tower_lsp::lsp_types::*;
 
 use super::code_actions::KINDS;
 use super::commands::COMMANDS;
+use super::completion::TRIGGERS;
 use crate::lsp::server::{ClientSupport, Server};
 
 pub(super) fn initialize(server: &Server, params: &InitializeParams) -> InitializeResult {
@@ -27,6 +28,10 @@ pub(super) fn initialize(server: &Server, params: &InitializeParams) -> Initiali
             InlayHintOptions { resolve_provider: Some(true), ..Default::default() },
         ))),
         hover_provider: Some(true.into()),
+        completion_provider: Some(CompletionOptions {
+            trigger_characters: Some(TRIGGERS.map(str::to_owned).into()),
+            ..Default::default()
+        }),
         definition_provider: Some(OneOf::Left(true)),
         call_hierarchy_provider: Some(true.into()),
         references_provider: Some(OneOf::Left(true)),

@@ -6,8 +6,9 @@ use tower_lsp::lsp_types::*;
 use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
 use super::{
-    accesses, capabilities, code_actions, commands, definition, diagnostics, disassemble, explain,
-    graph, hints, hover, large_files, outline, references, rename, settings, source_line,
+    accesses, capabilities, code_actions, commands, completion, definition, diagnostics,
+    disassemble, explain, graph, hints, hover, large_files, outline, references, rename, settings,
+    source_line,
 };
 use crate::lsp::server::Server;
 
@@ -75,6 +76,10 @@ impl LanguageServer for Server {
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         self.query_at(params.text_document_position_params, hover::hover).await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        self.query_at(params.text_document_position, completion::completion).await
     }
 
     async fn goto_definition(

@@ -5,6 +5,7 @@ mod accesses;
 mod capabilities;
 mod code_actions;
 mod commands;
+mod completion;
 mod definition;
 mod diagnostics;
 mod disassemble;
