@@ -65,8 +65,10 @@ impl FileForm {
         let Some((start, _)) = Starts::new(text, FileForm::Split).next() else {
             return FileForm::Plain;
         };
+        let mut commands = text[..start].lines().filter_map(|line| line.split_once("RUN:"));
+        let is_split = commands.any(|(_, command)| command.contains("split-file"));
         match Banner::parse(&text[start..]).map(|banner| banner.kind) {
-            _ if text[..start].contains("split-file") => FileForm::Split,
+            _ if is_split => FileForm::Split,
             Some(BannerKind::Dump) => FileForm::Log,
             Some(BannerKind::File | BannerKind::Module | BannerKind::MemorySsa) | None => {
                 FileForm::Plain

@@ -32,3 +32,18 @@ fn every_file_is_checked_and_the_worst_status_wins() {
     assert!(run.stderr.starts_with("no-such-file.ll: error: "), "{}", run.stderr);
     assert!(run.stderr.contains(&format!("{broken}:1:17: error: ")), "{}", run.stderr);
 }
+
+#[test]
+fn rare_spellings_that_llvm_accepts_are_no_errors() {
+    for text in [
+        include_str!("../fixtures/text/block-comment.ll"),
+        include_str!("../fixtures/text/comment-like-a-split.ll"),
+        include_str!("../fixtures/text/empty-quoted-name.ll"),
+        include_str!("../fixtures/text/named-address-space.ll"),
+        include_str!("../fixtures/text/newline-before-equals.ll"),
+        include_str!("../fixtures/text/space-before-colon.ll"),
+    ] {
+        let run = memssa(&["check", "-"], text);
+        assert_eq!((run.status, run.stderr.as_str()), (0, ""), "{text}");
+    }
+}

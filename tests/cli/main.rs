@@ -6,7 +6,10 @@ mod help;
 mod input;
 mod limits;
 mod optimize;
+#[cfg(unix)]
+mod output;
 mod print;
+mod released;
 mod why;
 
 use std::io::Write;

@@ -61,25 +61,6 @@ fn the_input_changes_only_if_it_is_named_as_the_output() {
     assert_eq!(fs::read_to_string(&path).unwrap(), saved(AFTER));
 }
 
-#[cfg(unix)]
-#[test]
-fn the_output_is_replaced_whole_and_keeps_its_mode_and_its_links() {
-    use std::io::read_to_string;
-    use std::os::unix::fs::{PermissionsExt, symlink};
-
-    let path = temporary_file("private.ll", BEFORE);
-    let link = format!("{path}.link");
-    _ = fs::remove_file(&link);
-    symlink(&path, &link).unwrap();
-    fs::set_permissions(&path, fs::Permissions::from_mode(0o600)).unwrap();
-    let reader = fs::File::open(&path).unwrap();
-
-    assert_eq!(memssa(&["optimize", &link, "-o", &link], "").status, 0);
-    assert_eq!(read_to_string(reader).unwrap(), BEFORE);
-    assert_eq!(fs::read_to_string(&path).unwrap(), AFTER);
-    assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o600);
-}
-
 #[test]
 fn bytes_that_would_be_lost_are_refused() {
     let bytes = [BEFORE.as_bytes(), b"@s = constant [1 x i8] c\"\xe9\"\n"].concat();
@@ -87,4 +68,10 @@ fn bytes_that_would_be_lost_are_refused() {
     let run = memssa(&["optimize", &path, "-o", &path], "");
     assert_eq!((run.status, fs::read(&path).unwrap()), (1, bytes));
     assert!(run.stderr.contains("line 6 is not UTF-8"), "{}", run.stderr);
+}
+
+#[test]
+fn a_constant_in_a_comment_does_not_hide_a_store() {
+    let run = memssa(&["optimize", "-"], include_str!("../fixtures/text/block-comment.ll"));
+    assert!(run.stdout.ends_with("  store i32 5, ptr @g\n  ret i32 5\n}\n"), "{}", run.stdout);
 }

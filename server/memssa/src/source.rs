@@ -26,6 +26,14 @@ pub(crate) fn read_exactly(path: &Path) -> io::Result<String> {
     })
 }
 
+/// Looks only at a plain file, since what is read from a pipe is gone.
+pub(crate) fn is_bitcode_file(path: &Path) -> bool {
+    let mut start = [0; 4];
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && bitcode::is_bitcode(&start)
+}
+
 fn read_bytes(path: &Path, llvm_dis: Option<PathBuf>) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     if path == Path::new("-") {

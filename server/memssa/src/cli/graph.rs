@@ -1,6 +1,5 @@
 //! `memssa graph`.
 
-use std::fs;
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -9,7 +8,7 @@ use clap::ValueEnum;
 use memssa_ide::{GraphError, GraphFormat, GraphOptions, GraphView};
 
 use super::input::Input;
-use super::{Failure, Status};
+use super::{Failure, Status, output};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -55,7 +54,10 @@ enum Format {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
-    let output = arguments.output.as_deref().filter(|&path| path != Path::new("-"));
+    let output = output::file(&arguments.output);
+    if let Some(path) = output {
+        output::protect_input(&arguments.file, path, "the graph would take its place")?;
+    }
     let mut options = GraphOptions::default();
     options.format = match arguments.format.map_or_else(|| format_of(output), Ok)? {
         Format::Html => GraphFormat::Html,
@@ -79,8 +81,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
     let file =
         input.document.graph_file(&options).map_err(|error| refusal(&input, arguments, &error))?;
     match output {
-        Some(path) => fs::write(path, &file.text)
-            .map_err(|error| wrong_call(&path.display().to_string(), &error.to_string()))?,
+        Some(path) => output::write(path, file.text.as_bytes())?,
         None => io::stdout().lock().write_all(file.text.as_bytes())?,
     }
     Ok(input.report(&file.diagnostics))

@@ -5,6 +5,7 @@ mod completions;
 mod graph;
 mod input;
 mod optimize;
+mod output;
 mod print;
 mod why;
 

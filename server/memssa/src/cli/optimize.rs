@@ -1,14 +1,14 @@
 //! `memssa optimize`.
 
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use atomic_write_file::AtomicWriteFile;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use memssa_ide::{OptimizeOptions, Pass};
 
 use super::input::Input;
-use super::{Failure, Status};
+use super::{Failure, Status, output};
+use crate::source;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -38,6 +38,10 @@ fn pass_parser() -> impl TypedValueParser<Value = Pass> {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
+    let path = output::file(&arguments.output);
+    if let Some(path) = path.filter(|_| source::is_bitcode_file(&arguments.file)) {
+        output::protect_input(&arguments.file, path, "its bitcode would become text")?;
+    }
     let input = Input::read_exactly(&arguments.file)?;
     input.require_function(arguments.function.as_deref())?;
     let mut options = OptimizeOptions::default();
@@ -45,7 +49,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
     options.function.clone_from(&arguments.function);
     options.refusals = arguments.refusals;
 
-    let Some(path) = arguments.output.as_deref().filter(|&path| path != "-") else {
+    let Some(path) = path else {
         let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
         let diagnostics = input.document.optimize(&options, &mut out)?;
         out.flush()?;
@@ -54,19 +58,6 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
     // The passes end before a file is made, so that an interrupt leaves none behind.
     let mut text = Vec::with_capacity(input.document.len());
     let diagnostics = input.document.optimize(&options, &mut text)?;
-    replace(path, &text).map_err(|error| {
-        Failure::Message(Status::WrongCall, format!("{}: error: {error}", path.display()))
-    })?;
+    output::write(path, &text)?;
     Ok(input.report(&diagnostics))
-}
-
-/// The file has its old contents until all of the new are written.
-fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
-    // Renaming would put a plain file in the place of a device, a pipe or a link.
-    if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-        return std::fs::write(path, contents);
-    }
-    let mut file = AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?;
-    file.write_all(contents)?;
-    file.commit()
 }
