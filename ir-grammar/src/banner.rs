@@ -54,7 +54,7 @@ impl<'text> Banner<'text> {
             BannerKind::Module => rest.trim_matches('\''),
             // `;--- some helpers ---` is a comment, and `opt` reads on.
             BannerKind::File if rest.is_empty() || rest.contains(' ') => return None,
-            _ => rest,
+            BannerKind::File | BannerKind::MemorySsa => rest,
         };
         Some(Self { kind, title })
     }

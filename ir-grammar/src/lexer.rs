@@ -189,7 +189,7 @@ fn number(bytes: &[u8], start: usize) -> (TokenKind, usize) {
     }
 }
 
-/// Anything but plain digits.
+/// A token that starts like a number but is not plain digits: `-1`, `1.5`, `0x7F`, `...` or `7:`.
 fn unusual_number(bytes: &[u8], start: usize) -> (TokenKind, usize) {
     let name_end = skip_name(bytes, start + 1);
     if bytes.get(name_end) == Some(&b':') {

@@ -66,6 +66,23 @@ pub enum DiagnosticKind {
     Limit,
 }
 
+impl DiagnosticKind {
+    /// The name under which editors show it, such as `undefined-name`.
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::Syntax => "syntax",
+            Self::StrayText => "stray-text",
+            Self::UnknownWord => "unknown-word",
+            Self::UndefinedName => "undefined-name",
+            Self::DuplicateName => "duplicate-name",
+            Self::Numbering => "numbering",
+            Self::MissingTerminator => "missing-terminator",
+            Self::TypeMismatch => "type-mismatch",
+            Self::Limit => "limit",
+        }
+    }
+}
+
 impl Diagnostic {
     pub fn is_error(&self) -> bool {
         self.kind != DiagnosticKind::UnknownWord

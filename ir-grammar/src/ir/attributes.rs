@@ -177,7 +177,7 @@ pub struct ParameterAttributes {
     pub captures: Captures,
     pub dereferenceable: u64,
     pub dereferenceable_or_null: u64,
-    /// 0 if not written.
+    /// In bytes, or 0 if the attribute is not written.
     pub align: u64,
     /// The type of `byval`, `sret`, `byref`, `inalloca` or `preallocated`.
     pub pointee: Option<Type>,
@@ -237,9 +237,9 @@ impl CaptureComponents {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Captures {
-    /// Through the return value.
+    /// What the callee may capture by returning the pointer.
     pub result: CaptureComponents,
-    /// By any other way.
+    /// What the callee may capture in any other way.
     pub other: CaptureComponents,
 }
 

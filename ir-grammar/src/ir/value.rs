@@ -27,7 +27,7 @@ pub struct Value {
     pub(crate) attachments: Slice,
 }
 
-/// A run in one of a function's pools.
+/// A range of one of the vectors in which a function keeps all its operands, targets and attachments.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Slice {
     pub(crate) start: u32,

@@ -134,7 +134,7 @@ impl Linker<'_> {
         self.function.prototype = prototype;
     }
 
-    /// `draft` has the call's type and operands.
+    /// Ties a call to its callee's declaration. `draft` has the call's type and operands.
     pub(crate) fn link_call(&mut self, call: &mut Call, draft: &Draft) {
         self.expand_groups(&mut call.attributes);
         let function = &self.function;

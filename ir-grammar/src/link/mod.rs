@@ -126,7 +126,7 @@ impl<'module> Linker<'module> {
         self.function.values[id].attachments = Slice { start: first as u32, end };
     }
 
-    /// Guards every recursion through names.
+    /// Reads the item that `name` names, unless that would nest past the limit.
     fn follow<T>(
         &mut self,
         name: Name,

@@ -6,7 +6,7 @@ use crate::link::Draft;
 use crate::{BlockId, Kind, Type, ValueId};
 
 impl Parser<'_, '_> {
-    /// What follows the opcode.
+    /// The operands of a terminator or of an exception-handling pad.
     pub(super) fn control(&mut self, opcode: Opcode) -> Result<Draft> {
         let void = |kind| Draft::new(kind, Type::Void);
         Ok(match opcode {
@@ -62,7 +62,8 @@ impl Parser<'_, '_> {
                 draft.targets.extend(self.unwind_label()?);
                 draft
             }
-            _ => void(Kind::Unreachable),
+            Opcode::Unreachable => void(Kind::Unreachable),
+            _ => return Err(self.expected("the operands of a known instruction")),
         })
     }
 

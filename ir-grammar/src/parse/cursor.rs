@@ -182,7 +182,7 @@ impl<'a> Parser<'a, '_> {
         Ok(())
     }
 
-    /// Guards every recursion of the grammar.
+    /// Parses one level deeper, unless that would nest past the limit and risk the stack.
     pub(super) fn nested<T>(&mut self, inside: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.linker.depth >= NESTING_LIMIT {
             return Err(self.too_deep());

@@ -21,7 +21,7 @@ impl Input {
         Input::read_with(path, |path| source::read(path, None))
     }
 
-    /// For a file that is to be written back.
+    /// Refuses a file that is not UTF-8, which could not be written back unharmed.
     pub(super) fn read_exactly(path: &Path) -> Result<Input, Failure> {
         Input::read_with(path, source::read_exactly)
     }
@@ -63,11 +63,6 @@ impl Input {
         for Diagnostic { range, severity, message, .. } in diagnostics {
             let position = self.document.position(range.start, Encoding::Utf8);
             let (line, column) = (position.line + 1, position.column + 1);
-            let severity = match severity {
-                Severity::Error => "error",
-                Severity::Warning => "warning",
-                _ => "note",
-            };
             // There is nowhere to say that standard error is closed.
             _ = writeln!(out, "{}:{line}:{column}: {severity}: {message}", self.name);
         }

@@ -58,11 +58,8 @@ impl<'a> Part<'a> {
             let next = self.document.item_at(self.range().end).and_then(ItemRef::banner);
             return next.is_some_and(|banner| banner.kind != BannerKind::Module);
         };
-        match banner.kind {
-            BannerKind::Module => false,
-            BannerKind::File => !banner.title.ends_with(".ll"),
-            _ => true,
-        }
+        let is_ir_file = banner.kind == BannerKind::File && banner.title.ends_with(".ll");
+        banner.kind != BannerKind::Module && !is_ir_file
     }
 
     /// Whether any item of the part, other than a function's definition, is of this class.

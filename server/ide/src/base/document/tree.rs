@@ -12,7 +12,7 @@ use super::NameClass;
 
 const WIDTH: usize = if cfg!(test) { 3 } else { 32 };
 
-/// An amount of text.
+/// What a run of chunks holds. The tree sums it, and so finds an offset, a line or a banner.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Size {
     pub(super) bytes: usize,

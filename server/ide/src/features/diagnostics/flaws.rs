@@ -5,7 +5,7 @@ use memssa_analysis::verify::{Flaw, FlawKind};
 
 use crate::base::function::FunctionView;
 
-/// The place, the code and the message.
+/// The place, the code and the message of a flaw's diagnostic.
 #[deny(clippy::wildcard_enum_match_arm)]
 pub(super) fn describe(function: &FunctionView<'_>, flaw: Flaw) -> (Span, &'static str, String) {
     let ir = function.ir();
@@ -45,6 +45,7 @@ pub(super) fn describe(function: &FunctionView<'_>, flaw: Flaw) -> (Span, &'stat
             let message = format!("this phi has different values for `%{}`", ir.blocks[block].name);
             (mention(Target::Block(block)), "phi", message)
         }
+        // `FlawKind` is open to additions. The lint above fails once this arm can be reached.
         _ => (source.opcode, "syntax", "this instruction is not valid here".to_owned()),
     }
 }

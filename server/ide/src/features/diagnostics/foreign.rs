@@ -96,12 +96,16 @@ impl Document {
 }
 
 impl Foreign {
-    /// What an editor shows. Other extensions give assembly the language of IR.
+    /// What an editor shows. Assembly gets nothing, since other extensions open `.s` files as IR.
     pub(super) fn diagnostic(self, document: &Document) -> Option<Diagnostic> {
         let severity = match self {
             Foreign::Assembly => return None,
             Foreign::Empty => Severity::Hint,
-            _ => Severity::Error,
+            Foreign::Utf16
+            | Foreign::CarriageReturns
+            | Foreign::Bitcode
+            | Foreign::Binary
+            | Foreign::Other => Severity::Error,
         };
         let range = document.line_at(0);
         Some(Diagnostic { range, severity, code: "not-ir", message: self.to_string() })

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use super::{Diagnostic, Severity};
 use crate::base::document::{ItemRef, NameClass, Part};
 
-/// Nobody mistypes more names than this.
+/// With more undefined names than this, a module has lost a piece: nobody mistypes so many.
 const MOST_MISTAKES: usize = 20;
 /// How many uses of each class a chunk keeps.
 const MOST_USES: usize = 50;

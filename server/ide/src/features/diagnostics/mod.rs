@@ -13,19 +13,20 @@ mod report;
 #[cfg(test)]
 mod tests;
 
+use std::fmt;
 use std::ops::Range;
 
+use ir_grammar::DiagnosticKind;
 use rayon::prelude::*;
 
 pub use self::checker::Checker;
 pub use self::foreign::Foreign;
 pub(crate) use self::report::Report;
-use self::report::STRAY_TEXT;
 use crate::Document;
 use crate::base::document::ChunkKey;
 use crate::base::function::FunctionView;
 
-/// Of each severity.
+/// How many errors a file shows, and as many warnings and hints. An editor chokes on more.
 const MOST_SHOWN: usize = 1000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,6 +45,17 @@ pub enum Severity {
     Error,
     Warning,
     Hint,
+}
+
+/// The word that a compiler would put before the message.
+impl fmt::Display for Severity {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Hint => "note",
+        })
+    }
 }
 
 impl Document {
@@ -79,7 +91,7 @@ impl Document {
         let mut reports = reports.into_iter().filter(|(_, report)| !report.is_clean()).peekable();
         while let Some(&(first, _)) = reports.peek() {
             let part = self.part_of(first);
-            let hidden = part.admits_other_text().then_some(STRAY_TEXT);
+            let hidden = part.admits_other_text().then_some(DiagnosticKind::StrayText.code());
             let mut missing = Vec::new();
             while let Some((key, report)) = reports.next_if(|(key, _)| part.contains(*key)) {
                 let start = self.offset_of(key);
@@ -93,15 +105,15 @@ impl Document {
             gathered.extend(missing::judge(&part, &missing));
         }
         gathered.sort_by_key(|diagnostic| diagnostic.range.start);
-        curtail(&mut gathered, Severity::Error, "errors");
-        curtail(&mut gathered, Severity::Warning, "warnings");
-        curtail(&mut gathered, Severity::Hint, "notes");
+        for severity in [Severity::Error, Severity::Warning, Severity::Hint] {
+            curtail(&mut gathered, severity);
+        }
         gathered
     }
 }
 
-/// The first one past the limit stands for all the rest.
-fn curtail(diagnostics: &mut Vec<Diagnostic>, severity: Severity, noun: &str) {
+/// Replaces the diagnostics past [`MOST_SHOWN`] by one that says that there are more.
+fn curtail(diagnostics: &mut Vec<Diagnostic>, severity: Severity) {
     let mut count = 0;
     diagnostics.retain_mut(|diagnostic| {
         if diagnostic.severity != severity {
@@ -111,7 +123,7 @@ fn curtail(diagnostics: &mut Vec<Diagnostic>, severity: Severity, noun: &str) {
         if count == MOST_SHOWN + 1 {
             diagnostic.code = "limit";
             diagnostic.message =
-                format!("more {noun} follow: only the first {MOST_SHOWN} are shown");
+                format!("more {severity}s follow: only the first {MOST_SHOWN} are shown");
         }
         count <= MOST_SHOWN + 1
     });

@@ -12,14 +12,12 @@ use crate::Document;
 use crate::base::document::{Aspect, ItemRef, Part, Slot};
 use crate::base::function::{FunctionView, contain};
 
-pub(super) const STRAY_TEXT: &str = "stray-text";
-
 #[derive(Default)]
 pub(crate) struct Report {
     /// In text order. Ranges count from the start of the chunk.
     pub(super) diagnostics: Vec<Diagnostic>,
     pub(super) missing: Missing,
-    /// What the check has relied on so far, if anyone wants to know.
+    /// What the check has relied on so far. Only an editor's checker has it recorded.
     facts: Option<Vec<Fact>>,
 }
 
@@ -105,7 +103,7 @@ impl Report {
                 item,
                 diagnostic.span,
                 severity,
-                code(diagnostic.kind),
+                diagnostic.kind.code(),
                 diagnostic.message.clone(),
             );
         }
@@ -142,7 +140,7 @@ impl Report {
             && part.lookup(name).is_some_and(|first| place(first) != place(item))
         {
             let message = format!("`{name}` is already defined in this module");
-            self.add(item, span, Severity::Error, code(DiagnosticKind::DuplicateName), message);
+            self.add(item, span, Severity::Error, DiagnosticKind::DuplicateName.code(), message);
         }
     }
 
@@ -177,18 +175,4 @@ impl Report {
 fn in_chunk(item: ItemRef<'_>, span: Span) -> Range<usize> {
     let start = item.range_in_chunk().start;
     start + span.start as usize..start + span.end as usize
-}
-
-fn code(kind: DiagnosticKind) -> &'static str {
-    match kind {
-        DiagnosticKind::StrayText => STRAY_TEXT,
-        DiagnosticKind::UnknownWord => "unknown-word",
-        DiagnosticKind::UndefinedName => "undefined-name",
-        DiagnosticKind::DuplicateName => "duplicate-name",
-        DiagnosticKind::Numbering => "numbering",
-        DiagnosticKind::MissingTerminator => "missing-terminator",
-        DiagnosticKind::TypeMismatch => "type-mismatch",
-        DiagnosticKind::Limit => "limit",
-        _ => "syntax",
-    }
 }

@@ -11,7 +11,7 @@ use crate::base::function::FunctionView;
 use crate::base::markup::Inline;
 use crate::base::symbol::Symbol;
 
-/// An initializer can run to megabytes.
+/// How many bytes of a definition a hover shows. An initializer can run to megabytes.
 const LONGEST_LISTING: usize = 600;
 
 pub(super) fn hover(symbol: &Symbol<'_>) -> Option<Hover> {

@@ -56,7 +56,7 @@ impl Document {
             .ok_or_else(|| format!("The text defines no name `{spelling}`."))
     }
 
-    /// A label's definition has none.
+    /// The range of a name after its `%` or `@`. A label's definition has no sigil to leave out.
     fn without_sigil(&self, name: Range<usize>) -> Range<usize> {
         name.start + usize::from(self.text(name.clone()).starts_with(['%', '@']))..name.end
     }
@@ -72,7 +72,7 @@ fn is_reserved(global: &Identifier) -> bool {
     global.text().is_some_and(|name| name.starts_with("llvm."))
 }
 
-/// What the user typed.
+/// The new name that the user typed, with or without its sigil and quotes.
 fn read(typed: &str, sigil: char) -> Result<Identifier, String> {
     let typed = typed.trim();
     let typed = typed.strip_prefix(sigil).unwrap_or(typed);
@@ -167,7 +167,7 @@ struct Local<'a> {
     is_written: bool,
 }
 
-/// In the order in which LLVM numbers them.
+/// The function's named and numbered values and blocks, in the order in which LLVM numbers them.
 fn locals<'a>(function: &'a FunctionView<'_>) -> Vec<Local<'a>> {
     let (ir, source) = (function.ir(), &function.ir().source);
     let definitions = function.parsed.mentions.iter().filter(|it| it.is_definition);
