@@ -6,6 +6,7 @@
 
 mod arena;
 mod banner;
+mod debug;
 mod ir;
 mod lexer;
 mod link;
@@ -32,6 +33,7 @@ pub use source::{
 /// For the other crates of `memssa`. Any release may change it.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::debug::*;
     pub use crate::lexer::{Token, TokenKind};
     pub use crate::link::linked_global;
     pub use crate::outline::{FileForm, Outline};

@@ -2,6 +2,7 @@
 
 use smol_str::SmolStr;
 
+use crate::debug::DebugFields;
 use crate::{Span, define_id};
 
 /// Metadata as written, with other nodes named by number.
@@ -40,6 +41,8 @@ pub struct DebugNode {
     pub name: Option<SmolStr>,
     pub linkage_name: Option<SmolStr>,
     pub directory: Option<SmolStr>,
+    #[doc(hidden)]
+    pub fields: DebugFields,
 }
 
 define_id! {

@@ -4,6 +4,8 @@ use super::{Parser, Result};
 use crate::lexer::{TokenKind, decimal};
 use crate::{Attachment, AttachmentKind, DebugNode, Kind, MetadataSyntax, Target, Type, ValueId};
 
+const EMPTY_EXPRESSION: &str = "!DIExpression()";
+
 fn attachment_kind(name: &str) -> AttachmentKind {
     match name {
         "!dbg" => AttachmentKind::Debug,
@@ -83,7 +85,7 @@ impl Parser<'_, '_> {
                         "scope:" => node.scope = number,
                         "inlinedAt:" => node.inlined_at = number,
                         "file:" => node.file = number,
-                        _ => {}
+                        _ => node.fields.set_reference(field, number),
                     }
                 }
                 (TokenKind::Integer, "line:") => node.line = self.number()?,
@@ -95,9 +97,20 @@ impl Parser<'_, '_> {
                     node.linkage_name = Some(self.string()?.into())
                 }
                 (TokenKind::String, "directory:") => node.directory = Some(self.string()?.into()),
-                (TokenKind::Integer | TokenKind::String | TokenKind::Float, _)
+                (TokenKind::Integer, _) => {
+                    let digits = self.bump();
+                    node.fields.set_integer(field, self.spelling(digits));
+                }
+                (TokenKind::String | TokenKind::Float, _)
                 | (TokenKind::Punctuation(b',' | b'|' | b'{' | b'}'), _) => _ = self.bump(),
-                (TokenKind::Word, _) if !self.starts_type(self.token) => _ = self.bump(),
+                (TokenKind::Word, _) if !self.starts_type(self.token) => {
+                    node.fields.set_word(field, self.word());
+                    self.bump();
+                }
+                (TokenKind::MetadataName, "expr:") if !self.at_empty_expression() => {
+                    node.fields.variable = None;
+                    self.metadata()?;
+                }
                 (TokenKind::End | TokenKind::LocalDefinition, _) => {
                     return Err(self.expected("`)`"));
                 }
@@ -143,15 +156,16 @@ impl Parser<'_, '_> {
         self.list(b')', Self::skip_metadata)
     }
 
+    fn at_empty_expression(&self) -> bool {
+        self.text[self.token.span.start as usize..].starts_with(EMPTY_EXPRESSION)
+    }
+
     /// Half of a debug build's bodies is records, so their usual operands build no syntax.
     fn skip_metadata(&mut self) -> Result<()> {
-        const EMPTY_EXPRESSION: &str = "!DIExpression()";
         let start = self.token.span.start;
         match self.token.kind {
             TokenKind::MetadataNumber => self.metadata_reference().map(drop),
-            TokenKind::MetadataName
-                if self.text[start as usize..].starts_with(EMPTY_EXPRESSION) =>
-            {
+            TokenKind::MetadataName if self.at_empty_expression() => {
                 self.token.span.end = start + EMPTY_EXPRESSION.len() as u32;
                 self.bump();
                 Ok(())

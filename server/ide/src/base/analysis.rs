@@ -13,6 +13,7 @@ use memssa_analysis::mssa::{Clobbers, MemorySsa, Mode};
 use memssa_analysis::verify::{self, Flaw};
 use rustc_hash::FxHashMap;
 
+use crate::base::debug_info::Records;
 use crate::base::document::{ItemRef, Part};
 
 /// What the module answered for each name, failed look-ups too.
@@ -22,6 +23,7 @@ pub(crate) struct Analysis {
     reads: Reads,
     check_limit: u32,
     pub(crate) parsed: Parsed<Function>,
+    pub(super) records: OnceLock<Records>,
     flow: OnceLock<Flow>,
     flaws: OnceLock<Vec<Flaw>>,
     ssa: OnceLock<MemorySsa>,
@@ -40,6 +42,7 @@ impl Analysis {
             reads: module.reads.into_inner(),
             check_limit: definition.document.settings.check_limit,
             parsed,
+            records: OnceLock::new(),
             flow: OnceLock::new(),
             flaws: OnceLock::new(),
             ssa: OnceLock::new(),

@@ -4,6 +4,7 @@
 
 pub(crate) mod analysis;
 mod cache;
+#[allow(dead_code)]
 pub(crate) mod debug_info;
 pub(crate) mod demangle;
 pub(crate) mod document;

@@ -1,18 +1,13 @@
 //! The line of the user's source that an instruction came from, by its debug location.
 
-use std::iter::successors;
-
-use ir_grammar::{AttachmentKind, DebugNode, Item, MetadataSyntax, Name, ValueId};
+use ir_grammar::{DebugNode, ValueId};
 use serde::Serialize;
 
+use super::Nodes;
 use crate::Document;
 use crate::base::demangle::demangle;
-use crate::base::document::Part;
 use crate::base::function::FunctionView;
 use crate::base::names::short_name;
-
-/// Also ends a cycle of scopes or of inlined frames.
-const LONGEST_CHAIN: usize = 256;
 
 /// What the paths of standard libraries, system headers and downloaded crates contain.
 const LIBRARIES: [&str; 10] = [
@@ -56,35 +51,73 @@ impl Document {
 
 impl FunctionView<'_> {
     pub(crate) fn frames(&self, instruction: ValueId) -> Frames {
-        let part = self.item.part();
-        let mut frames = Vec::new();
-        for location in self.locations(&part, instruction) {
-            frames
-                .extend(frame(&part, location, |it| demangle(it).unwrap_or(it.to_owned()).into()));
-        }
-        Frames(frames)
+        let nodes = self.nodes();
+        let name = |symbol: &str| demangle(symbol).or_else(|| Some(symbol.to_owned()));
+        let locations = nodes.inlining(nodes.location(self.ir(), instruction));
+        Frames(locations.filter_map(|location| nodes.frame(location, name)).collect())
     }
 
     /// Such as `amplify.rs:7, inlined from ptr::read at mod.rs:1200`.
     pub(crate) fn describe_source(&self, instruction: ValueId) -> Option<String> {
-        let part = self.item.part();
+        let nodes = self.nodes();
         let mut frames = Vec::new();
-        for location in self.locations(&part, instruction) {
+        for location in nodes.inlining(nodes.location(self.ir(), instruction)) {
             // Only the innermost function is shown, and demangling C++ is slow.
             let is_named = frames.is_empty();
-            frames.extend(frame(&part, location, |it| is_named.then(|| short_name(it))));
+            frames.extend(nodes.frame(location, |it| is_named.then(|| short_name(it))));
         }
         Frames(frames).describe()
     }
 
-    fn locations<'a>(
+    /// The short name of the function of [`Frames::own`].
+    pub(crate) fn own_function(&self, instruction: ValueId) -> Option<String> {
+        let nodes = self.nodes();
+        let own = nodes.own_location(nodes.location(self.ir(), instruction))?;
+        nodes.frame(own, |it| Some(short_name(it)))?.function
+    }
+
+    /// Whether [`Frames::own`] is in a function that was inlined into this one.
+    pub(crate) fn is_inlined(&self, instruction: ValueId) -> bool {
+        let nodes = self.nodes();
+        let own = nodes.own_location(nodes.location(self.ir(), instruction));
+        own.is_some_and(|it| it.inlined_at.is_some())
+    }
+}
+
+impl<'a> Nodes<'a> {
+    /// The location of [`Frames::own`].
+    pub(crate) fn own_location(&self, innermost: Option<&'a DebugNode>) -> Option<&'a DebugNode> {
+        let placed = || self.inlining(innermost).filter(|it| it.line > 0);
+        placed().find(|it| !self.is_in_library(it)).or_else(|| placed().last())
+    }
+
+    pub(crate) fn is_in_library(&self, node: &DebugNode) -> bool {
+        self.path(node).is_some_and(|path| is_library_path(&path))
+    }
+
+    pub(super) fn path(&self, node: &DebugNode) -> Option<String> {
+        let file = self.file(node)?;
+        Some(join(file.directory.as_deref().unwrap_or_default(), file.name.as_deref()?))
+    }
+
+    /// The place of a location or a subprogram. `name` spells the symbol of its function.
+    pub(super) fn frame(
         &self,
-        part: &Part<'a>,
-        instruction: ValueId,
-    ) -> impl Iterator<Item = &'a DebugNode> {
-        let attachment = self.ir().attachment(instruction, AttachmentKind::Debug);
-        let first = node(part, attachment.and_then(|it| it.number));
-        successors(first, |location| node(part, location.inlined_at)).take(LONGEST_CHAIN)
+        node: &'a DebugNode,
+        name: impl Fn(&str) -> Option<String>,
+    ) -> Option<SourceFrame> {
+        // Line 0 is what a compiler gives code that it has merged from several lines.
+        let file = self.file(node).filter(|_| node.line > 0)?;
+        let subprogram = Some(node).filter(|it| it.kind == "DISubprogram");
+        let subprogram = subprogram.or_else(|| self.subprogram(node));
+        Some(SourceFrame {
+            file: file.name.as_deref()?.to_owned(),
+            directory: file.directory.as_deref().unwrap_or_default().to_owned(),
+            line: node.line,
+            column: node.column,
+            function: subprogram
+                .and_then(|it| name(it.linkage_name.as_ref().or(it.name.as_ref())?)),
+        })
     }
 }
 
@@ -116,36 +149,15 @@ impl SourceFrame {
     }
 
     pub(crate) fn is_in_library(&self) -> bool {
-        let directory = if self.file.starts_with('/') { "" } else { &self.directory };
-        let path = format!("{directory}/{}", self.file).replace('\\', "/");
-        LIBRARIES.iter().any(|library| path.contains(library))
+        is_library_path(&join(&self.directory, &self.file))
     }
 }
 
-fn node<'a>(part: &Part<'a>, number: Option<u32>) -> Option<&'a DebugNode> {
-    match &**part.lookup(&Name::Metadata(number?))?.parsed() {
-        Item::Metadata(MetadataSyntax::Debug(node)) => Some(node),
-        _ => None,
-    }
+fn join(directory: &str, file: &str) -> String {
+    let directory = if file.starts_with('/') { "" } else { directory };
+    format!("{directory}/{file}").replace('\\', "/")
 }
 
-/// Line 0 is what a compiler gives code that it has merged from several lines.
-fn frame(
-    part: &Part<'_>,
-    location: &DebugNode,
-    name: impl Fn(&str) -> Option<String>,
-) -> Option<SourceFrame> {
-    let scopes = successors(node(part, location.scope), |scope| node(part, scope.scope));
-    let mut scopes = scopes.take(LONGEST_CHAIN);
-    let file =
-        scopes.clone().find_map(|scope| node(part, scope.file)).filter(|_| location.line > 0)?;
-    let subprogram = scopes.find(|scope| scope.kind == "DISubprogram");
-    let function = subprogram.and_then(|it| name(it.linkage_name.as_ref().or(it.name.as_ref())?));
-    Some(SourceFrame {
-        file: file.name.as_deref()?.to_owned(),
-        directory: file.directory.as_deref().unwrap_or_default().to_owned(),
-        line: location.line,
-        column: location.column,
-        function,
-    })
+fn is_library_path(path: &str) -> bool {
+    LIBRARIES.iter().any(|library| path.contains(library))
 }

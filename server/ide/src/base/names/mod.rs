@@ -4,8 +4,14 @@ mod accesses;
 mod functions;
 mod instructions;
 mod lookup;
+#[allow(dead_code)]
+mod source;
 
 pub(crate) use self::functions::{global_name, short_name};
+#[allow(unused_imports)]
+pub(crate) use self::source::{
+    Container, Declaration, Declared, Parameter, Role, Root, RootKind, SourceName,
+};
 
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -1,0 +1,79 @@
+//! Addresses and indices as sums. The optimizer folds constants into whatever is near, so a value
+//! and a variable are matched by what is left without them.
+
+use ir_grammar::{Binary, Cast, Flags, Function, Kind, Type, ValueId};
+
+/// Also ends a cycle, which unreachable code may have.
+const MOST_STEPS: usize = 128;
+
+/// A value as another plus a constant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Sum {
+    pub(crate) base: ValueId,
+    pub(crate) constant: i64,
+}
+
+/// An index times a number of bytes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Term {
+    /// `None` for the count of a loop's steps, which no value holds.
+    pub(crate) index: Option<ValueId>,
+    pub(crate) scale: i64,
+}
+
+impl Sum {
+    pub(crate) fn of(ir: &Function, value: ValueId) -> Sum {
+        let mut sum = Sum { base: value, constant: 0 };
+        for _ in 0..MOST_STEPS {
+            let Some(constant) = constant_step(ir, sum.base) else { break };
+            sum = Sum { base: ir.operands(sum.base)[0], ..sum.plus(constant) };
+        }
+        sum
+    }
+
+    pub(crate) fn plus(self, constant: i64) -> Sum {
+        Sum { constant: self.constant.wrapping_add(constant), ..self }
+    }
+}
+
+/// What a value adds to its first operand. Changes of width that keep an index count as nothing.
+fn constant_step(ir: &Function, value: ValueId) -> Option<i64> {
+    let right = || ir.integer(ir.operands(value)[1]).map(|it| it as i64);
+    match ir[value].kind {
+        Kind::Cast(Cast::BitCast) => ir[value].ty.is_pointer().then_some(0),
+        Kind::Cast(Cast::AddrSpaceCast | Cast::IntToPtr | Cast::ZExt | Cast::SExt)
+        | Kind::Freeze => Some(0),
+        Kind::Cast(Cast::Trunc) => (ir[value].ty.integer_width()? >= 32).then_some(0),
+        Kind::Binary(Binary::And) => (right()? == i64::from(u32::MAX)).then_some(0),
+        Kind::Binary(Binary::Add) => right(),
+        Kind::Binary(Binary::Or) if ir[value].flags.contains(Flags::DISJOINT) => right(),
+        Kind::Binary(Binary::Sub) => right().map(i64::wrapping_neg),
+        Kind::GetElementPtr { .. } => {
+            gep_offsets(ir, value).filter(|(_, terms)| terms.is_empty()).map(|it| it.0)
+        }
+        _ => None,
+    }
+}
+
+/// The constant and the varying bytes that a GEP adds to its pointer.
+pub(crate) fn gep_offsets(ir: &Function, gep: ValueId) -> Option<(i64, Vec<Term>)> {
+    let Kind::GetElementPtr { source } = &ir[gep].kind else { return None };
+    let (mut ty, mut offset, mut terms) = (source, 0i64, Vec::new());
+    for (depth, &index) in ir.operands(gep)[1..].iter().enumerate() {
+        if depth > 0 && matches!(ir.layout.resolve(ty), Type::Struct(_)) {
+            let field = usize::try_from(ir.integer(index)?).ok()?;
+            offset = offset.checked_add_unsigned(ir.layout.field_offset(ty, field)?)?;
+            ty = ir.layout.element(ty, field)?;
+            continue;
+        }
+        if depth > 0 {
+            ty = ir.layout.element(ty, 0)?;
+        }
+        let scale = i64::try_from(ir.layout.alloc_size(ty)?.fixed()?).ok()?;
+        match ir.integer(index) {
+            Some(index) => offset = offset.checked_add(scale.checked_mul(index as i64)?)?,
+            None => terms.push(Term { index: Some(index), scale }),
+        }
+    }
+    Some((offset, terms))
+}

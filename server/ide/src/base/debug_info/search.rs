@@ -1,0 +1,80 @@
+//! From a line of the source to the accesses that came from it.
+//!
+//! A file has far more locations than can be parsed in time. So the text is searched for the
+//! line's number, and only the functions to which those locations lead are read.
+
+use std::ptr;
+
+use ir_grammar::{DebugNode, Item, MetadataSyntax};
+use memchr::memmem::Finder;
+use rustc_hash::FxHashSet;
+
+use super::Nodes;
+use crate::Document;
+use crate::base::function::FunctionView;
+
+impl Document {
+    /// The offsets of the memory instructions that come from a line of the source, or from a
+    /// function that is inlined there.
+    ///
+    /// `file` is any path whose end agrees with the one in the debug metadata. A `column` keeps
+    /// the instructions that are nearest to it. Those written on the line itself come first.
+    pub fn accesses_at_source(&self, file: &str, line: u32, column: Option<u32>) -> Vec<usize> {
+        let is_wanted = |nodes: &Nodes<'_>, location: &DebugNode| {
+            location.line == line && nodes.path(location).is_some_and(|it| is_same_file(&it, file))
+        };
+        let subprograms = self.subprograms_with(line, is_wanted);
+        let mut found = Vec::new();
+        for definition in self.definitions_in(0..self.len()) {
+            let nodes = Nodes(definition.part());
+            let subprogram = nodes.subprogram_of(definition);
+            if !subprogram.is_some_and(|it| subprograms.contains(&ptr::from_ref(it))) {
+                continue;
+            }
+            let function = FunctionView::transient(definition);
+            let ssa = function.ssa();
+            for instruction in ssa.accesses().filter_map(|access| ssa[access].instruction()) {
+                let innermost = nodes.location(function.ir(), instruction);
+                let Some(location) = nodes.inlining(innermost).find(|it| is_wanted(&nodes, it))
+                else {
+                    continue;
+                };
+                let is_own = nodes.own_location(innermost).is_some_and(|it| ptr::eq(it, location));
+                let distance = column.map(|column| location.column.abs_diff(column));
+                let opcode = function.ir().source.values[instruction].opcode;
+                found.push((!is_own, function.locate(opcode).start, distance));
+            }
+        }
+        let nearest = found.iter().map(|it| it.2).min();
+        found.retain(|it| Some(it.2) == nearest);
+        found.sort_unstable();
+        found.into_iter().map(|it| it.1).collect()
+    }
+
+    /// The subprograms of the definitions that may hold a wanted location on `line`.
+    fn subprograms_with(
+        &self,
+        line: u32,
+        is_wanted: impl Fn(&Nodes<'_>, &DebugNode) -> bool,
+    ) -> FxHashSet<*const DebugNode> {
+        let needle = format!("line: {line},");
+        let finder = Finder::new(&needle);
+        let items = self.items_in(0..self.len()).filter(|it| it.definition().is_none());
+        let subprograms = items.filter_map(|item| {
+            finder.find(item.text().as_bytes())?;
+            let Item::Metadata(MetadataSyntax::Debug(node)) = &**item.parsed() else { return None };
+            let nodes = Nodes(item.part());
+            (node.kind == "DILocation" && is_wanted(&nodes, node)).then_some(())?;
+            nodes.subprogram(nodes.inlining(Some(node)).last()?).map(ptr::from_ref)
+        });
+        subprograms.collect()
+    }
+}
+
+/// Whether the shorter path is the end of the longer. What stands before a `..` says nothing.
+fn is_same_file(first: &str, second: &str) -> bool {
+    fn from_end(path: &str) -> impl Iterator<Item = &str> {
+        path.rsplit(['/', '\\']).filter(|it| !matches!(*it, "" | ".")).take_while(|&it| it != "..")
+    }
+    from_end(second).next().is_some() && from_end(first).zip(from_end(second)).all(|(a, b)| a == b)
+}

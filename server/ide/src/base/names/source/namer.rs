@@ -1,0 +1,182 @@
+//! One search for a name, and the frames in whose words it is tried.
+
+use std::cell::{Cell, RefCell};
+use std::ptr;
+
+use ir_grammar::{DebugNode, MetadataId, ValueId};
+
+use super::place::Place;
+use super::{Role, SourceName};
+use crate::base::debug_info::{Binding, Language, Nodes, Scope, Term, Variables};
+use crate::base::function::FunctionView;
+use crate::base::names::short_name;
+
+/// How many values one attempt may look at. It bounds the depth of the recursion too.
+const FUEL: u32 = 160;
+/// How many of the frames into which the user's own was inlined are tried.
+const MOST_OUTER_FRAMES: usize = 6;
+
+/// Which bytes are wanted, counted from the pointer or the place at hand.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Query {
+    pub(super) offset: i64,
+    pub(super) terms: Vec<Term>,
+    /// `None` for the whole of the outermost object that starts there, unless `is_range`.
+    pub(super) size: Option<i64>,
+    /// The length is only known when the program runs.
+    pub(super) is_range: bool,
+    /// A `memcpy` or its like, which means a whole struct rather than its only field.
+    pub(super) is_block: bool,
+    /// The bytes are a pointer, which is followed next.
+    pub(super) is_followed: bool,
+    pub(super) tag: Option<MetadataId>,
+    /// The pointer that the access itself uses.
+    pub(super) address: Option<ValueId>,
+    /// The pointer at which the search has arrived.
+    pub(super) base: Option<ValueId>,
+}
+
+impl Query {
+    pub(super) fn is_at_start(&self) -> bool {
+        self.offset == 0 && self.terms.is_empty()
+    }
+
+    pub(super) fn moved(mut self, bytes: i64) -> Query {
+        self.offset = self.offset.wrapping_add(bytes);
+        self
+    }
+}
+
+/// What an attempt may start a name with. Each allows what those before it do.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Roots {
+    Visible,
+    /// A variable of the frame outside its scope, as in its own initializer.
+    Declared,
+    /// A temporary, or what a call returned.
+    Unnamed,
+}
+
+pub(super) struct Namer<'a> {
+    pub(super) function: &'a FunctionView<'a>,
+    pub(super) nodes: &'a Nodes<'a>,
+    pub(super) language: Language,
+    pub(super) at: ValueId,
+    /// `None` without debug metadata.
+    pub(super) scope: Option<Scope<'a>>,
+    pub(super) roots: Roots,
+    /// Then the user's frame is the library's own, and may name its private fields.
+    pub(super) is_in_library: bool,
+    /// The phis whose operands are being named.
+    pub(super) open_phis: RefCell<Vec<ValueId>>,
+    fuel: Cell<u32>,
+}
+
+impl<'a> Namer<'a> {
+    /// For the user's own frame.
+    pub(super) fn new(function: &'a FunctionView<'a>, nodes: &'a Nodes<'a>, at: ValueId) -> Self {
+        let innermost = nodes.location(function.ir(), at);
+        let location = nodes.own_location(innermost).or(nodes.inlining(innermost).last());
+        let subprogram = location.map_or_else(|| function.subprogram(), |it| nodes.subprogram(it));
+        Namer {
+            function,
+            nodes,
+            language: function.language(),
+            at,
+            scope: subprogram.map(|subprogram| Scope { location, subprogram }),
+            roots: Roots::Visible,
+            is_in_library: subprogram.is_some_and(|it| nodes.is_in_library(it)),
+            open_phis: RefCell::default(),
+            fuel: Cell::new(FUEL),
+        }
+    }
+
+    /// The first name that `search` finds: in the user's own frame, then in those that call it.
+    pub(super) fn run(
+        function: &FunctionView<'_>,
+        at: ValueId,
+        search: impl for<'b> Fn(&Namer<'b>) -> Option<Place<'b>>,
+        is_byte: bool,
+    ) -> Option<SourceName> {
+        let nodes = function.nodes();
+        let mut namer = Namer::new(function, &nodes, at);
+        let own = namer.scope;
+        let mut attempts = vec![(own, Roots::Visible), (own, Roots::Declared)];
+        let callers = nodes.inlining(own.and_then(|it| it.location)).skip(1);
+        let callers = callers.filter(|it| namer.is_in_library || !nodes.is_in_library(it));
+        for location in callers.take(MOST_OUTER_FRAMES) {
+            let subprogram = nodes.subprogram(location);
+            let scope = subprogram.map(|subprogram| Scope { location: Some(location), subprogram });
+            attempts.push((scope, Roots::Declared));
+        }
+        attempts.push((own, Roots::Unnamed));
+        attempts.into_iter().find_map(|(scope, roots)| {
+            (namer.scope, namer.roots, namer.fuel) = (scope, roots, Cell::new(FUEL));
+            let place = search(&namer)?;
+            let is_byte = is_byte && place.ty.is_none_or(|it| it.is_byte() || place.is_vague());
+            let name = SourceName { is_byte, ..namer.finish(place) };
+            let caller = scope.zip(own).filter(|(it, own)| !is_same_frame(*it, *own));
+            Some(match caller.and_then(|(it, _)| function_name(it.subprogram)) {
+                Some(caller) => SourceName {
+                    description: Some(format!("{name} in `{caller}`")),
+                    is_typeable: false,
+                    ..name
+                },
+                None => name,
+            })
+        })
+    }
+
+    fn finish(&self, place: Place<'a>) -> SourceName {
+        let mut name = place.name;
+        if name.description.is_none() {
+            let container = name.container.as_ref().map(|it| &it.expression);
+            name.description = match name.role {
+                Role::Element => container
+                    .filter(|&it| name.expression.strip_suffix("[…]") == Some(it))
+                    .map(|it| format!("an element of `{it}`")),
+                _ => None,
+            };
+        }
+        name.is_typeable &= !name.expression.contains('…');
+        name
+    }
+
+    /// Whether the attempt may look at one more value.
+    pub(super) fn spend(&self) -> Option<()> {
+        self.fuel.set(self.fuel.get().checked_sub(1)?);
+        Some(())
+    }
+
+    /// The variables on `base` that this attempt may use, the last declared first.
+    pub(super) fn bindings(&self, base: ValueId) -> Vec<Binding<'a>> {
+        let Some(scope) = self.scope else { return Vec::new() };
+        let variables =
+            Variables { function: self.function, nodes: self.nodes, scope, at: self.at };
+        let mut bindings = variables.on(base);
+        bindings.retain(|it| it.is_visible || self.roots > Roots::Visible);
+        bindings.sort_by_key(|it| (!it.is_visible, std::cmp::Reverse(it.variable.line)));
+        bindings
+    }
+
+    /// The name of the function that the user's frame calls on the way to the instruction.
+    pub(super) fn called(&self) -> Option<&'a str> {
+        let own = self.scope?.location?;
+        let inner = self.nodes.inlining(self.nodes.location(self.function.ir(), self.at));
+        let callee = inner.take_while(|&it| !ptr::eq(it, own)).last()?;
+        self.nodes.subprogram(callee)?.name.as_deref()?.split('<').next()
+    }
+
+    pub(super) fn is_rust(&self) -> bool {
+        self.language == Language::Rust
+    }
+}
+
+fn is_same_frame(first: Scope<'_>, second: Scope<'_>) -> bool {
+    first.location.map(ptr::from_ref) == second.location.map(ptr::from_ref)
+}
+
+fn function_name(subprogram: &DebugNode) -> Option<String> {
+    let symbol = subprogram.linkage_name.as_ref().or(subprogram.name.as_ref())?;
+    Some(short_name(symbol).replace(|it: char| it == '`' || it.is_control(), " "))
+}
