@@ -1,6 +1,5 @@
 //! The `memssa` program: a command line and a language server over `memssa-ide`.
 
-mod bitcode;
 mod cli;
 mod lsp;
 mod source;

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use crate::bitcode;
+use memssa_toolchain::{disassemble, is_bitcode};
 
 /// In bytes. Places within an item are 32 bits wide, and a byte that is not UTF-8 becomes three.
 const SIZE_LIMIT: u64 = 1 << 30;
@@ -31,7 +31,7 @@ pub(crate) fn is_bitcode_file(path: &Path) -> bool {
     let mut start = [0; 4];
     path.is_file()
         && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && bitcode::is_bitcode(&start)
+        && is_bitcode(&start)
 }
 
 fn read_bytes(path: &Path, llvm_dis: Option<PathBuf>) -> io::Result<Vec<u8>> {
@@ -45,8 +45,8 @@ fn read_bytes(path: &Path, llvm_dis: Option<PathBuf>) -> io::Result<Vec<u8>> {
         bytes.try_reserve_exact(within_limit(file.metadata()?.len())?)?;
         file.take(SIZE_LIMIT + 1).read_to_end(&mut bytes)?;
     }
-    if bitcode::is_bitcode(&bytes) {
-        bytes = bitcode::disassemble(&bytes, llvm_dis).map_err(invalid)?;
+    if is_bitcode(&bytes) {
+        bytes = disassemble(&bytes, llvm_dis).map_err(invalid)?;
     }
     within_limit(bytes.len() as u64)?;
     Ok(bytes)

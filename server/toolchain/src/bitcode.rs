@@ -1,25 +1,30 @@
 //! Bitcode, which LLVM's own `llvm-dis` turns into text.
 
-use std::cmp::Reverse;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{env, fs, thread};
+use std::thread;
+
+use crate::error::printable;
+use crate::installed;
 
 /// Names the program, where no setting of an editor does.
 const VARIABLE: &str = "MEMSSA_LLVM_DIS";
 
 /// Bare bitcode, or bitcode in the wrapper that Apple's targets use.
-pub(crate) fn is_bitcode(bytes: &[u8]) -> bool {
+pub fn is_bitcode(bytes: &[u8]) -> bool {
     bytes.starts_with(b"BC\xC0\xDE") || bytes.starts_with(b"\xDE\xC0\x17\x0B")
 }
 
 /// The text of `bitcode`, or a message. `chosen` is the program that the user named, if any.
-pub(crate) fn disassemble(bitcode: &[u8], chosen: Option<PathBuf>) -> Result<Vec<u8>, String> {
-    let chosen = chosen.or_else(|| env::var_os(VARIABLE).map(PathBuf::from));
-    let chosen = chosen.filter(|program| !program.as_os_str().is_empty());
+pub fn disassemble(bitcode: &[u8], chosen: Option<PathBuf>) -> Result<Vec<u8>, String> {
+    let programs = match installed::chosen(chosen, VARIABLE) {
+        Some(program) => vec![program],
+        // The highest version comes first, since each reads the bitcode of older ones.
+        None => installed::versions("llvm-dis").into_iter().map(|(_, path)| path).collect(),
+    };
     let mut first_failure = None;
-    for program in chosen.map_or_else(installed, |program| vec![program]) {
+    for program in programs {
         match run(&program, bitcode) {
             Ok(text) => return Ok(text),
             Err(failure) => _ = first_failure.get_or_insert(failure),
@@ -32,23 +37,6 @@ pub(crate) fn disassemble(bitcode: &[u8], chosen: Option<PathBuf>) -> Result<Vec
              VS Code, in the setting memssa.llvmDis.path"
         )
     }))
-}
-
-/// Those on PATH, the highest version first, since each reads the bitcode of older ones.
-/// The one without a number, whose version is unknown, comes last.
-fn installed() -> Vec<PathBuf> {
-    let version = |path: &Path| {
-        let name = path.file_name()?.to_str()?.strip_suffix(env::consts::EXE_SUFFIX)?;
-        match name.strip_prefix("llvm-dis")? {
-            "" => Some(0),
-            suffix => suffix.strip_prefix('-').unwrap_or(suffix).parse::<u32>().ok(),
-        }
-    };
-    let path = env::var_os("PATH").unwrap_or_default();
-    let files = env::split_paths(&path).flat_map(fs::read_dir).flatten().flatten();
-    let mut found: Vec<_> = files.map(|it| it.path()).filter(|it| version(it).is_some()).collect();
-    found.sort_by_key(|program| Reverse(version(program)));
-    found
 }
 
 fn run(program: &Path, bitcode: &[u8]) -> Result<Vec<u8>, String> {
@@ -66,7 +54,7 @@ fn run(program: &Path, bitcode: &[u8]) -> Result<Vec<u8>, String> {
     if output.status.success() {
         return Ok(output.stdout);
     }
-    let complaint = String::from_utf8_lossy(&output.stderr);
+    let complaint = printable(&String::from_utf8_lossy(&output.stderr));
     let cause = complaint.lines().next().map_or(output.status.to_string(), |line| {
         line.split_once("error: ").map_or(line, |(_, cause)| cause).to_owned()
     });

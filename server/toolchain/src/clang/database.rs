@@ -1,0 +1,136 @@
+//! A `compile_commands.json`, and the command that it has for a file.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::flags::{self, Flag, Origin};
+use crate::installed;
+use crate::language::Language;
+
+/// How many `@file`s one command may read. It also ends a circle of them.
+const MOST_RESPONSE_FILES: usize = 64;
+const LARGEST_RESPONSE_FILE: u64 = 4 << 20;
+
+pub struct Database {
+    pub(super) entries: Vec<Entry>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub(super) struct Entry {
+    pub(super) directory: PathBuf,
+    /// As the command names it, from `directory`.
+    pub(super) file: PathBuf,
+    arguments: Option<Vec<String>>,
+    command: Option<String>,
+}
+
+/// An entry's command, as far as it is of use to clang.
+pub(super) struct Command {
+    /// The compiler, if it is a clang that is installed. No other program of a database is run.
+    pub(super) clang: Option<PathBuf>,
+    pub(super) flags: Vec<Flag>,
+}
+
+impl Database {
+    /// Reads the contents of a database that lies in `folder`.
+    pub fn parse(bytes: &[u8], folder: &Path) -> Result<Database, serde_json::Error> {
+        let text = String::from_utf8_lossy(bytes);
+        let mut entries: Vec<Entry> = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;
+        entries.iter_mut().for_each(|entry| entry.directory = folder.join(&entry.directory));
+        Ok(Database { entries })
+    }
+
+    /// For each entry, the flags that clang would get from it, or why there are none. A flag's words
+    /// are joined by spaces.
+    pub fn flags(&self) -> impl Iterator<Item = Result<Vec<String>, String>> {
+        let spell = |flag: &Flag| Vec::from_iter(flag.words()).join(" ");
+        self.entries.iter().map(move |entry| Ok(entry.command()?.flags.iter().map(spell).collect()))
+    }
+}
+
+impl Entry {
+    /// An error goes on a sentence that starts with the database's name.
+    pub(super) fn command(&self) -> Result<Command, String> {
+        let words = match (&self.arguments, &self.command) {
+            (Some(arguments), _) => Some(arguments.clone()),
+            (None, Some(command)) => split(command),
+            (None, None) => None,
+        };
+        let words = words.ok_or("has no command for it that can be read. Make it again")?;
+        // Launchers such as `ccache` stand before the compiler, and the source may stand after it.
+        let before_flags = words.iter().take_while(|word| !word.starts_with(['-', '@']));
+        let programs = before_flags.take_while(|word| Language::of(word.as_ref()).is_none());
+        let is_msvc = |word: &String| matches!(&*stem(word.as_ref()), "cl" | "clang-cl");
+        if programs.clone().any(is_msvc) {
+            return Err("has flags for MSVC. Give clang's after `--`".to_owned());
+        }
+        let compiler = Path::new(programs.last().map_or("", String::as_str));
+        let mut flags = implied_flags(&stem(compiler));
+        flags.extend(flags::select(&self.expand_response_files(&words)?, Origin::Database));
+        Ok(Command { clang: self.installed_clang(compiler), flags })
+    }
+
+    fn expand_response_files(&self, words: &[String]) -> Result<Vec<String>, String> {
+        let (mut expanded, mut files) = (Vec::new(), 0);
+        let mut pending = Vec::from_iter(words.iter().rev().cloned());
+        while let Some(word) = pending.pop() {
+            let Some(name) = word.strip_prefix('@') else {
+                expanded.push(word);
+                continue;
+            };
+            files += 1;
+            let path = self.directory.join(name);
+            let is_small = |it: fs::Metadata| it.is_file() && it.len() <= LARGEST_RESPONSE_FILE;
+            let text = (files <= MOST_RESPONSE_FILES && path.metadata().is_ok_and(is_small))
+                .then(|| fs::read_to_string(&path).ok());
+            let inner = text.flatten().and_then(|text| split(&text)).ok_or_else(|| {
+                format!(
+                    "takes flags from {}, which cannot be read. Build the project once, or give \
+                     the flags after `--`",
+                    path.display()
+                )
+            })?;
+            pending.extend(inner.into_iter().rev());
+        }
+        Ok(expanded)
+    }
+
+    fn installed_clang(&self, compiler: &Path) -> Option<PathBuf> {
+        let name = stem(compiler);
+        let version = name.strip_prefix("clang")?.trim_start_matches("++");
+        version.bytes().all(|byte| byte == b'-' || byte.is_ascii_digit()).then_some(())?;
+        if compiler.components().count() > 1 {
+            return Some(self.directory.join(compiler)).filter(|path| path.is_file());
+        }
+        let is_on_path = installed::versions(&name).iter().any(|(version, _)| version.is_none());
+        is_on_path.then(|| compiler.to_owned())
+    }
+}
+
+/// Splits as a shell would, and expands nothing.
+fn split(command: &str) -> Option<Vec<String>> {
+    if cfg!(windows) {
+        // There a backslash escapes only a quote.
+        return shlex::split(&command.replace('\\', r"\\").replace(r#"\\""#, r#"\""#));
+    }
+    shlex::split(&command.replace("\r\n", "\n"))
+}
+
+/// A program's name without its folder and `.exe`.
+fn stem(program: &Path) -> String {
+    let name = program.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.trim_end_matches(".exe").to_owned()
+}
+
+/// What a compiler's name says: `arm-none-eabi-g++-13` compiles C++, for another machine.
+fn implied_flags(compiler: &str) -> Vec<Flag> {
+    let name = compiler.trim_end_matches(|it: char| it.is_ascii_digit() || matches!(it, '-' | '.'));
+    let target = name.rsplit_once('-').filter(|(target, driver)| {
+        matches!(*driver, "gcc" | "g++" | "cc" | "c++" | "clang" | "clang++")
+            && (target.contains('-') || *target == "avr")
+    });
+    let target = target.map(|(target, _)| Flag::new(format!("--target={target}")));
+    name.ends_with("++").then(|| Flag::new("--driver-mode=g++")).into_iter().chain(target).collect()
+}

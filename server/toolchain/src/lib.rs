@@ -1,0 +1,27 @@
+//! All that runs another program: clang, rustc, Cargo and `llvm-dis`. Text comes out.
+//!
+//! [`plan`] turns the files and folders that a user names into [`Unit`]s, each of which compiles to
+//! one module of IR, as it is or with a [`Trial`]. No shell is involved, and nothing is written into
+//! the user's tree or build folders.
+//!
+//! The crate serves `memssa` alone, and any release may change it.
+#![doc(hidden)]
+
+mod bitcode;
+mod clang;
+mod error;
+mod installed;
+mod language;
+mod parallel;
+mod plan;
+mod process;
+mod rust;
+mod unit;
+
+pub use bitcode::{disassemble, is_bitcode};
+pub use clang::Database;
+pub use error::{Error, ErrorKind};
+pub use language::is_source;
+pub use parallel::on_all_cores;
+pub use plan::{Options, plan};
+pub use unit::{Compiled, Trial, Unit};

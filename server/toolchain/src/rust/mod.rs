@@ -1,0 +1,13 @@
+//! Rust, through rustc for a lone file and through Cargo for a package.
+
+mod cargo;
+mod flags;
+mod mirror;
+mod rustc;
+mod workspace;
+
+pub(crate) use self::cargo::CargoTarget;
+pub(crate) use self::rustc::Rustc;
+pub(crate) use self::workspace::Workspace;
+
+const IF_MISSING: &str = "Compiling Rust needs rustc and Cargo on PATH: install them with rustup. Files of IR need neither";
