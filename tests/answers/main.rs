@@ -4,6 +4,7 @@ mod cases;
 #[path = "../support/fixtures.rs"]
 mod fixtures;
 mod rules;
+mod unsound;
 
 use memssa_ide::{Document, WhyFormat};
 use serde_json::Value;

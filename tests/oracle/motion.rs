@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::fixtures::path as fixture;
+use crate::fixtures::{self, path as fixture};
 use crate::random_flow;
 use crate::random_program::{self, Style};
 use crate::tools::{MEMSSA, Printed, output, run};
@@ -89,4 +89,34 @@ fn the_cases_that_llvm_gets_wrong_keep_their_results() {
     assert_eq!(status(&optimize(&scopes, &PASSES).stdout), Some(5));
     assert_eq!(status(&optimize(&selects, &PASSES).stdout), Some(3));
     assert_eq!(status(&run("opt-22", &["-S", "-passes=loop-mssa(licm)"], &scopes).stdout), Some(1));
+}
+
+#[test]
+fn the_cases_that_a_careless_move_breaks_keep_their_results() {
+    for (name, status) in [
+        ("cmpxchg-acquire-on-failure", 7),
+        ("conditional-typed-store", 7),
+        ("histogram-writer-missed", 7),
+        ("sink-call-past-release-store", 2),
+        ("speculate-after-free", 0),
+        ("synchronising-call", 8),
+    ] {
+        let moved = optimize(&fixtures::read(&format!("unsound/{name}.ll")), &PASSES).stdout;
+        assert_eq!(output("lli-22", &["-O0"], &moved).status.code(), Some(status), "{name}");
+    }
+}
+
+#[test]
+fn old_text_stays_valid_for_llvm_14() {
+    let clang = ["-xc", "-", "-O2", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", "-o-"];
+    let raw = run("clang-14", &clang, &fixtures::read("workload.c")).stdout;
+    let early = run("opt-14", &["-S", "-passes=sroa,simplifycfg,loop-rotate"], &raw).stdout;
+    for module in [raw, early] {
+        let moved = optimize(&module, &PASSES).stdout;
+        assert_ne!(moved, module);
+        assert_eq!(run("lli-14", &["-O0"], &moved).stdout, execute(&module));
+    }
+    let moved = optimize(&fixtures::read("unsound/typed-pointer-phi.ll"), &PASSES).stdout;
+    assert!(moved.contains("= phi i32* "), "{moved}");
+    run("llvm-as-14", &["-disable-output"], &moved);
 }

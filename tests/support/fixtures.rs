@@ -51,7 +51,7 @@ pub(crate) fn transcript(print: impl Fn(&str, bool) -> String) -> String {
     let twins = twins()
         .into_iter()
         .flat_map(|it| [(it.rule.clone(), it.fires), (it.rule + ", twin", it.twin)]);
-    let files = [names("cases", ".ll"), names("walker", ".ll")].concat();
+    let files = [names("cases", ".ll"), names("unsound", ".ll"), names("walker", ".ll")].concat();
     let mut transcript = String::new();
     for (name, module) in twins.chain(files.into_iter().map(|name| (name.clone(), read(&name)))) {
         transcript += &format!("{name}\n");

@@ -2,7 +2,7 @@
 
 pub use crate::alias::flaws::describe_flaw;
 pub use crate::cancel::Cancellation;
-pub use crate::motion::editor::editor_in;
+pub use crate::motion::editor::{editor_in, type_model};
 pub use crate::motion::passes::attempts_in;
 pub use crate::motion::surroundings::Surroundings;
 pub use crate::mssa::clobbers::{clobbers_unless_cancelled, no_clobbers};

@@ -18,7 +18,7 @@ declare void @llvm.lifetime.start.p0(ptr)
 declare void @llvm.lifetime.end.p0(ptr)
 declare void @llvm.experimental.noalias.scope.decl(metadata)
 
-define void @report(i32 %seed, i32 %read, i32 %bytes, i64 %value) nounwind willreturn memory(inaccessiblemem: readwrite) {
+define void @report(i32 %seed, i32 %read, i32 %bytes, i64 %value) nounwind willreturn nosync memory(inaccessiblemem: readwrite) {
   call i32 (ptr, ...) @printf(ptr @read.format, i32 %seed, i32 %read, i32 %bytes, i64 %value)
   ret void
 }
@@ -34,7 +34,7 @@ define i32 @peek_slot() nounwind willreturn memory(read) {
   ret i32 %value
 }
 
-define void @poke(ptr captures(none) %p, i32 %value) nounwind willreturn memory(argmem: write) {
+define void @poke(ptr captures(none) %p, i32 %value) nounwind willreturn nosync memory(argmem: write) {
   store i32 %value, ptr %p
   ret void
 }
@@ -50,7 +50,7 @@ define void @publish(ptr %p) nounwind willreturn {
   ret void
 }
 
-define void @leave_if(i1 %condition) memory(inaccessiblemem: readwrite) {
+define void @leave_if(i1 %condition) nosync memory(inaccessiblemem: readwrite) {
   br i1 %condition, label %leave, label %stay
 leave:
   call void @_longjmp(ptr @exit, i32 1)

@@ -82,6 +82,12 @@ impl Effect {
         Self::new(ModRef::empty(), rule)
     }
 
+    /// Both effects. The rule stays that of the first write, or else that of the first effect.
+    pub(super) fn and(self, more: Self) -> Self {
+        let adds_write = (more.access - self.access).contains(ModRef::WRITE);
+        Self { access: self.access | more.access, ..if adds_write { more } else { self } }
+    }
+
     /// Keeps only the `allowed` accesses. If that takes any away, `rule` is the reason.
     pub(super) fn limited_to(self, allowed: ModRef, rule: Rule) -> Self {
         let access = self.access & allowed;

@@ -10,10 +10,11 @@ use ir_grammar::{
 };
 
 use super::capture::Capture;
-use super::instructions::ordering_rule;
 use super::location::{Extent, Tags};
-use super::{AliasAnalysis, Apart, Effect, Location, Rule, Verdict};
-use crate::semantics::{self, Library, call_effects, call_flags, is_static_alloca, operand_effect};
+use super::{AliasAnalysis, Answer, Apart, Effect, Flaw, Location, Rule, Verdict};
+use crate::semantics::{
+    self, Library, call_effects, call_flags, holds_pointers, is_static_alloca, operand_effect,
+};
 
 impl AliasAnalysis<'_> {
     pub(super) fn call_effect(
@@ -34,12 +35,15 @@ impl AliasAnalysis<'_> {
         let function = self.function;
         let object = self.underlying_object(location.pointer);
         if let Kind::Alloca { .. } = function[object].kind {
-            if ignores_callers_stack(function, call) {
+            let is_popped = function.intrinsic(call) == Some("stackrestore")
+                && !is_static_alloca(function, object);
+            if ignores_callers_stack(function, call)
+                && (self.flaws.has(Flaw::TailIntrinsic)
+                    || !is_popped && !self.works_on(call, object))
+            {
                 return Effect::none(Rule::TailCall);
             }
-            if function.intrinsic(call) == Some("stackrestore")
-                && !is_static_alloca(function, object)
-            {
+            if is_popped {
                 return Effect::new(ModRef::WRITE, Rule::StackRestore);
             }
         }
@@ -54,7 +58,7 @@ impl AliasAnalysis<'_> {
         );
         let on_errno = effects.on(MemoryKind::Errno);
         if !effect.access.contains(on_errno) && self.may_be_errno(location, object) {
-            widen(&mut effect, Effect::new(on_errno, Rule::Errno));
+            effect = effect.and(Effect::new(on_errno, Rule::Errno));
         }
         if effect.access == ModRef::all()
             && semantics::library_function(function, call) == Some(Library::New)
@@ -68,6 +72,21 @@ impl AliasAnalysis<'_> {
             Some("invariant.start") => effect.limited_to(ModRef::READ, Rule::Marker),
             _ => effect,
         }
+    }
+
+    /// Whether the call is an intrinsic that may be given the alloca. It has no frame of its own,
+    /// so a `tail` marker changes nothing.
+    fn works_on(&mut self, call: ValueId, alloca: ValueId) -> bool {
+        let function = self.function;
+        function.intrinsic(call).is_some()
+            && function.call_arguments(call).iter().any(|&argument| {
+                let object = self.underlying_object(argument);
+                let ty = &function[object].ty;
+                object == alloca
+                    || holds_pointers(function, ty)
+                        && (!ty.is_pointer()
+                            || matches!(function[object].kind, Kind::Phi | Kind::Select))
+            })
     }
 
     fn effect_from_elsewhere(&mut self, call: ValueId, access: ModRef, object: ValueId) -> Effect {
@@ -111,20 +130,30 @@ impl AliasAnalysis<'_> {
         }
         let function = self.function;
         let mut found = ModRef::empty();
-        for index in pointer_operands(function, call, function.operands(call).len() - 1) {
-            let operand = self.operand_location(call, index);
-            let answer = self.ask_layers(&operand, location, apart, Some(call));
-            let access = allowed & operand_effect(function, call, index);
-            if answer.is_no() {
+        for index in 0..function.operands(call).len() - 1 {
+            let answer = match self.operand_locations(call, index) {
+                Some(operands) => operands
+                    .iter()
+                    .map(|operand| self.ask_layers(operand, location, apart, Some(call)))
+                    .find(|answer| !answer.is_no()),
+                None => self.may_be_among_lanes(location).then_some(Answer::MAY),
+            };
+            if answer.is_none() {
                 continue;
             }
-            let rule = Rule::PassedToCall(index as u32);
-            widen(effect, Effect { access, rule, answer: Some(answer) });
+            let access = allowed & operand_effect(function, call, index);
+            *effect = effect.and(Effect { access, rule: Rule::PassedToCall(index as u32), answer });
             found |= access;
             if found == allowed {
                 break;
             }
         }
+    }
+
+    /// To put a pointer into a vector or an aggregate captures it.
+    fn may_be_among_lanes(&mut self, location: &Location) -> bool {
+        let object = self.underlying_object(location.pointer);
+        !self.is_local_object(object) || self.capture(object) != Capture::None
     }
 
     fn may_be_errno(&mut self, location: &Location, object: ValueId) -> bool {
@@ -187,6 +216,21 @@ impl AliasAnalysis<'_> {
         access: ModRef,
         apart: Apart,
     ) -> Verdict {
+        let own = self.call_feeds_call_itself(writer, reader, access, apart);
+        let is_fed_by_threads = !own.clobbers
+            && self.is_synchronising_call(writer)
+            && self.function.call(reader).is_some()
+            && self.reads_shared_memory(reader);
+        if is_fed_by_threads { Verdict::new(true, Rule::Synchronises) } else { own }
+    }
+
+    fn call_feeds_call_itself(
+        &mut self,
+        writer: ValueId,
+        reader: ValueId,
+        access: ModRef,
+        apart: Apart,
+    ) -> Verdict {
         if let Some(verdict) = self.settle_calls(writer, reader, apart) {
             return verdict;
         }
@@ -208,27 +252,12 @@ impl AliasAnalysis<'_> {
         Verdict::new(clobbers, Rule::CallVsCall)
     }
 
-    /// Whether a call may read memory that another thread can write.
-    pub(super) fn reads_shared_memory(&mut self, call: ValueId) -> bool {
-        let function = self.function;
-        let read = call_effects(function, call) & MemoryEffects::everywhere(ModRef::READ);
-        let mut operands = pointer_operands(function, call, function.call_arguments(call).len());
-        let is_shared = |index| {
-            let object = self.underlying_object(function.operands(call)[index]);
-            operand_effect(function, call, index).contains(ModRef::READ) && self.is_captured(object)
-        };
-        let is_marker = function.intrinsic(call).is_some_and(|it| it.starts_with("lifetime."));
-        !is_marker
-            && read != MemoryEffects::NONE
-            && (!touches_only_arguments(read) || operands.any(is_shared))
-    }
-
     /// The verdict, if one of the two is no call, or if their metadata decides.
     fn settle_calls(&mut self, first: ValueId, second: ValueId, apart: Apart) -> Option<Verdict> {
         let function = self.function;
         if function.call(first).is_none() || function.call(second).is_none() {
             let has_no_access = |it| semantics::access_kind(function, it).is_none();
-            let rule = ordering_rule(function, first).or(ordering_rule(function, second));
+            let rule = self.ordering_rule(first).or(self.ordering_rule(second));
             let rule = rule.filter(|_| !has_no_access(first) && !has_no_access(second));
             return Some(Verdict::new(rule.is_some(), rule.unwrap_or(Rule::CallEffects)));
         }
@@ -245,35 +274,19 @@ impl AliasAnalysis<'_> {
         test: impl Fn(ModRef, ModRef) -> bool,
     ) -> bool {
         let function = self.function;
-        pointer_operands(function, call, function.call_arguments(call).len()).any(|index| {
-            let location = self.operand_location(call, index);
-            test(
-                operand_effect(function, call, index),
-                self.effect_on(other, &location, apart).access,
-            )
+        (0..function.call_arguments(call).len()).any(|index| {
+            let own = || operand_effect(function, call, index);
+            match self.operand_locations(call, index) {
+                Some(locations) => locations
+                    .iter()
+                    .any(|location| test(own(), self.own_effect_on(other, location, apart).access)),
+                None => test(own(), call_effects(function, other).overall()),
+            }
         })
     }
 }
 
-/// Adds to an effect. The rule stays that of the first write, or else of the first access.
-fn widen(effect: &mut Effect, more: Effect) {
-    let access = effect.access | more.access;
-    let adds_write = (more.access - effect.access).contains(ModRef::WRITE);
-    if adds_write {
-        *effect = more;
-    }
-    effect.access = access;
-}
-
-fn pointer_operands(
-    function: &Function,
-    call: ValueId,
-    count: usize,
-) -> impl Iterator<Item = usize> {
-    (0..count).filter(move |&index| function[function.operands(call)[index]].ty.is_pointer())
-}
-
-fn touches_only_arguments(effects: MemoryEffects) -> bool {
+pub(super) fn touches_only_arguments(effects: MemoryEffects) -> bool {
     effects.with(MemoryKind::Argument, ModRef::empty()) == MemoryEffects::NONE
 }
 

@@ -25,11 +25,6 @@ pub(super) enum Capture {
 }
 
 impl AliasAnalysis<'_> {
-    /// Whether others may read or write the object. True of all that is no local object.
-    pub(crate) fn is_captured(&mut self, object: ValueId) -> bool {
-        !self.is_local_object(object) || self.capture(object) != Capture::None
-    }
-
     pub(super) fn capture(&mut self, object: ValueId) -> Capture {
         let known = self.captures.get(&object).copied();
         let capture = known.unwrap_or_else(|| {

@@ -19,6 +19,12 @@ impl AliasAnalysis<'_> {
         self.constancy(&Location::of(function, instruction)?).map(|(_, rule)| rule)
     }
 
+    /// Whether a load's TBAA tag says that its memory never changes, for as long as it exists.
+    pub(crate) fn has_immutable_type(&self, load: ValueId) -> bool {
+        let tag = self.function.attached_node(load, AttachmentKind::Tbaa);
+        tag.is_some_and(|tag| tbaa::is_immutable(self.function, tag))
+    }
+
     /// Takes from an effect what cannot matter to the location.
     pub(super) fn spare_constant(&mut self, effect: Effect, location: &Location) -> Effect {
         let constancy = if effect.access.is_empty() { None } else { self.constancy(location) };

@@ -23,13 +23,38 @@ pub enum Flaw {
     /// `memcmp`, `bcmp` and `memchr` are taken to read their whole length, so they seem unable to
     /// read a smaller object.
     EarlyStop,
+    /// A `cmpxchg` is judged by its ordering on success, although that on failure may be stronger.
+    FailureOrdering,
+    /// A call is judged by what its callee accesses, although without `nosync` it may make other
+    /// threads' writes visible too.
+    CallSynchronises,
+    /// `tail` on an intrinsic is taken to say that it leaves the stack alone, even where that is
+    /// the intrinsic's very job.
+    TailIntrinsic,
+    /// `memory(argmem: ...)` is applied to pointer operands only, and not to vectors of them.
+    PointerVector,
+    /// `sret`, `byref`, `inalloca` and `allocsize` are taken to give an object's size, although the
+    /// object may be larger.
+    LeastSize,
+    /// Against a call that reads inaccessible memory, a volatile access is judged by its address
+    /// alone, although it may change that memory.
+    VolatileState,
 }
 
 impl Flaw {
     /// Those that lie in the alias rules, so that [`Options::with_flaw`](super::Options::with_flaw)
     /// brings them back. The others lie in how MemorySSA asks.
-    pub(crate) const IN_ALIAS_RULES: &[Self] =
-        &[Self::PointerMask, Self::EarlyStop, Self::OrderingIgnored];
+    pub(crate) const IN_ALIAS_RULES: &[Self] = &[
+        Self::PointerMask,
+        Self::EarlyStop,
+        Self::FailureOrdering,
+        Self::OrderingIgnored,
+        Self::CallSynchronises,
+        Self::TailIntrinsic,
+        Self::PointerVector,
+        Self::LeastSize,
+        Self::VolatileState,
+    ];
 
     pub fn name(self) -> &'static str {
         name_and_description(self).0
@@ -69,6 +94,30 @@ fn name_and_description(flaw: Flaw) -> (&'static str, &'static str) {
         Flaw::EarlyStop => (
             "early-stop",
             "It takes a search or comparison to read its whole length, though that may stop early.",
+        ),
+        Flaw::FailureOrdering => (
+            "failure-ordering",
+            "It ignores the ordering that a `cmpxchg` has when it fails, which can make other threads' writes visible.",
+        ),
+        Flaw::CallSynchronises => (
+            "call-synchronises",
+            "It goes by what the callee accesses, but a call that is not `nosync` can make other threads' writes visible.",
+        ),
+        Flaw::TailIntrinsic => (
+            "tail-intrinsic",
+            "It takes `tail` to mean that an intrinsic leaves the stack alone, though this one works on the stack.",
+        ),
+        Flaw::PointerVector => (
+            "pointer-vector",
+            "It overlooks the pointers in an operand that is a vector or an aggregate.",
+        ),
+        Flaw::LeastSize => (
+            "least-size",
+            "It takes `sret`, `allocsize` and their like for the size of the object, which may be larger.",
+        ),
+        Flaw::VolatileState => (
+            "volatile-state",
+            "Against a call, it ignores that a volatile access can change state that only calls can read.",
         ),
     }
 }

@@ -3,10 +3,10 @@
 //! A plain access touches its own location and no other. An ordered one can make other threads'
 //! writes visible, so it counts as a write to everything.
 
-use ir_grammar::{Function, Kind, ModRef, Ordering, ValueId};
+use ir_grammar::{Function, Kind, MemoryKind, ModRef, Ordering, ValueId};
 
 use super::{AliasAnalysis, Apart, Effect, Flaw, Iterations, Location, Rule, Verdict};
-use crate::semantics::{Class, is_volatile};
+use crate::semantics::{acquires, call_effects, is_volatile};
 
 /// The access that a search is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,7 +39,7 @@ impl AliasAnalysis<'_> {
         self.begin_question();
         let verdict = match (Location::of(function, writer), Location::of(function, reader)) {
             (Some(written), _) => self.effect_on(reader, &written, at.into()).verdict(ModRef::READ),
-            (None, Some(_)) if let Some(rule) = ordering_rule(function, reader) => {
+            (None, Some(_)) if let Some(rule) = self.ordering_rule(reader) => {
                 Verdict::new(true, rule)
             }
             (None, Some(_)) if matches!(function[reader].kind, Kind::Store(_)) => {
@@ -93,6 +93,12 @@ impl AliasAnalysis<'_> {
             {
                 Verdict::new(true, Rule::AtomicOrdering)
             }
+            Some(_)
+                if !self.flaws.has(Flaw::VolatileState)
+                    && changes_state_for(function, def, call) =>
+            {
+                Verdict::new(true, Rule::VolatileState)
+            }
             Some(_) if only_writes_clobber && matches!(function[def].kind, Kind::Load(_)) => {
                 let are_volatile = is_volatile(function, def) && is_volatile(function, call);
                 Verdict::new(
@@ -100,7 +106,7 @@ impl AliasAnalysis<'_> {
                     if are_volatile { Rule::Volatile } else { Rule::OnlyReads },
                 )
             }
-            Some(location) => match self.effect_on(call, &location, apart) {
+            Some(location) => match self.own_effect_on(call, &location, apart) {
                 // An effect's rule accounts for its write, and here there is none.
                 effect if effect.access == ModRef::READ => Verdict::new(true, Rule::ReadByCall),
                 effect => effect.verdict(ModRef::all()),
@@ -117,7 +123,18 @@ impl AliasAnalysis<'_> {
         }
     }
 
-    pub(super) fn effect_on(
+    /// What an instruction may do to a location, or let other threads do.
+    fn effect_on(&mut self, instruction: ValueId, location: &Location, apart: Apart) -> Effect {
+        let own = self.own_effect_on(instruction, location, apart);
+        if own.access.is_all() {
+            own
+        } else {
+            own.and(self.effect_of_threads(instruction, location))
+        }
+    }
+
+    /// For a call, this leaves out what other threads do.
+    pub(super) fn own_effect_on(
         &mut self,
         instruction: ValueId,
         location: &Location,
@@ -126,14 +143,14 @@ impl AliasAnalysis<'_> {
         let function = self.function;
         let kind = &function[instruction].kind;
         let Some(own) = Location::of(function, instruction) else {
-            let effect = match (kind, ordering_rule(function, instruction)) {
+            let effect = match (kind, self.ordering_rule(instruction)) {
                 (Kind::Call(_), _) => self.call_effect(instruction, location, apart),
                 (_, Some(rule)) => Effect::new(ModRef::all(), rule),
                 (_, None) => Effect::none(Rule::CallEffects),
             };
             return self.spare_constant(effect, location);
         };
-        if let Some(rule) = ordering_rule(function, instruction) {
+        if let Some(rule) = self.ordering_rule(instruction) {
             return Effect::new(ModRef::all(), rule);
         }
         let answer = self.ask_layers(&own, location, apart, Some(instruction));
@@ -148,25 +165,11 @@ impl AliasAnalysis<'_> {
     }
 }
 
-/// Whether other threads' writes may become visible at this access.
-fn acquires(function: &Function, instruction: ValueId) -> bool {
-    match function[instruction].kind {
-        Kind::Load(access) | Kind::AtomicRmw(access) => access.ordering >= Ordering::Acquire,
-        Kind::Store(access) => access.ordering == Ordering::SequentiallyConsistent,
-        // The ordering on failure, which is not kept, may be the stronger.
-        Kind::CmpXchg(_) => true,
-        _ => false,
+/// A volatile access may change inaccessible memory, such as a device's. Whether a call that only
+/// reads may see that. One that writes too keeps its place anyway.
+fn changes_state_for(function: &Function, access: ValueId, call: ValueId) -> bool {
+    is_volatile(function, access) && {
+        let effects = call_effects(function, call);
+        effects.overall() == ModRef::READ && effects.on(MemoryKind::Inaccessible) == ModRef::READ
     }
-}
-
-/// Why an instruction other than a call counts as touching all memory, if it does.
-pub(super) fn ordering_rule(function: &Function, instruction: ValueId) -> Option<Rule> {
-    let is_ordered = match Class::of(function, instruction) {
-        Class::Load(access) | Class::Store(access) => access.ordering > Ordering::Unordered,
-        Class::Update(access) => access.ordering > Ordering::Monotonic,
-        Class::Fence | Class::Catch => return Some(Rule::Fence),
-        Class::Unknown => return Some(Rule::Unreadable),
-        Class::Scalar | Class::Inert | Class::VaArg | Class::CatchSwitch | Class::Call(_) => false,
-    };
-    is_ordered.then_some(Rule::AtomicOrdering)
 }

@@ -1,7 +1,9 @@
 //! The memory that an instruction, or one argument of a call, touches.
 
 use ir_grammar::{AttachmentKind, Function, Kind, MetadataId, ValueId};
+use smallvec::{SmallVec, smallvec};
 
+use super::objects::held_pointers;
 use super::{AliasAnalysis, Flaw};
 use crate::semantics::{self, Library, Size};
 
@@ -97,6 +99,26 @@ impl AliasAnalysis<'_> {
             size => size,
         };
         Location { pointer, offset: 0, size, tags: Tags::of(function, call) }
+    }
+
+    /// A location for each pointer that an operand is or holds. `None` if those are not known.
+    pub(super) fn operand_locations(
+        &self,
+        call: ValueId,
+        index: usize,
+    ) -> Option<SmallVec<[Location; 1]>> {
+        let function = self.function;
+        let operand = function.operands(call)[index];
+        let ty = &function[operand].ty;
+        if ty.is_pointer() {
+            return Some(smallvec![self.operand_location(call, index)]);
+        }
+        if self.flaws.has(Flaw::PointerVector) || !semantics::holds_pointers(function, ty) {
+            return Some(SmallVec::new());
+        }
+        let tags = Tags::of(function, call);
+        let around = |pointer| Location { pointer, offset: 0, size: Size::Anywhere, tags };
+        Some(held_pointers(function, operand)?.into_iter().map(around).collect())
     }
 
     /// The location that an instruction is sure to write, or to leave undefined.

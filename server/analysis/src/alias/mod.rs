@@ -30,6 +30,7 @@ mod scopes;
 mod sizes;
 mod targets;
 mod tbaa;
+mod threads;
 mod uses;
 
 use ir_grammar::{BlockId, Function, MetadataId, ValueId};

@@ -6,9 +6,12 @@
 use std::iter::successors;
 
 use ir_grammar::{Cast, Function, FunctionFlags, GlobalKind, Kind, ParameterFlags, ValueId};
+use smallvec::{SmallVec, smallvec};
 
 use super::{AliasAnalysis, Limit};
-use crate::semantics::{argument_attributes, argument_flags, operand_captures, result_attributes};
+use crate::semantics::{
+    argument_attributes, argument_flags, holds_pointers, operand_captures, result_attributes,
+};
 
 /// Only a value that is defined by way of itself, in unreachable code, comes near this.
 const MOST_CASTS: usize = 4096;
@@ -95,6 +98,29 @@ pub(super) fn parent(function: &Function, value: ValueId) -> Option<ValueId> {
         _ => None,
     };
     parent.filter(|&parent| function[parent].ty.is_pointer())
+}
+
+/// The pointers from which those in a vector or an aggregate derive, if it is built in plain sight.
+pub(super) fn held_pointers(function: &Function, value: ValueId) -> Option<SmallVec<[ValueId; 4]>> {
+    const MOST_STEPS: usize = 128;
+    let (mut pending, mut pointers): (SmallVec<[_; 4]>, _) = (smallvec![value], SmallVec::new());
+    for _ in 0..MOST_STEPS {
+        let Some(value) = pending.pop() else { return Some(pointers) };
+        let (ty, operands) = (&function[value].ty, function.operands(value));
+        match function[value].kind {
+            _ if ty.is_pointer() => pointers.push(value),
+            _ if !holds_pointers(function, ty) => {}
+            Kind::Undef | Kind::Poison => {}
+            Kind::InsertElement
+            | Kind::InsertValue(_)
+            | Kind::ShuffleVector
+            | Kind::GetElementPtr { .. } => {
+                pending.extend_from_slice(operands);
+            }
+            _ => return None,
+        }
+    }
+    None
 }
 
 impl AliasAnalysis<'_> {

@@ -111,7 +111,7 @@ impl AliasAnalysis<'_> {
         self.are_declared_separate(first, second, at, context).then_some(Rule::SeparateStorage)
     }
 
-    fn is_null(&self, object: ValueId) -> bool {
+    pub(crate) fn is_null(&self, object: ValueId) -> bool {
         let object = &self.function[object];
         matches!((&object.kind, &object.ty), (Kind::Null, Type::Pointer(0)))
             && !self.is_null_valid()

@@ -84,6 +84,12 @@ pub enum Rule {
     CallVsCall,
     Unknown(Missing),
     Limit(Limit),
+
+    // More ways in which an instruction may write.
+    /// The call is not `nosync`, so other threads' writes may become visible.
+    Synchronises,
+    /// The access in question is a call that reads the state which a volatile access may change.
+    VolatileState,
 }
 
 /// What would have decided a "may alias".
@@ -152,6 +158,8 @@ impl Rule {
             Self::StackRestore => "stack-restore",
             Self::ReturnsTwice => "returns-twice",
             Self::Errno => "errno",
+            Self::Synchronises => "may-synchronise",
+            Self::VolatileState => "volatile-state",
             Self::Unreadable => "unreadable",
             Self::Reachable(_) => "reachable",
             Self::Captured { .. } => "captured",

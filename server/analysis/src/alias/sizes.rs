@@ -1,10 +1,11 @@
 //! How large an object is, and how large the object behind a pointer must be.
 
-use ir_grammar::{GlobalKind, Kind, ValueId};
+use ir_grammar::{GlobalKind, Kind, ParameterFlags, ValueId};
 
-use super::AliasAnalysis;
 use super::location::Extent;
 use super::objects::strip_casts;
+use super::{AliasAnalysis, Flaw};
+use crate::semantics::library::allocates_exactly;
 use crate::semantics::{self, Library, argument_attributes, constant_argument};
 
 impl AliasAnalysis<'_> {
@@ -34,6 +35,9 @@ impl AliasAnalysis<'_> {
             Kind::Call(_) => return Some((self.allocated_bytes(object)?, 1)),
             _ => {
                 let attributes = argument_attributes(function, object)?;
+                // Only a copy is an object of its own. Any other argument may lie in a larger one.
+                let is_copy = attributes.flags.contains(ParameterFlags::BYVAL);
+                (is_copy || self.flaws.has(Flaw::LeastSize)).then_some(())?;
                 (function.layout.alloc_size(attributes.pointee.as_ref()?)?, attributes.align)
             }
         };
@@ -45,6 +49,7 @@ impl AliasAnalysis<'_> {
         let number = |index: u32| constant_argument(function, call, index as usize);
         let declared = || function.callee_prototype(call)?.attributes.alloc_size;
         if let Some((size, count)) = function.call(call)?.attributes.alloc_size.or_else(declared) {
+            (self.flaws.has(Flaw::LeastSize) || allocates_exactly(function, call)).then_some(())?;
             return number(size)?.checked_mul(count.map_or(Some(1), number)?);
         }
         match (semantics::library_function(function, call)?, function.call_arguments(call)) {

@@ -2,6 +2,7 @@
 //!
 //! Everything here takes near-linear time and uses explicit stacks, whatever the graph's shape.
 
+mod aftermath;
 mod cycles;
 mod dominators;
 mod flow;
@@ -13,6 +14,7 @@ mod search;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use aftermath::Aftermath;
 pub use cycles::Cycles;
 pub use dominators::DominatorTree;
 pub use flow::Flow;

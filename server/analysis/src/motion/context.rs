@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::surroundings::Surroundings;
 use super::{Move, Obstacle, Refusal};
-use crate::cfg::Flow;
+use crate::cfg::{Aftermath, Flow};
 use crate::explain::Explainer;
 use crate::mssa::MemorySsa;
 
@@ -30,6 +30,8 @@ pub(super) struct Context<'a> {
     pub(super) returns_twice: OnceCell<bool>,
     /// The blocks from which some path leaves the function.
     leaving: OnceCell<FxHashSet<BlockId>>,
+    pub(super) frees: OnceCell<Aftermath>,
+    pub(super) funclets: OnceCell<Aftermath>,
     budget: usize,
 }
 
@@ -43,7 +45,7 @@ impl<'a> Context<'a> {
     ) -> Self {
         let mut explainer = Explainer::new(function, flow, ssa);
         explainer.alias().cancel_on(&surroundings.cancellation);
-        let (users, returns_twice, leaving) = Default::default();
+        let (users, returns_twice, leaving, frees, funclets) = Default::default();
         Self {
             function,
             flow,
@@ -54,6 +56,8 @@ impl<'a> Context<'a> {
             users,
             returns_twice,
             leaving,
+            frees,
+            funclets,
             budget: ROUND_BUDGET,
         }
     }
@@ -87,9 +91,19 @@ impl<'a> Context<'a> {
                     users.entry(used).or_default().push(user);
                 }
             }
+            for &(used, user) in &self.surroundings.hidden_uses {
+                users.entry(used).or_default().push(user);
+            }
             users
         });
         users.get(&value).map_or(&[], |users| users)
+    }
+
+    /// Whether the text gives two accesses one type. See [`Surroundings::written_types`].
+    pub(super) fn spell_one_type(&self, first: ValueId, second: ValueId) -> bool {
+        let [first, second] =
+            [first, second].map(|it| self.surroundings.written_type(self.function, it));
+        first == second
     }
 
     /// Whether no path from the block leaves the function.

@@ -33,6 +33,8 @@ pub struct Editor {
     clobbers: OnceLock<Clobbers>,
     placed: FxHashSet<ValueId>,
     replacements: FxHashMap<ValueId, ValueId>,
+    /// For each new phi, a store or an older phi of the same type.
+    models: FxHashMap<ValueId, ValueId>,
 }
 
 /// [`Editor::new`], with what the caller knows besides the function.
@@ -40,12 +42,17 @@ pub fn editor_in(surroundings: Surroundings, function: Function) -> Editor {
     Editor { surroundings, ..Editor::new(function) }
 }
 
+/// The store or phi whose text has the type of a phi that the editor made.
+pub fn type_model(editor: &Editor, phi: ValueId) -> ValueId {
+    resolve(&editor.models, phi)
+}
+
 impl Editor {
     pub fn new(function: Function) -> Self {
         let flow = Flow::new(&function);
         let ssa = MemorySsa::new(&function, &flow);
-        let (surroundings, clobbers, placed, replacements) = Default::default();
-        Self { function, flow, ssa, surroundings, clobbers, placed, replacements }
+        let (surroundings, clobbers, placed, replacements, models) = Default::default();
+        Self { function, flow, ssa, surroundings, clobbers, placed, replacements, models }
     }
 
     /// Values and blocks keep their ids. A new block is a preheader.
@@ -134,12 +141,13 @@ impl Editor {
         }
     }
 
-    /// The one value of `incoming`, or else a new phi of them in `block`.
+    /// The one value of `incoming`, or else a new phi of them in `block`, typed like `model`.
     pub(super) fn join(
         &mut self,
         block: BlockId,
         incoming: &[(ValueId, BlockId)],
         name: Identifier,
+        model: ValueId,
     ) -> ValueId {
         let first = incoming[0].0;
         if incoming.iter().all(|&(value, _)| value == first) {
@@ -148,6 +156,7 @@ impl Editor {
         let phi =
             self.function.add_instruction(Kind::Phi, self.function[first].ty.clone(), Some(name));
         self.function.set_incoming(phi, incoming);
+        self.models.insert(phi, model);
         let instructions = &self.function.blocks[block].instructions;
         self.move_to(phi, Point::Before(instructions[self.phi_count(block)]));
         phi
@@ -172,7 +181,7 @@ impl Editor {
                 let (entering, mut kept): (Vec<_>, Vec<_>) =
                     self.function.incoming(phi).partition(is_entering);
                 let name = self.function.source.values[phi].name.as_ref();
-                let value = self.join(preheader, &entering, derive(name, "ph"));
+                let value = self.join(preheader, &entering, derive(name, "ph"), phi);
                 kept.insert(first, (value, preheader));
                 self.function.set_incoming(phi, &kept);
             }

@@ -3,7 +3,7 @@
 //! That is the value of an equal load, or of a store to its address, that dominates it with no writer
 //! in between.
 
-use ir_grammar::{AttachmentKind, Kind, Type, ValueId};
+use ir_grammar::{AttachmentKind, Kind, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::context::{Context, Outcomes};
@@ -13,13 +13,13 @@ use super::{Landmark, Move, Obstacle, Refusal, safety};
 use crate::mssa::AccessId;
 
 pub(super) fn plan(context: &mut Context<'_>) -> Outcomes {
-    let Context { function, flow, .. } = *context;
+    let Context { function, flow, surroundings, .. } = *context;
     if context.focus.is_some_and(|focus| !matches!(function[focus].kind, Kind::Load(_))) {
         return Vec::new();
     }
-    let mut numbering = Numbering::new(function);
+    let mut numbering = Numbering::new(function, surroundings);
     // The loads of each address and type that dominate the current point, and that stay.
-    let mut available: FxHashMap<(ValueId, &Type), Vec<ValueId>> = FxHashMap::default();
+    let mut available: FxHashMap<_, Vec<ValueId>> = FxHashMap::default();
     let mut outcomes = Vec::new();
     let blocks = flow.dominators().preorder().iter();
     for &instruction in blocks.flat_map(|&block| &function.blocks[block].instructions) {
@@ -29,7 +29,8 @@ pub(super) fn plan(context: &mut Context<'_>) -> Outcomes {
         }
         let Kind::Load(_) = value.kind else { continue };
         let address = numbering.number(function.operands(instruction)[0]);
-        let loads = available.entry((address, &value.ty)).or_default();
+        let written_type = surroundings.written_type(function, instruction);
+        let loads = available.entry((address, &value.ty, written_type)).or_default();
         while loads.pop_if(|load| !flow.dominates(function, *load, instruction)).is_some() {}
         if context.is_wanted(instruction) {
             let outcome = forward(context, &mut numbering, instruction, loads.last().copied());
@@ -80,7 +81,7 @@ fn forward(
     }
     context.check_unwritten_since(load, def)?;
     safety::check_movable(function, store)?;
-    if function[stored].ty != function[load].ty {
+    if function[stored].ty != function[load].ty || !context.spell_one_type(store, load) {
         return Err(Obstacle::OtherType.at(store));
     }
     numbering.equate(load, stored);

@@ -169,10 +169,13 @@ impl Planner<'_, '_> {
         let is_call = !function[facts.obstacle].kind.is_terminator();
         let is_jump = |&branch: &ValueId| function.targets(branch).len() < 2;
         let guard = branch.filter(|it| !(is_call && is_past_obstacle || is_jump(it)));
-        match safety::hazard(function, member) {
-            Some(hazard) => Err(Obstacle::Guards(hazard).at(guard.unwrap_or(facts.obstacle))),
-            None => Ok(true),
+        if let Some(hazard) = safety::hazard(function, member) {
+            return Err(Obstacle::Guards(hazard).at(guard.unwrap_or(facts.obstacle)));
         }
+        for entry in shape::loop_entries(flow, flow.loops().header(id)) {
+            self.context.check_not_freed(member, entry)?;
+        }
+        Ok(true)
     }
 
     fn check_preheader(&self, id: LoopId) -> Result<(), Refusal> {

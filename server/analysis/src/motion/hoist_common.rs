@@ -81,7 +81,7 @@ impl<'a> Branch<'a> {
             return None;
         }
         let (arms, places, twins, writers, hoisted) = Default::default();
-        let numbering = Numbering::new(function);
+        let numbering = Numbering::new(function, context.surroundings);
         let mut branch = Self { block, arms, places, numbering, twins, writers, hoisted };
         heads.into_iter().try_for_each(|head| branch.read_arm(context, head)).ok()?;
         Some(branch)
@@ -202,6 +202,9 @@ impl<'a> Branch<'a> {
         };
         if let Some((guard, hazard)) = guard.zip(guard.and_then(|_| hazard()?)) {
             return Err(Obstacle::Guards(hazard).at(guard));
+        }
+        if guard.is_some() {
+            context.check_not_freed(instruction, self.block)?;
         }
         if safety::is_store(function, instruction) {
             firsts.iter().try_for_each(|&store| self.check_store_rises(context, store))?;

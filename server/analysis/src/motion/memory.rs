@@ -7,8 +7,9 @@ use rustc_hash::FxHashSet;
 use super::context::Context;
 use super::{Obstacle, Refusal};
 use crate::alias::{Iterations, Location, Overlap, Rule};
+use crate::cfg::Aftermath;
 use crate::mssa::AccessId;
-use crate::semantics;
+use crate::semantics::{self, Lifetime};
 
 /// How many accesses are examined in one search for a load's writer.
 const SEARCH_LIMIT: u32 = 2000;
@@ -48,6 +49,7 @@ impl<'a> Context<'a> {
         other: ValueId,
         iterations: Iterations,
     ) -> Result<(), Refusal> {
+        self.check_uncopied(store, other, iterations)?;
         if self.ssa.access(other).is_none() {
             return Ok(());
         }
@@ -58,6 +60,68 @@ impl<'a> Context<'a> {
         } else {
             Ok(())
         }
+    }
+
+    /// A call copies its `byval` arguments, whatever its callee promises.
+    fn check_uncopied(
+        &mut self,
+        store: ValueId,
+        call: ValueId,
+        iterations: Iterations,
+    ) -> Result<(), Refusal> {
+        let (function, alias) = (self.function, self.explainer.alias());
+        let is_copied = |index| {
+            let flags = semantics::argument_flags(function, call, index);
+            flags.iter().any(|it| it.contains(ParameterFlags::BYVAL))
+                && Location::of(function, store).is_none_or(|written| {
+                    !alias.alias(&alias.operand_location(call, index), &written, iterations).is_no()
+                })
+        };
+        match (0..function.call_arguments(call).len()).any(is_copied) {
+            true => Err(Obstacle::Reads(Rule::ReadByCall).at(call)),
+            false => Ok(()),
+        }
+    }
+
+    /// Refuses unless `read` may as well run after `other` as before it.
+    pub(super) fn check_read_sinks(
+        &mut self,
+        read: ValueId,
+        other: ValueId,
+        iterations: Iterations,
+    ) -> Result<(), Refusal> {
+        self.check_unwritten(read, other, iterations)?;
+        let (function, alias) = (self.function, self.explainer.alias());
+        // A release brings no write in, but it hands the memory over to a thread that may write.
+        if function.call(read).is_some()
+            && semantics::ordering(function, other) > Ordering::Monotonic
+            && alias.reads_shared_memory(read)
+        {
+            return Err(Obstacle::Orders.at(other));
+        }
+        // Immutable memory has no writers, so none stands for its end.
+        if semantics::may_free(function, other) && alias.has_immutable_type(read) {
+            return Err(Obstacle::Frees.at(other));
+        }
+        Ok(())
+    }
+
+    /// Refuses to speculate a load at the end of `block` if its memory may be gone by then.
+    pub(super) fn check_not_freed(
+        &self,
+        instruction: ValueId,
+        block: BlockId,
+    ) -> Result<(), Refusal> {
+        let Self { function, flow, .. } = *self;
+        let Some(pointer) = function.pointer_operand(instruction) else { return Ok(()) };
+        let (base, _) = semantics::base_and_offset(function, pointer);
+        if semantics::dereferenceable(function, base).lifetime == Lifetime::Function {
+            return Ok(());
+        }
+        let frees = self.frees.get_or_init(|| {
+            Aftermath::new(function, flow, |it| semantics::may_free(function, it), |_| true)
+        });
+        frees.at_end(block).map_or(Ok(()), |free| Err(Obstacle::Frees.at(free)))
     }
 
     /// An ordered access conflicts with others whatever its address.
@@ -89,9 +153,9 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Refuses if the memory of `read` may be written from the end of `upper` to the start of
+    /// Refuses unless `read` may pass all that can run from the end of `upper` to the start of
     /// `lower`, which it dominates.
-    pub(super) fn check_unwritten_between(
+    pub(super) fn check_read_sinks_between(
         &mut self,
         read: ValueId,
         upper: BlockId,
@@ -103,7 +167,7 @@ impl<'a> Context<'a> {
             self.spend(1, read)?;
             for &from in cfg.predecessors(block).iter().filter(|&&from| seen.insert(from)) {
                 for other in self.memory_instructions(from) {
-                    self.check_unwritten(read, other, Iterations::Across)?;
+                    self.check_read_sinks(read, other, Iterations::Across)?;
                 }
                 pending.push(from);
             }

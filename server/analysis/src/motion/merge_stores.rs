@@ -103,5 +103,7 @@ fn is_twin(context: &Context<'_>, store: ValueId, other: ValueId) -> bool {
         && function[other_address].block.is_some()
         && function[address].kind == function[other_address].kind
         && function.operands(address) == function.operands(other_address);
-    function[value].ty == function[other_value].ty && (address == other_address || is_equal_offset)
+    function[value].ty == function[other_value].ty
+        && context.spell_one_type(store, other)
+        && (address == other_address || is_equal_offset)
 }

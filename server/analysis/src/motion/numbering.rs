@@ -7,10 +7,12 @@ use ir_grammar::{Binary, Function, Kind, Predicate, Type, ValueId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::surroundings::Surroundings;
 use crate::mssa::AccessId;
 
 pub(super) struct Numbering<'a> {
     function: &'a Function,
+    surroundings: &'a Surroundings,
     table: FxHashMap<Expression<'a>, ValueId>,
     numbers: FxHashMap<ValueId, ValueId>,
 }
@@ -19,6 +21,7 @@ pub(super) struct Numbering<'a> {
 struct Expression<'a> {
     operation: Operation<'a>,
     ty: &'a Type,
+    written_type: Option<&'a str>,
     operands: SmallVec<[ValueId; 4]>,
 }
 
@@ -30,8 +33,8 @@ enum Operation<'a> {
 }
 
 impl<'a> Numbering<'a> {
-    pub(super) fn new(function: &'a Function) -> Self {
-        Self { function, table: FxHashMap::default(), numbers: FxHashMap::default() }
+    pub(super) fn new(function: &'a Function, surroundings: &'a Surroundings) -> Self {
+        Self { function, surroundings, table: FxHashMap::default(), numbers: FxHashMap::default() }
     }
 
     /// A value that was never added is its own number.
@@ -58,7 +61,8 @@ impl<'a> Numbering<'a> {
             Kind::Store(_) => Operation::Store,
             kind => state.map_or(Operation::Scalar(kind), Operation::Load),
         };
-        let expression = Expression { operation, ty: &value.ty, operands };
+        let written_type = self.surroundings.written_type(self.function, instruction);
+        let expression = Expression { operation, ty: &value.ty, written_type, operands };
         let number = *self.table.entry(expression).or_insert(instruction);
         self.numbers.insert(instruction, number);
         number

@@ -93,7 +93,7 @@ impl Editor {
                 Step::JoinValues { store, block, ref incoming } => {
                     let model = self.function().source.values[incoming[0].0].name.as_ref();
                     let name = derive(model, "sink");
-                    let value = self.join(block, incoming, name);
+                    let value = self.join(block, incoming, name, store);
                     self.function_mut().operands_mut(store)[0] = value;
                 }
                 Step::Forget(instruction, promises) => self.forget(instruction, promises),

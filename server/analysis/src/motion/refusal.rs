@@ -58,6 +58,10 @@ pub enum Obstacle {
     Coroutine,
     /// The search gave up here.
     Limit,
+    /// It may free the memory before the place to which the read would move.
+    Frees,
+    /// It opens the funclet that the call would move into, where every call needs a bundle.
+    Funclet,
 }
 
 /// What could go wrong if an instruction ran where the original program would not have run it.

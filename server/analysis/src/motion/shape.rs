@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ir_grammar::{BlockId, Function, FunctionFlags, Kind, ValueId};
 
-use crate::cfg::{Flow, LoopId};
+use crate::cfg::{Aftermath, Flow, LoopId};
 use crate::semantics;
 
 /// How many blocks [`lookahead`] visits at most.
@@ -27,6 +27,23 @@ pub(super) fn is_pad(function: &Function, block: BlockId) -> bool {
         kinds.find(|&kind| *kind != Kind::Phi),
         Some(Kind::LandingPad | Kind::CatchPad | Kind::CleanupPad | Kind::CatchSwitch)
     )
+}
+
+/// The blocks that may lie in a funclet, each with a pad that opens one.
+pub(super) fn funclets(function: &Function, flow: &Flow) -> Aftermath {
+    let is_funclet_pad =
+        |it: ValueId| matches!(function[it].kind, Kind::CatchPad | Kind::CleanupPad);
+    let parent = |it: ValueId| function.operands(it).first().copied();
+    // A `catchret` goes to the parent of its pad's `catchswitch`, which is a pad or else `none`.
+    let leaves_all = |block| {
+        let last = terminator(function, block);
+        function[last].kind == Kind::CatchReturn
+            && parent(last)
+                .and_then(parent)
+                .and_then(parent)
+                .is_some_and(|it| function.is_constant(it))
+    };
+    Aftermath::new(function, flow, is_funclet_pad, |block| !leaves_all(block))
 }
 
 /// The reachable blocks outside a loop that lead to its header, each once.

@@ -59,11 +59,17 @@ fn sink_read(
         .filter(|&exit| dominates(block, exit) && is_private_exit(context, id, exit))
         .find(|&exit| places.iter().all(|&place| dominates(exit, place)))
         .ok_or(Obstacle::NoExit.at(read))?;
+    if function.call(read).is_some()
+        && let Some(pad) =
+            context.funclets.get_or_init(|| shape::funclets(function, flow)).at_start(exit)
+    {
+        return Err(Obstacle::Funclet.at(pad));
+    }
 
     for later in context.memory_instructions(block).filter(|&it| flow.comes_before(read, it)) {
-        context.check_unwritten(read, later, Iterations::Same)?;
+        context.check_read_sinks(read, later, Iterations::Same)?;
     }
-    context.check_unwritten_between(read, block, exit)?;
+    context.check_read_sinks_between(read, block, exit)?;
 
     let mut steps = vec![Step::Forget(read, Promises::Scopes)];
     // Each goes to the very start of the exit, so above its one user.

@@ -182,7 +182,10 @@ fn a_cancelled_pass_moves_nothing() {
     let text = "define i8 @f(ptr %p) {\n store i8 1, ptr %p\n %v = load i8, ptr %p\n ret i8 %v\n}";
     let obstacles = [false, true].map(|is_cancelled| {
         let cancellation = Cancellation::on(Arc::new(is_cancelled.into()));
-        let mut editor = editor_in(Surroundings { cancellation }, fixture::parse(text));
+        let mut editor = editor_in(
+            Surroundings { cancellation, ..Surroundings::default() },
+            fixture::parse(text),
+        );
         editor.run(Pass::Forward).unwrap()[0].outcome.as_ref().err().map(|it| it.obstacle)
     });
     assert_eq!(obstacles, [None, Some(Obstacle::Limit)]);

@@ -27,23 +27,79 @@ pub(crate) enum Library {
     Duplicate,
 }
 
-pub(crate) fn library_function(function: &Function, call: ValueId) -> Option<Library> {
+/// The callee's name, unless the call or the caller says that it is no library function.
+fn builtin_name(function: &Function, call: ValueId) -> Option<&str> {
     function.call(call).filter(|site| site.matches_callee)?;
     let name = function.global(function.callee(call)?)?.name.text()?;
-    let (library, prototype) = look_up(function, name)?;
-
     let flags = call_flags(function, call);
     let caller = &function.prototype.attributes;
     let opts_out = flags.contains(FunctionFlags::NOBUILTIN)
         && !flags.contains(FunctionFlags::BUILTIN)
         || caller.flags.contains(FunctionFlags::NO_BUILTINS)
         || caller.disabled_builtins.iter().any(|disabled| disabled == name);
+    (!opts_out).then_some(name)
+}
 
+/// Whether the result is an object of just the size asked for. `allocsize` alone gives a least size.
+pub(crate) fn allocates_exactly(function: &Function, call: ValueId) -> bool {
+    let is_allocator = |name: &str| {
+        matches!(name, "malloc" | "calloc" | "realloc" | "aligned_alloc")
+            || ["__rust_alloc", "__rust_alloc_zeroed", "__rust_realloc"]
+                .iter()
+                .any(|it| name.ends_with(it))
+    };
+    builtin_name(function, call).is_some_and(is_allocator)
+        || library_function(function, call) == Some(Library::New)
+}
+
+/// Whether no program may count on the callee to synchronise, whatever locks it takes inside.
+pub(super) fn is_unsynchronised(function: &Function, call: ValueId) -> bool {
+    const NAMES: [&str; 30] = [
+        "bcopy",
+        "bzero",
+        "free",
+        "frexp",
+        "frexpf",
+        "frexpl",
+        "memalign",
+        "memcpy",
+        "memmove",
+        "mempcpy",
+        "memset",
+        "modf",
+        "modff",
+        "modfl",
+        "posix_memalign",
+        "remquo",
+        "remquof",
+        "remquol",
+        "sincos",
+        "sincosf",
+        "sincosl",
+        "stpcpy",
+        "stpncpy",
+        "strlcat",
+        "strlcpy",
+        "valloc",
+        "wcscpy",
+        "wmemcpy",
+        "wmemmove",
+        "wmemset",
+    ];
+    let is_listed =
+        |name: &str| NAMES.contains(&name) || name.starts_with("_Zdl") || name.starts_with("_Zda");
+    builtin_name(function, call).is_some_and(is_listed)
+        || allocates_exactly(function, call)
+        || library_function(function, call).is_some()
+}
+
+pub(crate) fn library_function(function: &Function, call: ValueId) -> Option<Library> {
+    let (library, prototype) = look_up(function, builtin_name(function, call)?)?;
     let signature = &function.callee_prototype(call)?.signature;
     let types = [&signature.result].into_iter().chain(&signature.parameters);
     let fits = prototype.len() == signature.parameters.len() + 1
         && prototype.bytes().zip(types).all(|(letter, ty)| fits(function, letter, ty));
-    (fits && !opts_out).then_some(library)
+    fits.then_some(library)
 }
 
 /// Whether the callee's very job is to fill or free what its first argument points to.

@@ -6,7 +6,7 @@
 
 mod calls;
 mod class;
-mod library;
+pub(crate) mod library;
 mod objects;
 mod ordering;
 mod progress;
@@ -21,8 +21,8 @@ pub(crate) use class::{AccessKind, Class, access_kind};
 pub(crate) use library::{Library, destroys_first_argument, library_function};
 pub(crate) use objects::{
     Lifetime, allocation_size, argument_attributes, base_and_offset, dereferenceable,
-    is_static_alloca,
+    holds_pointers, is_static_alloca, may_free,
 };
-pub(crate) use ordering::{is_volatile, ordering};
+pub(crate) use ordering::{acquires, is_volatile, may_synchronise, ordering};
 pub(crate) use progress::{Continues, continues, may_interact, may_not_continue};
 pub(crate) use size::{Size, accessed_size, argument_size, certain_write, constant_argument};

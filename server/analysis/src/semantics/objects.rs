@@ -1,11 +1,13 @@
 //! How much memory is known to lie behind a pointer, and for how long.
 
 use ir_grammar::{
-    AttachmentKind, Cast, Flags, Function, GlobalKind, Kind, Linkage, ParameterAttributes,
-    ParameterFlags, Type, TypeSize, ValueId,
+    AttachmentKind, Cast, Flags, Function, FunctionFlags, GlobalKind, Kind, Linkage, Ordering,
+    ParameterAttributes, ParameterFlags, Type, TypeSize, ValueId,
 };
+use smallvec::{SmallVec, smallvec};
 
-use super::result_attributes;
+use super::ordering::writes_besides_errno;
+use super::{Class, call_flags, may_synchronise, ordering, result_attributes};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Dereferenceable {
@@ -81,6 +83,48 @@ pub(crate) fn dereferenceable(function: &Function, pointer: ValueId) -> Derefere
         }
         _ => nothing,
     }
+}
+
+/// Whether the instruction may free memory, or tell another thread that it is free to.
+pub(crate) fn may_free(function: &Function, instruction: ValueId) -> bool {
+    let frees = match Class::of(function, instruction) {
+        Class::Call(_) => {
+            !call_flags(function, instruction).contains(FunctionFlags::NOFREE)
+                && writes_besides_errno(function, instruction)
+        }
+        Class::Catch | Class::Unknown => true,
+        Class::Scalar
+        | Class::Inert
+        | Class::Load(_)
+        | Class::Store(_)
+        | Class::Update(_)
+        | Class::VaArg
+        | Class::Fence
+        | Class::CatchSwitch => false,
+    };
+    let tells = || {
+        may_synchronise(function, instruction)
+            || ordering(function, instruction) == Ordering::Monotonic
+    };
+    let promises = function.prototype.attributes.flags;
+    frees && !promises.contains(FunctionFlags::NOFREE)
+        || !promises.contains(FunctionFlags::NOSYNC) && tells()
+}
+
+/// Whether a value of the type is a pointer, or has one among its lanes or members.
+pub(crate) fn holds_pointers(function: &Function, ty: &Type) -> bool {
+    const MOST_TYPES: usize = 256;
+    let mut pending: SmallVec<[&Type; 8]> = smallvec![ty];
+    for _ in 0..MOST_TYPES {
+        let Some(ty) = pending.pop() else { return false };
+        match function.layout.resolve(ty) {
+            Type::Vector(elements) | Type::Array(elements) => pending.push(&elements.element),
+            Type::Struct(members) => pending.extend(&members.fields),
+            Type::Void | Type::Integer(_) | Type::Float(_) | Type::Token | Type::Metadata => {}
+            _ => return true,
+        }
+    }
+    true
 }
 
 /// The size of an alloca whose count is a constant.

@@ -99,7 +99,7 @@ fn intrinsic_size(function: &Function, call: ValueId, name: &str, index: usize) 
         | "memset.element.unordered.atomic" => Size::exactly(number(2)),
         "experimental.memset.pattern" => {
             let pattern = function.layout.alloc_size(type_of(1)?)?;
-            Size::exactly(number(2).and_then(|count| count.checked_mul(pattern.bytes)))
+            Size::exactly(number(2).and_then(|count| count.checked_mul(pattern.fixed()?)))
         }
         "lifetime.start" | "lifetime.end" => match function[arguments[index]].kind {
             Kind::Alloca { .. } => {

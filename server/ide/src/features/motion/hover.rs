@@ -7,7 +7,7 @@ use memssa_analysis::mssa::{MemorySsa, Mode, Printer};
 
 use super::Ties;
 use super::prose::Prose;
-use super::rewrite::relabelled;
+use super::rewrite::{Numbers, relabelled};
 use crate::Markup;
 use crate::base::function::FunctionView;
 use crate::base::markup::Inline;
@@ -69,7 +69,8 @@ pub(crate) fn describe_hoisting(
 /// Compares with a graph that is built afresh, since that is what the hints would show.
 fn changed_annotations(function: &FunctionView<'_>, editor: &Editor) -> Vec<Vec<Inline>> {
     let (flow, document) = (editor.flow(), function.item.document);
-    let moved = &*relabelled(function, editor, Ties::of(document).has_block_addresses);
+    let numbers = Ties::of(document).numbers(function).unwrap_or(Numbers::Kept);
+    let moved = &*relabelled(function, editor, numbers);
     let ssa = MemorySsa::new(moved, flow);
     let (limit, cancellation) = (document.settings.check_limit, &document.cancellation);
     let clobbers =

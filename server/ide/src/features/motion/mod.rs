@@ -6,20 +6,23 @@ mod prose;
 mod rewrite;
 #[cfg(test)]
 mod tests;
+mod ties;
+mod written;
 
 use std::ops::Range;
 
 use ir_grammar::Kind;
-use memchr::memmem;
-use memssa_analysis::internal::{Surroundings, attempts_in};
+use memssa_analysis::internal::attempts_in;
 pub use memssa_analysis::motion::Pass;
 use memssa_analysis::motion::{Action, Attempt, Editor};
 
 pub(crate) use self::hover::describe_hoisting;
 pub use self::optimize::OptimizeOptions;
 use self::prose::{Prose, capitalized};
+use self::rewrite::Numbers;
+use self::ties::Ties;
+use self::written::surroundings;
 use crate::Document;
-use crate::base::document::TIE_WORDS;
 use crate::base::function::FunctionView;
 
 /// One way to move or remove an instruction.
@@ -55,15 +58,14 @@ impl Document {
         };
 
         let prose = Prose { function: &function, moved: function.ir() };
-        let ties = Ties::of(self);
+        let numbers = Ties::of(self).numbers(&function);
         let offer = |attempt: &Attempt| {
             let edits = match &attempt.outcome {
-                Ok(_) if ties.has_use_lists => Err(USE_LISTS.to_owned()),
-                Ok(planned) => {
+                Ok(planned) => numbers.clone().map(|numbers| {
                     let mut editor = Editor::new(function.ir().clone());
                     editor.apply([planned]);
-                    Ok(edits(&function, &editor, ties))
-                }
+                    edits(&function, &editor, numbers)
+                }),
                 Err(refusal) => Err(prose.plain_reason(*refusal, Some(instruction))),
             };
             let edits = edits.map_err(|reason| capitalized(&reason));
@@ -84,10 +86,6 @@ fn attempts(
         .map_err(|refusal| Prose { function, moved: function.ir() }.plain_reason(refusal, None))
 }
 
-fn surroundings(function: &FunctionView<'_>) -> Surroundings {
-    Surroundings { cancellation: function.item.document.cancellation.clone() }
-}
-
 /// Refuses a function whose text does not say what its IR does.
 fn check_text(function: &FunctionView<'_>) -> Result<(), String> {
     let line = |span| function.item.document.line_number(function.locate(span).start) + 1;
@@ -106,37 +104,12 @@ fn check_text(function: &FunctionView<'_>) -> Result<(), String> {
     }
 }
 
-fn edits(function: &FunctionView<'_>, editor: &Editor, ties: Ties) -> Vec<(Range<usize>, String)> {
+fn edits(
+    function: &FunctionView<'_>,
+    editor: &Editor,
+    numbers: Numbers,
+) -> Vec<(Range<usize>, String)> {
     let start = function.item.range().start;
-    let patches = rewrite::patches(function, editor, ties.has_block_addresses).into_iter();
+    let patches = rewrite::patches(function, editor, numbers).into_iter();
     patches.map(|(range, text)| (start + range.start..start + range.end, text)).collect()
-}
-
-const USE_LISTS: &str = "the file has `uselistorder` directives, which a move could make wrong";
-
-/// The ways in which text anywhere in a document can depend on the inside of a function.
-#[derive(Clone, Copy)]
-struct Ties {
-    /// A `blockaddress` may name a block by its number.
-    has_block_addresses: bool,
-    /// A `uselistorder` counts the uses of a value.
-    has_use_lists: bool,
-}
-
-impl Ties {
-    fn of(document: &Document) -> Ties {
-        let is_written = |word: &str| {
-            let finder = memmem::Finder::new(word);
-            document.texts_with_ties().any(|text| {
-                finder.find_iter(text.as_bytes()).any(|offset| {
-                    let line = text[..offset].rsplit('\n').next().unwrap_or_default();
-                    // Quotes split a line into code and strings, by turns.
-                    let is_in_string = line.matches('"').count() % 2 == 1;
-                    !is_in_string && !line.split('"').step_by(2).any(|code| code.contains(';'))
-                })
-            })
-        };
-        let [has_block_addresses, has_use_lists] = TIE_WORDS.map(is_written);
-        Ties { has_block_addresses, has_use_lists }
-    }
 }

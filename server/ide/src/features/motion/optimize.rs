@@ -8,7 +8,7 @@ use memssa_analysis::motion::{Attempt, Pass};
 use rayon::prelude::*;
 
 use super::prose::Prose;
-use super::{Ties, USE_LISTS, check_text, edits, surroundings};
+use super::{Ties, check_text, edits, surroundings};
 use crate::base::document::ItemRef;
 use crate::base::function::{FunctionView, contain};
 use crate::features::diagnostics::Report;
@@ -50,7 +50,7 @@ impl Document {
         let run = |&definition: &ItemRef<'_>| {
             let done = contain(|| {
                 let function = FunctionView::transient(definition);
-                let outcome = optimize(&function, options, ties);
+                let outcome = optimize(&function, options, &ties);
                 (
                     Report::of_text(&function),
                     outcome.unwrap_or_else(|reason| unchanged(&function, &reason)),
@@ -80,12 +80,10 @@ impl Document {
 fn optimize(
     function: &FunctionView<'_>,
     options: &OptimizeOptions,
-    ties: Ties,
+    ties: &Ties,
 ) -> Result<Outcome, String> {
     check_text(function)?;
-    if ties.has_use_lists {
-        return Err(USE_LISTS.to_owned());
-    }
+    let numbers = ties.numbers(function)?;
     let mut editor = editor_in(surroundings(function), function.ir().clone());
     let (mut notes, mut has_moved) = (Vec::new(), false);
     for &pass in &options.passes {
@@ -97,7 +95,7 @@ fn optimize(
         notes.extend(wanted.map(|attempt| note(prose, pass, attempt)));
     }
     Ok(Outcome {
-        edits: if has_moved { edits(function, &editor, ties) } else { Vec::new() },
+        edits: if has_moved { edits(function, &editor, numbers) } else { Vec::new() },
         notes,
     })
 }

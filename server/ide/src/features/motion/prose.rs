@@ -117,6 +117,10 @@ fn predicate(obstacle: Obstacle) -> &'static str {
         Obstacle::Malformed => "is not valid IR, or not IR that memssa knows",
         Obstacle::Coroutine => "begins a coroutine that is not split yet",
         Obstacle::Limit => "is where the search reached its limit",
+        Obstacle::Frees => "may free its memory first",
+        Obstacle::Funclet => {
+            "opens the funclet that it would sink into, where a call needs a bundle"
+        }
         _ => "stands in the way",
     }
 }

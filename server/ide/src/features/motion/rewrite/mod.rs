@@ -13,21 +13,22 @@ use ir_grammar::{BlockId, Function, Id, Span, ValueId};
 use memssa_analysis::motion::Editor;
 
 use self::names::Names;
+pub(super) use self::names::Numbers;
 use self::spelling::Speller;
 use crate::base::function::FunctionView;
 
 /// A range of the function's text, and what replaces it.
 pub(super) type Patch = (Range<usize>, String);
 
-/// The patches are in order, and do not touch. For `keeps_numbers` see [`Names::new`].
+/// The patches are in order, and do not touch.
 pub(super) fn patches(
     function: &FunctionView<'_>,
     editor: &Editor,
-    keeps_numbers: bool,
+    numbers: Numbers,
 ) -> Vec<Patch> {
     let (text, old, new) = (function.item.text(), function.ir(), editor.function());
     let layout = layout(old, new);
-    let names = Names::new(&function.parsed, editor, &layout, keeps_numbers);
+    let names = Names::new(&function.parsed, editor, &layout, numbers);
     let is_crlf = text.find('\n').is_some_and(|end| text[..end].ends_with('\r'));
     let mut writer = Writer {
         speller: Speller::new(text, &function.parsed, editor, names),
@@ -65,11 +66,11 @@ pub(super) fn patches(
 pub(super) fn relabelled<'a>(
     function: &FunctionView<'_>,
     editor: &'a Editor,
-    keeps_numbers: bool,
+    numbers: Numbers,
 ) -> Cow<'a, Function> {
     let mut new = Cow::Borrowed(editor.function());
     let layout = layout(function.ir(), &new);
-    let names = Names::new(&function.parsed, editor, &layout, keeps_numbers);
+    let names = Names::new(&function.parsed, editor, &layout, numbers);
     for block in layout {
         if *names.block(block) != new.blocks[block].name {
             new.to_mut().blocks[block].name = names.block(block).clone();

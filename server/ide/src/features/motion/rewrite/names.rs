@@ -9,18 +9,27 @@ use ir_grammar::{BlockId, Function, Id, Identifier, Parsed, Target};
 use memssa_analysis::motion::Editor;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+/// What becomes of numbered values and blocks.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::features::motion) enum Numbers {
+    Ascending,
+    /// Without gaps, which old versions of LLVM reject.
+    Consecutive,
+    /// A value that moves takes a name, and no other changes.
+    Kept,
+}
+
 pub(super) struct Names<'a> {
     function: &'a Function,
     changed: FxHashMap<Target, Identifier>,
 }
 
 impl<'a> Names<'a> {
-    /// With `keeps_numbers`, a numbered value that moves takes a name, and no other changes.
     pub(super) fn new(
         old: &Parsed<Function>,
         editor: &'a Editor,
         layout: &[BlockId],
-        keeps_numbers: bool,
+        policy: Numbers,
     ) -> Self {
         let function = editor.function();
         let mut names = Self { function, changed: FxHashMap::default() };
@@ -43,7 +52,7 @@ impl<'a> Names<'a> {
         for local in function.arguments.iter().copied().map(Target::Value).chain(body) {
             let stem = match names.get(local) {
                 Some(Identifier::Text(stem)) if is_new(local) => stem.to_string(),
-                Some(Identifier::Number(number)) if keeps_numbers && is_placed(local) => {
+                Some(Identifier::Number(number)) if policy == Numbers::Kept && is_placed(local) => {
                     format!("v{number}")
                 }
                 Some(&Identifier::Number(number)) => {
@@ -62,7 +71,8 @@ impl<'a> Names<'a> {
         let mut next = 0;
         for ((local, before), dealt) in numbered.into_iter().zip(numbers) {
             // What has no number in the text gets the next from LLVM, gap or not.
-            let number = if written.contains(&local) || is_placed(local) { dealt } else { next };
+            let is_written = written.contains(&local) || is_placed(local);
+            let number = if is_written && policy != Numbers::Consecutive { dealt } else { next };
             next = number.saturating_add(1);
             if number != before {
                 names.changed.insert(local, Identifier::Number(number));

@@ -1,13 +1,18 @@
 //! The new text of one instruction: its old text, patched only where it changed.
 
-use std::ops::Range;
+use std::cell::OnceCell;
 
+use ir_grammar::internal::tokens_in;
 use ir_grammar::{BlockId, Flags, Function, Id, Kind, Mention, Parsed, Span, Target, ValueId};
+use memssa_analysis::internal::type_model;
 use memssa_analysis::motion::Editor;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::Names;
 use super::{Patch, apply};
+use crate::features::motion::written::{
+    self, is_flag, operand_span, operand_tokens, written_type, written_values,
+};
 
 pub(super) struct Speller<'a> {
     pub(super) text: &'a str,
@@ -18,6 +23,9 @@ pub(super) struct Speller<'a> {
     mentions: &'a [Mention],
     /// Each old instruction, by where it starts.
     originals: FxHashMap<u32, ValueId>,
+    /// Where a store or a phi spells each constant with each type. One constant may stand for
+    /// casts to several typed pointers.
+    constants: OnceCell<FxHashMap<(ValueId, String), Span>>,
 }
 
 impl<'a> Speller<'a> {
@@ -30,7 +38,7 @@ impl<'a> Speller<'a> {
         let (old, new, mentions) = (&parsed.value, editor.function(), &parsed.mentions);
         let originals =
             old.instructions().map(|it| (old.source.values[it].span.start, it)).collect();
-        Self { text, old, new, names, editor, mentions, originals }
+        Self { text, old, new, names, editor, mentions, originals, constants: OnceCell::new() }
     }
 
     /// The old instruction that this is, or is a copy of.
@@ -45,11 +53,7 @@ impl<'a> Speller<'a> {
         let result = name.map(|name| format!("%{name} = ")).unwrap_or_default();
         let Some(original) = self.original(instruction) else {
             return match self.new[instruction].kind {
-                Kind::Phi => format!(
-                    "{result}phi {} {}",
-                    self.new[instruction].ty,
-                    self.incoming(instruction)
-                ),
+                Kind::Phi => result + &self.new_phi(instruction),
                 _ => format!("br label {}", self.block(self.new.targets(instruction)[0])),
             };
         };
@@ -63,32 +67,27 @@ impl<'a> Speller<'a> {
         let (before, after) = (&self.old[original], &self.new[instruction]);
         let source = &self.old.source.values[original];
         let attachments = self.old.attachments(original);
-        let operands = source.opcode.end as usize
-            ..attachments.first().map_or(source.span.end, |it| it.span.start) as usize;
 
         let kept = self.new.attachments(instruction);
         let dropped = attachments.iter().filter(|old| kept.iter().all(|it| it.span != old.span));
         let mut patches: Vec<_> = dropped.map(|it| (it.span.range(), String::new())).collect();
         if before.flags != after.flags {
-            patches.push(self.flags(operands.start, after.flags));
+            patches.push(self.flags(original, after.flags));
         }
         if let Kind::Load(access) | Kind::Store(access) = after.kind
             && before.kind != after.kind
         {
-            patches.push(self.alignment(operands.clone(), access.align));
+            patches.push(self.alignment(original, access.align));
         }
         if let (Kind::Store(_), &[value, _]) = (&after.kind, self.new.operands(instruction))
             && value != self.editor.replacement(self.old.operands(original)[0])
         {
-            let end = self.top_level(operands.clone(), ',').next().unwrap_or(operands.end);
-            patches.push((
-                operands.start..end,
-                format!(" {} {}", self.new[value].ty, self.value(value)),
-            ));
+            let written = written_values(self.text, self.old, original);
+            patches.extend(written.first().map(|old| (old.range(), self.value(value, original))));
         }
         if self.old.targets(original) != self.new.targets(instruction) {
             match after.kind {
-                Kind::Phi => patches.push(self.phi(instruction, operands)),
+                Kind::Phi => patches.push(self.phi(instruction, original)),
                 _ => patches.extend(self.retarget(instruction, original)),
             }
         }
@@ -105,7 +104,7 @@ impl<'a> Speller<'a> {
         let rename = |mention: &Mention| {
             let spelling = match mention.target {
                 Target::Value(old) if self.editor.replacement(old) != old => {
-                    self.value(self.editor.replacement(old))
+                    self.value(self.editor.replacement(old), old)
                 }
                 local if !self.names.is_changed(local) => return None,
                 local @ Target::Block(_) if mention.is_definition => {
@@ -123,30 +122,59 @@ impl<'a> Speller<'a> {
         self.mentions[first..].iter().take_while(move |mention| mention.span.end <= span.end)
     }
 
-    fn value(&self, value: ValueId) -> String {
-        match self.names.get(Target::Value(value)) {
-            Some(name) => format!("%{name}"),
-            None => {
-                let span = self.old.source.values[value].span;
-                apply(self.text, span.range(), &self.renames(span))
+    /// A value in a place that has the type of the old instruction `model`.
+    fn value(&self, value: ValueId, model: ValueId) -> String {
+        if let Some(name) = self.names.get(Target::Value(value)) {
+            return format!("%{name}");
+        }
+        let typed = self
+            .constants
+            .get_or_init(|| self.find_constants())
+            .get(&(value, self.type_words(model)));
+        let span = typed.copied().unwrap_or(self.old.source.values[value].span);
+        apply(self.text, span.range(), &self.renames(span))
+    }
+
+    fn find_constants(&self) -> FxHashMap<(ValueId, String), Span> {
+        let Self { text, old, .. } = *self;
+        let mut constants = FxHashMap::default();
+        for user in
+            old.instructions().filter(|&it| matches!(old[it].kind, Kind::Store(_) | Kind::Phi))
+        {
+            let values = old.operands(user).iter().zip(written_values(text, old, user));
+            for (&value, span) in values.filter(|&(&value, _)| old.is_constant(value)) {
+                constants.entry((value, self.type_words(user))).or_insert(span);
             }
         }
+        constants
+    }
+
+    fn type_words(&self, original: ValueId) -> String {
+        written::type_words(self.text, self.old, original).unwrap_or_default()
     }
 
     pub(super) fn block(&self, block: BlockId) -> String {
         format!("%{}", self.names.block(block))
     }
 
-    fn incoming(&self, phi: ValueId) -> String {
-        let entry = |(value, block)| format!("[ {}, {} ]", self.value(value), self.block(block));
+    fn incoming(&self, phi: ValueId, model: ValueId) -> String {
+        let entry =
+            |(value, block)| format!("[ {}, {} ]", self.value(value, model), self.block(block));
         self.new.incoming(phi).map(entry).collect::<Vec<_>>().join(", ")
     }
 
-    fn phi(&self, phi: ValueId, operands: Range<usize>) -> Patch {
-        // The type may open with a bracket too, but the first entry is the last before a comma.
-        let comma = self.top_level(operands.clone(), ',').next().unwrap_or(operands.end);
-        let first = self.top_level(operands.start..comma, '[').last().unwrap_or(operands.start);
-        (first..operands.end, self.incoming(phi))
+    /// A phi that has no text yet, without its name.
+    fn new_phi(&self, phi: ValueId) -> String {
+        let model = self.original(type_model(self.editor, phi)).expect("a model is old, or a copy");
+        let ty = written_type(self.text, self.old, model).expect("a store or a phi has a type");
+        format!("phi {} {}", &self.text[ty.range()], self.incoming(phi, model))
+    }
+
+    /// Replaces all that follows the type.
+    fn phi(&self, phi: ValueId, original: ValueId) -> Patch {
+        let operands = operand_span(self.old, original);
+        let start = written_type(self.text, self.old, original).map_or(operands.start, |ty| ty.end);
+        (start as usize..operands.end as usize, format!(" {}", self.incoming(phi, original)))
     }
 
     /// Points a terminator's labels at the preheaders that now lie on its edges.
@@ -156,52 +184,40 @@ impl<'a> Speller<'a> {
             .filter(|(_, new)| new.index() >= self.old.blocks.len()))
         .map(|(&old, &new)| (Target::Block(old), new))
         .collect();
-        self.mentions_in(self.old.source.values[original].span).filter_map(move |mention| {
-            let is_address = self.text[..mention.span.start as usize].trim_end().ends_with(',');
-            let preheader = diverted.get(&mention.target).filter(|_| !is_address)?;
+        let span = self.old.source.values[original].span;
+        // A `blockaddress` names a block too, but not after the word `label`.
+        let tokens = tokens_in(self.text, span);
+        let labels =
+            tokens.clone().zip(tokens.skip(1)).filter(|(word, _)| word.is_word(self.text, "label"));
+        let labels: FxHashSet<_> = labels.map(|(_, name)| name.span.start).collect();
+        self.mentions_in(span).filter_map(move |mention| {
+            let preheader =
+                diverted.get(&mention.target).filter(|_| labels.contains(&mention.span.start))?;
             Some((mention.span.range(), self.block(*preheader)))
         })
     }
 
     /// Replaces the flags that follow the opcode.
-    fn flags(&self, start: usize, mut flags: Flags) -> Patch {
-        let mut rest = &self.text[start..];
-        while let Some((word, _)) =
-            rest.trim_start().split_once(|it: char| !it.is_ascii_alphanumeric())
-            && Flags::from_name(&word.to_uppercase()).is_some()
-        {
-            rest = &rest.trim_start()[word.len()..];
-        }
+    fn flags(&self, original: ValueId, mut flags: Flags) -> Patch {
+        let start = operand_span(self.old, original).start as usize;
+        let written =
+            operand_tokens(self.text, self.old, original).take_while(|&it| is_flag(self.text, it));
+        let end = written.last().map_or(start, |last| last.span.end as usize);
         flags.set(Flags::NUSW, flags.contains(Flags::NUSW) && !flags.contains(Flags::INBOUNDS));
         let words = flags.iter_names().map(|(name, _)| format!(" {}", name.to_lowercase()));
-        (start..self.text.len() - rest.len(), words.collect())
+        (start..end, words.collect())
     }
 
     /// The alignment of a load or store follows its second comma, if it is written.
-    fn alignment(&self, operands: Range<usize>, align: u64) -> Patch {
-        let start = self.top_level(operands.clone(), ',').nth(1).unwrap_or(operands.end);
-        (start..operands.end, format!(", align {align}"))
+    fn alignment(&self, original: ValueId, align: u64) -> Patch {
+        let end = operand_span(self.old, original).end as usize;
+        (self.commas(original).nth(1).unwrap_or(end)..end, format!(", align {align}"))
     }
 
-    /// Where `wanted` stands outside brackets, strings and comments.
-    fn top_level(&self, range: Range<usize>, wanted: char) -> impl Iterator<Item = usize> {
-        let (mut depth, mut skipped) = (0, 0);
-        let text = &self.text[range.clone()];
-        text.char_indices().filter_map(move |(index, character)| {
-            let is_found = index >= skipped && depth == 0 && character == wanted;
-            let past = |end: &str| {
-                text[index + 1..].find(end).map_or(text.len(), |it| index + 1 + it + end.len())
-            };
-            match character {
-                _ if index < skipped => {}
-                '"' => skipped = past("\""),
-                ';' => skipped = past("\n"),
-                '/' => skipped = past("*/"),
-                '(' | '[' | '{' | '<' => depth += 1,
-                ')' | ']' | '}' | '>' => depth -= 1,
-                _ => {}
-            }
-            is_found.then_some(range.start + index)
-        })
+    /// Where the commas between an instruction's operands stand.
+    fn commas(&self, original: ValueId) -> impl Iterator<Item = usize> {
+        let commas =
+            operand_tokens(self.text, self.old, original).filter(|it| it.is_punctuation(b','));
+        commas.map(|comma| comma.span.start as usize)
     }
 }

@@ -2,6 +2,7 @@
 
 mod branches;
 mod cases;
+mod guards;
 mod hoisting;
 mod hover;
 mod redundancy;

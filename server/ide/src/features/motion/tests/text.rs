@@ -67,6 +67,8 @@ fn use_lists_forbid_a_move_unless_they_are_mere_text() {
     let with = |line: &str| moved("Hoist", &format!("{NUMBERED}@g = global i8 0\n{line}\n"));
     assert!(with("uselistorder ptr @g, { 1, 0 }").unwrap_err().contains("uselistorder"));
     assert!(with("; uselistorder\n!1 = !{!\"uselistorder\"}").is_ok());
+    assert!(with("/* uselistorder */ declare void @predict_uselistorder()").is_ok());
+    assert!(with("uselistorder_bb @f, %3, { 1, 0 }").is_err());
 }
 
 #[test]
@@ -128,4 +130,90 @@ fn moves_are_offered_from_the_indentation_and_only_on_accesses() {
     "#]]
     .assert_eq(&titles("\t%5 ="));
     assert_eq!([titles("%6 ="), titles("define"), titles("!0 =")], [""; 3]);
+}
+
+#[test]
+fn only_the_addressed_function_is_tied_to_its_numbers() {
+    let with = |text: &str, address: &str| {
+        moved("Hoist", &format!("{text}@t = global ptr blockaddress({address})\n"))
+    };
+    assert!(with(NUMBERED, "@other, %3").unwrap().contains("%3 = load"));
+    let old = NUMBERED.replace("ptr %0", "i32* %0");
+    assert!(with(&old, "@other, %3").is_ok());
+    assert!(with(&old, "@\"f\", %3").unwrap_err().contains("blockaddress"));
+}
+
+#[test]
+fn block_comments_stay_whole() {
+    let text = "define i8 @f(ptr %p, i1 %c) {\ne: br label %l /* a\n; b */\nl: /* c\n */ $0%x = load i8, \
+                /* , */ ptr %p /* d\n */\n br i1 %c, label %l, label %z\nz: ret i8 %x\n}\n";
+    let after = moved("Hoist", text).unwrap();
+    assert!(
+        ["/* a\n; b */", "/* c\n */", "/* , */", "/* d\n */"].iter().all(|it| after.contains(it))
+    );
+    assert!(after.find("%x = load") < after.find("br label %l"), "{after}");
+}
+
+#[test]
+fn typed_pointers_keep_their_types_and_leave_no_gap_in_the_numbers() {
+    let text = "\
+@g = global i64 0
+define i8* @f(i1 %0, i32** %1, i32* %2) {
+  store i8* bitcast (i64* @g to i8*), i8** undef
+  br i1 %0, label %4, label %6
+4:
+  %5 = load i32*, i32** %1
+  store i32* bitcast (i64* @g to i32*), i32** %1
+  br label %8
+6:
+  %7 = load i32*, i32** %1
+  store i32* %2, i32** %1
+  br label %8
+8:
+  %9 = bitcast i32** %1 to i8**
+  %10 = load i8*, i8** %9
+  ret i8* %10
+}
+";
+    let passes = [Pass::GvnHoist, Pass::SinkStores, Pass::Forward];
+    expect![[r#"
+        @g = global i64 0
+        define i8* @f(i1 %0, i32** %1, i32* %2) {
+          store i8* bitcast (i64* @g to i8*), i8** undef
+          %4 = load i32*, i32** %1
+          br i1 %0, label %5, label %6
+        5:
+          br label %7
+        6:
+          br label %7
+        7:
+          %sink = phi i32* [ bitcast (i64* @g to i32*), %5 ], [ %2, %6 ]
+          store i32* %sink, i32** %1
+          %8 = bitcast i32** %1 to i8**
+          %9 = load i8*, i8** %8
+          ret i8* %9
+        }
+    "#]]
+    .assert_eq(&super::optimized(text, &passes).0);
+}
+
+#[test]
+fn a_cast_that_an_old_lifetime_marker_names_stays_above_it() {
+    let text = "\
+declare void @llvm.lifetime.start.p0i8(i64, i8*)
+define i8 @f(i1 %c) {
+e:
+  %a = alloca i32
+  br label %l
+l:
+  %b = bitcast i32* %a to i8*
+  call void @llvm.lifetime.start.p0i8(i64 4, i8* %b)
+  $0%x = load i8, i8* %b
+  br i1 %c, label %l, label %z
+z:
+  ret i8 %x
+}
+";
+    let after = moved("Sink", text).unwrap();
+    assert!(after.find("%b = ") < after.find("  call"), "{after}");
 }
