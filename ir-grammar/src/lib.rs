@@ -35,7 +35,7 @@ pub use source::{
 pub mod internal {
     pub use crate::debug::*;
     pub use crate::lexer::{Token, TokenKind};
-    pub use crate::link::linked_global;
+    pub use crate::link::{has_module_flag, linked_global};
     pub use crate::outline::{FileForm, Outline};
     pub use crate::tokens::{comments, outside_brackets, tokens, tokens_in};
 }

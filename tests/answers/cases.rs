@@ -88,7 +88,7 @@ fn loads_that_may_be_merged_have_no_writer() {
 #[test]
 fn a_variable_index_is_a_doubt_and_no_overwrite() {
     let answer = check("index-range", "%pivot =", "agrees: 12 may earlier unknown, entry");
-    assert_reason(&answer, "Both have the base `%row`, and a variable index");
+    assert_reason(&answer, "Both go through `%row`, and nothing bounds the index `%i`");
 }
 
 #[test]
@@ -138,7 +138,7 @@ fn brighten_has_two_writers_and_one_fix() {
     assert_eq!(Vec::from_iter(lines), [4, 5]);
     assert_reason(
         &answer,
-        "`%b` and `%hist` are both arguments without `noalias`, and both accesses have TBAA type `int`",
+        "the parameters `b` and `hist` point apart, and both accesses have TBAA type `int`",
     );
     let titles = answer["fixes"].as_array().unwrap().iter().map(|it| it["title"].clone());
     assert_eq!(Vec::from_iter(titles), ["`noalias` on `%b`: frees 3 loads in this loop"]);

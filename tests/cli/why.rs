@@ -21,6 +21,7 @@ fn json_has_the_writers_and_the_edits_of_each_fix() {
         "edits": [{"line": 1, "column": 18, "length": 0, "text": " noalias"}],
     });
     assert!(answer["fixes"].take().as_array().unwrap().contains(&fix));
+    assert_eq!(answer["remedies"].take()[0]["kind"], "attribute");
     let writer = json!({
         "line": 2, "access": "1 = MemoryDef(liveOnEntry)", "source": null, "frames": [],
         "certainty": "may", "iteration": "same", "rule": "unknown",
@@ -31,6 +32,7 @@ fn json_has_the_writers_and_the_edits_of_each_fix() {
         "reachesEntry": true, "complete": true, "constant": null, "llvm": "agrees",
         "clobber": {"line": 2, "access": "1 = MemoryDef(liveOnEntry)"},
         "writers": [writer], "passed": [], "readers": [], "readersComplete": true, "fixes": null,
+        "name": "*q", "standing": "agrees", "remedies": null,
     });
     assert_eq!(answer, expected);
 }
@@ -64,8 +66,24 @@ fn a_broken_function_is_explained_and_reported() {
     let run = memssa(&["why", "-:3"], TEXT.replace("i32 1, ptr %p", "i32 1,"));
     assert_eq!(run.status, 1);
     assert!(
-        run.stdout.contains("It could not be read") && run.stderr.starts_with("<stdin>:"),
+        run.stdout.contains("could not be read") && run.stderr.starts_with("<stdin>:"),
         "{}",
         run.stdout
     );
+}
+
+#[test]
+fn a_place_in_the_source_is_found_by_its_debug_location() {
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/examples/brighten.ll");
+    let run = memssa(&["why", file, "--at", "brighten.c:5:22", "--format", "json"], "");
+    assert_eq!(serde_json::from_str::<Value>(&run.stdout).unwrap()["name"], "b->bias");
+    let run = memssa(&["why", file, "--at", "brighten.c:99"], "");
+    assert!(run.status == 2 && run.stderr.contains("brighten.c:99"), "{}", run.stderr);
+}
+
+#[test]
+fn all_names_each_write_that_was_passed() {
+    let text = TEXT.replace("ptr %q) {", "ptr noalias %q) {");
+    assert!(!memssa(&["why", "-:3"], &text).stdout.contains("line 2"));
+    assert!(memssa(&["why", "-:3", "--all"], &text).stdout.contains("line 2"));
 }

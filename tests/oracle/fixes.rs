@@ -66,7 +66,7 @@ fn each_kind_of_promise_works() {
         `captures(none)` on parameter 1 of `@keep` and `readonly` on parameter 1 of `@keep`: frees 1 load from a clobber [32]
         `captures(none)` on parameter 1 of `@keep`: frees 1 load from a clobber [24]
         `memory(argmem: read)` on `@touch`: frees 1 load from a clobber [38]
-        `memory(read, argmem: readwrite, inaccessiblemem: readwrite)` on `@in_place` and `memory(read, argmem: none, inaccessiblemem: readwrite)` on `@grouped`: frees 1 load in this loop [46]
+        `memory(read, argmem: none, inaccessiblemem: readwrite)` on `@grouped` and `memory(read, argmem: readwrite, inaccessiblemem: readwrite)` on `@in_place`: frees 1 load in this loop [46]
         `memory(read, argmem: readwrite, inaccessiblemem: readwrite)` on `@opaque`: frees 1 load from a clobber [24]
         `memory(read, inaccessiblemem: readwrite)` on `@keep`: frees 1 load from a clobber [32]
         `noalias` on `%p`: frees 1 load from a clobber [14]

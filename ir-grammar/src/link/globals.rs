@@ -94,26 +94,11 @@ impl Linker<'_> {
                 if let GlobalKind::Variable(variable) = kind {
                     self.link_type(&variable.ty);
                 }
-                if !global.is_dso_local && self.has_module_flag("SemanticInterposition") {
+                if !global.is_dso_local && has_module_flag(self.module, "SemanticInterposition") {
                     Arc::make_mut(global).is_interposable = true;
                 }
             }
         }
-    }
-
-    fn has_module_flag(&self, flag: &str) -> bool {
-        let tuple = |name: &Name| match self.module.item(name).as_deref() {
-            Some(Item::Metadata(MetadataSyntax::Tuple { operands, .. })) => operands.clone(),
-            _ => Vec::new(),
-        };
-        tuple(&Name::NamedMetadata("llvm.module.flags".into())).iter().any(|entry| {
-            let MetadataSyntax::Reference(number) = *entry else { return false };
-            matches!(
-                &tuple(&Name::Metadata(number))[..],
-                [_, MetadataSyntax::String(key), MetadataSyntax::Integer { value, .. }]
-                    if key == flag && *value != 0
-            )
-        })
     }
 
     fn expand_groups(&mut self, attributes: &mut FunctionAttributes) {
@@ -157,6 +142,22 @@ impl Linker<'_> {
                 }
             };
     }
+}
+
+/// Whether `!llvm.module.flags` sets a flag to anything but 0.
+pub fn has_module_flag(module: &dyn Module, flag: &str) -> bool {
+    let tuple = |name: &Name| match module.item(name).as_deref() {
+        Some(Item::Metadata(MetadataSyntax::Tuple { operands, .. })) => operands.clone(),
+        _ => Vec::new(),
+    };
+    tuple(&Name::NamedMetadata("llvm.module.flags".into())).iter().any(|entry| {
+        let MetadataSyntax::Reference(number) = *entry else { return false };
+        matches!(
+            &tuple(&Name::Metadata(number))[..],
+            [_, MetadataSyntax::String(key), MetadataSyntax::Integer { value, .. }]
+                if key == flag && *value != 0
+        )
+    })
 }
 
 fn missing(name: Identifier, ty: &Type) -> Arc<Global> {

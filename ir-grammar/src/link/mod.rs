@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use self::constants::Constants;
-pub use self::globals::linked_global;
+pub use self::globals::{has_module_flag, linked_global};
 use self::metadata::Nodes;
 use crate::ir::Slice;
 use crate::{

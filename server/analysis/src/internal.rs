@@ -2,8 +2,14 @@
 
 pub use crate::alias::flaws::describe_flaw;
 pub use crate::cancel::Cancellation;
+pub use crate::explain::cures::Cure;
+pub use crate::explain::holds::{Hold, InLoop};
+pub use crate::explain::reasons::{Account, Reach, Reason, Types};
+pub use crate::explain::standing::Meeting;
+pub use crate::explain::{explainer_in, steps_spent};
 pub use crate::motion::editor::{editor_in, type_model};
 pub use crate::motion::passes::attempts_in;
 pub use crate::motion::surroundings::Surroundings;
 pub use crate::mssa::clobbers::{clobbers_unless_cancelled, no_clobbers};
 pub use crate::semantics::tbaa::{MetadataNode, TbaaTag, TbaaType};
+pub use crate::summaries::{Bodies, Opacity, Site, Sketch, Summaries, SummarySource};

@@ -14,4 +14,5 @@ pub mod mssa;
 #[path = "../../../tests/support/random_flow.rs"]
 mod random_flow;
 mod semantics;
+mod summaries;
 pub mod verify;

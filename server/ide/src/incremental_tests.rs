@@ -36,6 +36,16 @@ define void @leaf() nounwind {
   fence acquire
   ret void
 }
+define i32 @waits(ptr %p) {
+  %own = alloca i32
+  call void @signal(ptr %own)
+  %v = load i32, ptr %p
+  ret i32 %v
+}
+define void @signal(ptr %flag) memory(argmem: readwrite) {
+  %seen = load atomic i32, ptr %flag seq_cst, align 4
+  ret void
+}
 declare void @callee(ptr) #0
 attributes #0 = { memory(read) }
 !0 = !{!"root"}
@@ -92,7 +102,7 @@ fn an_edit_to_an_item_redoes_the_functions_that_read_it() {
     assert_eq!(analysed_again_after("{ i32, i32 }", "{ i8, i8 }"), ["@fields"]);
     assert_eq!(analysed_again_after("\"float\", !0", "\"float\", !2"), ["@tagged"]);
     assert_eq!(analysed_again_after("() nounwind", "() memory(none)"), ["@fields", "@leaf"]);
-    assert_eq!(analysed_again_after("i64:64", "i64:32").len(), 4);
+    assert_eq!(analysed_again_after("i64:64", "i64:32").len(), 6);
 }
 
 #[test]
@@ -121,7 +131,7 @@ fn a_new_check_limit_redoes_all() {
     let mut document = Document::new(MODULE.to_owned());
     let before = analyses(&document);
     document.set_settings(Settings { check_limit: 1, ..Settings::default() });
-    assert_eq!(redone(&before, &document).len(), 4);
+    assert_eq!(redone(&before, &document).len(), 6);
 }
 
 #[test]
@@ -140,7 +150,8 @@ fn the_cache_keeps_only_the_recent() {
     let document = Document::new((0..5000).map(function).collect());
     document.hints(0..document.len());
     let definitions = document.definitions_in(0..document.len());
-    let cached: Vec<bool> = definitions.map(|it| document.cache.get(it).is_some()).collect();
+    let cached: Vec<bool> =
+        definitions.map(|it| document.caches.analyses.get(it.slot, |_| true).is_some()).collect();
     assert!(cached.is_sorted() && cached[4700] && !cached[4400]);
 }
 
@@ -161,6 +172,37 @@ fn the_checker_takes_the_edited_function_first_and_only_its_readers_after() {
     replace(&mut document, "{ i32, i32 }", "{ i8, i8 }");
     assert!(checker.update(document));
     assert_eq!(finish(&mut checker), 2);
+}
+
+#[test]
+fn a_callees_edit_rechecks_its_caller_only_if_it_does_something_else() {
+    let mut document = Document::new(MODULE.replace("@missing", "@leaf"));
+    let mut checker = Checker::new(document.clone());
+    finish(&mut checker);
+    let mut after = |old, new| {
+        replace(&mut document, old, new);
+        checker.update(document.clone());
+        (finish(&mut checker), checker.diagnostics().len())
+    };
+    assert_eq!(after("  %seen =", "  %sum = add i32 1, 2\n  %seen ="), (1, 1));
+    assert_eq!(after("seq_cst", "monotonic"), (2, 0));
+    assert_eq!(after("monotonic", "seq_cst"), (2, 1));
+}
+
+#[test]
+fn a_callers_edit_rechecks_a_warning_that_rests_on_it() {
+    let path =
+        concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/cases/scope-per-iteration.ll");
+    let mut document = Document::new(std::fs::read_to_string(path).unwrap());
+    let mut checker = Checker::new(document.clone());
+    for (old, new) in [("ptr @cell, i32 2", "ptr null, i32 2"), ("ptr null", "ptr @cell")] {
+        finish(&mut checker);
+        let before = checker.diagnostics();
+        replace(&mut document, old, new);
+        checker.update(document.clone());
+        finish(&mut checker);
+        assert!(checker.diagnostics() == document.diagnostics() && checker.diagnostics() != before);
+    }
 }
 
 #[test]
@@ -228,6 +270,9 @@ fn random_edits_leave_the_answers_of_a_fresh_open() {
             text.replace_range(start..end, new);
             let fresh = Document::new(text.clone());
             assert_eq!(document.hints(0..text.len()), fresh.hints(0..text.len()), "{text}");
+            for (load, _) in text.match_indices("load i32") {
+                assert_eq!(document.hover(load), fresh.hover(load), "{text}");
+            }
 
             // The checker may miss versions, and be interrupted.
             match random.u8(..4) {

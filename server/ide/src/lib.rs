@@ -32,7 +32,11 @@ pub use features::references::Occurrence;
 /// For the other crates of `memssa`. Any release may change it.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::base::markup::{printable, to_markdown_with};
     pub use crate::features::completion::{Completion, CompletionKind, Completions, complete};
+    pub use crate::features::explain::{
+        Question, WhyOptions, reader_hierarchy, why, writer_hierarchy,
+    };
     pub use crate::features::outline::short_name_of;
     pub use crate::features::source_line::source_line;
 }

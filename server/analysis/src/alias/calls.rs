@@ -156,7 +156,7 @@ impl AliasAnalysis<'_> {
         !self.is_local_object(object) || self.capture(object) != Capture::None
     }
 
-    fn may_be_errno(&mut self, location: &Location, object: ValueId) -> bool {
+    pub(super) fn may_be_errno(&mut self, location: &Location, object: ValueId) -> bool {
         let function = self.function;
         let has_other_type = |tag| {
             let errno = &function.errno_tags;

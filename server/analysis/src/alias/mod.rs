@@ -9,6 +9,7 @@
 //! `instructions` and `calls` turn questions about instructions into such questions.
 
 mod answer;
+mod beyond;
 mod cache;
 mod calls;
 mod capture;
@@ -37,6 +38,7 @@ use ir_grammar::{BlockId, Function, MetadataId, ValueId};
 use rustc_hash::FxHashMap;
 
 pub(crate) use answer::{Answer, Effect, Overlap, Verdict};
+pub(crate) use beyond::{Beyond, Callees, Fate, Ground, Intent, Offsets, Origin, Origins};
 pub use flaws::Flaw;
 pub(crate) use instructions::Query;
 pub(crate) use iterations::{Apart, Iterations};
@@ -45,10 +47,11 @@ pub(crate) use location::Location;
 pub(crate) use objects::strip_casts;
 pub(crate) use options::Options;
 pub use rule::{Missing, Rule};
+pub(crate) use tbaa::separate_tags;
 
 use crate::cancel::Cancellation;
 use crate::cfg::Flow;
-pub(crate) use crate::semantics::{Size, destroys_first_argument};
+pub(crate) use crate::semantics::Size;
 
 pub(crate) struct AliasAnalysis<'a> {
     function: &'a Function,

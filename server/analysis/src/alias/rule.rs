@@ -90,6 +90,19 @@ pub enum Rule {
     Synchronises,
     /// The access in question is a call that reads the state which a volatile access may change.
     VolatileState,
+
+    // No writer, by what LLVM's MemorySSA does not look at.
+    /// Whatever the pointers may derive from, through phis, selects and calls, is apart.
+    DistinctOrigins,
+    /// The local object is captured only after the instruction.
+    CapturedLater,
+    /// The body of a callee that is given the local object does not keep it.
+    NotKeptByCallee,
+    CalleeBody,
+    /// As the two before, by a body that the linker may exchange for an equivalent one.
+    EquivalentBody,
+    /// One index starts above the other, and only grows.
+    Induction,
 }
 
 /// What would have decided a "may alias".
@@ -168,6 +181,12 @@ impl Rule {
             Self::CallVsCall => "call-vs-call",
             Self::Unknown(_) => "unknown",
             Self::Limit(limit) => limit.name(),
+            Self::DistinctOrigins => "distinct-origins",
+            Self::CapturedLater => "captured-later",
+            Self::NotKeptByCallee => "not-kept-by-callee",
+            Self::CalleeBody => "callee-body",
+            Self::EquivalentBody => "equivalent-body",
+            Self::Induction => "induction",
         }
     }
 

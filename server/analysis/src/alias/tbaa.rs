@@ -32,7 +32,7 @@ impl AliasAnalysis<'_> {
 }
 
 /// The rule that keeps accesses with these two tags apart, if one does.
-pub(super) fn separate_tags(
+pub(crate) fn separate_tags(
     nodes: &Arena<MetadataId, Node>,
     first: MetadataId,
     second: MetadataId,

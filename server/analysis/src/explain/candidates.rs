@@ -1,59 +1,40 @@
 //! The promises that are worth trying for a load, going by why its writers could not be excluded.
+//!
+//! None is made that the file contradicts: by a declaration, by a callee's body or known job, or by
+//! other threads, whose writes no attribute can promise away.
 
 use ir_grammar::{
-    Function, GlobalId, GlobalKind, Kind, MemoryEffects, MemoryKind, ModRef, ParameterFlags,
-    ValueId,
+    Function, FunctionFlags, GlobalId, GlobalKind, Kind, MemoryEffects, MemoryKind, ModRef,
+    ParameterFlags, ValueId,
 };
 
-use super::{Certainty, Explainer, Promise};
-use crate::alias::{Iterations, Query, destroys_first_argument};
-use crate::cfg::LoopId;
+use super::{Account, Certainty, Explainer, InLoop, Promise, Reason};
+use crate::alias::{Iterations, Query};
 use crate::mssa::AccessId;
+use crate::semantics::{argument_flags, call_flags, jobs};
 
-/// The most writers that are looked at, objects behind one pointer, and promises in one fix.
+/// The most writers that are looked at, and promises in one fix.
 const WRITERS: usize = 16;
-const OBJECTS: usize = 16;
 const PROMISES: usize = 4;
 
 /// Sets of promises, each stronger than the one before. Only the first that works is offered.
 type Ladder = Vec<Vec<Promise>>;
 
 impl Explainer<'_> {
-    /// `answer` is LLVM's for the Use, and `holder` the loop that it should get out of.
-    pub(super) fn candidates(
-        &mut self,
-        access: AccessId,
-        answer: AccessId,
-        holder: Option<LoopId>,
-    ) -> Vec<Ladder> {
-        let Self { function, flow, ssa, .. } = *self;
-        let Some(load) = ssa[access].instruction() else { return Vec::new() };
-        let mut writers = self.writers(access).writers;
-        writers.retain(|writer| match holder {
-            Some(holder) => flow.loops().contains(holder, ssa.block(writer.access)),
-            None => writer.access == answer || !ssa.dominates(flow, writer.access, answer),
-        });
-        // No promise that the program could keep takes away a write that is certain.
-        if writers.iter().any(|writer| {
-            writer.certainty != Certainty::May && (holder.is_some() || writer.access == answer)
-        }) {
-            return Vec::new();
-        }
-        let writers: Vec<ValueId> = writers
-            .iter()
-            .take(WRITERS)
-            .filter_map(|writer| ssa[writer.access].instruction())
-            .collect();
-
-        let read = self.objects(load);
-        let mut objects = read.clone();
+    /// `answer` is LLVM's for the Use.
+    pub(super) fn candidates(&mut self, access: AccessId, answer: AccessId) -> Vec<Ladder> {
+        let function = self.function;
+        let Some(load) = self.ssa[access].instruction() else { return Vec::new() };
+        let Some(writers) = self.avoidable_writers(access, load, answer) else { return Vec::new() };
+        let mut objects = self.objects(load);
         for &writer in &writers {
             extend_unique(&mut objects, self.objects(writer));
         }
         let mut ladders: Vec<Ladder> = Vec::new();
         ladders.extend(objects.iter().filter_map(|&it| Some(vec![vec![self.noalias(it)?]])));
         ladders.extend(objects.iter().map(|&object| self.parameter_ladder(object, load, &writers)));
-        ladders.push(memory_ladder(function, &writers));
+        ladders.push(self.memory_ladder(&writers));
+        ladders.push(vec![without_errno(function, &writers)]);
         for ladder in &mut ladders {
             ladder.dedup();
             ladder.retain(|promises| (1..=PROMISES).contains(&promises.len()));
@@ -62,31 +43,66 @@ impl Explainer<'_> {
         ladders
     }
 
-    /// The underlying objects of an instruction's addresses, through phis and selects.
+    /// The writers that a promise would have to take away. `None` if none could be kept.
+    fn avoidable_writers(
+        &mut self,
+        access: AccessId,
+        load: ValueId,
+        answer: AccessId,
+    ) -> Option<Vec<ValueId>> {
+        let Self { flow, ssa, .. } = *self;
+        let in_loop = InLoop::of(self, access);
+        let mut dependences = match &in_loop {
+            Some(in_loop) => self.blocking(load, in_loop),
+            None => self.writers(access).writers,
+        };
+        let mut writers = Vec::new();
+        for dependence in dependences.drain(..) {
+            let writer = ssa[dependence.access].instruction()?;
+            let reason = Account::of(self, &dependence, writer, load).reason;
+            let is_nearest = dependence.access == answer;
+            let matters =
+                in_loop.is_some() || is_nearest || !ssa.dominates(flow, dependence.access, answer);
+            // A loop's own stores to the address can stay, with the value in a register.
+            let is_promotable = in_loop.is_some() && reason == Reason::Overwrites(Certainty::Must);
+            if reason.orders()
+                || reason.is_real() && !is_promotable && (in_loop.is_some() || is_nearest)
+            {
+                return None;
+            }
+            writers.extend((matters && !reason.is_real()).then_some(writer));
+        }
+        writers.truncate(WRITERS);
+        Some(writers)
+    }
+
+    /// The origins of an instruction's addresses.
     fn objects(&mut self, instruction: ValueId) -> Vec<ValueId> {
         let function = self.function;
         let arguments = function.call_arguments(instruction).iter().copied();
-        let mut pending: Vec<_> = arguments.chain(function.pointer_operand(instruction)).collect();
-        let mut seen = Vec::new();
-        while let Some(pointer) = pending.pop().filter(|_| seen.len() < OBJECTS) {
-            let object = self.alias.underlying_object(pointer);
-            if function[object].ty.is_pointer() && !seen.contains(&object) {
-                seen.push(object);
-                if matches!(function[object].kind, Kind::Phi | Kind::Select) {
-                    pending.extend(function.operands(object));
-                }
-            }
+        let pointers = arguments.chain(function.pointer_operand(instruction));
+        let mut objects = Vec::new();
+        for pointer in pointers.filter(|&it| function[it].ty.is_pointer()) {
+            extend_unique(&mut objects, self.roots(pointer));
         }
-        seen
+        objects
     }
 
-    fn noalias(&self, object: ValueId) -> Option<Promise> {
-        let Kind::Argument(argument) = self.function[object].kind else { return None };
-        (!self.alias.is_local_object(object))
+    /// The threads of a GPU kernel share their arguments across a barrier, wherever that stands.
+    fn noalias(&mut self, object: ValueId) -> Option<Promise> {
+        let function = self.function;
+        let Kind::Argument(argument) = function[object].kind else { return None };
+        let is_barrier = |it| {
+            call_flags(function, it).contains(FunctionFlags::CONVERGENT)
+                && jobs::synchronises(function, it)
+        };
+        let has_barrier =
+            *self.has_barrier.get_or_insert_with(|| function.instructions().any(is_barrier));
+        (!has_barrier && !self.alias.is_local_object(object))
             .then_some(Promise::NoAlias { argument: argument as usize })
     }
 
-    /// That no callee keeps the object; that none writes it either; and that it is `noalias` too.
+    /// That no callee writes the object; that none keeps it; and both, with `noalias` if need be.
     fn parameter_ladder(&mut self, object: ValueId, load: ValueId, writers: &[ValueId]) -> Ladder {
         let function = self.function;
         let noalias = self.noalias(object);
@@ -95,7 +111,7 @@ impl Explainer<'_> {
             let promises =
                 self.alias.capturing_uses(object).into_iter().map(|(call, parameter)| {
                     Some(Promise::CapturesNone {
-                        callee: declared_parameter(function, call, parameter)?.0,
+                        callee: self.amendable_parameter(call, parameter)?.0,
                         parameter,
                     })
                 });
@@ -106,16 +122,11 @@ impl Explainer<'_> {
         }
         let mut unwritten = Vec::new();
         let read = Query::of(function, load).location;
+        let claims = ParameterFlags::READONLY | ParameterFlags::READNONE | ParameterFlags::BYVAL;
         for &call in writers {
             for parameter in 0..function.call_arguments(call).len() {
-                let claims = ParameterFlags::READONLY
-                    | ParameterFlags::WRITEONLY
-                    | ParameterFlags::READNONE
-                    | ParameterFlags::WRITABLE
-                    | ParameterFlags::BYVAL;
-                if let Some((callee, flags)) = declared_parameter(function, call, parameter)
-                    && !flags.intersects(claims)
-                    && !(parameter == 0 && destroys_first_argument(function, call))
+                if let Some((callee, flags)) = self.amendable_parameter(call, parameter)
+                    && !flags.intersects(claims | FILLED)
                     && let passed = self.alias.operand_location(call, parameter)
                     && read.is_some_and(|read| {
                         !self.alias.alias(&passed, &read, Iterations::Across).is_no()
@@ -131,57 +142,95 @@ impl Explainer<'_> {
             if uncaptured.is_empty() { uncaptured } else { [own, uncaptured].concat() };
         vec![unwritten, uncaptured, both]
     }
-}
 
-/// That the callees write only through their arguments and to state of their own; then only the latter.
-fn memory_ladder(function: &Function, writers: &[ValueId]) -> Ladder {
-    let private =
-        MemoryEffects::everywhere(ModRef::READ).with(MemoryKind::Inaccessible, ModRef::all());
-    let allowances = [private.with(MemoryKind::Argument, ModRef::all()), private];
-    let rung = |allowed: MemoryEffects| {
-        let mut promises = Vec::new();
-        for &call in writers {
-            if let Some(callee) = amendable_callee(function, call)
-                && let Some(prototype) = function.callee_prototype(call)
-                && let effects = prototype.attributes.effects() & allowed
-                && effects != prototype.attributes.effects()
-                && (allowed != private || may_spare_arguments(function, call))
-            {
-                extend_unique(&mut promises, [Promise::Memory { callee, effects }]);
+    /// That the callees write only through their arguments and to state of their own; then only the latter.
+    fn memory_ladder(&self, writers: &[ValueId]) -> Ladder {
+        let function = self.function;
+        let private =
+            MemoryEffects::everywhere(ModRef::READ).with(MemoryKind::Inaccessible, ModRef::all());
+        let allowances = [private.with(MemoryKind::Argument, ModRef::all()), private];
+        let rung = |allowed: MemoryEffects| {
+            let mut promises = Vec::new();
+            for &call in writers {
+                let mut positions = 0..function.call_arguments(call).len();
+                if let Some(callee) = self.amendable_callee(call)
+                    && let Some(prototype) = function.callee_prototype(call)
+                    && let effects = prototype.attributes.effects() & allowed
+                    && effects != prototype.attributes.effects()
+                    && (allowed != private || !positions.any(|it| is_filled(function, call, it)))
+                {
+                    extend_unique(&mut promises, [Promise::Memory { callee, effects }]);
+                }
             }
+            promises
+        };
+        allowances.map(rung).into()
+    }
+
+    /// The user's own declarations. An intrinsic's attributes are fixed, a library's function has
+    /// its job, and of a body LLVM has inferred whatever holds.
+    fn amendable_callee(&self, call: ValueId) -> Option<GlobalId> {
+        let function = self.function;
+        let site = function.call(call)?;
+        let Kind::Global(callee) = function[function.callee(call)?].kind else { return None };
+        let global = &function.globals[callee];
+        (site.matches_callee
+            && site.intrinsic.is_none()
+            && matches!(global.kind, GlobalKind::Function(_))
+            && function.name.as_ref() != Some(&global.name)
+            && !jobs::has_known_job(function, call)
+            && !self.summaries_for(call).is_some_and(|it| it.is_defined(&global.name)))
+        .then_some(callee)
+    }
+
+    /// A parameter that the ABI or the declaration gives a role is left alone.
+    fn amendable_parameter(
+        &self,
+        call: ValueId,
+        index: usize,
+    ) -> Option<(GlobalId, ParameterFlags)> {
+        let function = self.function;
+        let parameter = function.callee_prototype(call)?.parameters.get(index)?;
+        let [at_site, declared] = argument_flags(function, call, index);
+        let has_role = (at_site | declared)
+            .intersects(ParameterFlags::RETURNED | ParameterFlags::INITIALIZES)
+            || has_pointee(function, call, index);
+        (function[*function.call_arguments(call).get(index)?].ty.is_pointer() && !has_role)
+            .then_some(())?;
+        Some((self.amendable_callee(call)?, parameter.flags | at_site))
+    }
+}
+
+/// The flags of a parameter that is there to be written.
+const FILLED: ParameterFlags =
+    ParameterFlags::WRITEONLY.union(ParameterFlags::WRITABLE).union(ParameterFlags::INITIALIZES);
+
+fn is_filled(function: &Function, call: ValueId, index: usize) -> bool {
+    let [at_site, declared] = argument_flags(function, call, index);
+    let flags = at_site | declared;
+    flags.intersects(FILLED)
+        || has_pointee(function, call, index) && !flags.contains(ParameterFlags::BYVAL)
+}
+
+/// As `sret` and `inalloca` have.
+fn has_pointee(function: &Function, call: ValueId, index: usize) -> bool {
+    let site = function.call(call).and_then(|it| it.parameters.get(index));
+    let declared = function.callee_prototype(call).and_then(|it| it.parameters.get(index));
+    site.into_iter().chain(declared).any(|it| it.pointee.is_some())
+}
+
+/// That the functions of mathematics set no `errno`, as a compiler can be told.
+fn without_errno(function: &Function, writers: &[ValueId]) -> Vec<Promise> {
+    let mut promises = Vec::new();
+    for &call in writers.iter().filter(|&&call| jobs::is_mathematical(function, call)) {
+        if let Some(Kind::Global(callee)) = function.callee(call).map(|it| &function[it].kind) {
+            extend_unique(
+                &mut promises,
+                [Promise::Memory { callee: *callee, effects: MemoryEffects::NONE }],
+            );
         }
-        promises
-    };
-    allowances.map(rung).into()
-}
-
-/// LLVM rejects `writable` where no argument may be written, and `free` could not keep the promise.
-fn may_spare_arguments(function: &Function, call: ValueId) -> bool {
-    let mut parameters = function.callee_prototype(call).into_iter().flat_map(|it| &it.parameters);
-    parameters.all(|it| !it.flags.contains(ParameterFlags::WRITABLE))
-        && !destroys_first_argument(function, call)
-}
-
-/// An intrinsic's attributes are fixed, and a promise about ourselves would change more than the call.
-fn amendable_callee(function: &Function, call: ValueId) -> Option<GlobalId> {
-    let site = function.call(call)?;
-    let Kind::Global(callee) = function[function.callee(call)?].kind else { return None };
-    let global = &function.globals[callee];
-    (site.matches_callee
-        && site.intrinsic.is_none()
-        && matches!(global.kind, GlobalKind::Function(_))
-        && function.name.as_ref() != Some(&global.name))
-    .then_some(callee)
-}
-
-fn declared_parameter(
-    function: &Function,
-    call: ValueId,
-    index: usize,
-) -> Option<(GlobalId, ParameterFlags)> {
-    let parameter = function.callee_prototype(call)?.parameters.get(index)?;
-    function[*function.call_arguments(call).get(index)?].ty.is_pointer().then_some(())?;
-    Some((amendable_callee(function, call)?, parameter.flags))
+    }
+    promises
 }
 
 fn extend_unique<T: PartialEq>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) {

@@ -1,28 +1,40 @@
 //! What LLVM cannot say: every write that an access may see, how LLVM's answer stands against
 //! those, and the promises that would free a load.
 //!
-//! These answers ask the same alias rules as LLVM's do, without its limits and flaws. None depends
-//! on what was asked before it.
+//! These answers ask the same alias rules as LLVM's do, without its limits and flaws, and then the
+//! rules and summaries that LLVM lacks. None depends on what was asked before it.
 
 mod candidates;
+pub(crate) mod cures;
 mod fixes;
+pub(crate) mod holds;
+mod promise;
 mod readers;
+pub(crate) mod reasons;
+mod refine;
 mod search;
-mod standing;
+pub(crate) mod standing;
 #[cfg(test)]
 mod tests;
 mod writers;
 
-use ir_grammar::Function;
+use std::rc::Rc;
 
-pub use fixes::{Fix, Freed, Promise};
-pub use readers::Readers;
-pub use standing::Standing;
-pub use writers::{Certainty, Dependence, Iteration, Writers};
+use ir_grammar::{Arena, BlockId, Function, ValueId};
 
-use crate::alias::{AliasAnalysis, Options};
+use self::cures::Cure;
+pub use self::fixes::{Fix, Freed};
+use self::holds::{Hold, InLoop};
+pub use self::promise::Promise;
+pub use self::readers::Readers;
+use self::reasons::{Account, Reason};
+pub use self::standing::Standing;
+pub use self::writers::{Certainty, Dependence, Iteration, Writers};
+use crate::alias::{AliasAnalysis, Beyond, Options};
+use crate::cancel::Cancellation;
 use crate::cfg::Flow;
 use crate::mssa::{MemorySsa, Translator, Walker};
+use crate::summaries::{CalleesOf, Summaries, SummarySource};
 
 /// The accesses that one question may visit. LLVM's walker stops at a hundred.
 pub const SEARCH_LIMIT: u32 = 250_000;
@@ -32,22 +44,36 @@ pub struct Explainer<'a> {
     flow: &'a Flow,
     ssa: &'a MemorySsa,
     alias: AliasAnalysis<'a>,
+    beyond: Beyond<'a>,
+    summaries: Option<&'a dyn SummarySource>,
     translator: Translator<'a>,
     /// LLVM's walker with its limits lifted. Most functions never need it.
     lifted: Option<Walker<'a>>,
     steps_left: u32,
+    surveys: holds::Surveys,
+    trials: cures::Trials,
+    /// A block, and whether each block can reach it.
+    leading_to: Option<(BlockId, Arena<BlockId, bool>)>,
+    has_barrier: Option<bool>,
 }
 
 impl<'a> Explainer<'a> {
+    /// It knows a callee by its attributes alone.
     pub fn new(function: &'a Function, flow: &'a Flow, ssa: &'a MemorySsa) -> Self {
         Self {
             function,
             flow,
             ssa,
             alias: AliasAnalysis::new(function, flow, Options::OURS),
+            beyond: Beyond::default(),
+            summaries: None,
             translator: Translator::new(function, flow),
             lifted: None,
             steps_left: SEARCH_LIMIT,
+            surveys: holds::Surveys::default(),
+            trials: cures::Trials::default(),
+            leading_to: None,
+            has_barrier: None,
         }
     }
 
@@ -55,4 +81,31 @@ impl<'a> Explainer<'a> {
     pub(crate) fn alias(&mut self) -> &mut AliasAnalysis<'a> {
         &mut self.alias
     }
+
+    /// `None` where no body could bear on the call, so that none is read for it.
+    fn summaries_for(&self, call: ValueId) -> Option<&'a Summaries> {
+        let is_named = self.function.callee_prototype(call).is_some();
+        (is_named && self.function.intrinsic(call).is_none())
+            .then(|| Some(self.summaries?.summaries()))?
+    }
+}
+
+/// An explainer that also reads the bodies of callees, and can be cancelled.
+pub fn explainer_in<'a>(
+    function: &'a Function,
+    flow: &'a Flow,
+    ssa: &'a MemorySsa,
+    summaries: &'a dyn SummarySource,
+    cancellation: &Cancellation,
+) -> Explainer<'a> {
+    let mut explainer = Explainer::new(function, flow, ssa);
+    explainer.summaries = Some(summaries);
+    explainer.beyond = Beyond::with(Rc::new(CalleesOf { function, summaries }));
+    explainer.alias.cancel_on(cancellation);
+    explainer
+}
+
+/// The steps that the last search for writers took.
+pub fn steps_spent(explainer: &Explainer<'_>) -> u32 {
+    SEARCH_LIMIT.saturating_sub(explainer.steps_left)
 }

@@ -63,7 +63,8 @@ impl Explainer<'_> {
                 continue;
             }
             let cost = 1 + ssa[access].incoming().len() as u32;
-            let Some(steps_left) = self.steps_left.checked_sub(cost) else {
+            let steps_left = self.steps_left.checked_sub(cost);
+            let Some(steps_left) = steps_left.filter(|_| !self.alias.is_cancelled()) else {
                 self.steps_left = 0;
                 return Outcome { reaches_entry: true, is_complete: false };
             };

@@ -1,13 +1,16 @@
-//! How LLVM's answer stands against the writers.
+//! How LLVM's answer stands against the writers. Each standing but `Unjudged` is established.
 //!
 //! A writer below LLVM's answer may be only one that we failed to exclude. So LLVM is accused only
 //! if one of its known flaws, switched on alone, makes that writer vanish.
 
-use ir_grammar::ValueId;
+use ir_grammar::{Kind, ValueId};
 
 use super::search::{State, Step};
+use super::writers::Finding;
 use super::{Explainer, SEARCH_LIMIT};
-use crate::alias::{AliasAnalysis, Apart, Flaw, Iterations, Limit, Options, Rule, Size};
+use crate::alias::{
+    AliasAnalysis, Apart, Flaw, Iterations, Limit, Location, Offsets, Options, Origin, Rule, Size,
+};
 use crate::mssa::{AccessId, Cause, Clobber, Walker};
 
 /// How many searches' worth of steps all the accesses of one function may take.
@@ -16,17 +19,16 @@ const SEARCHES: u32 = 8;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Standing {
+    /// LLVM's answer skips no writer, and the next access above it would.
     Agrees,
     /// Without the limit, LLVM would have answered `truth`, which lies higher.
-    GaveUp {
-        limit: Limit,
-        truth: AccessId,
-    },
+    GaveUp { limit: Limit, truth: AccessId },
     /// LLVM's answer lies above `writer`.
-    Unsound {
-        flaw: Flaw,
-        writer: AccessId,
-    },
+    Unsound { flaw: Flaw, writer: AccessId },
+    /// LLVM's answer is safe, but it stops for `passed`, which is no writer by `rule`.
+    Imprecise { passed: AccessId, rule: Rule },
+    /// None of the others could be established.
+    Unjudged,
 }
 
 impl Standing {
@@ -35,7 +37,47 @@ impl Standing {
             Self::Agrees => "agrees",
             Self::GaveUp { .. } => "gave-up",
             Self::Unsound { .. } => "unsound",
+            Self::Imprecise { .. } => "imprecise",
+            Self::Unjudged => "unjudged",
         }
+    }
+}
+
+/// Whether a writer and a reader can be shown to touch the same bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Meeting {
+    Shown,
+    /// They do if a caller passes one pointer as both of these arguments.
+    IfEqual(usize, usize),
+    NotShown,
+}
+
+impl Meeting {
+    pub fn of(explainer: &mut Explainer<'_>, writer: ValueId, reader: ValueId) -> Self {
+        let Explainer { function, alias, beyond, .. } = explainer;
+        let [Some(written), Some(read)] = [writer, reader].map(|instruction| {
+            let location = Location::of(function, instruction)?;
+            let mut origins = beyond.origins(alias, location.pointer)?;
+            origins.list.retain(|it| it.offsets.single().is_some());
+            Some(origins.shifted(Offsets::of(&location)).list)
+        }) else {
+            return Self::NotShown;
+        };
+        let pairs = written.iter().flat_map(|one| read.iter().map(move |other| (one, other)));
+        let meeting = |(one, other): (&Origin, &Origin)| match (
+            &function[one.root].kind,
+            &function[other.root].kind,
+        ) {
+            _ if !one.offsets.overlaps(other.offsets) => None,
+            _ if one.root == other.root && !alias.may_vary(one.root, Iterations::Across) => {
+                Some(Self::Shown)
+            }
+            (&Kind::Argument(one), &Kind::Argument(other)) => {
+                Some(Self::IfEqual(one as usize, other as usize))
+            }
+            _ => None,
+        };
+        pairs.filter_map(meeting).min_by_key(|&it| it != Self::Shown).unwrap_or(Self::NotShown)
     }
 }
 
@@ -43,51 +85,100 @@ impl Explainer<'_> {
     /// `answer` is LLVM's for this Def or Use.
     pub fn standing(&mut self, access: AccessId, answer: Clobber) -> Standing {
         self.steps_left = 3 * SEARCH_LIMIT;
-        self.judge(access, answer)
+        self.fault(access, answer).unwrap_or_else(|| self.precision(access, answer))
     }
 
-    /// The accesses on which LLVM does not agree. They share one budget, so that in a vast function
-    /// the later ones go unjudged.
+    /// The accesses on which LLVM gave up or is unsound. They share one budget, so that in a vast
+    /// function the later ones go unjudged.
     pub fn disagreements(
         &mut self,
         answers: impl IntoIterator<Item = (AccessId, Clobber)>,
     ) -> Vec<(AccessId, Standing)> {
         self.steps_left = SEARCHES * SEARCH_LIMIT;
-        let standings = answers.into_iter().map_while(|(access, answer)| {
-            (self.steps_left > 0).then(|| (access, self.judge(access, answer)))
+        let faults = answers.into_iter().map_while(|(access, answer)| {
+            (self.steps_left > 0).then(|| Some((access, self.fault(access, answer)?)))
         });
-        standings.filter(|&(_, standing)| standing != Standing::Agrees).collect()
+        faults.flatten().filter(|&(_, standing)| standing != Standing::Unjudged).collect()
     }
 
-    fn judge(&mut self, access: AccessId, answer: Clobber) -> Standing {
+    /// `None` if LLVM's answer skips no writer, and lifting its limits would not better it.
+    fn fault(&mut self, access: AccessId, answer: Clobber) -> Option<Standing> {
         let limit = match answer.cause {
-            Cause::Constant(_) | Cause::InvariantGroup { .. } | Cause::Fence => {
-                return Standing::Agrees;
+            Cause::InvariantGroup { .. } | Cause::Fence => return Some(Standing::Unjudged),
+            _ if !self.flow.dominators().is_reachable(self.ssa.block(access)) => {
+                return Some(Standing::Unjudged);
+            }
+            Cause::Constant(_) => {
+                let is_constant =
+                    self.alias.is_constant_load(self.ssa[access].instruction()?).is_some();
+                return (!is_constant).then_some(Standing::Unjudged);
             }
             Cause::OutOfBudget { .. } => Some(Limit::Checks),
             Cause::Clobbered { rule: Rule::Limit(limit), .. } => Some(limit),
             Cause::Clobbered { .. } | Cause::ReachedEntry => None,
         };
-        (self.accusation(access, answer.access))
+        self.accusation(access, answer.access)
             .or_else(|| self.shortfall(access, answer.access, limit?))
-            .unwrap_or(Standing::Agrees)
     }
 
+    /// Judges a safe answer by whether there is a writer up to the next access above it.
+    fn precision(&mut self, access: AccessId, answer: Clobber) -> Standing {
+        let (culprit, is_limited) = match answer.cause {
+            Cause::Clobbered { def, rule } => (def, matches!(rule, Rule::Limit(_))),
+            Cause::OutOfBudget { def } => (def, true),
+            Cause::Constant(_) | Cause::ReachedEntry => return Standing::Agrees,
+            Cause::InvariantGroup { .. } | Cause::Fence => return Standing::Unjudged,
+        };
+        let Some(ceiling) = self.next_above(answer.access) else { return Standing::Unjudged };
+        let (mut standing, mut has_writer) = (Standing::Unjudged, false);
+        let outcome = self.search(access, ceiling, |this, def, instruction, state| {
+            match this.examine(def, instruction, state).0 {
+                Finding::Passed(rule, _) if def == culprit => {
+                    standing = Standing::Imprecise { passed: def, rule }
+                }
+                Finding::Passed(..) => {}
+                Finding::Writes(writer) => {
+                    has_writer = true;
+                    let is_judged = !is_limited && !matches!(writer.rule, Rule::Limit(_));
+                    standing = if is_judged { Standing::Agrees } else { Standing::Unjudged };
+                    return Step::EndSearch;
+                }
+            }
+            Step::Continue
+        });
+        if has_writer || outcome.is_complete { standing } else { Standing::Unjudged }
+    }
+
+    /// The nearest Def or Phi that dominates this one.
+    fn next_above(&self, access: AccessId) -> Option<AccessId> {
+        let Self { flow, ssa, .. } = *self;
+        if !ssa[access].is_phi() {
+            return ssa[access].defining();
+        }
+        let dominator = |&block: &_| flow.dominators().immediate_dominator(block);
+        let mut blocks = std::iter::successors(dominator(&ssa.block(access)), dominator);
+        let last =
+            blocks.find_map(|block| ssa.in_block(block).filter(|&it| !ssa[it].is_use()).last());
+        Some(last.unwrap_or(AccessId::LIVE_ON_ENTRY))
+    }
+
+    /// `None` if no writer lies below the answer.
     fn accusation(&mut self, access: AccessId, answer: AccessId) -> Option<Standing> {
-        let mut accusation = None;
-        self.search(access, answer, |this, writer, instruction, state| {
-            if !this.alias.clobbers(instruction, &state.query, state.apart).clobbers {
+        let mut standing = None;
+        let outcome = self.search(access, answer, |this, writer, instruction, state| {
+            if !this.clobbers(instruction, &state.query, state.apart).clobbers {
                 return Step::Continue;
             }
-            accusation =
-                this.flaw(instruction, state).map(|flaw| Standing::Unsound { flaw, writer });
-            match accusation {
+            let flaw = this.flaw(instruction, state);
+            standing =
+                Some(flaw.map_or(Standing::Unjudged, |flaw| Standing::Unsound { flaw, writer }));
+            match flaw {
                 Some(_) => Step::EndSearch,
                 None if this.hides(instruction, state) => Step::EndPath,
                 None => Step::Continue,
             }
         });
-        accusation
+        standing.or((!outcome.is_complete).then_some(Standing::Unjudged))
     }
 
     fn shortfall(&mut self, access: AccessId, answer: AccessId, limit: Limit) -> Option<Standing> {
@@ -102,7 +193,7 @@ impl Explainer<'_> {
         // That walker has LLVM's flaws, so its answer is true only if it skips no writer.
         let mut skips_writer = false;
         let outcome = self.search(access, truth, |this, _, instruction, state| {
-            skips_writer = this.alias.clobbers(instruction, &state.query, state.apart).clobbers;
+            skips_writer = this.clobbers(instruction, &state.query, state.apart).clobbers;
             if skips_writer { Step::EndSearch } else { Step::Continue }
         });
         (outcome.is_complete && !skips_writer).then_some(Standing::GaveUp { limit, truth })

@@ -6,8 +6,8 @@ use ir_grammar::{Kind, TypeSize, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::search::{State, Step};
-use super::{Explainer, SEARCH_LIMIT};
-use crate::alias::{Answer, Iterations, Overlap, Rule};
+use super::{Explainer, InLoop, SEARCH_LIMIT};
+use crate::alias::{Answer, Iterations, Overlap, Query, Rule};
 use crate::mssa::AccessId;
 
 /// Whether a write, where it is the last on the path, is sure to have written the memory.
@@ -144,6 +144,34 @@ impl Explainer<'_> {
         Writers { writers, passed, constant: None, reaches_entry, is_complete }
     }
 
+    /// A loop's blockers as dependences. That is far quicker than a search of the whole function,
+    /// but does not tell whether a certain write hides another.
+    pub(super) fn blocking(&mut self, read: ValueId, in_loop: &InLoop) -> Vec<Dependence> {
+        let Self { function, flow, ssa, .. } = *self;
+        let (query, at) =
+            (Query::of(function, read), Iterations::Around(flow.loops().header(in_loop.id)));
+        let dependence = |&def: &AccessId| {
+            let writer = ssa[def].instruction()?;
+            let is_above = flow.cycles().rank(ssa.block(def))
+                < flow.cycles().rank(function[read].block?)
+                || flow.dominates(function, writer, read);
+            let iteration = if is_above { Iteration::Same } else { Iteration::Earlier };
+            // The address is the same in every iteration, which names inside the loop do not show.
+            let same = State { query, apart: Iterations::Same.into() };
+            let is_certain = self.certainty(writer, &same).is_some();
+            let state = if is_certain { same } else { State { query, apart: at.into() } };
+            let (Finding::Writes(found), _) = self.examine(def, writer, &state) else {
+                return None;
+            };
+            Some(Dependence {
+                iteration,
+                lapsed_rule: found.lapsed_rule.filter(|_| !is_above),
+                ..found
+            })
+        };
+        in_loop.blockers.iter().filter_map(dependence).collect()
+    }
+
     /// Searches for a writer that may run after the last time that `ceiling` did, and stops at the
     /// first. `ceiling` must dominate the access.
     pub(crate) fn writer_below(
@@ -182,7 +210,7 @@ impl Explainer<'_> {
         if self.allocates(instruction, state) {
             return (Finding::Writes(writer), Step::EndPath);
         }
-        let verdict = self.alias.clobbers(instruction, &state.query, state.apart);
+        let verdict = self.clobbers(instruction, &state.query, state.apart);
         if !verdict.clobbers {
             return (Finding::Passed(verdict.rule, writer.iteration), Step::Continue);
         }
@@ -192,8 +220,7 @@ impl Explainer<'_> {
             writer.operand_rule = verdict.answer.map(|answer| answer.rule);
         }
         if state.apart.scopes != Iterations::Same {
-            let within =
-                self.alias.may_write(instruction, state.query.instruction, Iterations::Same);
+            let within = self.may_write(instruction, state.query.instruction, Iterations::Same);
             let is_lapsed = !within.clobbers && writer.iteration == Iteration::Earlier;
             writer.lapsed_rule = is_lapsed.then_some(within.rule);
         }
@@ -220,7 +247,11 @@ impl Explainer<'_> {
     }
 
     /// `None` unless the Def is sure to write some of the memory.
-    fn certainty(&mut self, instruction: ValueId, state: &State) -> Option<(Certainty, Rule)> {
+    pub(super) fn certainty(
+        &mut self,
+        instruction: ValueId,
+        state: &State,
+    ) -> Option<(Certainty, Rule)> {
         let wanted = state.query.location?;
         let (size, written) = (wanted.size.exact()?, self.alias.certain_write(instruction)?);
         let answer = self.alias.overlap(&written, &wanted, state.apart);

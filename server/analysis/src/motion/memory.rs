@@ -34,7 +34,7 @@ impl<'a> Context<'a> {
             return Ok(());
         }
         self.spend(1, other)?;
-        let verdict = self.explainer.alias().may_write(other, subject, iterations);
+        let verdict = self.explainer.may_write(other, subject, iterations);
         if verdict.clobbers {
             Err(self.blame(other, Obstacle::Writes(verdict.rule)))
         } else {

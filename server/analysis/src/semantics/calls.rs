@@ -58,6 +58,13 @@ pub(crate) fn call_flags(function: &Function, call: ValueId) -> FunctionFlags {
     site.into_iter().chain(callee).map(|attributes| attributes.flags).collect()
 }
 
+/// Whether any call of the function may return twice, and so run code again that no edge leads to.
+pub(crate) fn calls_setjmp(function: &Function) -> bool {
+    function
+        .instructions()
+        .any(|it| call_flags(function, it).contains(FunctionFlags::RETURNS_TWICE))
+}
+
 /// The attributes of a call's result: the site's, then the callee's.
 pub(crate) fn result_attributes(
     function: &Function,

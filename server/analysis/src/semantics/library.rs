@@ -3,7 +3,7 @@
 //! A name is trusted only if the prototype fits, the target has the function, and neither the call
 //! nor the caller opts out. It gives sizes, and freshness to `operator new`, but never effects.
 
-use ir_grammar::{Function, FunctionFlags, ParameterFlags, Type, ValueId};
+use ir_grammar::{Function, FunctionFlags, Type, ValueId};
 
 use super::call_flags;
 
@@ -100,20 +100,6 @@ pub(crate) fn library_function(function: &Function, call: ValueId) -> Option<Lib
     let fits = prototype.len() == signature.parameters.len() + 1
         && prototype.bytes().zip(types).all(|(letter, ty)| fits(function, letter, ty));
     fits.then_some(library)
-}
-
-/// Whether the callee's very job is to fill or free what its first argument points to.
-pub(crate) fn destroys_first_argument(function: &Function, call: ValueId) -> bool {
-    const OPERATOR_DELETE: [&str; 4] = ["_Zdl", "_Zda", "??3@", "??_V@"];
-    let name = function.callee(call).and_then(|callee| function.global(callee)?.name.text());
-    let first = function.callee_prototype(call).and_then(|it| it.parameters.first());
-    first.is_some_and(|it| it.flags.contains(ParameterFlags::ALLOCPTR))
-        || name.is_some_and(|name| {
-            matches!(name, "free" | "realloc" | "memcpy" | "memmove" | "memset")
-                || OPERATOR_DELETE.iter().any(|prefix| name.starts_with(prefix))
-        })
-        || library_function(function, call)
-            .is_some_and(|it| !matches!(it, Library::Search | Library::New | Library::Duplicate))
 }
 
 /// A prototype is a letter for the result, then one for each parameter: see [`fits`].

@@ -6,6 +6,7 @@
 
 mod calls;
 mod class;
+pub(crate) mod jobs;
 pub(crate) mod library;
 mod objects;
 mod ordering;
@@ -14,11 +15,11 @@ mod size;
 pub(crate) mod tbaa;
 
 pub(crate) use calls::{
-    allowed_by, argument_flags, call_effects, call_flags, operand_captures, operand_effect,
-    result_attributes,
+    allowed_by, argument_flags, call_effects, call_flags, calls_setjmp, operand_captures,
+    operand_effect, result_attributes,
 };
 pub(crate) use class::{AccessKind, Class, access_kind};
-pub(crate) use library::{Library, destroys_first_argument, library_function};
+pub(crate) use library::{Library, library_function};
 pub(crate) use objects::{
     Lifetime, allocation_size, argument_attributes, base_and_offset, dereferenceable,
     holds_pointers, is_static_alloca, may_free,

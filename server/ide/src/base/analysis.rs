@@ -8,16 +8,27 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use ir_grammar::{Function, Item, Module, Name, Parsed, parse_function};
 use memssa_analysis::cfg::Flow;
-use memssa_analysis::internal::{Cancellation, clobbers_unless_cancelled, no_clobbers};
+use memssa_analysis::internal::{Cancellation, Sketch, clobbers_unless_cancelled, no_clobbers};
 use memssa_analysis::mssa::{Clobbers, MemorySsa, Mode};
 use memssa_analysis::verify::{self, Flaw};
 use rustc_hash::FxHashMap;
 
 use crate::base::debug_info::Records;
-use crate::base::document::{ItemRef, Part};
 
 /// What the module answered for each name, failed look-ups too.
-type Reads = FxHashMap<Name, Option<Arc<Item>>>;
+#[derive(Clone)]
+pub(crate) struct Reads(Arc<FxHashMap<Name, Option<Arc<Item>>>>);
+
+impl Reads {
+    /// Whether `module` gives the same answers.
+    pub(crate) fn hold_in(&self, module: &dyn Module) -> bool {
+        self.0.iter().all(|(name, item)| module.item(name) == *item)
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &Name> {
+        self.0.keys()
+    }
+}
 
 pub(crate) struct Analysis {
     reads: Reads,
@@ -33,14 +44,14 @@ pub(crate) struct Analysis {
 }
 
 impl Analysis {
-    pub(crate) fn new(definition: ItemRef<'_>) -> Analysis {
+    pub(crate) fn new(text: &str, module: &dyn Module, check_limit: u32) -> Analysis {
         #[cfg(test)]
-        assert!(!definition.text().contains(crate::fixture::FAULT), "asked to fail");
-        let module = Recorder { part: definition.part(), reads: RefCell::default() };
-        let parsed = parse_function(definition.text(), &module);
+        assert!(!text.contains(crate::fixture::FAULT), "asked to fail");
+        let module = Recorder::new(module);
+        let parsed = parse_function(text, &module);
         Analysis {
-            reads: module.reads.into_inner(),
-            check_limit: definition.document.settings.check_limit,
+            reads: module.finish(),
+            check_limit,
             parsed,
             records: OnceLock::new(),
             flow: OnceLock::new(),
@@ -52,18 +63,13 @@ impl Analysis {
         }
     }
 
-    /// Whether analysing `definition`, which has the same text, afresh would give the same.
-    pub(crate) fn is_current(&self, definition: ItemRef<'_>) -> bool {
-        let part = definition.part();
-        self.check_limit == definition.document.settings.check_limit
-            && self
-                .reads
-                .iter()
-                .all(|(name, item)| part.lookup(name).map(ItemRef::parsed) == item.as_ref())
+    /// Whether analysing the same text afresh would give the same.
+    pub(crate) fn is_current(&self, module: &dyn Module, check_limit: u32) -> bool {
+        self.check_limit == check_limit && self.reads.hold_in(module)
     }
 
     pub(crate) fn names_read(&self) -> impl Iterator<Item = &Name> {
-        self.reads.keys()
+        self.reads.names()
     }
 
     pub(crate) fn ir(&self) -> &Function {
@@ -126,14 +132,39 @@ struct Answers {
     working: Mutex<()>,
 }
 
-struct Recorder<'a> {
-    part: Part<'a>,
-    reads: RefCell<Reads>,
+/// What callers need of a function. It is far smaller than its analysis, and outlives that.
+pub(crate) struct Sketched {
+    pub(crate) reads: Reads,
+    /// `None` if the body proves nothing.
+    pub(crate) sketch: Option<Arc<Sketch>>,
+}
+
+impl Sketched {
+    pub(crate) fn of(analysis: &Analysis) -> Sketched {
+        let sketch = (!analysis.has_errors()).then(|| Sketch::of(analysis.ir(), analysis.flow()));
+        Sketched { reads: analysis.reads.clone(), sketch: sketch.flatten().map(Arc::new) }
+    }
+}
+
+/// A module that notes what it is asked.
+pub(crate) struct Recorder<'a> {
+    module: &'a dyn Module,
+    reads: RefCell<FxHashMap<Name, Option<Arc<Item>>>>,
+}
+
+impl<'a> Recorder<'a> {
+    pub(crate) fn new(module: &'a dyn Module) -> Self {
+        Self { module, reads: RefCell::default() }
+    }
+
+    pub(crate) fn finish(self) -> Reads {
+        Reads(Arc::new(self.reads.into_inner()))
+    }
 }
 
 impl Module for Recorder<'_> {
     fn item(&self, name: &Name) -> Option<Arc<Item>> {
-        let look_up = || self.part.item(name);
+        let look_up = || self.module.item(name);
         self.reads.borrow_mut().entry(name.clone()).or_insert_with(look_up).clone()
     }
 }

@@ -3,19 +3,26 @@
 
 use std::ops::{Deref, Range};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use ir_grammar::{BlockId, Span, ValueId};
+use memssa_analysis::explain::Explainer;
+use memssa_analysis::internal::explainer_in;
 use memssa_analysis::mssa::{Access, AccessId, Clobbers, Mode, Printer};
 
 use crate::Document;
 use crate::base::analysis::Analysis;
+use crate::base::callees::{Callees, Patience};
 use crate::base::document::ItemRef;
 
 pub(crate) struct FunctionView<'a> {
     pub(crate) item: ItemRef<'a>,
     pub(crate) analysis: Arc<Analysis>,
     start: usize,
+    pub(super) patience: Patience,
+    /// Set once an answer has looked at other functions, and so depends on them.
+    pub(crate) callees: OnceLock<Callees>,
+    pub(crate) equal_arguments: OnceLock<Vec<(usize, usize)>>,
 }
 
 impl Deref for FunctionView<'_> {
@@ -40,15 +47,39 @@ impl Document {
 impl<'a> FunctionView<'a> {
     /// For a function that the user is looking at. Its analysis stays in the cache.
     pub(crate) fn new(definition: ItemRef<'a>) -> FunctionView<'a> {
-        let analysis = definition.document.cache.get_or_analyse(definition);
-        FunctionView { item: definition, analysis, start: definition.range().start }
+        let (part, limit) = (definition.part(), definition.document.settings.check_limit);
+        let is_current = |analysis: &Analysis| analysis.is_current(&part, limit);
+        let analyse = || Analysis::new(definition.text(), &part, limit);
+        let analyses = &definition.document.caches.analyses;
+        Self::with(definition, analyses.get_or_make(definition.slot, is_current, analyse))
     }
 
     /// For a pass over the whole file, which must not push out what the user is looking at.
     pub(crate) fn transient(definition: ItemRef<'a>) -> FunctionView<'a> {
-        let cached = definition.document.cache.get(definition);
-        let analysis = cached.unwrap_or_else(|| Arc::new(Analysis::new(definition)));
-        FunctionView { item: definition, analysis, start: definition.range().start }
+        let (part, limit) = (definition.part(), definition.document.settings.check_limit);
+        let cached = definition
+            .document
+            .caches
+            .analyses
+            .get(definition.slot, |it| it.is_current(&part, limit));
+        let analyse = || Arc::new(Analysis::new(definition.text(), &part, limit));
+        Self::with(definition, cached.unwrap_or_else(analyse))
+    }
+
+    fn with(item: ItemRef<'a>, analysis: Arc<Analysis>) -> FunctionView<'a> {
+        let (callees, equal_arguments) = Default::default();
+        let (start, patience) = (item.range().start, Patience::Glance);
+        FunctionView { item, analysis, start, patience, callees, equal_arguments }
+    }
+
+    /// For a question that the user will wait for, so that more of the callees may be read.
+    pub(crate) fn thorough(self) -> FunctionView<'a> {
+        FunctionView { patience: Patience::Thorough, callees: OnceLock::new(), ..self }
+    }
+
+    /// Our own answers. They are incomplete if the request was cancelled.
+    pub(crate) fn explainer(&self) -> Explainer<'_> {
+        explainer_in(self.ir(), self.flow(), self.ssa(), self, &self.item.document.cancellation)
     }
 
     /// LLVM's answers. There are none if the request was cancelled.

@@ -28,8 +28,15 @@ pub(crate) enum Inline {
         text: String,
         offset: usize,
     },
+    /// Leads to the list of all writers of the access at an offset, where an editor has one.
+    Writers {
+        text: String,
+        offset: usize,
+    },
     /// A new line within a bullet.
     Break,
+    /// A new line within a paragraph.
+    Line,
 }
 
 /// Fills each `{}` of our own words with the next argument. Backticks in `template` mark code.
@@ -55,6 +62,41 @@ pub(crate) fn plain(inlines: Vec<Inline>) -> String {
     Markup { blocks: vec![Block::Paragraph(inlines)] }.to_string()
 }
 
+/// As [`phrase`], where each `{}` takes any number of inlines.
+pub(crate) fn compose<const N: usize>(
+    template: &'static str,
+    arguments: [Vec<Inline>; N],
+) -> Vec<Inline> {
+    let mut arguments = arguments.into_iter();
+    let filled = template
+        .split("{}")
+        .map(|words| [phrase(words, []), arguments.next().unwrap_or_default()].concat());
+    filled.flatten().collect()
+}
+
+pub(crate) fn code(text: impl Into<String>) -> Vec<Inline> {
+    vec![Inline::Code(text.into())]
+}
+
+pub(crate) fn words(text: impl Into<String>) -> Vec<Inline> {
+    vec![Inline::Text(text.into())]
+}
+
+/// Such as "a, b and c", with `last` for "and".
+pub(crate) fn series(mut items: Vec<Vec<Inline>>, last: &str) -> Vec<Inline> {
+    let end = items.pop().unwrap_or_default();
+    let joint = Vec::from_iter((!items.is_empty()).then(|| format!(" {last} ").into()));
+    [items.join(&Inline::from(", ")), joint, end].concat()
+}
+
+/// For the start of a sentence. Code stays as it is.
+pub(crate) fn capitalized(mut inlines: Vec<Inline>) -> Vec<Inline> {
+    if let Some(Inline::Text(text) | Inline::Strong(text)) = inlines.first_mut() {
+        text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    }
+    inlines
+}
+
 impl From<String> for Inline {
     fn from(text: String) -> Inline {
         Inline::Text(text)
@@ -76,12 +118,35 @@ impl Markup {
         self.blocks.push(Block::Bullet(inlines.into_iter().collect()));
     }
 
+    /// Adds to the last paragraph or bullet.
+    pub(crate) fn append(&mut self, inlines: Vec<Inline>) {
+        match self.blocks.last_mut() {
+            Some(Block::Paragraph(last) | Block::Bullet(last)) => last.extend(inlines),
+            Some(Block::Listing(_)) | None => self.paragraph(inlines),
+        }
+    }
+
     pub(crate) fn listing(&mut self, text: impl Into<String>) {
         self.blocks.push(Block::Listing(text.into()));
     }
 
     /// `link` gives the URL of an offset.
     pub fn to_markdown(&self, link: impl Fn(usize) -> String) -> String {
+        self.markdown(&|offset| Some(link(offset)), &|_| None)
+    }
+
+    pub(crate) fn words(&self) -> usize {
+        self.to_string().split_whitespace().count()
+    }
+
+    fn markdown(&self, place: Linker<'_>, writers: Linker<'_>) -> String {
+        let link = |text: &str, url: Option<String>| match url {
+            Some(url) => {
+                let url = url.replace('(', "%28").replace(')', "%29").replace(' ', "%20");
+                format!("[{}]({url})", escape(text))
+            }
+            None => escape(text),
+        };
         let inline = |inline: &Inline| match inline {
             Inline::Text(text) => escape(text),
             Inline::Strong(text) => format!("**{}**", escape(text)),
@@ -90,11 +155,10 @@ impl Markup {
                 let padding = if fence.len() > 1 { " " } else { "" };
                 format!("{fence}{padding}{}{padding}{fence}", text.replace(char::is_control, " "))
             }
-            Inline::Link { text, offset } => {
-                let url = link(*offset).replace('(', "%28").replace(')', "%29").replace(' ', "%20");
-                format!("[{}]({url})", escape(text))
-            }
+            Inline::Link { text, offset } => link(text, place(*offset)),
+            Inline::Writers { text, offset } => link(text, writers(*offset)),
             Inline::Break => "  \n  ".to_owned(),
+            Inline::Line => "  \n".to_owned(),
         };
         self.render(inline, |text| format!("{0}llvm\n{text}\n{0}", fence_for(text, 3)))
     }
@@ -124,15 +188,35 @@ impl Markup {
     }
 }
 
+/// Gives the URL for an offset, or `None` where there is to be no link.
+type Linker<'a> = &'a dyn Fn(usize) -> Option<String>;
+
+/// As [`Markup::to_markdown`]. `writers` gives the URL that lists the writers of an access.
+pub fn to_markdown_with(markup: &Markup, place: Linker<'_>, writers: Linker<'_>) -> String {
+    markup.markdown(place, writers)
+}
+
 impl fmt::Display for Markup {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let inline = |inline: &Inline| match inline {
-            Inline::Code(text) => format!("`{text}`"),
-            Inline::Text(text) | Inline::Strong(text) | Inline::Link { text, .. } => text.clone(),
+            Inline::Code(text) => format!("`{}`", printable(text)),
+            Inline::Text(text)
+            | Inline::Strong(text)
+            | Inline::Link { text, .. }
+            | Inline::Writers { text, .. } => printable(text),
             Inline::Break => "\n  ".to_owned(),
+            Inline::Line => "\n".to_owned(),
         };
-        out.write_str(&self.render(inline, |text| format!("    {}", text.replace('\n', "\n    "))))
+        let listing = |text: &str| {
+            Vec::from_iter(text.lines().map(|it| format!("    {}", printable(it)))).join("\n")
+        };
+        out.write_str(&self.render(inline, listing))
     }
+}
+
+/// Text from a file, with nothing left in it that a terminal would obey.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
 }
 
 fn escape(text: &str) -> String {

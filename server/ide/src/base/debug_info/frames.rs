@@ -69,6 +69,12 @@ impl FunctionView<'_> {
         Frames(frames).describe()
     }
 
+    /// [`Frames::own`], without the name of its function.
+    pub(crate) fn own_frame(&self, instruction: ValueId) -> Option<SourceFrame> {
+        let nodes = self.nodes();
+        nodes.frame(nodes.own_location(nodes.location(self.ir(), instruction))?, |_| None)
+    }
+
     /// The short name of the function of [`Frames::own`].
     pub(crate) fn own_function(&self, instruction: ValueId) -> Option<String> {
         let nodes = self.nodes();

@@ -21,6 +21,8 @@ pub(crate) enum Aspect {
     Meaning,
     /// Which chunk defines it first, which matters to its other definitions.
     Place,
+    /// What its body does, which matters to the callers whose checks have read that.
+    Body,
 }
 
 impl Document {

@@ -33,7 +33,8 @@ pub use self::lines::{Encoding, Position};
 pub(crate) use self::origin::NameClass;
 use self::tree::{Element, Size, Tree};
 use crate::Settings;
-use crate::base::cache::Cache;
+use crate::base::analysis::{Analysis, Sketched};
+use crate::base::cache::{Cache, Text};
 
 /// A chunk's place in text order. Keys are far apart, so edits elsewhere leave them alone.
 pub(crate) type ChunkKey = u64;
@@ -52,9 +53,21 @@ pub struct Document {
     slots: Tree<Slot>,
     names: NameIndex,
     form: FileForm,
-    pub(crate) cache: Arc<Cache>,
+    pub(crate) caches: Arc<Caches>,
     pub(crate) settings: Arc<Settings>,
     pub(crate) cancellation: Cancellation,
+}
+
+pub(crate) struct Caches {
+    pub(crate) analyses: Cache<Slot, Analysis>,
+    pub(crate) sketches: Cache<Slot, Sketched>,
+}
+
+impl Default for Caches {
+    /// An analysis is about ten times the size of its text, and a sketch about half.
+    fn default() -> Caches {
+        Caches { analyses: Cache::new(1 << 20), sketches: Cache::new(16 << 20) }
+    }
 }
 
 /// A chunk in its place.
@@ -72,6 +85,20 @@ impl Slot {
     /// Whether no edit came between the two. It compares identities, not characters.
     pub(crate) fn has_same_text(&self, other: &Slot) -> bool {
         Arc::ptr_eq(&self.chunk, &other.chunk)
+    }
+}
+
+impl Text for Slot {
+    fn place(&self) -> u64 {
+        self.key
+    }
+
+    fn bytes(&self) -> usize {
+        self.bytes()
+    }
+
+    fn has_same_text(&self, other: &Slot) -> bool {
+        self.has_same_text(other)
     }
 }
 
@@ -96,7 +123,7 @@ impl Document {
             slots: Tree::from_sorted(&slots),
             names: NameIndex::new(&slots),
             form,
-            cache: Arc::default(),
+            caches: Arc::default(),
             settings: Arc::default(),
             cancellation: Cancellation::default(),
         }

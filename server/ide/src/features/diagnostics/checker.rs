@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
+use ir_grammar::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dependencies::{Dependents, Fact, Facts};
 use super::{Diagnostic, Report};
 use crate::Document;
-use crate::base::document::{Aspect, ChunkKey};
+use crate::base::document::{Aspect, ChunkKey, ItemRef};
+use crate::base::function::contain;
 
 /// Checks a document a little at a time, and after an edit checks only what that may have changed.
 pub struct Checker {
@@ -17,6 +19,8 @@ pub struct Checker {
     dependents: Dependents,
     /// The chunks whose reports have diagnostics.
     flagged: BTreeSet<ChunkKey>,
+    /// The chunks whose reports rest on what their callers pass.
+    watching_callers: BTreeSet<ChunkKey>,
     stale: FxHashSet<ChunkKey>,
     /// The order in which to check. It may also hold chunks that are no longer stale.
     queue: VecDeque<ChunkKey>,
@@ -26,8 +30,8 @@ impl Checker {
     pub fn new(document: Document) -> Checker {
         let queue: VecDeque<_> = document.slots_in(0..document.len()).map(|it| it.1.key).collect();
         let stale = queue.iter().copied().collect();
-        let (reports, dependents, flagged) = Default::default();
-        Checker { document, reports, dependents, flagged, stale, queue }
+        let (reports, dependents, flagged, watching_callers) = Default::default();
+        Checker { document, reports, dependents, flagged, watching_callers, stale, queue }
     }
 
     /// Moves on to a later version of the document. The edited items are checked first.
@@ -37,7 +41,7 @@ impl Checker {
         let changes = document.changes_since(&self.document);
         let has_same_limit = document.settings.check_limit == self.document.settings.check_limit;
         let names = changes.names.filter(|_| has_same_limit);
-        self.document = document;
+        let old = std::mem::replace(&mut self.document, document);
         for &key in &changes.removed {
             self.forget(key);
             self.stale.remove(&key);
@@ -50,13 +54,47 @@ impl Checker {
             self.queue.extend(self.reports.keys().filter(|&&key| self.stale.insert(key)));
             return true;
         };
-        for (name, aspect) in &names {
-            let fact = Fact::new(name, *aspect);
-            let candidates = self.dependents.candidates(fact);
-            let affected = candidates.filter(|key| self.reports[key].1.contains(fact));
-            self.queue.extend(affected.filter(|&key| self.stale.insert(key)));
+        let mut affected =
+            Vec::from_iter(names.iter().flat_map(|(name, aspect)| self.resting_on(name, *aspect)));
+        let versions = [(&old, &changes.removed), (&self.document, &changes.added)];
+        for (version, keys) in versions {
+            let slots = keys.iter().filter_map(|&key| version.slot(key));
+            for definition in
+                slots.flat_map(|slot| version.items_of(slot)).filter_map(ItemRef::definition)
+            {
+                affected.extend(self.affected_by(definition, &old));
+            }
         }
+        self.queue.extend(affected.into_iter().filter(|&key| self.stale.insert(key)));
         names.iter().any(|(_, aspect)| *aspect == Aspect::Meaning)
+    }
+
+    fn resting_on(&self, name: &Name, aspect: Aspect) -> Vec<ChunkKey> {
+        let fact = Fact::new(name, aspect);
+        self.dependents.candidates(fact).filter(|key| self.reports[key].1.contains(fact)).collect()
+    }
+
+    /// The callees and callers of an edited definition whose reports have read it. A caller is
+    /// spared if the body does to it what it did before.
+    fn affected_by(&self, definition: ItemRef<'_>, old: &Document) -> Vec<ChunkKey> {
+        let is_named = |key: &ChunkKey| {
+            self.reports[key]
+                .0
+                .callers_of
+                .as_deref()
+                .is_some_and(|it| definition.text().contains(it))
+        };
+        let mut affected = Vec::from_iter(self.watching_callers.iter().copied().filter(is_named));
+        let Some(name) = definition.name() else { return affected };
+        let callers = self.resting_on(name, Aspect::Body);
+        let sketch = |version: &Document| {
+            let definition = version.part_of(definition.slot.key).lookup(name)?.definition()?;
+            contain(|| definition.sketched().sketch.clone())
+        };
+        if !callers.is_empty() && sketch(old) != sketch(&self.document) {
+            affected.extend(callers);
+        }
+        affected
     }
 
     /// Checks one function, or a few small items. Returns whether to go on.
@@ -75,6 +113,7 @@ impl Checker {
                 self.stale.remove(&key);
                 self.forget(key);
                 self.flagged.extend((!report.is_clean()).then_some(key));
+                self.watching_callers.extend(report.callers_of.as_ref().map(|_| key));
                 self.dependents.insert(key, &facts);
                 self.reports.insert(key, (report, facts));
                 break;
@@ -101,6 +140,7 @@ impl Checker {
         if let Some((_, facts)) = self.reports.remove(&key) {
             self.dependents.remove(key, &facts);
             self.flagged.remove(&key);
+            self.watching_callers.remove(&key);
         }
     }
 }

@@ -17,6 +17,8 @@ pub(crate) struct Report {
     /// In text order. Ranges count from the start of the chunk.
     pub(super) diagnostics: Vec<Diagnostic>,
     pub(super) missing: Missing,
+    /// The function's name as it is spelled, if the report rests on what its callers pass.
+    pub(super) callers_of: Option<Box<str>>,
     /// What the check has relied on so far. Only an editor's checker has it recorded.
     facts: Option<Vec<Fact>>,
 }
@@ -83,6 +85,7 @@ impl Report {
                 for (span, severity, code, message) in function.standing_diagnostics() {
                     self.add(item, span, severity, code, message);
                 }
+                self.depend_on_others(&function);
             }
             _ => self.check_text(item, part, &parse_item(item.text())),
         }
@@ -142,6 +145,17 @@ impl Report {
             let message = format!("`{name}` is already defined in this module");
             self.add(item, span, Severity::Error, DiagnosticKind::DuplicateName.code(), message);
         }
+    }
+
+    /// Few checks have had to look at other functions.
+    fn depend_on_others(&mut self, function: &FunctionView<'_>) {
+        if let Some(callees) = function.callees.get() {
+            callees.names.iter().for_each(|name| self.depend_on(name, Aspect::Body));
+            let read = callees.bodies.iter().flat_map(|body| body.reads.names());
+            read.chain(&callees.names).for_each(|name| self.depend_on(name, Aspect::Meaning));
+        }
+        let spelling = || function.text(function.ir().source.name).into();
+        self.callers_of = function.equal_arguments.get().map(|_| spelling());
     }
 
     fn depend_on(&mut self, name: &Name, aspect: Aspect) {

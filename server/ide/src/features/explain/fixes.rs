@@ -1,15 +1,14 @@
-//! Tested fixes, in words and as quick fixes.
+//! Tested fixes, as quick fixes for IR.
 
 use std::ops::Range;
 
-use ir_grammar::{Kind, ValueId};
-use memssa_analysis::explain::{Explainer, Fix};
+use memssa_analysis::explain::{Explainer, Fix, Promise};
 use memssa_analysis::mssa::{AccessId, Mode};
 
+use super::Prose;
 use crate::Document;
 use crate::base::function::FunctionView;
-use crate::base::markup::{Inline, phrase, plain};
-use crate::base::names::count;
+use crate::base::markup::plain;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -28,7 +27,7 @@ impl Document {
         let quick_fix = |fix: &Fix| {
             let title = format!(
                 "Add {} (the program must keep this promise)",
-                plain(function.describe_fix(fix))
+                plain(Prose::new(&function).fix(fix))
             );
             Some(QuickFix { title, edits: function.promise_edits(&fix.promises)? })
         };
@@ -41,29 +40,21 @@ impl FunctionView<'_> {
         if !self.ssa()[access].is_use() || self.has_errors() {
             return Vec::new();
         }
-        explainer.fixes(
-            access,
-            self.clobbers(Mode::Optimized),
-            self.item.document.settings.check_limit,
-        )
+        let limit = self.item.document.settings.check_limit;
+        let mut fixes = explainer.fixes(access, self.clobbers(Mode::Optimized), limit);
+        fixes.retain(|fix| self.may_keep(&fix.promises));
+        fixes
     }
 
-    /// Such as "`noalias` on `%b`: frees 3 loads in this loop".
-    pub(super) fn describe_fix(&self, fix: &Fix) -> Vec<Inline> {
-        let promises: Vec<_> =
-            fix.promises.iter().map(|&promise| self.describe_promise(promise)).collect();
-        let alike = promises.chunk_by(|left, right| left.0 == right.0).map(|alike| {
-            let places = Vec::from_iter(alike.iter().map(|(_, place)| place.clone()));
-            [phrase("{} on ", [Inline::Code(alike[0].0.clone())]), places.join(&Inline::from(", "))]
-                .concat()
-        });
-        let is_load = |load: ValueId| matches!(self.ir()[load].kind, Kind::Load(_));
-        let noun = if fix.freed.iter().all(|it| is_load(it.load)) { "load" } else { "read" };
-        let freed = count(fix.freed.len(), noun).into();
-        let gain = match fix.frees_from_loop {
-            true => phrase(": frees {} in this loop", [freed]),
-            false => phrase(": frees {} from a clobber", [freed]),
-        };
-        [Vec::from_iter(alike).join(&Inline::from(" and ")), gain].concat()
+    /// False if the file cannot spell a promise, or if one of its calls breaks it.
+    pub(super) fn may_keep(&self, promises: &[Promise]) -> bool {
+        promises.iter().all(|promise| match *promise {
+            Promise::NoAlias { argument } => self
+                .equal_arguments()
+                .iter()
+                .all(|&(first, second)| first != argument && second != argument),
+            Promise::Memory { .. } => self.knows_memory_attribute(),
+            _ => true,
+        })
     }
 }

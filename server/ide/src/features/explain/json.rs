@@ -1,40 +1,46 @@
 //! The explanation for programs. `docs/reference.md` describes each field.
 
-use memssa_analysis::explain::{Dependence, Fix, Iteration, Standing};
+use ir_grammar::ValueId;
+use memssa_analysis::explain::{Fix, Iteration, Standing};
+use memssa_analysis::internal::Site;
 use memssa_analysis::mssa::{AccessId, Mode};
 use serde::Serialize;
 
-use super::reasons::Pair;
-use super::text::certainty_name;
-use crate::Encoding;
-use crate::SourceFrame;
+use super::prose::certainty_name;
+use super::{Explanation, Prose, Related, Remedy};
 use crate::base::function::FunctionView;
 use crate::base::markup::plain;
+use crate::{Encoding, SourceFrame};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Explanation {
+struct Answer {
     version: u32,
     #[serde(flatten)]
     subject: Located,
+    name: Option<String>,
     reaches_entry: bool,
     complete: bool,
     constant: Option<&'static str>,
     llvm: &'static str,
+    standing: &'static str,
     clobber: Option<Place>,
     #[serde(flatten)]
     disagreement: Option<Disagreement>,
-    writers: Vec<Related>,
+    writers: Vec<Relation>,
     passed: Vec<Passed>,
-    readers: Vec<Related>,
+    readers: Vec<Relation>,
     readers_complete: bool,
     fixes: Vec<TestedFix>,
+    remedies: Vec<JsonRemedy>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    others: Vec<Located>,
 }
 
-#[derive(Serialize)]
-struct Place {
-    line: usize,
-    access: String,
+#[derive(Clone, Serialize)]
+pub(crate) struct Place {
+    pub(crate) line: usize,
+    pub(crate) access: String,
 }
 
 #[derive(Serialize)]
@@ -50,16 +56,19 @@ struct Located {
 enum Disagreement {
     GaveUp { limit: &'static str, true_clobber: Place },
     Unsound { flaw: &'static str, skipped: Place },
+    Imprecise { lacks: &'static str, no_writer: Place },
 }
 
 #[derive(Serialize)]
-struct Related {
+struct Relation {
     #[serde(flatten)]
     located: Located,
     certainty: &'static str,
     iteration: &'static str,
     rule: &'static str,
     reason: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    via: Option<Vec<Located>>,
 }
 
 #[derive(Serialize)]
@@ -84,50 +93,78 @@ struct Edit {
     text: String,
 }
 
-pub(super) fn explanation(function: &FunctionView<'_>, access: AccessId) -> String {
-    let mut explainer = function.explainer();
-    let (writers, readers) = (explainer.writers(access), explainer.readers(access));
-    let answer = function.llvm_answer(access);
-    let standing = answer.map_or(Standing::Agrees, |answer| explainer.standing(access, answer));
-    let fixes = function.fixes(&mut explainer, access);
-    let explanation = Explanation {
+#[derive(Serialize)]
+struct JsonRemedy {
+    kind: &'static str,
+    title: String,
+    removes: Vec<Place>,
+    tested: Option<&'static str>,
+}
+
+/// `others` are the further accesses at the place that was asked about.
+pub(super) fn render(
+    prose: &Prose<'_, '_>,
+    explanation: &Explanation,
+    others: &[(FunctionView<'_>, AccessId)],
+) -> String {
+    let (function, own) = (prose.function, explanation.instruction);
+    let standing = explanation.llvm.as_ref().map_or(Standing::Unjudged, |it| it.standing);
+    let readers = explanation.readers.as_ref();
+    let answer = Answer {
         version: 1,
-        subject: locate(function, access),
-        reaches_entry: writers.reaches_entry,
-        complete: writers.is_complete,
-        constant: writers.constant.map(|rule| rule.name()),
-        llvm: standing.name(),
-        clobber: answer.map(|answer| place(function, answer.access)),
-        disagreement: match standing {
-            Standing::GaveUp { limit, truth } => Some(Disagreement::GaveUp {
-                limit: limit.name(),
-                true_clobber: place(function, truth),
-            }),
-            Standing::Unsound { flaw, writer } => {
-                Some(Disagreement::Unsound { flaw: flaw.name(), skipped: place(function, writer) })
-            }
-            _ => None,
+        subject: locate(function, explanation.access),
+        name: explanation.name.as_ref().map(|it| it.expression.clone()),
+        reaches_entry: explanation.reaches_entry,
+        complete: explanation.is_complete,
+        constant: explanation.constant.map(|rule| rule.name()),
+        // This field was released with three values, of which `agrees` means "neither of the others".
+        llvm: if matches!(standing, Standing::GaveUp { .. } | Standing::Unsound { .. }) {
+            standing.name()
+        } else {
+            "agrees"
         },
-        writers: writers
+        standing: standing.name(),
+        clobber: explanation.llvm.as_ref().map(|it| place(function, it.clobber.access)),
+        disagreement: disagreement(function, standing),
+        writers: explanation
             .writers
             .iter()
-            .filter_map(|it| relate(function, it, it.access, access))
+            .map(|it| relate(prose, it, it.instruction, own))
             .collect(),
-        passed: (writers.passed.iter())
+        passed: explanation
+            .passed
+            .iter()
             .map(|&(def, rule)| Passed { place: place(function, def), rule: rule.name() })
             .collect(),
         readers: readers
-            .readers
             .iter()
-            .filter_map(|it| relate(function, it, access, it.access))
+            .flat_map(|it| &it.list)
+            .map(|it| relate(prose, it, own, it.instruction))
             .collect(),
-        readers_complete: readers.is_complete,
-        fixes: fixes.iter().filter_map(|fix| tested_fix(function, fix)).collect(),
+        readers_complete: readers.is_some_and(|it| it.is_complete),
+        fixes: explanation.fixes.iter().filter_map(|fix| tested_fix(prose, fix)).collect(),
+        remedies: explanation.remedies.iter().map(|it| remedy(prose, it)).collect(),
+        others: others.iter().map(|(function, access)| locate(function, *access)).collect(),
     };
-    serde_json::to_string(&explanation).expect("no key or value can fail to serialise")
+    serde_json::to_string(&answer).expect("no key or value can fail to serialise")
 }
 
-fn place(function: &FunctionView<'_>, access: AccessId) -> Place {
+fn disagreement(function: &FunctionView<'_>, standing: Standing) -> Option<Disagreement> {
+    Some(match standing {
+        Standing::GaveUp { limit, truth } => {
+            Disagreement::GaveUp { limit: limit.name(), true_clobber: place(function, truth) }
+        }
+        Standing::Unsound { flaw, writer } => {
+            Disagreement::Unsound { flaw: flaw.name(), skipped: place(function, writer) }
+        }
+        Standing::Imprecise { passed, rule } => {
+            Disagreement::Imprecise { lacks: rule.name(), no_writer: place(function, passed) }
+        }
+        _ => return None,
+    })
+}
+
+pub(crate) fn place(function: &FunctionView<'_>, access: AccessId) -> Place {
     let spelling = function.printer(Mode::Optimized).access(access).to_string();
     Place { line: function.line_of(access), access: spelling }
 }
@@ -142,24 +179,25 @@ fn locate(function: &FunctionView<'_>, access: AccessId) -> Located {
     }
 }
 
-fn relate(
-    function: &FunctionView<'_>,
-    dependence: &Dependence,
-    writer: AccessId,
-    reader: AccessId,
-) -> Option<Related> {
-    let (writer, reader) =
-        (function.ssa()[writer].instruction()?, function.ssa()[reader].instruction()?);
-    Some(Related {
-        located: locate(function, dependence.access),
+fn relate(prose: &Prose<'_, '_>, related: &Related, writer: ValueId, reader: ValueId) -> Relation {
+    let dependence = &related.dependence;
+    let inside = |site: &Site| {
+        let callee = prose.callee(&site.function)?;
+        Some(locate(&callee, callee.ssa().access(site.instruction)?))
+    };
+    let is_call = prose.function.ir().call(writer).is_some();
+    Relation {
+        located: locate(prose.function, dependence.access),
         certainty: certainty_name(dependence.certainty),
         iteration: if dependence.iteration == Iteration::Same { "same" } else { "earlier" },
         rule: dependence.rule.name(),
-        reason: plain(Pair { function, writer, reader }.reason(dependence)),
-    })
+        reason: plain(prose.reason(related, writer, reader)),
+        via: is_call.then(|| related.account.via.iter().filter_map(inside).collect()),
+    }
 }
 
-fn tested_fix(function: &FunctionView<'_>, fix: &Fix) -> Option<TestedFix> {
+fn tested_fix(prose: &Prose<'_, '_>, fix: &Fix) -> Option<TestedFix> {
+    let function = prose.function;
     let frees = fix.freed.iter().filter_map(|freed| {
         let operand = freed.operand.map_or("liveOnEntry".to_owned(), |number| number.to_string());
         let line = function.line_of(function.ssa().access(freed.load)?);
@@ -169,9 +207,19 @@ fn tested_fix(function: &FunctionView<'_>, fix: &Fix) -> Option<TestedFix> {
         let start = function.item.document.position(range.start, Encoding::Utf8);
         Edit { line: start.line + 1, column: start.column + 1, length: range.len(), text }
     });
-    Some(TestedFix {
-        title: plain(function.describe_fix(fix)),
-        frees: frees.collect(),
-        edits: edits.collect(),
-    })
+    Some(TestedFix { title: plain(prose.fix(fix)), frees: frees.collect(), edits: edits.collect() })
+}
+
+fn remedy(prose: &Prose<'_, '_>, remedy: &Remedy) -> JsonRemedy {
+    let function = prose.function;
+    let removes = remedy
+        .removes
+        .iter()
+        .filter_map(|&load| Some(place(function, function.ssa().access(load)?)));
+    JsonRemedy {
+        kind: remedy.change.kind(),
+        title: plain(prose.change(&remedy.change)),
+        removes: removes.collect(),
+        tested: remedy.is_tested.then_some("ir"),
+    }
 }

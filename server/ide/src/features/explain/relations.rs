@@ -5,8 +5,10 @@ use std::ops::Range;
 use memssa_analysis::explain::Dependence;
 use memssa_analysis::mssa::AccessId;
 
-use super::text::label;
+use super::prose::label;
+use super::{Depth, Explanation, Prose};
 use crate::base::function::FunctionView;
+use crate::base::names::global_name;
 use crate::{Document, Occurrence};
 
 /// A memory instruction in a list, or `liveOnEntry`.
@@ -33,6 +35,7 @@ impl Document {
     /// The writers of the memory instruction at `offset`, then `liveOnEntry` if it may see that.
     pub fn writers(&self, offset: usize) -> Option<Vec<AccessEntry>> {
         let (function, access) = self.memory_instruction(offset)?;
+        let function = function.thorough();
         let writers = function.explainer().writers(access);
         let entry = writers.reaches_entry.then(|| function.entry(AccessId::LIVE_ON_ENTRY, None));
         Some(
@@ -48,6 +51,7 @@ impl Document {
     /// The readers of the memory instruction at `offset`, in text order.
     pub fn readers(&self, offset: usize) -> Option<Vec<AccessEntry>> {
         let (function, access) = self.memory_instruction(offset)?;
+        let function = function.thorough();
         let readers = function.explainer().readers(access).readers;
         Some(readers.iter().map(|it| function.entry(it.access, Some(it))).collect())
     }
@@ -59,7 +63,51 @@ impl Document {
     }
 }
 
+/// As [`Document::writers`], with each call followed by what writes inside it, and with a last entry
+/// if the list is incomplete.
+pub fn writer_hierarchy(document: &Document, offset: usize) -> Option<Vec<AccessEntry>> {
+    let (function, access) = document.memory_instruction(offset)?;
+    let function = function.thorough();
+    let explanation =
+        Explanation::of(&function, &mut function.explainer(), access, Depth::Writers)?;
+    let (prose, mut entries) = (Prose::new(&function), Vec::new());
+    for writer in &explanation.writers {
+        entries.push(function.entry(writer.dependence.access, Some(&writer.dependence)));
+        entries.extend(writer.account.via.iter().filter_map(|site| {
+            let callee = prose.callee(&site.function)?;
+            let entry = callee.entry(callee.ssa().access(site.instruction)?, None);
+            let detail = format!("inside {} · {}", global_name(&site.function), entry.detail);
+            Some(AccessEntry { name: format!("↳ {}", entry.name), detail, ..entry })
+        }));
+    }
+    if !explanation.is_complete {
+        entries.push(function.incomplete("writer"));
+    } else if explanation.reaches_entry {
+        entries.push(function.entry(AccessId::LIVE_ON_ENTRY, None));
+    }
+    Some(entries)
+}
+
+/// As [`Document::readers`], with a last entry if the list is incomplete.
+pub fn reader_hierarchy(document: &Document, offset: usize) -> Option<Vec<AccessEntry>> {
+    let (function, access) = document.memory_instruction(offset)?;
+    let function = function.thorough();
+    let readers = function.explainer().readers(access);
+    let entries = readers.readers.iter().map(|it| function.entry(it.access, Some(it)));
+    Some(entries.chain((!readers.is_complete).then(|| function.incomplete("reader"))).collect())
+}
+
 impl FunctionView<'_> {
+    fn incomplete(&self, kind: &str) -> AccessEntry {
+        let detail =
+            format!("the search reached its limit, so any other access may be a {kind} too");
+        AccessEntry {
+            name: "This list is incomplete".to_owned(),
+            detail,
+            ..self.entry(AccessId::LIVE_ON_ENTRY, None)
+        }
+    }
+
     /// If `offset` is on a memory instruction's opcode: it, its writers and its readers.
     pub(crate) fn related_opcodes(&self, offset: usize) -> Option<Vec<Occurrence>> {
         let access = self.ssa().access(self.instruction_at(offset)?)?;

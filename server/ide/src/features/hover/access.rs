@@ -1,15 +1,19 @@
 //! The hover of a memory instruction, or of a label with a MemoryPhi.
 
+use memssa_analysis::internal::Hold;
 use memssa_analysis::mssa::AccessId;
 
 use super::Hover;
 use crate::Markup;
 use crate::base::function::FunctionView;
 use crate::base::markup::Inline;
-use crate::features::explain::Length;
+use crate::features::explain::{Depth, Explanation, Prose};
+use crate::features::motion::describe_hoisting;
 
 /// A huge `switch` gives a phi thousands of edges.
 const MOST_EDGES: usize = 20;
+/// Remedies are tried on a copy of the function, which a hover cannot wait for above so many values.
+const LARGEST_WITH_REMEDIES: usize = 30_000;
 
 pub(super) fn hover(function: &FunctionView<'_>, offset: usize) -> Option<Hover> {
     let access = function.access_at(offset)?;
@@ -17,7 +21,16 @@ pub(super) fn hover(function: &FunctionView<'_>, offset: usize) -> Option<Hover>
         let text = describe_phi(function, access);
         return Some(Hover { range: function.access_range(access), text });
     };
-    let text = function.explanation(access, instruction, Length::Glance);
+    let depth = if function.ir().values.len() <= LARGEST_WITH_REMEDIES {
+        Depth::Remedies
+    } else {
+        Depth::Writers
+    };
+    let explanation = Explanation::of(function, &mut function.explainer(), access, depth)?;
+    let mut text = Prose::new(function).glance(&explanation);
+    if explanation.in_loop.is_some_and(|it| it.hold == Hold::Free) {
+        describe_hoisting(function, instruction, &mut text);
+    }
     Some(Hover { range: function.locate(function.ir().source.values[instruction].span), text })
 }
 
@@ -55,28 +68,19 @@ mod tests {
             DIAMOND,
             "%x = lo$0ad",
             expect![[r#"
-                **MemoryUse(3)**
+                **MemoryUse(3)**, clobbered by [3 = MemoryPhi](#10). `@a` ([line 11](#11)) has **2 certain writers**.
 
-                **2 writers**.
+                `store i32 1, ptr @a` ([line 5](#5)), like 1 more writes it.
 
-                - **must**: [1 = MemoryDef(liveOnEntry)](#5) on line 5, `store i32 1, ptr @a`  
-                  It writes the same address, `@a`.
-                - **must**: [2 = MemoryDef(1)](#8) on line 8, `store i32 2, ptr @a`  
-                  It writes the same address, `@a`.
-
-                **LLVM agrees**. The defining access and clobber is [3 = MemoryPhi({entry,1},{then,2})](#10) on line 10, because of [2 = MemoryDef(1)](#8) (rule `same-pointer`)."#]],
+                **LLVM agrees**."#]],
         );
         check(
             DIAMOND,
             "%y = load i$032",
             expect![[r#"
-                **MemoryUse(liveOnEntry)**
+                **MemoryUse(liveOnEntry)**, clobbered by [liveOnEntry](#3). `@b` ([line 12](#12)) has **no writer**: it can only see memory as the function found it.
 
-                **No writer**: it can only see memory as the function found it.
-
-                Passed 2 writes: 2 by `distinct-objects`.
-
-                **LLVM agrees**. The defining access and clobber is [liveOnEntry](#3)."#]],
+                **LLVM agrees**."#]],
         );
     }
 
@@ -86,13 +90,9 @@ mod tests {
             &DIAMOND.replace("2, ptr @a", "2, ptr @b"),
             "$0store i32 2",
             expect![[r#"
-                **2 = MemoryDef(1)**
+                **2 = MemoryDef(1)**, clobbered by [liveOnEntry](#3). `store i32 2, ptr @b` ([line 8](#8)) has **no writer**: it can only overwrite memory as the function found it.
 
-                **No writer**: it can only overwrite memory as the function found it.
-
-                Passed 1 write: 1 by `distinct-objects`.
-
-                **LLVM agrees**. The defining access is [1 = MemoryDef(liveOnEntry)](#5), and its clobber [liveOnEntry](#3)."#]],
+                **LLVM agrees**."#]],
         );
     }
 

@@ -2,7 +2,7 @@
 
 use ir_grammar::{Kind, ValueId};
 use memssa_analysis::internal::clobbers_unless_cancelled;
-use memssa_analysis::motion::{Action, Attempt, Editor, Landmark};
+use memssa_analysis::motion::{Action, Attempt, Editor, Landmark, Obstacle};
 use memssa_analysis::mssa::{MemorySsa, Mode, Printer};
 
 use super::Ties;
@@ -31,6 +31,8 @@ pub(crate) fn describe_hoisting(
     let Some(Attempt { outcome, .. }) = attempts.first() else { return };
     let planned = match outcome {
         Ok(planned) => planned,
+        // The explanation names the writers, and knows more of them than a move may rest on.
+        Err(refusal) if matches!(refusal.obstacle, Obstacle::Writes(_)) => return,
         Err(refusal) => {
             let reason = Prose { function, moved: ir }.reason(*refusal, Some(instruction));
             let heading = [Inline::Strong("Cannot be hoisted".to_owned()), ": ".into()];

@@ -21,6 +21,7 @@ pub use self::optimize::OptimizeOptions;
 use self::prose::{Prose, capitalized};
 use self::rewrite::Numbers;
 use self::ties::Ties;
+pub(crate) use self::written::has_typed_pointers;
 use self::written::surroundings;
 use crate::Document;
 use crate::base::function::FunctionView;

@@ -18,7 +18,7 @@ pub(super) fn surroundings(function: &FunctionView<'_>) -> Surroundings {
 }
 
 /// Then the text is for LLVM 16 or older.
-pub(super) fn has_typed_pointers(text: &str) -> bool {
+pub(crate) fn has_typed_pointers(text: &str) -> bool {
     text.contains('*') && tokens(text).any(|token| token.is_punctuation(b'*'))
 }
 

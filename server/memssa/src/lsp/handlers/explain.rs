@@ -1,5 +1,6 @@
 //! Writers and readers as a call hierarchy, and tested fixes as quick fixes.
 
+use memssa_ide::internal::{reader_hierarchy, writer_hierarchy};
 use memssa_ide::{AccessEntry, Document};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
@@ -19,7 +20,7 @@ pub(super) async fn incoming(
         from_ranges: vec![from.selection_range],
         from,
     };
-    Ok(related(server, of, Document::writers)
+    Ok(related(server, of, writer_hierarchy)
         .await?
         .map(|items| items.into_iter().map(call).collect()))
 }
@@ -33,7 +34,7 @@ pub(super) async fn outgoing(
         from_ranges: vec![to.selection_range],
         to,
     };
-    Ok(related(server, of, Document::readers)
+    Ok(related(server, of, reader_hierarchy)
         .await?
         .map(|items| items.into_iter().map(call).collect()))
 }

@@ -35,10 +35,10 @@ pub(in crate::features::graph) fn markup(
 
 fn inlines(inlines: &[Inline], target: impl Fn(usize) -> Target) -> String {
     let inline = |inline: &Inline| match inline {
-        Inline::Text(text) => Escaped(text).to_string(),
+        Inline::Text(text) | Inline::Writers { text, .. } => Escaped(text).to_string(),
         Inline::Strong(text) => format!("<strong>{}</strong>", Escaped(text)),
         Inline::Code(text) => format!("<code>{}</code>", Escaped(text)),
-        Inline::Break => "<br>".to_owned(),
+        Inline::Break | Inline::Line => "<br>".to_owned(),
         Inline::Link { text, offset } => {
             let attribute = match target(*offset) {
                 Target::Access(access) => format!(r#"data-access="{access}""#),

@@ -18,7 +18,7 @@ use super::render::html;
 use crate::Markup;
 use crate::base::function::FunctionView;
 use crate::base::markup::{Inline, phrase};
-use crate::features::explain::Length;
+use crate::features::explain::{Depth, Explanation, Prose};
 use crate::features::hover::describe_phi;
 
 /// A page without a server explains every access in advance, at a cost that grows with the square
@@ -62,7 +62,7 @@ impl<'a> Selector<'a> {
 
     pub(super) fn select(&self, access: AccessId) -> Selection {
         let mut explainer = self.function.explainer();
-        let (mut selection, _) = self.with_writers(&mut explainer, access, Length::Glance);
+        let (mut selection, _) = self.with_writers(&mut explainer, access, Depth::Remedies);
         let readers = explainer.readers(access).readers;
         selection.links.add_readers(
             self.function,
@@ -79,7 +79,7 @@ impl<'a> Selector<'a> {
         if accesses.len() > MOST_EXPLAINED {
             return wanted.iter().map(|&access| self.without_writers(access)).collect();
         }
-        let length = if accesses.len() > MOST_TRIED { Length::Brief } else { Length::Glance };
+        let length = if accesses.len() > MOST_TRIED { Depth::Writers } else { Depth::Remedies };
         let search = |explainer: &mut Explainer<'_>, access: AccessId| {
             let (selection, Writers { writers, .. }) = self.with_writers(explainer, access, length);
             let is_use = function.ssa()[access].is_use();
@@ -105,15 +105,15 @@ impl<'a> Selector<'a> {
         &self,
         explainer: &mut Explainer<'_>,
         access: AccessId,
-        length: Length,
+        length: Depth,
     ) -> (Selection, Writers) {
         let function = self.function;
-        let Some(instruction) = function.ssa()[access].instruction() else {
+        let Some(explanation) = Explanation::of(function, explainer, access, length) else {
             return (self.without_writers(access), Writers::default());
         };
         let writers = explainer.writers(access);
-        let mut text = function.explain_writers(explainer, access, instruction, &writers, length);
-        if length == Length::Brief && function.ssa()[access].is_use() {
+        let mut text = Prose::new(function).glance(&explanation);
+        if length == Depth::Writers && function.ssa()[access].is_use() {
             text.paragraph(self.advice("To test fixes and hoisting", access));
         }
         let mut selection = self.selection(access, &text);

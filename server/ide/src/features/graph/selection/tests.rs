@@ -160,7 +160,9 @@ fn the_page_of_a_large_function_says_what_it_leaves_to_the_focus() {
 
     let (page, panel) = last(MOST_TRIED + 1);
     assert_eq!(json!(page.links), json!(panel.links));
-    assert!(page.explanation.contains("1 writer") && page.explanation.contains("--focus 62"));
+    assert!(
+        page.explanation.contains("1 certain writer") && page.explanation.contains("--focus 62")
+    );
 
     let (page, panel) = last(MOST_EXPLAINED + 1);
     assert_eq!(page.links.drawn[0].tag, "defining · clobber");

@@ -42,10 +42,10 @@ fn a_label_that_the_move_renumbers_counts_as_a_change() {
 }
 
 #[test]
-fn a_blocked_load_names_the_line() {
+fn a_blocked_load_is_left_to_its_explanation() {
     check(
-        "e: br label %loop\nloop: %x = lo$0ad i32, ptr %p\ncall void @anything()  br label %loop",
-        expect!["Cannot be hoisted: line 4 may write its memory (`reachable`)."],
+        "e: br label %loop\nloop: %x = lo$0ad i32, ptr @a\ncall void @anything()  br label %loop",
+        expect![""],
     );
 }
 

@@ -1,7 +1,8 @@
-//! A promise in words, and as edits of a function's header.
+//! A promise as edits of a function's header.
 
 use std::ops::Range;
 
+use ir_grammar::internal::{outside_brackets, tokens_in};
 use ir_grammar::{
     Function, GlobalId, GlobalKind, MemoryEffects, Name, Span, Target, parse_function, parse_item,
 };
@@ -9,34 +10,23 @@ use memssa_analysis::explain::Promise;
 
 use crate::base::document::ItemRef;
 use crate::base::function::FunctionView;
-use crate::base::markup::{Inline, phrase};
-use crate::base::names::global_name;
+use crate::features::motion::has_typed_pointers;
 
 type Edit = (Range<usize>, String);
 
 impl<'a> FunctionView<'a> {
-    /// The attribute, and what it goes on.
-    pub(super) fn describe_promise(&self, promise: Promise) -> (String, Vec<Inline>) {
-        let name = |callee: GlobalId| Inline::Code(global_name(&self.ir().globals[callee].name));
-        let parameter_of = |callee, index: usize| {
-            phrase("parameter {} of {}", [(index + 1).to_string().into(), name(callee)])
-        };
-        match promise {
-            Promise::NoAlias { argument } => {
-                ("noalias".to_owned(), vec![self.value(self.ir().arguments[argument])])
-            }
-            Promise::CapturesNone { callee, parameter } => {
-                ("captures(none)".to_owned(), parameter_of(callee, parameter))
-            }
-            Promise::ReadOnly { callee, parameter } => {
-                ("readonly".to_owned(), parameter_of(callee, parameter))
-            }
-            Promise::Memory { callee, effects } => (effects.to_string(), vec![name(callee)]),
-            _ => Default::default(),
-        }
+    /// `memory(...)` came with LLVM 16, after the last version that wrote typed pointers by default.
+    pub(super) fn knows_memory_attribute(&self) -> bool {
+        !has_typed_pointers(self.item.text())
+    }
+
+    /// Every version of LLVM reads `nocapture`, but only the newer ones `captures(none)`.
+    pub(super) fn no_capture_spelling(&self) -> &'static str {
+        if has_typed_pointers(self.item.text()) { "nocapture" } else { "captures(none)" }
     }
 
     /// In text order, with none touching another.
+    #[deny(clippy::wildcard_enum_match_arm)]
     pub(super) fn promise_edits(&self, promises: &[Promise]) -> Option<Vec<Edit>> {
         let mut edits = Vec::new();
         let part = self.item.part();
@@ -54,10 +44,25 @@ impl<'a> FunctionView<'a> {
                 Promise::CapturesNone { callee, parameter } => {
                     let (item, header) = self.callee_header(callee)?;
                     let written = header.source.values[*header.arguments.get(parameter)?].span;
-                    edits.push(match find_attribute(item, written, "captures(") {
+                    edits.push(match find_attribute(item, written, "captures") {
                         Some(range) => (range, "captures(none)".to_owned()),
-                        None => add_to_parameter(item, &header, parameter, "captures(none)")?,
+                        None => {
+                            add_to_parameter(item, &header, parameter, self.no_capture_spelling())?
+                        }
                     });
+                }
+                Promise::Dereferenceable { argument, bytes, align } => {
+                    let written = self.ir().source.values[*self.ir().arguments.get(argument)?].span;
+                    let attributes = [
+                        ("align", format!("align {align}")),
+                        ("dereferenceable", format!("dereferenceable({bytes})")),
+                    ];
+                    for (word, attribute) in attributes {
+                        edits.push(match find_attribute(self.item, written, word) {
+                            Some(range) => (range, attribute),
+                            None => add_to_parameter(self.item, self.ir(), argument, &attribute)?,
+                        });
+                    }
                 }
                 Promise::Memory { callee, effects } => {
                     edits.extend(self.set_effects(callee, effects, &mut free_groups)?)
@@ -102,7 +107,7 @@ impl<'a> FunctionView<'a> {
                 && matches!(it.name(item.text()), Some(Name::AttributeGroup(_)))
         });
         let rest = Span { start: start.end, end: header.source.header.end.max(start.end) };
-        if let (None, Some(range)) = (last_group, find_attribute(item, rest, "memory(")) {
+        if let (None, Some(range)) = (last_group, find_attribute(item, rest, "memory")) {
             return Some(vec![(range, effects.to_string())]);
         }
         let (number, place) =
@@ -125,11 +130,11 @@ fn add_to_parameter(
     Some((after_type..after_type, format!(" {attribute}")))
 }
 
-/// From `opening` to its closing parenthesis.
-fn find_attribute(item: ItemRef<'_>, within: Span, opening: &str) -> Option<Range<usize>> {
-    let text = &item.text()[within.range()];
-    let start = text.find(opening)?;
-    let length = text[start..].find(')')? + 1;
-    let start = item.locate(within).start + start;
-    Some(start..start + length)
+/// An attribute with its argument: `align 4`, or `captures(address)`.
+fn find_attribute(item: ItemRef<'_>, within: Span, word: &str) -> Option<Range<usize>> {
+    let mut tokens = outside_brackets(tokens_in(item.text(), within));
+    let start = tokens.find(|token| token.is_word(item.text(), word))?;
+    let next = tokens.next()?;
+    let end = if next.is_punctuation(b'(') { tokens.next()? } else { next };
+    Some(item.locate(start.span.to(end.span)))
 }

@@ -1,0 +1,227 @@
+//! Whether a Def writes a location, by all that we know: LLVM's rules first, and where they leave a
+//! doubt, the rules beyond them and the bodies of callees.
+
+use std::borrow::Cow;
+
+use ir_grammar::{
+    Arena, BlockId, CallForm, GlobalKind, Identifier, Kind, MemoryEffects, MemoryKind, ModRef,
+    Ordering, ValueId,
+};
+
+use super::Explainer;
+use crate::alias::{
+    Apart, Ground, Intent, Iterations, Location, Offsets, Origins, Query, Rule, Verdict,
+};
+use crate::semantics::{Class, call_effects, is_volatile, ordering};
+use crate::summaries::{Act, Base, Ending, Touch, declared_touches};
+
+/// A call against the memory of a plain access.
+pub(super) struct Encounter<'a> {
+    pub(super) call: ValueId,
+    pub(super) location: Location,
+    /// What the call does that matters to the access.
+    pub(super) access: ModRef,
+    pub(super) at: Iterations,
+    pub(super) touches: Cow<'a, [Touch]>,
+    /// `None` if `touches` go by attributes.
+    pub(super) body: Option<Ground>,
+    /// Whether the access may run after the call has unwound.
+    pub(super) sees_unwinding: bool,
+    touched: Origins,
+}
+
+impl<'a> Explainer<'a> {
+    /// Whether `writer` may change what `reader` reads or writes, or must stay in order with it.
+    pub(crate) fn may_write(
+        &mut self,
+        writer: ValueId,
+        reader: ValueId,
+        at: Iterations,
+    ) -> Verdict {
+        self.clobbers(writer, &Query::of(self.function, reader), at.into())
+    }
+
+    pub(super) fn clobbers(&mut self, def: ValueId, query: &Query, apart: Apart) -> Verdict {
+        let verdict = self.alias.clobbers(def, query, apart);
+        match verdict.clobbers.then(|| self.refute(def, query, apart, verdict.rule)).flatten() {
+            Some(rule) => Verdict { clobbers: false, rule, answer: None },
+            None => verdict,
+        }
+    }
+
+    /// The rule by which a Def is no writer after all, though `doubt` says that it may be.
+    fn refute(&mut self, def: ValueId, query: &Query, apart: Apart, doubt: Rule) -> Option<Rule> {
+        let function = self.function;
+        let is_plain =
+            |it| ordering(function, it) <= Ordering::Unordered && !is_volatile(function, it);
+        let mut encounter = match (Location::of(function, def), query.location) {
+            (Some(written), Some(read)) => {
+                matches!(doubt, Rule::Unknown(_) | Rule::Limit(_)).then_some(())?;
+                return self.beyond.separate(&mut self.alias, &written, &read, apart);
+            }
+            (None, Some(read)) => self.encounter(def, read, ModRef::WRITE, apart.values)?,
+            (Some(written), None)
+                if matches!(Class::of(function, def), Class::Store(_)) && is_plain(def) =>
+            {
+                self.encounter(query.instruction, written, ModRef::all(), apart.values)?
+            }
+            _ => return None,
+        };
+        if matches!(
+            doubt,
+            Rule::ReturnsTwice | Rule::StackRestore | Rule::Volatile | Rule::VolatileState
+        ) {
+            return None;
+        }
+        encounter.sees_unwinding |= self.may_follow_unwinding(def, query.instruction);
+        let mut ground = encounter.body.unwrap_or_default();
+        for touch in encounter.touches.iter() {
+            ground = ground.max(self.misses(&encounter, touch)?);
+        }
+        Some(ground.rule())
+    }
+
+    /// `None` if nothing more can be said of the call than its attributes do.
+    pub(super) fn encounter(
+        &mut self,
+        call: ValueId,
+        location: Location,
+        access: ModRef,
+        at: Iterations,
+    ) -> Option<Encounter<'a>> {
+        let function = self.function;
+        // An intrinsic may do what no attribute describes, unless it keeps to its arguments.
+        let others = call_effects(function, call).with(MemoryKind::Argument, ModRef::empty());
+        (function.call(call)?.intrinsic.is_none() || others == MemoryEffects::NONE).then_some(())?;
+        let summary = self.summaries_for(call).and_then(|it| it.touches(function, call));
+        Some(Encounter {
+            call,
+            location,
+            access,
+            at,
+            touches: summary
+                .map_or_else(|| declared_touches(function, call).into(), |it| it.0.into()),
+            body: summary.map(|(_, ground)| ground),
+            sees_unwinding: access != ModRef::WRITE,
+            touched: self.beyond.touched(&mut self.alias, &location)?,
+        })
+    }
+
+    /// Why a touch is nothing to the access. `None` if it may be.
+    pub(super) fn misses(&mut self, encounter: &Encounter<'_>, touch: &Touch) -> Option<Ground> {
+        let &Encounter { call, ref location, ref touched, .. } = encounter;
+        let is_other_type = || {
+            let summaries = self.summaries_for(call).filter(|_| encounter.body.is_some());
+            summaries.is_some_and(|it| it.is_other_type(touch, location.type_tag()))
+        };
+        if !encounter.access.contains(touch.access)
+            || touch.ending == Ending::Unwinding && !encounter.sees_unwinding
+            || is_other_type()
+        {
+            return Some(Ground::Origins);
+        }
+        let intent = if touch.access == ModRef::WRITE { Intent::Write } else { Intent::Read };
+        let mut origins = touched.list.iter();
+        let is_apart = match &touch.base {
+            &Base::Parameter(position) => {
+                return self.misses_through(encounter, position, touch.bytes);
+            }
+            Base::Elsewhere => {
+                return origins.try_fold(touched.ground, |ground, origin| {
+                    Some(ground.max(self.beyond.out_of_reach(
+                        &self.alias,
+                        origin.root,
+                        Some(call),
+                        intent,
+                    )?))
+                });
+            }
+            Base::Global(name) => origins.all(|origin| match self.variable(origin.root) {
+                Some(own) => own != name || !origin.offsets.overlaps(touch.bytes),
+                None => self.alias.is_local_object(origin.root),
+            }),
+            Base::Fresh => origins.all(|origin| self.is_older(origin.root, call)),
+            Base::Errno => !self.alias.may_hold_errno(location),
+        };
+        is_apart.then_some(touched.ground)
+    }
+
+    fn misses_through(
+        &mut self,
+        encounter: &Encounter<'_>,
+        position: usize,
+        bytes: Offsets,
+    ) -> Option<Ground> {
+        let &Encounter { call, ref location, at, .. } = encounter;
+        let argument = self.function.operands(call)[position];
+        if !self.function[argument].ty.is_pointer() {
+            return Some(Ground::Origins);
+        }
+        if let Some(distance) = self.alias.distance(argument, location.pointer, at) {
+            let wanted = Offsets::of(location).plus(Offsets::exactly(distance));
+            return (!wanted.overlaps(bytes)).then_some(Ground::Origins);
+        }
+        let mut anywhere = Location::around(location.pointer);
+        (anywhere.offset, anywhere.size) = (location.offset, location.size);
+        if self.alias.alias(&Location::around(argument), &anywhere, at).is_no() {
+            return Some(Ground::Origins);
+        }
+        let reached = self.beyond.origins(&mut self.alias, argument)?.shifted(bytes);
+        self.beyond.separate_origins(&mut self.alias, &reached, &encounter.touched)
+    }
+
+    /// Whether the callee's text aims a touch at this very memory.
+    pub(super) fn hits(&mut self, encounter: &Encounter<'_>, touch: &Touch) -> bool {
+        let &Encounter { call, ref location, ref touched, .. } = encounter;
+        let wanted = match (&touch.base, &touched.list[..]) {
+            (&Base::Parameter(position), _) => {
+                let argument = self.function.operands(call)[position];
+                let distance = self.alias.distance(argument, location.pointer, Iterations::Same);
+                distance.map(|it| Offsets::of(location).plus(Offsets::exactly(it)))
+            }
+            (Base::Global(name), [origin]) if self.variable(origin.root) == Some(name) => {
+                Some(origin.offsets)
+            }
+            _ => None,
+        };
+        let is_aimed =
+            touch.act == Act::Access && touch.bytes.is_bounded() || touch.act == Act::Free;
+        is_aimed
+            && encounter.access.contains(touch.access)
+            && wanted.is_some_and(|it| it.is_bounded() && it.overlaps(touch.bytes))
+    }
+
+    fn variable(&self, value: ValueId) -> Option<&'a Identifier> {
+        let global = self.function.global(value)?;
+        matches!(global.kind, GlobalKind::Variable(_)).then_some(&global.name)
+    }
+
+    /// Whether a root cannot point to what `call` allocates.
+    fn is_older(&mut self, root: ValueId, call: ValueId) -> bool {
+        let Self { function, flow, .. } = *self;
+        root != call
+            && (self.alias.is_local_object(root)
+                || flow.dominates(function, root, call)
+                    && !self.alias.may_vary(root, Iterations::Across))
+    }
+
+    /// Whether `reader` can be reached from the landing pad of `call`.
+    pub(super) fn may_follow_unwinding(&mut self, call: ValueId, reader: ValueId) -> bool {
+        let Self { function, flow, .. } = *self;
+        let is_invoke =
+            matches!(&function[call].kind, Kind::Call(it) if it.form == CallForm::Invoke);
+        let Some(block) = function[reader].block.filter(|_| is_invoke) else { return false };
+        self.leading_to.take_if(|(known, _)| *known != block);
+        let (_, leading) = self.leading_to.get_or_insert_with(|| {
+            let mut leading: Arena<BlockId, bool> = Arena::filled(function.blocks.len(), false);
+            let mut pending = vec![block];
+            while let Some(block) = pending.pop() {
+                if !std::mem::replace(&mut leading[block], true) {
+                    pending.extend(flow.cfg().predecessors(block));
+                }
+            }
+            (block, leading)
+        });
+        function.targets(call).iter().skip(1).any(|&pad| leading[pad])
+    }
+}

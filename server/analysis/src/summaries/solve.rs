@@ -1,0 +1,321 @@
+//! Joining sketches into summaries.
+//!
+//! Callees come before their callers. Functions that call each other start from "does nothing",
+//! and are summarised again until none of them changes.
+
+use ir_grammar::{Arena, MetadataId, ModRef, ValueId};
+use petgraph::graph::{DiGraph, NodeIndex};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
+
+use super::sketch::{Action, Passage, Pointer, Root, Sketch};
+use super::{Act, Base, Ending, Opacity, Summaries, Touch};
+use crate::alias::{Fate, Ground, Offsets};
+
+/// More touches of one kind than this are merged into vaguer ones.
+const MOST_TOUCHES: usize = 96;
+/// Functions that have not settled after so many rounds get no summary.
+const MOST_ROUNDS: usize = 16;
+
+#[derive(Clone, PartialEq)]
+pub(super) struct Summary {
+    /// In the order of [`Touch::rank`].
+    pub(super) touches: Vec<Touch>,
+    /// Where each touch comes from.
+    pub(super) sources: Vec<Vec<Source>>,
+    pub(super) parameters: Vec<Fate>,
+    /// The parameters that the result derives from, if it can be nothing else.
+    pub(super) returned: Option<Vec<(usize, Offsets)>>,
+    pub(super) ground: Ground,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Source {
+    Own(ValueId),
+    /// The touch at `position` of the body at `index`.
+    Callee {
+        index: usize,
+        position: usize,
+    },
+}
+
+type Places = SmallVec<[(Base, Offsets); 2]>;
+
+impl Summaries {
+    pub(super) fn solve(&mut self) {
+        let mut calls = DiGraph::<(), ()>::new();
+        self.bodies.iter().for_each(|_| _ = calls.add_node(()));
+        for (caller, body) in self.bodies.iter().enumerate() {
+            let callees = body.sketch.actions.iter().filter_map(|it| it.callee.as_ref());
+            let callees: FxHashSet<usize> =
+                callees.filter_map(|it| self.known.get(&it.name)?.ok()).collect();
+            calls.extend_with_edges(
+                callees.into_iter().map(|callee| (caller as u32, callee as u32)),
+            );
+        }
+        // Petgraph's other algorithm, Tarjan's, recurses.
+        for component in petgraph::algo::kosaraju_scc(&calls) {
+            let is_recursive =
+                component.len() > 1 || calls.contains_edge(component[0], component[0]);
+            let mut members = Vec::from_iter(component.into_iter().map(NodeIndex::index));
+            members.sort_unstable();
+            self.solve_component(&members, is_recursive);
+        }
+    }
+
+    fn solve_component(&mut self, members: &[usize], is_recursive: bool) {
+        let mut tags = Vec::new();
+        for &index in members {
+            let body = &mut self.bodies[index];
+            tags.push(self.types.import_all(&body.sketch.types));
+            body.summary = Some(Summary {
+                touches: Vec::new(),
+                sources: Vec::new(),
+                parameters: vec![Fate::HARMLESS; body.sketch.parameters.len()],
+                returned: Some(Vec::new()),
+                ground: Ground::Body,
+            });
+        }
+        for _ in 0..MOST_ROUNDS {
+            let mut has_changed = false;
+            for (&index, tags) in members.iter().zip(&tags).rev() {
+                let sketch = &self.bodies[index].sketch;
+                let cycle = if is_recursive { members } else { &[] };
+                let mut summary = Solver { summaries: self, sketch, tags, cycle }.summarise();
+                let body = &mut self.bodies[index];
+                if body.is_equivalent {
+                    summary.ground = Ground::EquivalentBody;
+                }
+                has_changed |= body.summary.as_ref() != Some(&summary);
+                body.summary = Some(summary);
+            }
+            if !(has_changed && is_recursive) {
+                return;
+            }
+        }
+        members.iter().for_each(|&index| self.bodies[index].summary = None);
+    }
+}
+
+struct Solver<'a> {
+    summaries: &'a Summaries,
+    sketch: &'a Sketch,
+    /// The sketch's tags in terms of the common table.
+    tags: &'a Arena<MetadataId, Option<MetadataId>>,
+    /// The sorted indices of the bodies that may call this one back.
+    cycle: &'a [usize],
+}
+
+impl Solver<'_> {
+    fn summarise(&self) -> Summary {
+        // Actions are in reverse postorder, so most results are known before they are used.
+        let mut results: Vec<Places> = Vec::new();
+        for action in &self.sketch.actions {
+            results.push(self.result(action, &results));
+        }
+        let mut found: FxHashMap<Touch, Vec<Source>> = FxHashMap::default();
+        let mut ground = Ground::Body;
+        for action in &self.sketch.actions {
+            ground = ground.max(self.callee(action).map_or(ground, |(_, it)| it.ground));
+            self.add_touches(action, &results, &mut |touch, source| {
+                found.entry(touch).or_default().push(source)
+            });
+        }
+        let parameters: Vec<Fate> = self.sketch.parameters.iter().map(|it| self.fate(it)).collect();
+        for touch in self.implied_touches(&parameters) {
+            found.entry(touch).or_default();
+        }
+        let (touches, sources) = merge(found).into_iter().unzip();
+        let returned = self.places(&self.sketch.returned, &results).into_iter();
+        let returned = returned.map(|(base, offsets)| match base {
+            Base::Parameter(position) => Some((position, self.settled(offsets))),
+            Base::Global(_) | Base::Fresh | Base::Errno | Base::Elsewhere => None,
+        });
+        let mut returned: Option<Vec<_>> = returned.collect();
+        if let Some(returned) = &mut returned {
+            returned.sort_unstable();
+            returned.dedup();
+        }
+        Summary { touches, sources, parameters, returned, ground }
+    }
+
+    /// What no instruction shows: the copying of `byval` arguments, and whatever others do with a
+    /// pointer that is given away only as the function unwinds.
+    fn implied_touches(&self, parameters: &[Fate]) -> Vec<Touch> {
+        let touch = |access, act, position| Touch::anywhere(access, act, Base::Parameter(position));
+        let copies = self.sketch.copied.iter().map(|&it| touch(ModRef::READ, Act::Access, it));
+        let given = (0..parameters.len())
+            .filter(|&it| parameters[it].kept != parameters[it].kept_on_unwinding);
+        let given = given.flat_map(|position| {
+            [ModRef::READ, ModRef::WRITE].map(|access| Touch {
+                ending: Ending::Unwinding,
+                ..touch(access, Act::Unknown, position)
+            })
+        });
+        copies.chain(given).collect()
+    }
+
+    fn callee(&self, action: &Action) -> Option<(usize, &Summary)> {
+        self.summaries.find(action.callee.as_ref()).ok()
+    }
+
+    /// A recursion that steps a pointer would give new offsets for ever.
+    fn settled(&self, offsets: Offsets) -> Offsets {
+        if self.cycle.is_empty() || offsets == Offsets::ZERO { offsets } else { Offsets::ANY }
+    }
+
+    fn add_touches(
+        &self,
+        action: &Action,
+        results: &[Places],
+        add: &mut impl FnMut(Touch, Source),
+    ) {
+        let callee = self
+            .callee(action)
+            .filter(|(_, summary)| !is_vaguer(&summary.touches, &action.touches));
+        let is_past_budget =
+            self.summaries.find(action.callee.as_ref()).err() == Some(Opacity::PastBudget);
+        let is_recursive =
+            callee.is_some_and(|(index, _)| self.cycle.binary_search(&index).is_ok());
+        let touches = callee.map_or(&action.touches, |(_, summary)| &summary.touches);
+        let operands = Vec::from_iter(action.operands.iter().map(|it| self.places(it, results)));
+        for (position, touch) in touches.iter().enumerate() {
+            let mut touch = touch.clone();
+            // What is done before a return may as well be followed by an exception.
+            touch.ending = match touch.ending {
+                Ending::Returning => action.endings[0].min(action.endings[1]),
+                Ending::Unwinding => action.endings[1],
+            };
+            let source = match callee {
+                Some((index, _)) => Source::Callee { index, position },
+                None => {
+                    touch.tag = touch.tag.and_then(|tag| self.tags[tag]);
+                    if is_past_budget && touch.act == Act::Unknown {
+                        touch.act = Act::PastBudget;
+                    }
+                    Source::Own(action.instruction)
+                }
+            };
+            let Base::Parameter(operand) = touch.base else {
+                add(touch, source);
+                continue;
+            };
+            for (base, offsets) in &operands[operand] {
+                let offsets = if is_recursive { self.settled(*offsets) } else { *offsets };
+                add(touch.through(base, offsets), source);
+            }
+        }
+    }
+
+    fn places(&self, pointer: &Pointer, results: &[Places]) -> Places {
+        let mut places = Places::new();
+        for (root, offsets) in pointer {
+            match root {
+                Root::Known(base) => places.push((base.clone(), *offsets)),
+                Root::Result(position) => {
+                    let result = results
+                        .get(*position)
+                        .cloned()
+                        .unwrap_or_else(|| self.early_result(*position));
+                    places.extend(result.into_iter().map(|(base, own)| (base, own.plus(*offsets))));
+                }
+            }
+        }
+        // One entry for each base keeps a chain of calls from doubling the list.
+        places.sort_unstable();
+        places.dedup_by(|later, kept| {
+            let is_twin = later.0 == kept.0;
+            if is_twin {
+                kept.1 = kept.1.hull(later.1);
+            }
+            is_twin
+        });
+        places
+    }
+
+    /// A result that reaches an earlier call round a loop may be anything that the function has.
+    fn early_result(&self, position: usize) -> Places {
+        if self.sketch.actions[position].is_allocation {
+            return smallvec![(Base::Fresh, Offsets::ANY)];
+        }
+        let parameters = (0..self.sketch.parameters.len()).map(Base::Parameter);
+        parameters.chain([Base::Elsewhere]).map(|base| (base, Offsets::ANY)).collect()
+    }
+
+    fn result(&self, action: &Action, results: &[Places]) -> Places {
+        let argument = |position: usize, by: Offsets| {
+            let places = self.places(&action.operands[position], results).into_iter();
+            places.map(move |(base, offsets)| (base, offsets.plus(by)))
+        };
+        let anywhere = [(Base::Elsewhere, Offsets::ANY)].into_iter();
+        match self.callee(action).map(|(_, summary)| summary) {
+            _ if action.is_allocation => smallvec![(Base::Fresh, Offsets::ANY)],
+            None => anywhere.collect(),
+            Some(Summary { returned: Some(returned), .. }) => {
+                returned.iter().flat_map(|&(position, by)| argument(position, by)).collect()
+            }
+            Some(Summary { parameters, .. }) => {
+                let returned = (0..parameters.len()).filter(|&it| parameters[it].is_returned);
+                anywhere.chain(returned.flat_map(|it| argument(it, Offsets::ANY))).collect()
+            }
+        }
+    }
+
+    fn fate(&self, start: &Passage) -> Fate {
+        let (mut fate, mut pending, mut seen) = (Fate::HARMLESS, vec![start], FxHashSet::default());
+        while let Some(passage) = pending.pop() {
+            fate.keep(passage.fate.kept, Ending::Returning);
+            fate.keep(passage.fate.kept_on_unwinding, Ending::Unwinding);
+            fate.is_returned |= passage.fate.is_returned;
+            for &(position, operand, kept) in &passage.passed {
+                let action = &self.sketch.actions[position];
+                // A variadic function has no parameter for its further arguments.
+                let inner = self.callee(action).and_then(|(_, it)| it.parameters.get(operand));
+                fate.keep(inner.map_or(kept, |it| kept & it.kept), action.endings[0]);
+                fate.keep(inner.map_or(kept, |it| kept & it.kept_on_unwinding), action.endings[1]);
+                if inner.is_some_and(|it| it.is_returned) && seen.insert(position) {
+                    pending.push(&action.result);
+                }
+            }
+        }
+        fate
+    }
+}
+
+/// Whether attributes rule out memory that a body could not be shown to spare.
+fn is_vaguer(summarised: &[Touch], declared: &[Touch]) -> bool {
+    let is_elsewhere = |it: &Touch| it.base == Base::Elsewhere && it.access == ModRef::WRITE;
+    summarised.iter().any(is_elsewhere) && !declared.iter().any(is_elsewhere)
+}
+
+/// Sorts the touches. Where reads or writes are too many, they lose their offsets, then their types.
+fn merge(found: FxHashMap<Touch, Vec<Source>>) -> Vec<(Touch, Vec<Source>)> {
+    let mut touches = Vec::from_iter(found);
+    let blurs: [fn(&mut Touch); 3] = [
+        |touch| touch.bytes = Offsets::ANY,
+        |touch| touch.tag = None,
+        |touch| {
+            if let Base::Global(_) = touch.base {
+                touch.base = Base::Elsewhere;
+            }
+        },
+    ];
+    touches.sort_by_cached_key(|(touch, _)| touch.rank());
+    for access in [ModRef::READ, ModRef::WRITE] {
+        for blur in blurs {
+            if touches.iter().filter(|(it, _)| it.access == access).count() <= MOST_TOUCHES {
+                break;
+            }
+            touches.iter_mut().filter(|(it, _)| it.access == access).for_each(|(it, _)| blur(it));
+            touches.sort_by_cached_key(|(touch, _)| touch.rank());
+            touches.dedup_by(|later, kept| {
+                let is_twin = later.0 == kept.0;
+                if is_twin {
+                    kept.1.append(&mut later.1);
+                }
+                is_twin
+            });
+        }
+    }
+    touches
+}

@@ -1,0 +1,236 @@
+//! All that is known about one access, as one value. Text, JSON, hover, graph and the report on
+//! loops only render it.
+
+use std::cmp::Reverse;
+use std::mem::discriminant;
+
+use ir_grammar::ValueId;
+use memssa_analysis::alias::Rule;
+use memssa_analysis::explain::{Dependence, Explainer, Fix, Standing};
+use memssa_analysis::internal::{
+    Account, Cure, InLoop, Reason, Site, SummarySource, Types, steps_spent,
+};
+use memssa_analysis::mssa::{AccessId, Clobber, Mode};
+
+use super::remedies::{self, Remedy};
+use crate::base::function::FunctionView;
+use crate::base::names::SourceName;
+
+/// So many of a callee's writes are enough to say what it writes, or that it writes much.
+pub(super) const MOST_CALLEE_WRITES: usize = 8;
+
+pub(crate) struct Explanation {
+    pub(crate) access: AccessId,
+    pub(crate) instruction: ValueId,
+    pub(crate) name: Option<SourceName>,
+    /// For a read in a loop.
+    pub(crate) in_loop: Option<InLoop>,
+    /// Those of the same iteration first, and otherwise the nearest.
+    pub(crate) writers: Vec<Related>,
+    /// Each writer is in exactly one. Those that hold the access in its loop come first.
+    pub(crate) causes: Vec<Cause>,
+    /// The Defs on the way that are no writers.
+    pub(crate) passed: Vec<(AccessId, Rule)>,
+    /// The rule by which the memory never changes.
+    pub(crate) constant: Option<Rule>,
+    pub(crate) reaches_entry: bool,
+    /// If not, any other Def may be a writer too.
+    pub(crate) is_complete: bool,
+    /// The work that the search for writers took.
+    #[allow(dead_code)]
+    pub(crate) steps: u32,
+    pub(crate) readers: Option<Readers>,
+    pub(crate) cures: Vec<Cure>,
+    pub(crate) remedies: Vec<Remedy>,
+    pub(crate) fixes: Vec<Fix>,
+    /// `None` if it was not asked for, or the request was cancelled.
+    pub(crate) llvm: Option<LlvmAnswer>,
+}
+
+/// A writer of the access, or a reader.
+pub(crate) struct Related {
+    pub(crate) dependence: Dependence,
+    pub(crate) instruction: ValueId,
+    pub(crate) account: Account,
+    /// Whether it holds the access in its loop.
+    pub(crate) is_blocker: bool,
+}
+
+pub(crate) struct Readers {
+    pub(crate) list: Vec<Related>,
+    pub(crate) is_complete: bool,
+}
+
+/// Writers that are writers for one kind of reason.
+pub(crate) struct Cause {
+    /// Positions among the explanation's writers. There is at least one.
+    pub(crate) writers: Vec<usize>,
+    pub(crate) is_blocker: bool,
+}
+
+pub(crate) struct LlvmAnswer {
+    /// What LLVM's passes get: a Use's operand, or the walker's answer for a Def.
+    pub(crate) clobber: Clobber,
+    pub(crate) standing: Standing,
+    /// Where LLVM stops for a call whose body spares the memory: some of what that body does write.
+    pub(crate) callee_writes: Vec<Site>,
+}
+
+/// How much is worked out. Each has all of the one before, but for `Loop`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Depth {
+    /// The writers, their reasons, and LLVM's standing.
+    Writers,
+    Remedies,
+    /// Only the writers that hold a load in its loop, and the remedies.
+    Loop,
+    /// Readers and fixes too, each of which takes the whole function.
+    Whole,
+}
+
+impl Explanation {
+    /// `None` for a MemoryPhi. An explainer can serve any number of explanations.
+    pub(crate) fn of(
+        function: &FunctionView<'_>,
+        explainer: &mut Explainer<'_>,
+        access: AccessId,
+        depth: Depth,
+    ) -> Option<Self> {
+        let instruction = function.ssa()[access].instruction()?;
+        let in_loop = InLoop::of(explainer, access);
+        let mut found = match depth {
+            Depth::Loop => Default::default(),
+            Depth::Writers | Depth::Remedies | Depth::Whole => explainer.writers(access),
+        };
+        let steps = steps_spent(explainer);
+        if let Some(in_loop) = in_loop.as_ref().filter(|_| depth == Depth::Loop) {
+            (found.writers, found.is_complete) =
+                (in_loop.dependences(explainer, instruction), true);
+        }
+        let relate = |&dependence: &Dependence| {
+            let writer = function.ssa()[dependence.access].instruction()?;
+            let account = Account::of(explainer, &dependence, writer, instruction);
+            let is_blocker =
+                in_loop.as_ref().is_some_and(|it| it.blockers.contains(&dependence.access));
+            Some(Related { dependence, instruction: writer, account, is_blocker })
+        };
+        let writers = Vec::from_iter(found.writers.iter().filter_map(relate));
+        let mut explanation = Self {
+            access,
+            instruction,
+            name: function.access_name(instruction),
+            in_loop,
+            causes: group(&writers),
+            writers,
+            passed: found.passed,
+            constant: found.constant,
+            reaches_entry: found.reaches_entry,
+            is_complete: found.is_complete,
+            steps,
+            readers: None,
+            cures: Vec::new(),
+            remedies: Vec::new(),
+            fixes: Vec::new(),
+            llvm: None,
+        };
+        if depth != Depth::Loop {
+            explanation.llvm = explanation.judge(function, explainer);
+        }
+        if depth != Depth::Writers && !function.has_errors() {
+            explanation.cures = explanation.try_cures(function, explainer);
+            explanation.remedies = remedies::suggest(function, explainer, &explanation);
+        }
+        if depth == Depth::Whole {
+            explanation.fixes = function.fixes(explainer, access);
+            explanation.readers = Some(explanation.find_readers(function, explainer));
+        }
+        Some(explanation)
+    }
+
+    pub(crate) fn blockers(&self) -> impl Iterator<Item = &Related> + Clone {
+        self.writers.iter().filter(|writer| writer.is_blocker)
+    }
+
+    fn judge(
+        &self,
+        function: &FunctionView<'_>,
+        explainer: &mut Explainer<'_>,
+    ) -> Option<LlvmAnswer> {
+        let clobber = function.llvm_answer(self.access)?;
+        let is_limited = |it: &Related| matches!(it.dependence.rule, Rule::Limit(_));
+        let standing = match explainer.standing(self.access, clobber) {
+            _ if function.has_errors() => Standing::Unjudged,
+            Standing::Agrees if !self.is_complete || self.writers.iter().any(is_limited) => {
+                Standing::Unjudged
+            }
+            standing => standing,
+        };
+        let callee_writes = match standing {
+            Standing::Imprecise { passed, rule: Rule::CalleeBody | Rule::EquivalentBody } => {
+                let call = function.ssa()[passed].instruction()?;
+                function.summaries().writes(function.ir(), call, MOST_CALLEE_WRITES)
+            }
+            _ => Vec::new(),
+        };
+        Some(LlvmAnswer { clobber, standing, callee_writes })
+    }
+
+    fn try_cures(&self, function: &FunctionView<'_>, explainer: &mut Explainer<'_>) -> Vec<Cure> {
+        // In a loop a cure is judged by the loop, so LLVM's answers need not be worked out.
+        let answer = match self.in_loop {
+            Some(_) => Some(AccessId::LIVE_ON_ENTRY),
+            None => self.llvm.as_ref().map(|it| it.clobber.access),
+        };
+        let limit = function.item.document.settings.check_limit;
+        let mut cures =
+            answer.map_or(Vec::new(), |answer| Cure::all(explainer, self.access, answer, limit));
+        cures.retain(|cure| function.may_keep(&cure.promises));
+        cures
+    }
+
+    fn find_readers(&self, function: &FunctionView<'_>, explainer: &mut Explainer<'_>) -> Readers {
+        let readers = explainer.readers(self.access);
+        let relate = |&dependence: &Dependence| {
+            let instruction = function.ssa()[dependence.access].instruction()?;
+            let account = Account::of(explainer, &dependence, self.instruction, instruction);
+            Some(Related { dependence, instruction, account, is_blocker: false })
+        };
+        Readers {
+            list: readers.readers.iter().filter_map(relate).collect(),
+            is_complete: readers.is_complete,
+        }
+    }
+}
+
+impl FunctionView<'_> {
+    pub(crate) fn llvm_answer(&self, access: AccessId) -> Option<Clobber> {
+        let mode = if self.ssa()[access].is_use() { Mode::Optimized } else { Mode::Walker };
+        self.clobbers(mode).get(access)
+    }
+}
+
+fn group(writers: &[Related]) -> Vec<Cause> {
+    let key = |writer: &Related| {
+        let reason = &writer.account.reason;
+        let is_byte = matches!(reason, Reason::Pointers { types: Types::CharacterWrite, .. });
+        let kind = if *reason == Reason::Sometimes {
+            &Reason::Overwrites(writer.dependence.certainty)
+        } else {
+            reason
+        };
+        (writer.is_blocker, discriminant(kind), is_byte)
+    };
+    let mut causes: Vec<Cause> = Vec::new();
+    for (position, writer) in writers.iter().enumerate() {
+        match causes.iter_mut().find(|cause| key(&writers[cause.writers[0]]) == key(writer)) {
+            Some(cause) => cause.writers.push(position),
+            None => causes.push(Cause { writers: vec![position], is_blocker: writer.is_blocker }),
+        }
+    }
+    // Outside a loop the nearest cause tells the most, so the order stays as it is there.
+    causes.sort_by_key(|cause| {
+        let reason = &writers[cause.writers[0]].account.reason;
+        Reverse(cause.is_blocker.then(|| (reason.is_real(), reason.orders(), cause.writers.len())))
+    });
+    causes
+}

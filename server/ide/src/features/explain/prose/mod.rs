@@ -1,0 +1,45 @@
+//! An explanation in words. Nothing here decides anything: it looks up names, and joins them.
+//!
+//! A line of the source is cited with its file, as `deflate.c:12`. "Line 12" is a line of the IR.
+
+mod answer;
+mod causes;
+mod nouns;
+mod reasons;
+mod remedies;
+mod standing;
+mod verdict;
+mod whole;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use ir_grammar::Identifier;
+use rustc_hash::FxHashMap;
+
+pub(crate) use self::whole::{certainty_name, label};
+use crate::base::debug_info::Language;
+use crate::base::function::FunctionView;
+
+/// Speaks of the instructions of one function, and of its callees.
+pub(crate) struct Prose<'v, 'a> {
+    pub(crate) function: &'v FunctionView<'a>,
+    language: Language,
+    callees: RefCell<FxHashMap<Identifier, Option<Rc<FunctionView<'a>>>>>,
+}
+
+impl<'v, 'a> Prose<'v, 'a> {
+    pub(crate) fn new(function: &'v FunctionView<'a>) -> Self {
+        Self { function, language: function.language(), callees: RefCell::default() }
+    }
+
+    /// For words that must not depend on debug information, and need not read it.
+    pub(super) fn without_source(function: &'v FunctionView<'a>) -> Self {
+        Self { function, language: Language::Unknown, callees: RefCell::default() }
+    }
+
+    pub(crate) fn callee(&self, name: &Identifier) -> Option<Rc<FunctionView<'a>>> {
+        let open = || self.function.definition_of(name).map(Rc::new);
+        self.callees.borrow_mut().entry(name.clone()).or_insert_with(open).clone()
+    }
+}

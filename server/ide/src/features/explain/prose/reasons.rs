@@ -1,0 +1,286 @@
+//! Why a Def is a writer.
+
+use ir_grammar::{AttachmentKind, GlobalKind, Kind, ParameterFlags, ValueId};
+use memssa_analysis::explain::Certainty;
+use memssa_analysis::internal::{Opacity, Reach, Reason, Types};
+
+use super::Prose;
+use super::nouns::sentence;
+use crate::base::debug_info::Language;
+use crate::base::markup::{Inline, code, compose, words};
+use crate::features::explain::Related;
+
+impl Prose<'_, '_> {
+    /// Whole sentences, which call the writer "it". `related` is the writer or the reader.
+    pub(crate) fn reason(
+        &self,
+        related: &Related,
+        writer: ValueId,
+        reader: ValueId,
+    ) -> Vec<Inline> {
+        let mut text = sentence(self.clause(related, writer, reader));
+        if let Some(rule) = related.dependence.lapsed_rule {
+            text.extend(compose(
+                " Only within one iteration are they apart, by {}.",
+                [code(rule.name())],
+            ));
+        }
+        if related.dependence.certainty == Certainty::May {
+            text.extend(self.lacking(writer, reader).unwrap_or_default());
+        }
+        text
+    }
+
+    pub(super) fn clause(
+        &self,
+        related: &Related,
+        writer: ValueId,
+        reader: ValueId,
+    ) -> Vec<Inline> {
+        let inside = || related.account.via.first().and_then(|site| self.cite_site(site));
+        let with_site = |template, otherwise: &str| {
+            inside().map_or(words(otherwise), |site| compose(template, [site]))
+        };
+        match &related.account.reason {
+            Reason::Allocates => words("it allocates the memory"),
+            Reason::StartsLifetime => words("the memory's life begins there, with no value"),
+            Reason::EndsLifetime => words("the memory's life ends there"),
+            Reason::Overwrites(Certainty::Must) => words("it writes these very bytes"),
+            Reason::Overwrites(Certainty::Partial | Certainty::May) => {
+                words("it writes some of these bytes")
+            }
+            Reason::Sometimes if matches!(self.function.ir()[writer].kind, Kind::CmpXchg(_)) => {
+                words("it writes here if its comparison succeeds")
+            }
+            Reason::Sometimes => {
+                words("it writes here on some paths, or with a size that is not known")
+            }
+            Reason::Pointers { written, read, types } => {
+                self.with_types(self.pointers((written, writer), (read, reader)), types, writer)
+            }
+            Reason::Indices { object, written, read, types } => self.with_types(
+                self.indices(*object, (*written, writer), (*read, reader)),
+                types,
+                writer,
+            ),
+            Reason::CalleeWrites => {
+                with_site("it really writes this, by {}", "it really writes this")
+            }
+            Reason::Frees => with_site("it frees the memory, by {}", "it frees the memory"),
+            Reason::CalleeMayWrite => {
+                with_site("inside it, {} may be to the same memory", "its body may write it")
+            }
+            Reason::UnknownCode { opacity, reach } => {
+                let unseen = match opacity {
+                    Some(opacity) => words(opacity_words(*opacity)),
+                    None => with_site(
+                        "it leads to {}, which cannot be seen into",
+                        "it calls code that cannot be seen",
+                    ),
+                };
+                compose("{}, and {}", [unseen, self.reach(reach, writer, reader)])
+            }
+            Reason::Errno => {
+                compose("it may set `errno`, and nothing says that this is not `errno`", [])
+            }
+            Reason::Synchronises => with_site(
+                "it synchronises, by {}, so other threads' writes become visible",
+                "it synchronises, so other threads' writes become visible there",
+            ),
+            Reason::MaySynchronise => {
+                compose("it lacks `nosync`, so other threads' writes may become visible there", [])
+            }
+            Reason::Volatile => words("both are volatile, so they stay in order"),
+            Reason::Fence => words("it counts as a write to all memory"),
+            Reason::RestoresStack => compose("it may free the dynamic `alloca`", []),
+            Reason::ReturnsTwice => words("the call may return again, after later writes"),
+            Reason::Unreadable => words("it could not be read, so it may write anything"),
+            Reason::Touched(reach) => match reach {
+                Some(Reach::Argument(operand)) => compose(
+                    "this call may touch what its argument {} points to",
+                    [self.pointer(*operand, reader)],
+                ),
+                Some(Reach::Escaped { object, by }) => compose(
+                    "this call may touch {}, which escapes at {}",
+                    [self.origin(*object, writer), self.place(*by)],
+                ),
+                Some(Reach::Shared(_)) | None => words("this call may touch what it writes"),
+            },
+            Reason::Limit(limit) => {
+                compose("even our own search ran into its {}", [code(limit.name())])
+            }
+        }
+    }
+
+    fn pointers(
+        &self,
+        (written, writer): (&[ValueId], ValueId),
+        (read, reader): (&[ValueId], ValueId),
+    ) -> Vec<Inline> {
+        let names = [self.origins(written, writer), self.origins(read, reader)];
+        let are_objects = |origins: &[ValueId]| {
+            !origins.is_empty() && origins.iter().all(|&it| self.is_object(it))
+        };
+        match (written, read) {
+            _ if names[0] == names[1] => {
+                let [name, _] = names;
+                compose("both go through {} at offsets that may be equal", [name])
+            }
+            (&[first], &[second])
+                if self.is_plain_argument(first) && self.is_plain_argument(second) =>
+            {
+                let [written, read] = names;
+                let names = if first < second { [written, read] } else { [read, written] };
+                match self.language {
+                    Language::Unknown | Language::Other => {
+                        compose("{} and {} are both arguments without `noalias`", names)
+                    }
+                    _ => compose("nothing says that the parameters {} and {} point apart", names),
+                }
+            }
+            _ if are_objects(read) => compose("{} may point into {}", names),
+            _ if are_objects(written) => {
+                let [written, read] = names;
+                compose("{} may point into {}", [read, written])
+            }
+            _ => compose("{} may point into the same object as {}", names),
+        }
+    }
+
+    fn is_plain_argument(&self, value: ValueId) -> bool {
+        let ir = self.function.ir();
+        let Kind::Argument(index) = ir[value].kind else { return false };
+        let own = ParameterFlags::NOALIAS | ParameterFlags::BYVAL;
+        ir.prototype.parameters.get(index as usize).is_some_and(|it| !it.flags.intersects(own))
+    }
+
+    fn indices(
+        &self,
+        object: ValueId,
+        (written, writer): (Option<ValueId>, ValueId),
+        (read, reader): (Option<ValueId>, ValueId),
+    ) -> Vec<Inline> {
+        let shared = match self.is_object(object) {
+            true => compose("both are in {}", [self.origin(object, reader)]),
+            false => compose("both go through {}", [self.origin(object, reader)]),
+        };
+        let doubt = match (written, read) {
+            (Some(written), Some(read)) if written == read => {
+                compose("the index {} has had other values before", [self.integer(written, writer)])
+            }
+            (Some(written), Some(read)) => compose(
+                "nothing keeps the indices {} and {} apart",
+                [self.integer(written, writer), self.integer(read, reader)],
+            ),
+            (Some(index), None) => {
+                compose("nothing bounds the index {}", [self.integer(index, writer)])
+            }
+            (None, Some(index)) => {
+                compose("nothing bounds the index {}", [self.integer(index, reader)])
+            }
+            (None, None) => words("their offsets or sizes are not known"),
+        };
+        compose("{}, and {}", [shared, doubt])
+    }
+
+    /// Adds why TBAA does not decide, where that tells something.
+    fn with_types(&self, addresses: Vec<Inline>, types: &Types, writer: ValueId) -> Vec<Inline> {
+        let is_byte = || {
+            self.function
+                .access_name(writer)
+                .map_or_else(|| self.stores_bytes(writer), |it| it.is_byte)
+        };
+        match types {
+            Types::Untagged => addresses,
+            Types::CharacterWrite if is_byte() => {
+                compose("a byte (`char`) store may alias any type, and {}", [addresses])
+            }
+            Types::CharacterWrite => {
+                compose("it is tagged `char`, which may alias any type, and {}", [addresses])
+            }
+            Types::CharacterRead => compose("{}, and a `char` load may see any type", [addresses]),
+            Types::UntaggedWrite => compose("{}, and it has no TBAA tag", [addresses]),
+            Types::UntaggedRead => compose("{}, and this access has no TBAA tag", [addresses]),
+            Types::Same(name) => {
+                compose("{}, and both accesses have TBAA type {}", [addresses, code(name)])
+            }
+            Types::NoStructPath(name) => {
+                compose("{}; its tag is plain {}, without a struct path", [addresses, code(name)])
+            }
+            Types::Related { written, read } => {
+                compose("{}, and TBAA lets {} alias {}", [addresses, code(written), code(read)])
+            }
+        }
+    }
+
+    fn stores_bytes(&self, store: ValueId) -> bool {
+        let ir = self.function.ir();
+        ir.operands(store).first().is_some_and(|&value| ir[value].ty.integer_width() == Some(8))
+    }
+
+    fn reach(&self, reach: &Reach, call: ValueId, reader: ValueId) -> Vec<Inline> {
+        match reach {
+            Reach::Escaped { object, by } if *by == call => {
+                compose("it is given {}", [self.origin(*object, reader)])
+            }
+            Reach::Escaped { object, by } => {
+                compose("{} escapes at {}", [self.origin(*object, reader), self.place(*by)])
+            }
+            Reach::Argument(operand) => {
+                compose("it may write through {}", [self.pointer(*operand, call)])
+            }
+            Reach::Shared(origins) if origins[..] == [call] => words("it returns the pointer"),
+            Reach::Shared(origins)
+                if !origins.is_empty() && origins.iter().all(|&it| self.is_object(it)) =>
+            {
+                compose("it may write {}", [self.origins(origins, reader)])
+            }
+            Reach::Shared(origins) => {
+                let object =
+                    if let [origin] = origins[..] { self.pointee(origin, reader) } else { None };
+                let anything = || compose("what {} points to", [self.origins(origins, reader)]);
+                compose("it may write {}", [object.unwrap_or_else(anything)])
+            }
+        }
+    }
+
+    /// A sentence on what the file lacks, if that might have kept the two apart.
+    pub(super) fn lacking(&self, writer: ValueId, reader: ValueId) -> Option<Vec<Inline>> {
+        let (function, ir) = (self.function, self.function.ir());
+        let partners = [
+            (AttachmentKind::Tbaa, AttachmentKind::Tbaa),
+            (AttachmentKind::AliasScope, AttachmentKind::NoAlias),
+            (AttachmentKind::NoAlias, AttachmentKind::AliasScope),
+        ];
+        let metadata = partners.into_iter().find_map(|(written, read)| {
+            let tags = [ir.attachment(writer, written)?, ir.attachment(reader, read)?];
+            let tag = tags
+                .into_iter()
+                .find(|tag| tag.node.is_some_and(|it| ir.metadata[it].is_incomplete))?;
+            Some(Inline::Code(function.text(tag.span).trim_start_matches(',').trim().to_owned()))
+        });
+        let mut callees = [writer, reader].into_iter().filter_map(|call| ir.callee(call));
+        let declaration = callees
+            .find(|&callee| ir.global(callee).is_some_and(|it| it.kind == GlobalKind::Missing));
+        let group = [writer, reader].into_iter().find_map(|call| {
+            let declared = ir.callee_prototype(call).and_then(|it| it.attributes.groups.first());
+            let number = ir.call(call)?.attributes.groups.first().or(declared)?;
+            Some(Inline::Code(format!("#{number}")))
+        });
+        let missing = metadata.or(declaration.map(|callee| function.value(callee))).or(group)?;
+        Some(compose(
+            " What defines {} is missing from the file; with it, the answer may be better.",
+            [vec![missing]],
+        ))
+    }
+}
+
+fn opacity_words(opacity: Opacity) -> &'static str {
+    match opacity {
+        Opacity::Declared => "its body is not in this file",
+        Opacity::Indirect => "it may run any code",
+        Opacity::Replaceable => "another definition may replace the one here",
+        Opacity::Unusable => "its body here proves nothing",
+        Opacity::PastBudget => "its code is past the budget for reading callees",
+    }
+}

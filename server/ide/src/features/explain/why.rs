@@ -1,0 +1,169 @@
+//! The question "why?", asked of a line of IR or of a place in the source.
+
+use std::cmp::Reverse;
+use std::fmt;
+
+use ir_grammar::Kind;
+use memssa_analysis::internal::{Hold, InLoop};
+use memssa_analysis::mssa::AccessId;
+
+use super::{Depth, Explanation, Prose, json};
+use crate::Document;
+use crate::base::function::FunctionView;
+use crate::base::markup::{compose, series, words};
+
+/// The accesses at one place in the source that are weighed, and of the others those that are named.
+const MOST_WEIGHED: usize = 200;
+const MOST_OTHERS: usize = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WhyFormat {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WhyError {
+    NoSuchLine,
+    NoAccess,
+    Phi,
+}
+
+impl fmt::Display for WhyError {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::NoSuchLine => "the file has no such line",
+            Self::NoAccess => "this line has no memory access: name a load, a store or a call",
+            Self::Phi => "a MemoryPhi has no address of its own: name a load, a store or a call",
+        })
+    }
+}
+
+impl std::error::Error for WhyError {}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Question<'a> {
+    /// A line of the IR, counted from 0.
+    Line(usize),
+    /// A debug location. Lines and columns count from 1.
+    Source { file: &'a str, line: u32, column: Option<u32> },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct WhyOptions {
+    pub format: WhyFormat,
+    /// Whether the text lists every writer. JSON always does.
+    pub all: bool,
+}
+
+type Subject<'a> = (FunctionView<'a>, AccessId);
+
+impl Document {
+    /// The explanation of the first memory instruction on a line, counted from 0.
+    pub fn why(&self, line: usize, format: WhyFormat) -> Result<String, WhyError> {
+        why(self, Question::Line(line), WhyOptions { format, all: false }).map(|(_, text)| text)
+    }
+
+    fn subject_on(&self, line: usize) -> Result<Subject<'_>, WhyError> {
+        let line = self.line(line).ok_or(WhyError::NoSuchLine)?;
+        let code = self.nearest_code(line.start);
+        let function = self.function_at(code).ok_or(WhyError::NoAccess)?;
+        let on_line = function.ssa().accesses().find(|&access| {
+            let span =
+                function.ssa()[access].instruction().map(|it| function.ir().source.values[it].span);
+            span.map(|it| function.locate(it))
+                .is_some_and(|it| it.start < line.end && line.start < it.end)
+        });
+        match on_line {
+            Some(access) => Ok((function, access)),
+            None if function.access_at(code).is_some() => Err(WhyError::Phi),
+            None => Err(WhyError::NoAccess),
+        }
+    }
+
+    /// One access for each thing that the source does there, the one most worth asking about first.
+    fn subjects_at(&self, file: &str, line: u32, column: Option<u32>) -> Vec<Subject<'_>> {
+        let offsets = self.accesses_at_source(file, line, column).into_iter().take(MOST_WEIGHED);
+        let subjects = offsets.filter_map(|offset| {
+            let function = self.function_at(offset)?;
+            function.access_at(offset).map(|access| (function, access))
+        });
+        let mut subjects = Vec::from_iter(subjects);
+        subjects.sort_by_cached_key(|(function, access)| Reverse(interest(function, *access)));
+        let mut seen = Vec::new();
+        subjects.retain(|(function, access)| {
+            let action =
+                function.ssa()[*access].instruction().map(|it| Prose::new(function).action(it));
+            !seen.contains(&action) && {
+                seen.push(action);
+                true
+            }
+        });
+        subjects
+    }
+}
+
+/// Loads first, and of those the ones that a deep loop may be rid of, or that are repeated.
+fn interest(function: &FunctionView<'_>, access: AccessId) -> (bool, u8, u32, usize) {
+    let instruction = function.ssa()[access].instruction();
+    let is_load = instruction.is_some_and(|it| matches!(function.ir()[it].kind, Kind::Load(_)));
+    let in_loop = InLoop::of(&mut function.explainer(), access);
+    let rank = in_loop.as_ref().map_or(0, |it| match it.hold {
+        Hold::Blocked => 5,
+        Hold::Follows(_) | Hold::Guarded(_) | Hold::Free => 4,
+        Hold::Updated => 3,
+        Hold::Unknown => 2,
+        Hold::Varies(_) => 1,
+    });
+    let depth = in_loop.map_or(0, |it| function.flow().loops().depth(it.id));
+    let ir = function.ir();
+    let address = instruction.and_then(|it| ir.pointer_operand(it));
+    let has_writer = function.defining_access(access) != Some(AccessId::LIVE_ON_ENTRY);
+    let repeats =
+        ir.instructions().filter(|&it| has_writer && ir.pointer_operand(it) == address).count();
+    (is_load, rank, depth, repeats)
+}
+
+/// The answer, after the line of IR that it is about, counted from 0.
+pub fn why(
+    document: &Document,
+    question: Question<'_>,
+    options: WhyOptions,
+) -> Result<(usize, String), WhyError> {
+    let mut subjects = match question {
+        Question::Line(line) => vec![document.subject_on(line)?],
+        Question::Source { file, line, column } => document.subjects_at(file, line, column),
+    }
+    .into_iter();
+    let (function, access) = subjects.next().ok_or(WhyError::NoAccess)?;
+    let (function, others) = (function.thorough(), Vec::from_iter(subjects));
+    let is_short = options.format == WhyFormat::Text && !options.all;
+    let depth =
+        if is_short && function.ssa()[access].is_use() { Depth::Remedies } else { Depth::Whole };
+    let explanation = Explanation::of(&function, &mut function.explainer(), access, depth)
+        .ok_or(WhyError::Phi)?;
+    let (prose, line) = (Prose::new(&function), function.line_of(access) - 1);
+    let mut text = match options.format {
+        WhyFormat::Json => return Ok((line, json::render(&prose, &explanation, &others))),
+        WhyFormat::Text if is_short => prose.short(&explanation),
+        WhyFormat::Text => prose.whole(&explanation),
+    };
+    let named = others.iter().take(MOST_OTHERS).filter_map(|(function, access)| {
+        let instruction = function.ssa()[*access].instruction()?;
+        let column = function.own_frame(instruction)?.column;
+        Some(compose(
+            "{} (column {})",
+            [Prose::new(function).action(instruction), words(column.to_string())],
+        ))
+    });
+    let mut named = Vec::from_iter(named);
+    named.extend(
+        (others.len() > MOST_OTHERS).then(|| words(format!("{} more", others.len() - MOST_OTHERS))),
+    );
+    if !named.is_empty() {
+        text.paragraph(compose("Also there: {}.", [series(named, "and")]));
+    }
+    Ok((line, text.to_string()))
+}
