@@ -44,8 +44,25 @@ fn the_focus_selects_the_access_of_its_line() {
     let svg = draw(&["--focus", "4", "--format", "svg"]);
     assert!(svg.contains("row use selected") && svg.contains("row def linked"));
     assert!(!svg.contains("var("), "drawing programs know no variables");
-    assert!(draw(&["--focus", "4", "--format", "dot"]).contains("n0:a1:w -> n0:a2:w"));
-    assert!(!draw(&["--focus", "5", "--format", "svg"]).contains("row use selected"));
+    assert!(draw(&["--focus", "4", "--format", "dot"]).contains("n0:r1:w -> n0:r2:w"));
+}
+
+#[test]
+fn a_focus_on_a_line_without_an_access_says_so() {
+    let run = memssa(&["graph", "-", "--focus", "5", "--format", "svg"], MODULE);
+    let note = "<stdin>:5: note: this line has no memory access, so nothing is selected\n";
+    assert_eq!((run.status, run.stderr.as_str()), (0, note));
+    assert!(run.stdout.contains("MemoryUse(1)") && !run.stdout.contains("row use selected"));
+}
+
+#[test]
+fn a_slice_leaves_out_what_is_not_related() {
+    let module = MODULE.replace("  ret i32", "  store i32 2, ptr @a\n  ret i32");
+    for format in ["svg", "dot"] {
+        let run = memssa(&["graph", "-", "--focus=4", "--view=slice", "--format", format], &module);
+        let has = |text| run.stdout.contains(text);
+        assert!(has("3\u{a0}\u{a0}store i32 1") && has("1 other access") && !has("store i32 2"));
+    }
 }
 
 #[test]

@@ -1,61 +1,12 @@
-// What `memssa graph` writes, in Chromium and Graphviz.
-//
-//     node --test tests/graph
-//
-// MEMSSA names the program (otherwise target/debug/memssa), and CHROMIUM the browser.
+// Selecting, moving and reading in the page that `memssa graph` writes.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import fs from "node:fs";
-import os from "node:os";
-import path from "node:path";
-import { after, afterEach, test } from "node:test";
-import { pathToFileURL } from "node:url";
+import { test } from "node:test";
 
-import { launchBrowser, server } from "../vscode/harness/launch.mjs";
 import { eventually } from "../vscode/harness/workbench.mjs";
-import { HOSTILE, LOOP, Picture } from "./picture.mjs";
-
-const folder = fs.mkdtempSync(path.join(os.tmpdir(), "memssa-graph-"));
-const browser = await launchBrowser();
-const page = await browser.newPage({ viewport: { width: 1300, height: 800 } });
-const picture = new Picture(page);
-const faults = [];
-page.on("console", (message) => faults.push(message.text()));
-page.on("pageerror", (error) => faults.push(error.message));
-page.on("dialog", (dialog) => dialog.dismiss(faults.push("a script of the input ran")));
-page.on("request", (it) => it.isNavigationRequest() || faults.push(`it loads ${it.url()}`));
-
-afterEach(() => assert.deepEqual(faults.splice(0), []));
-after(async () => {
-  await browser.close();
-  fs.rmSync(folder, { recursive: true });
-});
-
-function draw(input, format, ...flags) {
-  return execFileSync(server, ["graph", "-", "--format", format, ...flags], { input });
-}
-
-async function visit(content, format) {
-  const file = path.join(folder, `graph.${format}`);
-  fs.writeFileSync(file, content);
-  await page.goto(pathToFileURL(file).href);
-  await page.locator(".node:visible").first().waitFor();
-}
-
-const open = (input, format, ...flags) => visit(draw(input, format, ...flags), format);
-
-/** A chain of blocks, each with a store of its number. */
-function chain(blocks) {
-  const block = (_, it) => `b${it}:\nstore i32 ${it}, ptr %p\nbr label %b${it + 1}\n`;
-  const body = Array.from({ length: blocks }, block).join("");
-  return `define void @chain(ptr %p) {\n${body}b${blocks}:\nret void\n}\n`;
-}
-
-async function isInSight(locator) {
-  const [box, sight] = [await locator.boundingBox(), await page.locator("#canvas").boundingBox()];
-  return box !== null && box.y >= sight.y && box.y + box.height <= sight.y + sight.height;
-}
+import { draw, isInSight, open, page, picture, view, visit } from "./browser.mjs";
+import { BRIGHTEN, HOSTILE, LOOP, chain } from "./picture.mjs";
 
 test("selecting an access draws its memory edges and explains it", async () => {
   await open(LOOP, "html");
@@ -67,7 +18,7 @@ test("selecting an access draws its memory edges and explains it", async () => {
     "store i32 %y, ptr @a": "writes, earlier iteration",
   });
   assert.match(await page.locator("aside").innerText(), /2 writers/);
-  await page.locator("aside a", { hasText: "2 = MemoryDef" }).first().click();
+  await page.locator("#relations a", { hasText: "store i32 %y, ptr @a" }).click();
   await picture.seeSelected("store i32 %y, ptr @a");
   await picture.seeLinks({
     "4 = MemoryPhi({entry,1},{body,3})": "defining · clobber",
@@ -102,7 +53,7 @@ test("the arrow keys walk the def chain, and back the way they came", async () =
   await picture.seeLinks({});
 });
 
-test("the other views keep the selection, and the page offers each function", async () => {
+test("the other views keep the selection", async () => {
   await open(LOOP, "html");
   await picture.row("%z = load").click();
   assert.equal(await picture.row("%y = add").count(), 0);
@@ -111,8 +62,6 @@ test("the other views keep the selection, and the page offers each function", as
   await page.getByRole("button", { name: "Def-use" }).click();
   await picture.seeSelected("%z = load");
   assert.equal(await page.locator(".heading").count(), 0);
-  await page.getByLabel("Function").selectOption("@clear (line 19)");
-  await picture.row("store i8 0").waitFor();
 });
 
 test("search, drag, zoom and fit move the viewport", async () => {
@@ -121,9 +70,9 @@ test("search, drag, zoom and fit move the viewport", async () => {
   assert.ok(!(await isInSight(row)));
   await page.keyboard.press("/");
   await page.keyboard.type("I32 57,");
-  assert.equal(await page.locator("#matches").innerText(), "1 of 1");
+  assert.equal(await page.locator("#matches li").count(), 1);
   assert.ok(await isInSight(row));
-  await page.keyboard.press("Escape");
+  await page.keyboard.press("Enter");
   await picture.seeSelected("store i32 57,");
 
   const [x, y, height] = await picture.place(row);
@@ -145,27 +94,14 @@ test("a neighbourhood says what it hides", async () => {
   assert.match(await page.locator("#notice").innerText(), /150 of 1201 blocks/);
 });
 
-test("the page, its export and an SVG file draw a selection alike", async () => {
-  const shapes = () =>
-    page.locator(".links *, .tags *, .selected, .linked").evaluateAll((elements) => {
-      const attributes = (it) => [...it.attributes].map(({ name, value }) => `${name}=${value}`);
-      return elements.map((it) => [it.textContent, ...attributes(it).sort()]);
-    });
-  await open(LOOP, "html", "--focus", "11");
-  const expected = await shapes();
-  assert.ok(expected.length > 10);
-  const download = page.waitForEvent("download");
-  await page.getByRole("button", { name: "Export" }).click();
-  const exported = fs.readFileSync(await (await download).path());
-  for (const svg of [exported, draw(LOOP, "svg", "--focus", "11")]) {
-    await visit(svg, "svg");
-    assert.deepEqual(await shapes(), expected);
-    const fill = await page
-      .locator(".box")
-      .first()
-      .evaluate((it) => getComputedStyle(it).fill);
-    assert.equal(fill, "rgb(255, 255, 255)");
-  }
+test("a view that is over a page's budget lists its rows", async () => {
+  const large = chain(3).replace("b1:", `; ${"x".repeat(1 << 20)}\nb1:`);
+  await visit(draw(LOOP + large, "html"), "html", "#function=chain&view=instructions");
+  assert.match(await page.locator("#notice").innerText(), /--function/);
+  await picture.row("ret void").waitFor();
+  await picture.row("%x = load").click();
+  assert.equal(await view(), "Instructions");
+  await picture.seeLinks({ "store i32 2, ptr %p": "defining · clobber · writes" });
 });
 
 test("the theme follows the system", async () => {
@@ -189,9 +125,8 @@ test("the theme follows the system", async () => {
 });
 
 test("no text leaves its box or meets another", async () => {
-  const example = fs.readFileSync(new URL("../../docs/examples/brighten.ll", import.meta.url));
   const long = LOOP.replaceAll("body", "very.".repeat(30)).replaceAll("%x", `%${"x".repeat(90)}`);
-  for (const input of [example, long.slice(0, long.indexOf("define void"))]) {
+  for (const input of [BRIGHTEN, long.slice(0, long.indexOf("define void"))]) {
     for (const view of ["blocks", "instructions", "accesses"]) {
       await open(input, "svg", "--view", view);
       const spilt = await page.locator(".node text, .label text").evaluateAll((texts) =>
@@ -206,6 +141,78 @@ test("no text leaves its box or meets another", async () => {
       assert.deepEqual(spilt, []);
     }
   }
+});
+
+test("rows beside a selection can be read, in both themes", async () => {
+  await open(BRIGHTEN, "html", "--focus", "35");
+  const leastContrast = (svg) => {
+    const luminance = (colour) => {
+      const [red, green, blue] = colour
+        .match(/\d+/g)
+        .map((it) => ((it / 255 + 0.055) / 1.055) ** 2.4);
+      return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05;
+    };
+    const ground = luminance(getComputedStyle(svg.querySelector(".box")).fill);
+    const contrasts = [...svg.querySelectorAll(".row text")].map((text) => {
+      const { fill, fillOpacity } = getComputedStyle(text);
+      return fillOpacity < 1 ? 0 : Math.max(luminance(fill) / ground, ground / luminance(fill));
+    });
+    return Math.min(...contrasts);
+  };
+  for (const colorScheme of ["dark", "light"]) {
+    await page.emulateMedia({ colorScheme });
+    await page
+      .locator(colorScheme === "dark" ? "html[data-dark]" : "html:not([data-dark])")
+      .waitFor();
+    // WCAG's least for small text.
+    assert.ok((await page.locator(".dimmed").evaluate(leastContrast)) >= 4.5, colorScheme);
+  }
+});
+
+test("no node hides a curve of the Def-use view", async () => {
+  const hidden = (svg) => {
+    const boxes = [...svg.querySelectorAll(".box")].map((it) => it.getBBox());
+    const isHidden = ({ x, y }) =>
+      boxes.some((it) => it.x + 1 < x && x < it.x + it.width && it.y < y && y < it.y + it.height);
+    const curves = [...svg.querySelectorAll(".link path")].filter((path) =>
+      Array.from({ length: 100 }, (_, it) => (path.getTotalLength() * it) / 100)
+        .map((length) => path.getPointAtLength(length))
+        .some(isHidden),
+    );
+    return curves.map((path) => path.parentElement.textContent);
+  };
+  for (const [input, ...lines] of [
+    [LOOP, 9, 11],
+    [BRIGHTEN, 35, 39],
+  ]) {
+    for (const line of lines) {
+      await open(input, "svg", "--view=accesses", `--focus=${line}`);
+      assert.ok((await page.locator(".link").count()) > 2);
+      assert.deepEqual(await page.locator(".scene").evaluate(hidden), [], `line ${line}`);
+    }
+  }
+});
+
+test("tags stay on a narrow page", async () => {
+  for (const [width, expected] of [
+    [620, "Blocks"],
+    [380, "Slice"],
+  ]) {
+    await page.setViewportSize({ width, height: 900 });
+    await open(BRIGHTEN, "html");
+    await picture.find("35");
+    await picture.seeSelected("%4 = load");
+    assert.equal(await view(), expected);
+    const tags = await page.locator(".tag rect").all();
+    assert.equal(tags.length, 3);
+    for (const tag of tags) assert.ok(await isInSight(tag));
+  }
+});
+
+test("a focus on a line without an access says so", async () => {
+  await open(LOOP, "html", "--focus", "10");
+  assert.match(await page.locator("#notice").innerText(), /Line 10 has no memory access/);
+  await page.locator(".node.cursor", { hasText: "%x = load" }).waitFor();
 });
 
 test("names from the file stay text in every format", async () => {
@@ -232,5 +239,16 @@ test("names from the file stay text in every format", async () => {
     }
     assert.equal(await page.locator("h1").innerText(), `@"${name}"`);
     assert.ok((await page.locator("aside").innerText()).includes(name));
+
+    const flags = ["--focus", "4", "--view", "slice"];
+    for (const [content, format] of [
+      [execFileSync("dot", ["-Tsvg"], { input: draw(input, "dot", ...flags) }), "svg"],
+      [draw(input, "svg", ...flags), "svg"],
+      [draw(input, "html", ...flags), "html"],
+    ]) {
+      await visit(content, format);
+      assert.ok((await page.locator("text").allTextContents()).includes(`loop "${name}"`));
+      assert.equal(await page.locator("img").count(), 0);
+    }
   }
 });

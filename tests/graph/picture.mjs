@@ -1,6 +1,7 @@
 // The graph's page, in a browser's tab or in a webview, driven as a user drives it.
 
 import assert from "node:assert/strict";
+import fs from "node:fs";
 
 import { eventually } from "../vscode/harness/workbench.mjs";
 
@@ -30,6 +31,19 @@ define void @clear(ptr %p) {
 }
 `;
 
+export const BRIGHTEN = fs.readFileSync(
+  new URL("../../docs/examples/brighten.ll", import.meta.url),
+  "utf8",
+);
+
+/** A chain of blocks, each with a store of its number, and then a load. */
+export function chain(blocks, stored = "%p") {
+  const block = (_, it) => `b${it}:\nstore i32 ${it}, ptr ${stored}\nbr label %b${it + 1}\n`;
+  const body = Array.from({ length: blocks }, block).join("");
+  const end = `b${blocks}:\n%x = load i32, ptr %p\nret void`;
+  return `define void @chain(ptr %p, ptr %q) {\n${body}${end}\n}\n`;
+}
+
 export class Picture {
   /** `root` is a page or a frame. */
   constructor(root) {
@@ -38,6 +52,12 @@ export class Picture {
 
   row(text) {
     return this.root.locator(".row", { hasText: text });
+  }
+
+  /** Takes the best match of a search. */
+  async find(query) {
+    await this.root.getByLabel("Search").fill(query);
+    await this.root.getByLabel("Search").press("Enter");
   }
 
   async seeSelected(text) {

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 
-import { HOSTILE, LOOP, Picture } from "../graph/picture.mjs";
+import { HOSTILE, LOOP, Picture, chain } from "../graph/picture.mjs";
 import { eventually, test } from "./harness/index.mjs";
 
 /** Declares a test that fails if the page writes an error to the console. */
@@ -75,6 +75,95 @@ graphTest(
   },
 );
 
+/** Opens the panel on the first load of `LOOP`. */
+async function openOnLoad(vscode, picture, name) {
+  await vscode.open(name, LOOP);
+  await vscode.goToMark(LOOP, "$0%x = load");
+  await vscode.command("memssa: Show Graph");
+  await picture.seeSelected("%x = load");
+  await seeFile(picture, name);
+}
+
+async function seeFile(picture, name) {
+  await eventually(async () =>
+    assert.equal(await picture.root.locator("#file").textContent(), name),
+  );
+}
+
+async function seeEmpty(picture, words, file) {
+  await picture.root.locator("#empty", { hasText: words }).waitFor();
+  assert.equal(await picture.root.locator(".row, aside a").count(), 0);
+  await seeFile(picture, file);
+}
+
+graphTest("the panel shows no other file than the one that it names", async (vscode, picture) => {
+  await openOnLoad(vscode, picture, "first.ll");
+  const second =
+    "; No function is here.\n\ndefine void @second(ptr %q) {\n  store i8 2, ptr %q\n  ret void\n}\n";
+  await vscode.open("second.ll", "@g = global i8 0\n" + second);
+  await seeEmpty(picture, "Put the cursor in a function", "second.ll");
+  await vscode.goTo(5, 3);
+  await picture.seeSelected("store i8 2");
+
+  await vscode.page.keyboard.press("Control+A");
+  await vscode.page.keyboard.press("Delete");
+  await seeEmpty(picture, "Put the cursor in a function", "second.ll");
+});
+
+graphTest("the panel follows a revert, an undo and a close", async (vscode, picture) => {
+  // One key is one step of undo.
+  const edit = async () => {
+    await vscode.goToMark(LOOP, "store i32 1$0, ptr @a");
+    await vscode.page.keyboard.type("7");
+    await picture.row("store i32 17").waitFor();
+  };
+  const seeUnedited = () => picture.row("store i32 1, ptr @a").waitFor();
+  await openOnLoad(vscode, picture, "undo.ll");
+  await edit();
+  await vscode.command("File: Revert File");
+  await seeUnedited();
+
+  await edit();
+  await vscode.goTo(21, 3);
+  await picture.seeSelected("store i8 0");
+  await vscode.page.keyboard.press("Control+Z");
+  await seeUnedited();
+
+  await edit();
+  await vscode.command("View: Revert and Close Editor");
+  await seeEmpty(picture, "Open a file of LLVM IR", "");
+});
+
+graphTest("the panel comes back after a reload", async (vscode, picture) => {
+  await openOnLoad(vscode, picture, "reload.ll");
+  await picture.root.getByRole("button", { name: "Instructions" }).click();
+  await picture.row("%y = add").waitFor();
+  await focusEditor(vscode);
+  const reloaded = vscode.page.waitForEvent("load");
+  await vscode.command("Developer: Reload Window");
+  await reloaded;
+  await picture.row("%y = add").waitFor();
+  await seeFile(picture, "reload.ll");
+  await picture.row("%z = load").click();
+  await picture.seeSelected("%z = load");
+});
+
+graphTest("quick key presses in the panel all count", async (vscode, picture) => {
+  const text = chain(9);
+  await vscode.open("keys.ll", text);
+  await vscode.goToMark(text, "$0%x = load");
+  await vscode.command("memssa: Show Graph");
+  await picture.seeSelected("%x = load");
+  // In one task, so that no answer can come between them.
+  await picture.root.locator("#canvas").evaluate((canvas) => {
+    for (const key of ["ArrowUp", "ArrowUp", "ArrowUp", "4", "ArrowUp", "ArrowUp", "ArrowDown"]) {
+      canvas.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+    }
+  });
+  await picture.root.locator(".slice .row.selected", { hasText: "store i32 5," }).waitFor();
+  await vscode.seeCursorAtMark(text, "$0store i32 5,");
+});
+
 graphTest("the panel shows names as text, takes the theme and exports", async (vscode, picture) => {
   const text = LOOP.replaceAll("body", `"${HOSTILE}"`);
   await vscode.open("names.ll", text);
@@ -90,10 +179,10 @@ graphTest("the panel shows names as text, takes the theme and exports", async (v
 
   await picture.root.getByRole("button", { name: "Export" }).click();
   const input = vscode.page.locator(".quick-input-box input");
-  await eventually(async () => assert.match(await input.inputValue(), /names\.svg$/));
+  await eventually(async () => assert.match(await input.inputValue(), /count-blocks-9\.svg$/));
   await input.press("Enter");
   await eventually(() => {
-    const svg = fs.readFileSync(path.join(vscode.folder, "names.svg"), "utf8");
+    const svg = fs.readFileSync(path.join(vscode.folder, "count-blocks-9.svg"), "utf8");
     assert.match(svg, /class="row use[^"]* selected/);
   });
 });

@@ -1,203 +1,222 @@
 // The panel beside the editor. It relays between the cursor, the server and the page.
+//
+// It shows the present text of an open file, or nothing.
 
 import * as vscode from "vscode";
 
-import { IR_DOCUMENTS } from "../documents";
 import type { Server } from "../server";
-import { GRAPH, type Message, type Request, type View } from "./protocol";
+import { GRAPH, type GraphResult, type Letter, type Message, type View } from "./protocol";
+import { Subject, holdsIr } from "./subject";
 
 /** A burst of keystrokes or cursor moves is answered once. */
 const CURSOR_DELAY_MS = 30;
 const EDIT_DELAY_MS = 200;
 
-/** Why the graph is asked for. An update keeps the function, the selection and the viewport. */
-type Cause = { type: "cursor" | "update" } | { type: "select"; access: number | null };
+/** Why the graph is asked for. An update keeps the selection and the viewport. */
+type Cause =
+  { type: "cursor" | "update" } | { type: "select"; access: number | null; stamp?: string };
+
+/** A message without what all of them have. */
+type News<M = Message> = M extends Message ? Omit<M, "ticket" | "file" | "memento"> : never;
 
 export class GraphPanel {
   isOpen = true;
-  private readonly panel: vscode.WebviewPanel;
   private readonly subscriptions: vscode.Disposable;
-  private view: View = "blocks";
+  private subject?: Subject;
   /** The id of the picture that the page has. */
   private known?: string;
-  /** The offsets of the function on show and of the selected access. They move with the edits. */
-  private shown?: number;
-  private selected?: number;
-  /** Where the last edit or click in the graph left the cursor. That is no move to follow. */
-  private settled?: number;
+  /** That of the page's last request. */
+  private ticket = 0;
   private pending?: Cause;
   private timer?: NodeJS.Timeout;
-  private isBusy = false;
+  /** Cancels the request that is under way. */
+  private running?: vscode.CancellationTokenSource;
 
   constructor(
     private readonly server: Server,
-    private editor: vscode.TextEditor,
+    private readonly panel: vscode.WebviewPanel,
     html: string,
+    private view: View,
   ) {
-    this.panel = vscode.window.createWebviewPanel(
-      "memssa.graph",
-      "MemorySSA graph",
-      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
-      { enableScripts: true, localResourceRoots: [], retainContextWhenHidden: true },
-    );
     this.subscriptions = vscode.Disposable.from(
-      this.panel.webview.onDidReceiveMessage(this.answer.bind(this)),
-      this.panel.onDidDispose(this.dispose.bind(this)),
-      this.panel.onDidChangeViewState(() => {
+      panel.webview.onDidReceiveMessage(this.answer.bind(this)),
+      panel.onDidDispose(this.stop.bind(this)),
+      panel.onDidChangeViewState(() => {
         this.schedule(this.pending, 0);
       }),
       vscode.window.onDidChangeActiveTextEditor(this.follow.bind(this)),
+      vscode.window.onDidChangeVisibleTextEditors(this.review.bind(this)),
+      vscode.window.tabGroups.onDidChangeTabs(this.review.bind(this)),
+      vscode.workspace.onDidOpenTextDocument(this.review.bind(this)),
       vscode.window.onDidChangeTextEditorSelection(this.cursorMoved.bind(this)),
       vscode.workspace.onDidChangeTextDocument(this.edited.bind(this)),
       vscode.workspace.onDidChangeConfiguration((change) => {
         if (change.affectsConfiguration("memssa")) this.schedule({ type: "update" }, EDIT_DELAY_MS);
       }),
     );
-    this.panel.webview.html = html;
+    panel.webview.options = { enableScripts: true, localResourceRoots: [] };
+    panel.webview.html = html;
   }
 
   reveal(editor: vscode.TextEditor): void {
-    this.panel.reveal(undefined, true);
+    if (!this.panel.visible) this.panel.reveal(undefined, true);
     this.follow(editor);
     this.schedule({ type: "cursor" }, 0);
   }
 
-  dispose(): void {
+  /** An editor of another language leaves the last file of IR on show. */
+  follow(editor: vscode.TextEditor | undefined): void {
+    if (!editor || editor === this.subject?.editor || !holdsIr(editor)) return;
+    if (editor.document !== this.subject?.document) {
+      this.turnTo(new Subject(editor));
+    } else {
+      this.subject.editor = editor;
+      if (this.subject.hasCursorMoved()) this.schedule({ type: "cursor" }, 0);
+    }
+  }
+
+  /** Leaves the tab, so that VS Code can restore it after a reload. */
+  stop(): void {
     this.isOpen = false;
     clearTimeout(this.timer);
+    this.running?.cancel();
     this.subscriptions.dispose();
+  }
+
+  dispose(): void {
+    this.stop();
     this.panel.dispose();
   }
 
-  private follow(editor: vscode.TextEditor | undefined): void {
-    if (!editor || editor === this.editor) return;
-    if (!vscode.languages.match(IR_DOCUMENTS, editor.document)) return;
-    if (editor.document !== this.editor.document) {
-      this.shown = this.selected = this.settled = undefined;
-    }
-    this.editor = editor;
+  /** If the file on show has gone, turns to another that is visible, or to none. */
+  private review(): void {
+    if (this.subject?.isOpen) return;
+    const other = vscode.window.visibleTextEditors.find(holdsIr);
+    if (other ?? this.subject) this.turnTo(other && new Subject(other));
+  }
+
+  private turnTo(subject: Subject | undefined): void {
+    this.subject = subject;
+    this.running?.cancel();
+    this.panel.title = subject ? `MemorySSA: ${subject.name}` : "MemorySSA graph";
+    this.showNothing("", this.ticket);
     this.schedule({ type: "cursor" }, 0);
   }
 
   private cursorMoved({ textEditor }: vscode.TextEditorSelectionChangeEvent): void {
-    if (textEditor !== this.editor) return;
-    if (textEditor.document.offsetAt(textEditor.selection.active) === this.settled) return;
-    this.settled = undefined;
+    if (textEditor !== this.subject?.editor || !this.subject.hasCursorMoved()) return;
     this.schedule({ type: "cursor" }, CURSOR_DELAY_MS);
   }
 
-  private edited({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
-    if (document !== this.editor.document || contentChanges.length === 0) return;
-    for (const change of contentChanges) {
-      this.shown = shift(this.shown, change);
-      this.selected = shift(this.selected, change);
-      this.settled = change.rangeOffset + change.text.length;
-    }
-    this.schedule({ type: "update" }, EDIT_DELAY_MS);
+  private edited({ document, contentChanges, reason }: vscode.TextDocumentChangeEvent): void {
+    if (document !== this.subject?.document || contentChanges.length === 0) return;
+    this.subject.edit(contentChanges);
+    // Only undo and redo have a reason. They take the cursor to the change, wherever that is.
+    this.schedule({ type: reason === undefined ? "update" : "cursor" }, EDIT_DELAY_MS);
   }
 
-  private async answer(request: Request | { type: "ready" }): Promise<void> {
-    switch (request.type) {
+  private async answer(letter: Letter): Promise<void> {
+    switch (letter.type) {
       case "ready":
         this.known = undefined;
         this.schedule({ type: "cursor" }, 0);
         break;
       case "view":
-        this.view = request.view;
+        this.view = letter.view;
         this.schedule({ type: "update" }, 0);
         break;
       case "select":
-        this.schedule(request, 0);
+        this.schedule(letter, 0);
         break;
       case "reveal":
-        await this.moveCursor(new vscode.Position(Math.max(request.line, 0), 0));
+        if (letter.stamp !== undefined && letter.stamp === this.subject?.stamp) {
+          await this.subject.moveCursor(new vscode.Position(Math.max(letter.line, 0), 0));
+        }
         this.schedule({ type: "cursor" }, 0);
         break;
       case "export":
-        await this.save(request.svg);
-        break;
+        await this.save(letter.svg, letter.name);
+        return;
     }
+    this.ticket = letter.ticket;
   }
 
   private schedule(cause: Cause | undefined, delay: number): void {
-    // A cursor's move that still waits, as it does in a hidden panel, brings the update along.
-    if (cause?.type !== "update" || this.pending?.type !== "cursor") this.pending = cause;
+    // Any other cause that still waits brings the update along.
+    if (cause?.type !== "update" || !this.pending) this.pending = cause;
     clearTimeout(this.timer);
     this.timer = setTimeout(() => void this.drain(), delay);
   }
 
   /** One request at a time, so that slow layouts never pile up in the server. */
   private async drain(): Promise<void> {
-    const cause = this.pending;
-    if (!cause || this.isBusy || !this.isOpen || !this.panel.visible) return;
-    [this.pending, this.isBusy] = [undefined, true];
-    await this.refresh(cause).catch((error: unknown) => {
-      this.post({ type: "notice", text: error instanceof Error ? error.message : String(error) });
+    const { pending, subject, ticket } = this;
+    if (!pending || this.running || !this.isOpen || !this.panel.visible) return;
+    this.pending = undefined;
+    if (!subject) {
+      this.showNothing("Open a file of LLVM IR to draw it.", ticket);
+      return;
+    }
+    const running = (this.running = new vscode.CancellationTokenSource());
+    this.post({ type: "busy" }, ticket);
+    await this.refresh(subject, pending, ticket).catch((error: unknown) => {
+      if (running.token.isCancellationRequested) return;
+      this.showNothing(error instanceof Error ? error.message : String(error), ticket);
     });
-    this.isBusy = false;
+    running.dispose();
+    this.running = undefined;
     this.schedule(this.pending, 0);
   }
 
-  private async refresh(cause: Cause): Promise<void> {
-    const { document, selection } = this.editor;
-    const { version } = document;
-    const view = this.view;
-    const at = (offset?: number) => (offset === undefined ? [] : [document.positionAt(offset)]);
-    const kept = cause.type === "select" ? [] : at(this.selected);
-    const cursors = cause.type === "cursor" ? [selection.active] : [];
-    const [position = selection.active] = [...cursors, ...at(this.selected), ...at(this.shown)];
-    const graph = await this.server.request(GRAPH, {
-      textDocument: { uri: document.uri.toString() },
-      position: plain(position),
-      view,
-      access: cause.type === "select" ? (cause.access ?? undefined) : undefined,
-      select: [...cursors, ...kept].map(plain),
-      known: this.known,
-    });
+  private async refresh(subject: Subject, asked: Cause, ticket: number): Promise<void> {
+    const isStale = asked.type === "select" && (!asked.stamp || asked.stamp !== subject.stamp);
+    const cause: Cause = isStale ? { type: "update" } : asked;
+    const [{ version }, view] = [subject.document, this.view];
+    const graph = await this.fetch(subject, cause, view);
     // The answer's places are of another text, and what changed it has asked again.
-    if (document !== this.editor.document || document.version !== version) return;
+    const isOutdated = () => subject !== this.subject || subject.document.version !== version;
+    if (isOutdated()) return;
     if (!graph) {
-      // A cursor between functions leaves the last one on show.
-      const isKept = cause.type === "cursor" && this.shown !== undefined;
-      if (!isKept) this.post({ type: "notice", text: "Put the cursor in a function to draw it." });
+      this.showNothing("Put the cursor in a function to draw it.", ticket);
       return;
     }
-    const place =
-      graph.selected && new vscode.Position(graph.selected.line, graph.selected.character);
+    const stamp = subject.show(graph);
+    const [place] = subject.selection();
+    if (place && cause.type === "select") await subject.moveCursor(place);
+    if (isOutdated()) return;
     this.known = graph.id;
-    this.shown = document.offsetAt(document.lineAt(graph.line).range.end);
-    this.selected = place ? document.offsetAt(place) : undefined;
-    if (place && cause.type === "select") await this.moveCursor(place);
-    const cursor = this.editor.selection.active.line;
-    this.post({
-      type: "graph",
-      graph,
+    const follow = cause.type === "cursor" || (cause.type === "select" && place !== undefined);
+    const manner = { view, follow, cursor: subject.editor.selection.active.line };
+    this.post({ type: "graph", graph, manner, stamp }, ticket);
+  }
+
+  /** The function at the cursor. A cursor between functions leaves the last one on show. */
+  private async fetch(subject: Subject, cause: Cause, view: View): Promise<GraphResult | null> {
+    const cursor = subject.editor.selection.active;
+    const isChoice = cause.type === "select";
+    const params = {
+      textDocument: { uri: subject.document.uri.toString() },
       view,
-      cursor,
-      follow: cause.type === "cursor" || (cause.type === "select" && place !== null),
-    });
-  }
-
-  /** The focus stays in the graph, so that its keys go on working. */
-  private async moveCursor(position: vscode.Position): Promise<void> {
-    const { document, viewColumn } = this.editor;
-    this.settled = document.offsetAt(position);
-    if (!vscode.window.visibleTextEditors.includes(this.editor)) {
-      const beside = viewColumn ?? vscode.ViewColumn.One;
-      this.editor = await vscode.window.showTextDocument(document, beside, true);
+      access: isChoice ? (cause.access ?? undefined) : undefined,
+      select: [
+        ...(cause.type === "cursor" ? [cursor] : []),
+        ...(isChoice ? [] : subject.selection()),
+      ].map(plain),
+      known: this.known,
+    };
+    const positions = [...(isChoice ? [] : [cursor]), ...subject.anchor()].map(plain);
+    const client = await this.server.running();
+    for (const position of positions) {
+      const graph = await client.sendRequest(GRAPH, { ...params, position }, this.running?.token);
+      if (graph) return graph;
     }
-    this.editor.selection = new vscode.Selection(position, position);
-    this.editor.revealRange(
-      this.editor.selection,
-      vscode.TextEditorRevealType.InCenterIfOutsideViewport,
-    );
+    return null;
   }
 
-  private async save(svg: string): Promise<void> {
-    const { uri } = this.editor.document;
-    const beside = uri.with({ path: `${uri.path.replace(/\.ll$/, "")}.svg` });
+  private async save(svg: string, name: string): Promise<void> {
+    const uri = this.subject?.document.uri;
     const target = await vscode.window.showSaveDialog({
-      defaultUri: uri.scheme === "file" ? beside : undefined,
+      defaultUri: uri?.scheme === "file" ? vscode.Uri.joinPath(uri, "..", name) : undefined,
       filters: { SVG: ["svg"] },
     });
     if (!target) return;
@@ -208,19 +227,17 @@ export class GraphPanel {
       );
   }
 
-  private post(message: Message): void {
+  private showNothing(text: string, ticket: number): void {
+    this.known = undefined;
+    this.subject?.showNothing();
+    this.post({ type: "empty", text }, ticket);
+  }
+
+  private post(news: News, ticket: number): void {
+    const memento = { uri: this.subject?.document.uri.toString(), view: this.view };
+    const message: Message = { ...news, ticket, file: this.subject?.name ?? "", memento };
     if (this.isOpen) void this.panel.webview.postMessage(message);
   }
-}
-
-/** Where an offset is after a change, unless the change removed it. */
-function shift(
-  offset: number | undefined,
-  { rangeOffset, rangeLength, text }: vscode.TextDocumentContentChangeEvent,
-): number | undefined {
-  if (offset === undefined) return undefined;
-  if (offset >= rangeOffset + rangeLength) return offset + text.length - rangeLength;
-  return offset <= rangeOffset ? offset : undefined;
 }
 
 function plain({ line, character }: vscode.Position): { line: number; character: number } {

@@ -4,7 +4,12 @@ import * as lsp from "vscode-languageclient/node";
 
 import type { Graph, View } from "../../../server/ide/src/features/graph/page/types";
 
-export type { Message, Request, View } from "../../../server/ide/src/features/graph/page/types";
+export type {
+  Letter,
+  Memento,
+  Message,
+  View,
+} from "../../../server/ide/src/features/graph/page/types";
 
 export interface GraphParams extends lsp.TextDocumentPositionParams {
   view: View;

@@ -1,11 +1,11 @@
 //! `memssa graph`.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use memssa_ide::{GraphError, GraphFormat, GraphOptions, GraphView};
+use memssa_ide::{GraphError, GraphFile, GraphFormat, GraphOptions, GraphView};
 
 use super::input::Input;
 use super::{Failure, Status, output};
@@ -14,6 +14,7 @@ use super::{Failure, Status, output};
 #[command(after_help = "Examples:
   memssa graph brighten.ll -o brighten.html
   memssa graph brighten.ll --focus 35 -o load.svg
+  memssa graph brighten.ll --focus 35 --view slice -o slice.svg
   memssa graph brighten.ll --function brighten --view accesses -o brighten.dot")]
 pub(super) struct Arguments {
     /// A file of LLVM IR, or `-` for standard input
@@ -24,9 +25,9 @@ pub(super) struct Arguments {
     /// Draw the function at this line, and select the line's access
     #[arg(long, value_name = "LINE")]
     focus: Option<NonZeroUsize>,
-    /// What to draw; a page holds all three, and starts with this one
-    #[arg(long, value_enum, default_value_t)]
-    view: View,
+    /// What to draw; a page holds every view, and starts with this one [default: blocks]
+    #[arg(long, value_enum)]
+    view: Option<View>,
     /// The form of the output [default: by the name of the output, or html]
     #[arg(long, value_enum)]
     format: Option<Format>,
@@ -44,6 +45,8 @@ enum View {
     Instructions,
     /// The def-use graph of the accesses
     Accesses,
+    /// Only the access of --focus, and those that it depends on or that depend on it
+    Slice,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -64,11 +67,13 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
         Format::Svg => GraphFormat::Svg,
         Format::Dot => GraphFormat::Dot,
     };
-    options.view = match arguments.view {
+    options.view = match arguments.view.unwrap_or_default() {
         View::Blocks => GraphView::Blocks,
         View::Instructions => GraphView::Instructions,
         View::Accesses => GraphView::Accesses,
+        View::Slice => GraphView::Slice,
     };
+    options.keeps_view = arguments.view.is_some();
     options.function.clone_from(&arguments.function);
 
     let input = Input::read(&arguments.file)?;
@@ -78,13 +83,29 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
         let missing = || wrong_call(&input.name, &format!("there is no line {line}"));
         options.focus = Some(range.ok_or_else(missing)?.start);
     }
-    let file =
-        input.document.graph_file(&options).map_err(|error| refusal(&input, arguments, &error))?;
+    let file = draw(&input, &options).map_err(|error| refusal(&input, arguments, &error))?;
     match output {
         Some(path) => output::write(path, file.text.as_bytes())?,
         None => io::stdout().lock().write_all(file.text.as_bytes())?,
     }
+    if let Some(line) = arguments.focus.filter(|_| file.selected.is_none()) {
+        let name = &input.name;
+        _ = writeln!(
+            io::stderr(),
+            "{name}:{line}: note: this line has no memory access, so nothing is selected"
+        );
+    }
     Ok(input.report(&file.diagnostics))
+}
+
+/// A terminal sees the progress on one line, which is blank again at the end.
+fn draw(input: &Input, options: &GraphOptions) -> Result<GraphFile, GraphError> {
+    let is_watched = io::stderr().is_terminal();
+    let show = |text: &str| _ = is_watched.then(|| write!(io::stderr(), "\r{text:20}\r"));
+    let progress = |percentage| show(&format!("Drawing: {percentage}%"));
+    let file = input.document.graph_file_with_progress(options, progress);
+    show("");
+    file
 }
 
 fn format_of(output: Option<&Path>) -> Result<Format, Failure> {

@@ -150,6 +150,10 @@ impl Document {
     }
 
     pub(crate) fn part_of(&self, key: ChunkKey) -> Part<'_> {
+        // Every debug node is looked up through a part, and few files have a banner.
+        if self.slots.size().banners == 0 {
+            return Part { document: self, keys: ALL_KEYS, recent_metadata: Default::default() };
+        }
         let banners = self.size_before(key + 1).banners;
         let banner = |number| self.slots.seek(|_, end| end.banners >= number).map(|it| it.1.key);
         let start = banner(banners).filter(|_| banners > 0).unwrap_or(ALL_KEYS.start);

@@ -18,6 +18,8 @@ use crate::base::names::SourceName;
 
 /// So many of a callee's writes are enough to say what it writes, or that it writes much.
 pub(super) const MOST_CALLEE_WRITES: usize = 8;
+/// Remedies are tried on a copy of the function, which a hover cannot wait for above so many values.
+const LARGEST_WITH_REMEDIES: usize = 30_000;
 
 pub(crate) struct Explanation {
     pub(crate) access: AccessId,
@@ -37,7 +39,6 @@ pub(crate) struct Explanation {
     /// If not, any other Def may be a writer too.
     pub(crate) is_complete: bool,
     /// The work that the search for writers took.
-    #[allow(dead_code)]
     pub(crate) steps: u32,
     pub(crate) readers: Option<Readers>,
     pub(crate) cures: Vec<Cure>,
@@ -86,6 +87,14 @@ pub(crate) enum Depth {
     Loop,
     /// Readers and fixes too, each of which takes the whole function.
     Whole,
+}
+
+impl Depth {
+    /// For an answer that follows the pointer or the cursor.
+    pub(crate) fn at_a_glance(function: &FunctionView<'_>) -> Depth {
+        let is_small = function.ir().values.len() <= LARGEST_WITH_REMEDIES;
+        if is_small { Depth::Remedies } else { Depth::Writers }
+    }
 }
 
 impl Explanation {

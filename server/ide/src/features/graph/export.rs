@@ -1,14 +1,20 @@
 //! The graph as a file.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use ir_grammar::Id;
 use memssa_analysis::mssa::AccessId;
 use rayon::prelude::*;
 
+use super::budget::Budget;
 use super::diagram::Diagram;
-use super::layout::Layout;
-use super::render::page::{self, Contents, Picture};
+use super::index::Index;
+use super::layout::{Care, Layout};
+use super::render::page::{self, Contents, Drawing};
 use super::render::{dot, svg};
+use super::rows::Rows;
 use super::selection::{Selection, Selector};
+use super::text::one_line;
 use super::{GraphError, GraphView, access_near, line_of, title};
 use crate::base::document::ItemRef;
 use crate::base::function::{FunctionView, contain};
@@ -25,6 +31,8 @@ pub struct GraphOptions {
     /// A page holds every view, and starts with this one.
     pub view: GraphView,
     pub format: GraphFormat,
+    /// Otherwise a page starts with the Slice view if the selection does not fit in `view`.
+    pub keeps_view: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,21 +51,34 @@ pub struct GraphFile {
     pub text: String,
     /// What is wrong with the text of the functions that were drawn.
     pub diagnostics: Vec<Diagnostic>,
+    /// The offset of the access that the focus selects.
+    pub selected: Option<usize>,
 }
 
 impl Document {
     /// Draws the functions on all cores.
     pub fn graph_file(&self, options: &GraphOptions) -> Result<GraphFile, GraphError> {
+        self.graph_file_with_progress(options, |_| {})
+    }
+
+    /// As [`graph_file`](Self::graph_file). After each function of a page, `progress` is told the
+    /// percentage of the text that has been drawn.
+    pub fn graph_file_with_progress(
+        &self,
+        options: &GraphOptions,
+        progress: impl Fn(u32) + Sync,
+    ) -> Result<GraphFile, GraphError> {
         let focused = options.focus.map(|offset| self.item_at(offset).map(|item| item.slot.key));
         let definitions: Vec<ItemRef<'_>> = self
             .definitions_named(options.function.as_deref())
             .filter(|definition| focused.is_none_or(|key| key == Some(definition.slot.key)))
             .collect();
         let (text, reports) = match (options.format, &definitions[..]) {
+            (_, []) if self.is_cancelled() => return Err(GraphError::Cancelled),
             (_, []) => return Err(GraphError::NoFunction),
-            (GraphFormat::Html, _) => interactive(&definitions, options)?,
+            (GraphFormat::Html, _) => interactive(&definitions, options, &progress)?,
             (_, &[definition]) => {
-                let function = FunctionView::transient(definition);
+                let function = view(definition, options);
                 (still(&function, options)?, vec![Report::of_text(&function)])
             }
             _ => {
@@ -65,31 +86,62 @@ impl Document {
                 return Err(GraphError::SeveralFunctions(names.collect()));
             }
         };
+        if self.is_cancelled() {
+            return Err(GraphError::Cancelled);
+        }
+        let selected = options.focus.and_then(|offset| {
+            let function = self.function_at(offset)?;
+            Some(function.access_range(access_near(&function, offset)?).start)
+        });
         let keys = definitions.iter().map(|definition| definition.slot.key);
-        Ok(GraphFile { text, diagnostics: self.gather(keys.zip(&reports)) })
+        Ok(GraphFile { text, diagnostics: self.gather(keys.zip(&reports)), selected })
+    }
+}
+
+/// The function of a focus is one that the user is looking at, so its analysis is kept.
+fn view<'a>(definition: ItemRef<'a>, options: &GraphOptions) -> FunctionView<'a> {
+    match options.focus {
+        Some(_) => FunctionView::new(definition),
+        None => FunctionView::transient(definition),
     }
 }
 
 fn still(function: &FunctionView<'_>, options: &GraphOptions) -> Result<String, GraphError> {
+    let rows = Rows::new(function);
+    let selector = Selector::new(&rows);
     let access = options.focus.and_then(|offset| access_near(function, offset));
-    let selection = access.map(|access| Selector::new(function).select(access));
+    let selection = access.map(|access| selector.select(access));
     let selection = selection.as_ref();
-    let diagram = Diagram::new(function, options.view, &focus(function, options, selection));
+    let whole = Diagram::new(&rows, options.view, &focus(function, options, selection));
+    let diagram = whole.unwrap_or_else(|| match selection {
+        Some(it) => Diagram::of_slice(&rows, &it.slice, selection),
+        None => Diagram::of_slice(&rows, &selector.overview(), None),
+    });
     Ok(match options.format {
         GraphFormat::Dot => dot::write(&diagram, selection),
-        _ => svg::file(&diagram, &Layout::new(&diagram)?, selection),
+        GraphFormat::Svg | GraphFormat::Html => {
+            svg::file(&diagram, &Layout::new(&diagram, Care::Tidy)?, selection)
+        }
     })
 }
 
 fn interactive(
     definitions: &[ItemRef<'_>],
     options: &GraphOptions,
+    progress: &(dyn Fn(u32) + Sync),
 ) -> Result<(String, Vec<Report>), GraphError> {
+    let budget = Budget::new(definitions.iter().map(|it| it.text().len()).collect());
+    let done = AtomicUsize::new(0);
     let draw = |&definition: &ItemRef<'_>| {
+        if definition.document.is_cancelled() {
+            return Err(GraphError::Cancelled);
+        }
+        let size = definition.text().len();
         let drawn = contain(|| {
-            let function = FunctionView::transient(definition);
-            Ok((contents(&function, options)?.pack(), Report::of_text(&function)))
+            let function = view(definition, options);
+            Ok((packed(&function, options, &budget)?, Report::of_text(&function)))
         });
+        progress(((done.fetch_add(size, Ordering::Relaxed) + size) * 100 / budget.total) as u32);
         drawn.unwrap_or_else(|| Ok((String::new(), Report::of_failure(definition))))
     };
     let drawn: Result<(Vec<_>, Vec<_>), _> =
@@ -97,33 +149,54 @@ fn interactive(
     drawn.map(|(functions, reports)| (page::file(&functions), reports))
 }
 
-fn contents(function: &FunctionView<'_>, options: &GraphOptions) -> Result<Contents, GraphError> {
-    let selector = Selector::new(function);
+fn packed(
+    function: &FunctionView<'_>,
+    options: &GraphOptions,
+    budget: &Budget,
+) -> Result<String, GraphError> {
+    let rows = Rows::new(function);
+    let selector = Selector::new(&rows);
     let selected = options.focus.and_then(|offset| access_near(function, offset));
     let selection = selected.map(|access| selector.select(access));
     let focus = focus(function, options, selection.as_ref());
-    let views = [GraphView::Blocks, GraphView::Instructions, GraphView::Accesses];
-    let diagrams = views.map(|view| Diagram::new(function, view, &focus));
-
-    // What no picture shows cannot be selected, which bounds the page of a huge function.
-    let rows = diagrams.iter().flat_map(|diagram| &diagram.nodes).flat_map(|node| &node.rows);
-    let mut shown: Vec<AccessId> = rows.filter_map(|row| row.access).collect();
-    shown.sort_unstable();
-    shown.dedup();
-    let (pictures, selections) = rayon::join(
-        || diagrams.par_iter().map(Picture::new).collect::<Result<Vec<_>, _>>(),
-        || selector.select_each(&shown),
+    let share = budget.share(function.item.text().len(), function.ssa().id_count());
+    let (views, care) = match (share.is_full, options.view) {
+        (true, _) => {
+            (vec![GraphView::Blocks, GraphView::Instructions, GraphView::Accesses], Care::Tidy)
+        }
+        (false, GraphView::Slice) => (vec![GraphView::Blocks], Care::Quick),
+        (false, view) => (vec![view], Care::Quick),
+    };
+    let draw = |view| {
+        if function.item.document.is_cancelled() {
+            return Some(Err(GraphError::Cancelled));
+        }
+        Some(Drawing::new(&Diagram::new(&rows, view, &focus)?, care).map(|drawing| (view, drawing)))
+    };
+    let (drawings, mut selections) = rayon::join(
+        || views.into_par_iter().filter_map(draw).collect::<Result<Vec<_>, _>>(),
+        || selector.select_all(share),
     );
-    // The focus comes last, to replace a selection that may have been abridged.
-    let selections = selections.into_iter().chain(selection).map(|it| (it.access, it)).collect();
-    Ok(Contents {
+    // The focus is outside the budget.
+    if let Some(selection) = selection
+        && let Some(abridged) = selections.get_mut(selection.access.index())
+    {
+        *abridged = selection;
+    }
+    let document = function.item.document;
+    let contents = Contents {
         title: title(function),
         line: line_of(function, AccessId::LIVE_ON_ENTRY),
         view: options.view,
+        keeps_view: options.keeps_view,
         selected: selected.map(Id::index),
-        pictures: views.into_iter().zip(pictures?).collect(),
+        cursor: options.focus.filter(|_| selected.is_none()).map(|it| document.line_number(it)),
+        index: Index::new(&rows, selector.overview()),
+        drawings: drawings?.into_iter().collect(),
         selections,
-    })
+    };
+    let symbol = function.ir().name.as_ref().map(ToString::to_string).unwrap_or_default();
+    Ok(contents.pack(&one_line(&symbol), selector.stuck.len()))
 }
 
 fn focus(

@@ -1,12 +1,15 @@
 //! Gives each part of a diagram its place. Only this file knows the layout library.
 
+use std::iter::successors;
+
 use graphlay::{
-    Direction, Effort, GraphBuilder, LayoutOptions, LoopSide, NodeId, PortSides, RankConstraint,
-    Size,
+    Direction, Effort, EffortBudget, GraphBuilder, LayoutOptions, LoopSide, NodeId, PortSides,
+    RankConstraint, Size,
 };
 
 use super::GraphError;
-use super::diagram::{Diagram, Edge, EdgeKind, Node, Row};
+use super::diagram::{Diagram, Edge, EdgeKind, Node};
+use super::rows::Row;
 use super::text::columns;
 
 /// The advance of the widest common monospace fonts, at the 12 pixels of `diagram.css`.
@@ -22,6 +25,9 @@ pub(super) const PADDING: f64 = 9.0;
 /// A memory edge's tag stands on the right of a row. One of a single word always has room.
 pub(super) const SHORT_TAG: f64 = 60.0;
 pub(super) const TAG_GAP: f64 = 5.0;
+/// What a frame in a column adds above its nodes, and on their other sides.
+const FRAME_HEAD: f64 = 21.0;
+const FRAME_SIDE: f64 = 6.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Point {
@@ -49,6 +55,13 @@ pub(super) struct Layout {
     /// `None` for a frame that holds no node.
     pub(super) frames: Vec<Option<Rectangle>>,
     pub(super) bounds: Rectangle,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Care {
+    Tidy,
+    /// Wider, with more crossings, in about a third of the time.
+    Quick,
 }
 
 impl Point {
@@ -81,7 +94,10 @@ impl Rectangle {
 }
 
 impl Layout {
-    pub(super) fn new(diagram: &Diagram) -> Result<Layout, GraphError> {
+    pub(super) fn new(diagram: &Diagram, care: Care) -> Result<Layout, GraphError> {
+        if diagram.is_column {
+            return Ok(Layout::column(diagram));
+        }
         let mut graph = GraphBuilder::new();
         for node in &diagram.nodes {
             graph.add_box(size(node));
@@ -101,7 +117,7 @@ impl Layout {
         if diagram.edges.iter().all(|edge| edge.to != 0) {
             graph.nodes[0].rank = RankConstraint::First;
         }
-        let drawn = graphlay::layout(&graph, &options())
+        let drawn = graphlay::layout(&graph, &options(care))
             .map_err(|error| GraphError::Layout(format!("{}: {error}", diagram.title)))?;
 
         let origin = drawn.bounds.min;
@@ -145,7 +161,46 @@ impl Layout {
         })
     }
 
-    /// The width of a tag beside a node that would reach the next node or label, if there is one.
+    /// Nodes of one width below each other. Frames grow outwards, so that the rows line up.
+    fn column(diagram: &Diagram) -> Layout {
+        let around = |node: &Node| {
+            Vec::from_iter(successors(node.frame, |&frame| diagram.frames[frame].parent))
+        };
+        let deepest = diagram.nodes.iter().map(|node| around(node).len()).max().unwrap_or(0);
+        let widths = diagram.nodes.iter().map(|node| size(node).width);
+        let labels = diagram.frames.iter().map(|frame| label_width(&frame.label));
+        let (x, width) = (deepest as f64 * FRAME_SIDE, widths.chain(labels).fold(0.0, f64::max));
+        let mut frames: Vec<Option<Rectangle>> = vec![None; diagram.frames.len()];
+        let mut bounds = Rectangle::default();
+        let mut nodes = Vec::new();
+        for node in &diagram.nodes {
+            let around = around(node);
+            let opened = around.iter().filter(|&&frame| frames[frame].is_none()).count();
+            let above = frames.iter().enumerate().filter(|(frame, _)| !around.contains(frame));
+            let above = above.filter_map(|(_, place)| *place).chain(nodes.last().copied());
+            let top = above.map(|it| it.bottom() + FRAME_SIDE).fold(0.0, f64::max);
+            let y = top + opened as f64 * FRAME_HEAD;
+            let mut place = Rectangle { x, y, width, height: size(node).height };
+            nodes.push(place);
+            for (level, &frame) in around.iter().enumerate() {
+                let side = (deepest + 1 + level - around.len()) as f64 * FRAME_SIDE;
+                let y = frames[frame].map_or(place.y - FRAME_HEAD, |it| it.y);
+                let height = place.bottom() + FRAME_SIDE - y;
+                place = Rectangle { x: x - side, y, width: width + 2.0 * side, height };
+                frames[frame] = Some(place);
+            }
+            bounds = bounds.union(place);
+        }
+        Layout { nodes, edges: Vec::new(), frames, bounds }
+    }
+
+    /// The place of a row, given by the index of its node and its own.
+    pub(super) fn row(&self, diagram: &Diagram, (node, row): (usize, usize)) -> Rectangle {
+        let y = self.nodes[node].y + rows_start(&diagram.nodes[node]) + row as f64 * ROW_HEIGHT;
+        Rectangle { y, height: ROW_HEIGHT, ..self.nodes[node] }
+    }
+
+    /// How wide a node's tags may be, if another node or a label stands on its right.
     pub(super) fn room_for_tags(&self, node: Rectangle) -> Option<f64> {
         let labels = self.edges.iter().filter_map(|route| route.label);
         let others = self.nodes.iter().copied().chain(labels);
@@ -161,7 +216,7 @@ fn add_frames(graph: &mut GraphBuilder, diagram: &Diagram) -> Vec<Option<NodeId>
     let mut frames = vec![None; diagram.frames.len()];
     for (index, node) in diagram.nodes.iter().enumerate() {
         let mut inner = NodeId(index as u32);
-        for frame in std::iter::successors(node.frame, |&frame| diagram.frames[frame].parent) {
+        for frame in successors(node.frame, |&frame| diagram.frames[frame].parent) {
             let size = Size::new(label_width(&diagram.frames[frame].label) + 2.0 * PADDING, 1.0);
             let outer = *frames[frame].get_or_insert_with(|| graph.add_box(size));
             if let Some(inner) = graph.node_mut(inner) {
@@ -182,7 +237,7 @@ fn stretch(points: &mut [Point], node: Rectangle) {
     }
 }
 
-fn options() -> LayoutOptions {
+fn options(care: Care) -> LayoutOptions {
     let mut options = LayoutOptions::layered_default();
     options.direction = Direction::TopBottom;
     options.effort = Effort::Fast;
@@ -195,6 +250,17 @@ fn options() -> LayoutOptions {
     options.spacing.dummy_gap = options.spacing.node_gap / 2.0;
     options.spacing.stub = 24.0;
     options.spacing.compound_padding = 20.0;
+    if care == Care::Quick {
+        options.effort = Effort::Custom(EffortBudget {
+            order_seeds: 1,
+            order_sweeps: 2,
+            exhaustive_layer_max: 0,
+            sifting_rounds: 0,
+            pullin_rounds: 0,
+            kick_patience: 0,
+        });
+        options.tuning.coords.simplex_max_nodes = 600;
+    }
     options
 }
 
@@ -203,7 +269,7 @@ pub(super) fn label_width(label: &str) -> f64 {
 }
 
 /// How far below its node's top the first row starts.
-pub(super) fn rows_start(node: &Node) -> f64 {
+fn rows_start(node: &Node) -> f64 {
     if node.heading().is_some() { HEADING_HEIGHT } else { 3.0 }
 }
 

@@ -8,9 +8,12 @@ use memssa_analysis::mssa::AccessId;
 use serde::Serialize;
 
 use super::diagram::Diagram;
-use super::render::page::Picture;
+use super::index::Index;
+use super::layout::Care;
+use super::render::page::Drawing;
+use super::rows::Rows;
 use super::selection::{Selection, Selector};
-use super::{GraphError, GraphView, access_near, line_of};
+use super::{GraphError, GraphView, access_near, line_of, title};
 use crate::Document;
 
 #[derive(Clone, Debug, Default)]
@@ -40,6 +43,14 @@ pub struct Graph {
     selected: Option<usize>,
 }
 
+#[derive(Debug, Serialize)]
+struct Picture {
+    index: Index,
+    /// The page draws the Slice view itself.
+    #[serde(flatten)]
+    drawing: Option<Drawing>,
+}
+
 impl Graph {
     /// The offset of the selected access.
     pub fn selected(&self) -> Option<usize> {
@@ -54,16 +65,27 @@ impl Document {
         let access = named
             .map(AccessId::from_index)
             .or_else(|| query.select.iter().find_map(|&offset| access_near(function, offset)));
-        let selection = access.map(|access| Selector::new(function).select(access));
+        let rows = Rows::new(function);
+        let selector = Selector::new(&rows);
+        let selection = access.map(|access| selector.select(access));
 
         let mut focus = selection.as_ref().map(|it| it.offsets(function)).unwrap_or_default();
         focus.insert(if named.is_some() { focus.len() } else { 0 }, query.offset);
-        let diagram = Diagram::new(function, query.view, &focus);
-        let id = format!("{:x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(&diagram));
-        let is_wanted = query.known.as_ref() != Some(&id) && !self.is_cancelled();
+        let diagram = Diagram::new(&rows, query.view, &focus);
+        let index = Index::new(&rows, selector.overview());
+        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((&diagram, &index));
+        let id = format!("{hash:x}");
+        let picture = if query.known.as_ref() == Some(&id) || self.is_cancelled() {
+            None
+        } else {
+            Some(Picture {
+                index,
+                drawing: diagram.map(|it| Drawing::new(&it, Care::Tidy)).transpose()?,
+            })
+        };
         Ok(Graph {
-            picture: is_wanted.then(|| Picture::new(&diagram)).transpose()?,
-            title: diagram.title,
+            picture,
+            title: title(function),
             line: line_of(function, AccessId::LIVE_ON_ENTRY),
             id,
             selection,

@@ -1,14 +1,18 @@
 //! Pictures of a function's MemorySSA.
 //!
 //! A `diagram` says what is shown, `layout` places it, and `render` writes it as SVG, as DOT or
-//! into the page whose sources are in `page`. A `selection` is drawn over a finished picture, so
-//! choosing an access never lays anything out. `live` serves an editor's panel, `export` a file.
+//! into the page whose sources are in `page`. A `selection` is drawn over a finished drawing, or as
+//! a slice from the function's `index`, so choosing an access never lays anything out. `live` serves
+//! an editor's panel, and `export` a file.
 
+mod budget;
 mod diagram;
 mod export;
+mod index;
 mod layout;
 mod live;
 mod render;
+mod rows;
 mod selection;
 #[cfg(test)]
 mod tests;
@@ -23,10 +27,8 @@ use serde::{Deserialize, Serialize};
 pub use self::export::{GraphFile, GraphFormat, GraphOptions};
 pub use self::live::{Graph, GraphQuery};
 pub use self::render::page::graph_panel;
-use crate::base::demangle::demangle;
 use crate::base::function::FunctionView;
-
-const LONGEST_TITLE: usize = 100;
+use crate::base::names::global_name;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -39,6 +41,8 @@ pub enum GraphView {
     Instructions,
     /// The def-use graph of the accesses alone.
     Accesses,
+    /// Only the selected access and those related to it, in program order.
+    Slice,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,6 +54,8 @@ pub enum GraphError {
     SeveralFunctions(Vec<String>),
     /// The layout library refused a function.
     Layout(String),
+    /// The document was [cancelled](crate::Document::cancel_on).
+    Cancelled,
 }
 
 impl fmt::Display for GraphError {
@@ -62,6 +68,7 @@ impl fmt::Display for GraphError {
                 write!(out, "this format holds one function, not {}: {first}{more}", names.len())
             }
             Self::Layout(cause) => write!(out, "cannot lay out {cause}"),
+            Self::Cancelled => write!(out, "the drawing was cancelled"),
         }
     }
 }
@@ -69,10 +76,7 @@ impl fmt::Display for GraphError {
 impl error::Error for GraphError {}
 
 fn title(function: &FunctionView<'_>) -> String {
-    let name = function.ir().name.as_ref();
-    let readable = name.and_then(|name| demangle(name.text()?));
-    let title = readable.or(name.map(|name| format!("@{name}")));
-    text::cut_end(&text::one_line(title.as_deref().unwrap_or("define")), LONGEST_TITLE)
+    text::one_line(&function.ir().name.as_ref().map_or_else(|| "define".to_owned(), global_name))
 }
 
 /// As in a MemoryPhi. A number keeps its `%`, or it would read as the number of an access.

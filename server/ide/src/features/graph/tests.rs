@@ -1,11 +1,14 @@
 use std::fmt::Write;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
 use expect_test::{Expect, expect};
 use serde_json::Value;
 
-use super::diagram::{Diagram, EdgeKind, NodeKind, RowKind};
-use super::layout::{Layout, Point, Rectangle, SHORT_TAG, TAG_GAP};
-use super::{GraphQuery, GraphView};
+use super::diagram::{Diagram, EdgeKind, NodeKind};
+use super::layout::{Care, Layout, Point, Rectangle, SHORT_TAG, TAG_GAP};
+use super::rows::{RowKind, Rows};
+use super::{GraphError, GraphOptions, GraphQuery, GraphView};
 use crate::Document;
 use crate::fixture::with_cursor;
 
@@ -29,9 +32,34 @@ exit:
 !0 = !{i32 0, i32 9}
 ";
 
+/// Loops of the form `for (i = 0; i < *n; i++) a[i]++`.
+pub(super) fn loops_in_a_row(count: usize) -> String {
+    let one = |it: usize| {
+        let (above, next) =
+            (it.checked_sub(1).map_or("entry".to_owned(), |it| format!("head{it}")), it + 1);
+        format!(
+            "head{it}:
+%i{it} = phi i64 [ 0, %{above} ], [ %j{it}, %body{it} ]
+%n{it} = load i64, ptr %n
+%c{it} = icmp slt i64 %i{it}, %n{it}
+br i1 %c{it}, label %body{it}, label %head{next}
+body{it}:
+%p{it} = getelementptr i32, ptr %a, i64 %i{it}
+%v{it} = load i32, ptr %p{it}
+store i32 %v{it}, ptr %p{it}
+%j{it} = add i64 %i{it}, 1
+br label %head{it}\n"
+        )
+    };
+    let loops = String::from_iter((0..count).map(one));
+    format!(
+        "define void @f(ptr %a, ptr %n) {{\nentry:\nbr label %head0\n{loops}head{count}:\nret void\n}}\n"
+    )
+}
+
 fn diagram(text: &str, view: GraphView, focus: &str) -> Diagram {
     let (document, offset) = (Document::new(text.to_owned()), text.find(focus).unwrap());
-    Diagram::new(&document.function_at(offset).unwrap(), view, &[offset])
+    Diagram::new(&Rows::new(&document.function_at(offset).unwrap()), view, &[offset]).unwrap()
 }
 
 #[track_caller]
@@ -162,7 +190,7 @@ end:
 }
 
 /// The graph with the access at the cursor selected.
-pub(super) fn graph(text: &str, at: &str) -> Value {
+fn graph(text: &str, at: &str) -> Value {
     let (document, offset) = with_cursor(text, at);
     let query = GraphQuery { offset, select: vec![offset], ..GraphQuery::default() };
     serde_json::to_value(document.graph(&query).unwrap()).unwrap()
@@ -185,8 +213,44 @@ fn a_picture_is_laid_out_again_only_if_it_changes() {
         !serde_json::to_value(document.graph(&query).unwrap()).unwrap()["picture"].is_null()
     };
     assert!(!has_picture(LOOP));
-    assert!(!has_picture(&format!("; a comment\n{}", LOOP.replace("add i32", "sub i32"))));
+    assert!(!has_picture(&format!("; a comment\n{LOOP}")));
+    // The page searches the instructions that the view leaves out too.
+    assert!(has_picture(&LOOP.replace("add i32", "sub i32")));
     assert!(has_picture(&LOOP.replace("%y, ptr @b", "%y, ptr @a")));
+}
+
+#[test]
+fn an_upgraded_intrinsic_has_its_instruction_in_its_row() {
+    let text = "\
+declare i32 @llvm.nvvm.ldg.global.i.i32.p1(ptr addrspace(1), i32)
+define i32 @f(ptr addrspace(1) %p) {
+  %v = call i32 @llvm.nvvm.ldg.global.i.i32.p1(ptr addrspace(1) %p, i32 4)
+  ret i32 %v
+}
+";
+    let row = &diagram(text, GraphView::Blocks, "define").nodes[0].rows[1];
+    assert!(row.text.starts_with("%v = call ") && row.text.contains("@llvm.nvvm.ldg"), "{row:?}");
+}
+
+#[test]
+fn a_page_reports_its_progress_and_stops_when_it_is_cancelled() {
+    let text =
+        String::from_iter((0..200).map(|it| format!("define void @f{it}() {{\nret void\n}}\n")));
+    let (mut document, flag) = (Document::new(text), Arc::new(AtomicBool::new(false)));
+    document.cancel_on(Arc::clone(&flag));
+    let draw = |cancels: bool| {
+        let reports = Mutex::new(Vec::new());
+        let file = document.graph_file_with_progress(&GraphOptions::default(), |percentage| {
+            flag.store(cancels, Ordering::Relaxed);
+            reports.lock().unwrap().push(percentage);
+        });
+        (file.err(), reports.into_inner().unwrap())
+    };
+    let (error, reports) = draw(false);
+    assert_eq!((error, reports.len(), reports.iter().max()), (None, 200, Some(&100)));
+    let (error, reports) = draw(true);
+    assert_eq!(error, Some(GraphError::Cancelled));
+    assert!(reports.len() <= rayon::current_num_threads());
 }
 
 /// Blocks `b0` to `bN`. `body` gives the instructions of all but the last, which returns.
@@ -265,7 +329,9 @@ fn random_control_flow_is_drawn_without_overlaps() {
         });
         for view in [GraphView::Blocks, GraphView::Accesses] {
             let diagram = diagram(&text, view, "define");
-            let layout = Layout::new(&diagram).unwrap();
+            let layout =
+                Layout::new(&diagram, if seed % 2 == 0 { Care::Tidy } else { Care::Quick })
+                    .unwrap();
             for (index, (node, &place)) in diagram.nodes.iter().zip(&layout.nodes).enumerate() {
                 assert!(!layout.nodes[..index].iter().any(|&it| overlap(it, place)), "seed {seed}");
                 let (x, width) = (place.right(), TAG_GAP + SHORT_TAG);

@@ -2,16 +2,30 @@
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+use crate::base::markup::{Inline, plain};
+
 /// The width in a monospace font.
 pub(super) fn columns(text: &str) -> usize {
-    text.width()
+    if text.is_ascii() { text.len() } else { text.width() }
 }
 
 /// One line that XML can hold, with each run of blanks as one space.
 pub(super) fn one_line(text: &str) -> String {
     let is_blank =
         |it: char| it.is_whitespace() || it.is_control() || matches!(it, '\u{fffe}' | '\u{ffff}');
-    text.split(is_blank).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    let mut line = String::with_capacity(text.len());
+    for word in text.split(is_blank).filter(|word| !word.is_empty()) {
+        line += if line.is_empty() { "" } else { " " };
+        line += word;
+    }
+    line
+}
+
+/// Prose for a row, whose font cannot set code apart.
+pub(super) fn unmarked(inlines: Vec<Inline>) -> String {
+    let as_text =
+        |inline| if let Inline::Code(text) = inline { Inline::Text(text) } else { inline };
+    one_line(&plain(inlines.into_iter().map(as_text).collect()))
 }
 
 pub(super) fn cut_end(text: &str, most: usize) -> String {

@@ -12,8 +12,6 @@ use crate::features::motion::describe_hoisting;
 
 /// A huge `switch` gives a phi thousands of edges.
 const MOST_EDGES: usize = 20;
-/// Remedies are tried on a copy of the function, which a hover cannot wait for above so many values.
-const LARGEST_WITH_REMEDIES: usize = 30_000;
 
 pub(super) fn hover(function: &FunctionView<'_>, offset: usize) -> Option<Hover> {
     let access = function.access_at(offset)?;
@@ -21,11 +19,7 @@ pub(super) fn hover(function: &FunctionView<'_>, offset: usize) -> Option<Hover>
         let text = describe_phi(function, access);
         return Some(Hover { range: function.access_range(access), text });
     };
-    let depth = if function.ir().values.len() <= LARGEST_WITH_REMEDIES {
-        Depth::Remedies
-    } else {
-        Depth::Writers
-    };
+    let depth = Depth::at_a_glance(function);
     let explanation = Explanation::of(function, &mut function.explainer(), access, depth)?;
     let mut text = Prose::new(function).glance(&explanation);
     if explanation.in_loop.is_some_and(|it| it.hold == Hold::Free) {
@@ -34,7 +28,7 @@ pub(super) fn hover(function: &FunctionView<'_>, offset: usize) -> Option<Hover>
     Some(Hover { range: function.locate(function.ir().source.values[instruction].span), text })
 }
 
-pub(crate) fn describe_phi(function: &FunctionView<'_>, phi: AccessId) -> Markup {
+fn describe_phi(function: &FunctionView<'_>, phi: AccessId) -> Markup {
     let mut text = Markup::default();
     text.paragraph([Inline::Strong(function.spell(phi))]);
     let incoming = function.ssa()[phi].incoming();

@@ -9,7 +9,6 @@ mod name_tests;
 
 use std::ops::Range;
 
-pub(crate) use self::access::describe_phi;
 use crate::{Document, Markup};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

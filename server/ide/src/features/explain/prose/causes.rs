@@ -61,7 +61,6 @@ impl Prose<'_, '_> {
     }
 
     /// A few words, such as "the store to `p[i]`, and 3 more".
-    #[allow(dead_code)]
     pub(crate) fn cause_title(&self, explanation: &Explanation, cause: &Cause) -> Vec<Inline> {
         let action = self.action(explanation.writers[cause.writers[0]].instruction);
         match cause.writers.len() - 1 {

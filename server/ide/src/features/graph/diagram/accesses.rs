@@ -4,10 +4,10 @@ use ir_grammar::Arena;
 use memssa_analysis::mssa::AccessId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::rows::Rows;
-use super::{Diagram, Edge, EdgeKind, Node, NodeKind, frame_of};
+use super::{Diagram, Edge, EdgeKind, FrameOf, Node, NodeKind};
+use crate::features::graph::rows::Rows;
 
-pub(super) fn add(diagram: &mut Diagram, rows: &Rows<'_>) {
+pub(super) fn add(diagram: &mut Diagram, rows: &Rows<'_>, frame_of: FrameOf<'_>) {
     let function = rows.function;
     let ssa = function.ssa();
     let mut nodes = Arena::filled(ssa.id_count(), 0);
@@ -15,7 +15,7 @@ pub(super) fn add(diagram: &mut Diagram, rows: &Rows<'_>) {
     let mut uses = FxHashMap::default();
     for access in [AccessId::LIVE_ON_ENTRY].into_iter().chain(ssa.accesses()) {
         let row = rows.access(access);
-        let (line, frame) = (row.line.unwrap_or(0), frame_of(function, ssa.block(access)));
+        let (line, frame) = (row.line.unwrap_or(0), frame_of(ssa.block(access)));
         let fresh = diagram.nodes.len();
         nodes[access] = if ssa[access].is_use() {
             *uses.entry((function.defining_access(access), frame)).or_insert(fresh)

@@ -4,17 +4,22 @@ use ir_grammar::{Arena, BlockId, Kind, ValueId};
 use memssa_analysis::mssa::AccessId;
 use rustc_hash::FxHashMap;
 
-use super::instruction::spelling;
-use super::rows::Rows;
-use super::{Diagram, Edge, EdgeKind, Node, NodeKind, count, frame_of};
+use super::{Diagram, Edge, EdgeKind, FrameOf, Node, NodeKind};
 use crate::base::function::FunctionView;
-use crate::features::graph::text::cut_end;
+use crate::base::names::count;
+use crate::features::graph::rows::Rows;
+use crate::features::graph::text::{cut_end, one_line};
 
 /// In a function with more blocks, regions without memory accesses are folded.
 const FOLD_ABOVE: usize = 100;
 const LONGEST_LABEL: usize = 14;
 
-pub(super) fn add(diagram: &mut Diagram, rows: &Rows<'_>, all_instructions: bool) {
+pub(super) fn add(
+    diagram: &mut Diagram,
+    rows: &Rows<'_>,
+    frame_of: FrameOf<'_>,
+    all_instructions: bool,
+) {
     let function = rows.function;
     let blocks = &function.ir().blocks;
     let heads = if blocks.len() > FOLD_ABOVE && !all_instructions {
@@ -28,7 +33,7 @@ pub(super) fn add(diagram: &mut Diagram, rows: &Rows<'_>, all_instructions: bool
     let mut nodes = Arena::filled(blocks.len(), 0);
     for block in blocks.ids().filter(|&block| heads[block] == block) {
         nodes[block] = diagram.nodes.len();
-        let mut node = node(rows, block, all_instructions);
+        let mut node = node(rows, block, frame_of(block), all_instructions);
         if sizes[block] > 1 {
             node.kind = NodeKind::Folded;
             node.name = format!("{} + {}", node.name, count(sizes[block] - 1, "block"));
@@ -63,7 +68,7 @@ pub(super) fn add(diagram: &mut Diagram, rows: &Rows<'_>, all_instructions: bool
     }
 }
 
-fn node(rows: &Rows<'_>, block: BlockId, all_instructions: bool) -> Node {
+fn node(rows: &Rows<'_>, block: BlockId, frame: Option<usize>, all_instructions: bool) -> Node {
     let function = rows.function;
     let (ir, ssa) = (function.ir(), function.ssa());
     let instructions = &ir.blocks[block].instructions;
@@ -86,7 +91,7 @@ fn node(rows: &Rows<'_>, block: BlockId, all_instructions: bool) -> Node {
         kind: if is_reachable { NodeKind::Block } else { NodeKind::Unreachable },
         name: rows.block_name(block),
         lines: first_line..=end.map_or(first_line, |end| rows.line_at(end)),
-        frame: frame_of(function, block),
+        frame,
         rows: head.chain(body).collect(),
     }
 }
@@ -103,7 +108,7 @@ fn describe(function: &FunctionView<'_>, block: BlockId, index: usize) -> (EdgeK
         (Kind::Branch, _) if targets.len() == 2 => ["T", "F"][index].to_owned(),
         (Kind::Switch, _) if targets.len() != operands.len() => String::new(),
         (Kind::Switch, 0) => "default".to_owned(),
-        (Kind::Switch, _) => spelling(function, operands[index]),
+        (Kind::Switch, _) => one_line(&function.value_name(operands[index])),
         (_, 1) if is_invoke => "unwind".to_owned(),
         _ => String::new(),
     };

@@ -1,21 +1,17 @@
 //! What a picture shows, before anything has a place: boxes of rows, edges, and frames for loops.
-//!
-//! Lines count from the line of the function's name, so an edit above the function leaves its
-//! diagram equal, and it need not be laid out again.
 
 mod accesses;
 mod blocks;
-mod instruction;
-mod rows;
+mod slice;
 mod trim;
 
 use std::ops::RangeInclusive;
 
-use ir_grammar::{BlockId, Id};
-use memssa_analysis::mssa::AccessId;
+use ir_grammar::{Arena, BlockId, Id};
+use memssa_analysis::cfg::LoopId;
 
-use self::rows::Rows;
 use super::GraphView;
+use super::rows::{Row, Rows};
 use crate::base::function::FunctionView;
 
 /// Deeper loops share the frame of their ancestor, since each frame cuts the edges that cross it.
@@ -30,6 +26,8 @@ pub(super) struct Diagram {
     pub(super) frames: Vec<Frame>,
     /// Sentences that say what is left out.
     pub(super) notices: Vec<String>,
+    /// The nodes stand below each other in their order, and have no edges.
+    pub(super) is_column: bool,
 }
 
 #[derive(Debug, Hash)]
@@ -50,32 +48,6 @@ pub(super) enum NodeKind {
     Folded,
     /// Rows alone, without a heading.
     Accesses,
-}
-
-#[derive(Debug, Default, Hash)]
-pub(super) struct Row {
-    pub(super) kind: RowKind,
-    pub(super) access: Option<AccessId>,
-    /// Where a click leads.
-    pub(super) line: Option<usize>,
-    pub(super) text: String,
-    pub(super) annotation: String,
-    /// The whole of a text that was cut short.
-    pub(super) tooltip: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) enum RowKind {
-    LiveOnEntry,
-    Def,
-    Use,
-    Phi,
-    /// An instruction that has no access.
-    Plain,
-    /// Stands for an edge that is not drawn.
-    Jump,
-    #[default]
-    Remark,
 }
 
 #[derive(Debug, Hash)]
@@ -100,33 +72,35 @@ pub(super) struct Frame {
     pub(super) parent: Option<usize>,
 }
 
+/// Gives the frame that a block is drawn in.
+type FrameOf<'a> = &'a dyn Fn(BlockId) -> Option<usize>;
+
 impl Diagram {
+    /// `None` for the Slice view, which shows a selection and not the function.
+    ///
     /// Of a function too large to show, it keeps the surroundings of the offsets in `focus`.
-    pub(super) fn new(function: &FunctionView<'_>, view: GraphView, focus: &[usize]) -> Diagram {
-        let rows = Rows::new(function);
+    pub(super) fn new(rows: &Rows<'_>, view: GraphView, focus: &[usize]) -> Option<Diagram> {
+        let function = rows.function;
         let mut diagram =
             Diagram { title: super::title(function), frames: frames(function), ..Self::default() };
+        let (loops, framed) = (function.flow().loops(), framed_loops(function));
+        let frame_of = |block: BlockId| loops.innermost(block).map(|it| framed[it].index());
         match view {
-            GraphView::Blocks => blocks::add(&mut diagram, &rows, false),
-            GraphView::Instructions => blocks::add(&mut diagram, &rows, true),
-            GraphView::Accesses => accesses::add(&mut diagram, &rows),
+            GraphView::Blocks => blocks::add(&mut diagram, rows, &frame_of, false),
+            GraphView::Instructions => blocks::add(&mut diagram, rows, &frame_of, true),
+            GraphView::Accesses => accesses::add(&mut diagram, rows, &frame_of),
+            GraphView::Slice => return None,
         }
         let focus: Vec<usize> = focus.iter().map(|&offset| rows.line_at(offset)).collect();
         trim::keep_neighbourhood(&mut diagram, &focus);
         trim::cut_long_edges(&mut diagram);
-        diagram
+        Some(diagram)
     }
 }
 
 impl Node {
     pub(super) fn heading(&self) -> Option<&str> {
         (self.kind != NodeKind::Accesses).then_some(&self.name)
-    }
-}
-
-impl Row {
-    fn remark(text: String) -> Row {
-        Row { text, ..Row::default() }
     }
 }
 
@@ -142,14 +116,13 @@ fn frames(function: &FunctionView<'_>) -> Vec<Frame> {
     loops.ids().map(frame).collect()
 }
 
-fn frame_of(function: &FunctionView<'_>, block: BlockId) -> Option<usize> {
+/// For each loop, the one whose frame it is drawn in: itself, unless it is too deep.
+pub(super) fn framed_loops(function: &FunctionView<'_>) -> Arena<LoopId, LoopId> {
     let loops = function.flow().loops();
-    std::iter::successors(loops.innermost(block), |&id| loops.parent(id))
-        .find(|&id| loops.depth(id) <= DEEPEST_FRAME)
-        .map(Id::index)
-}
-
-/// `count(2, "block")` is "2 blocks".
-pub(super) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    let mut framed: Arena<LoopId, LoopId> = loops.ids().collect();
+    // A loop's id is greater than its parent's.
+    for id in loops.ids().filter(|&id| loops.depth(id) > DEEPEST_FRAME) {
+        framed[id] = loops.parent(id).map_or(id, |parent| framed[parent]);
+    }
+    framed
 }

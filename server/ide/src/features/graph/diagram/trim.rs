@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::mem;
 
-use super::{Diagram, Edge, EdgeKind, Node, NodeKind, Row, RowKind, count};
+use super::{Diagram, Edge, EdgeKind, Node, NodeKind};
+use crate::base::names::count;
+use crate::features::graph::rows::{Row, RowKind};
 
 /// A diagram with more of any of these shows only a neighbourhood.
 const MOST_NODES: usize = 1000;
@@ -52,7 +54,7 @@ pub(super) fn keep_neighbourhood(diagram: &mut Diagram, focus: &[usize]) {
     ));
 }
 
-/// Marks the nodes that the fewest edges, in either direction, part from the lines in `focus`.
+/// Marks the nodes nearest to the lines in `focus`. Distance counts edges, in either direction.
 fn nearest(diagram: &Diagram, focus: &[usize]) -> Vec<bool> {
     let mut neighbours = vec![Vec::new(); diagram.nodes.len()];
     for edge in &diagram.edges {

@@ -1,19 +1,24 @@
-// The toolbar, the search and the keyboard.
+// The toolbar, the links beside the picture, and the keyboard.
 
 /** @import { View } from "./types" */
 /** @import { Viewer } from "./viewer.js" */
+import { Chain } from "./chain.js";
 import { find } from "./dom.js";
-import { exportSvg } from "./export.js";
-import { topOf } from "./scene.js";
+import { exportPicture } from "./export.js";
+import { connectSearch } from "./search.js";
 
 const ZOOM_STEP = 1.3;
 
-/** @param {Viewer} viewer */
-export function connectControls(viewer) {
+/**
+ * @param {Viewer} viewer
+ * @param {(action: () => void) => void} inTurn Runs a key's action once the host has answered those
+ *   before it, since each starts from the selection that the last one made.
+ */
+export function connectControls(viewer, inTurn) {
   const { viewport } = viewer;
   const search = connectSearch(viewer);
   const chain = new Chain(viewer);
-  const view = (/** @type {View} */ view) => () => viewer.ask({ type: "view", view });
+  const view = (/** @type {View} */ view) => () => viewer.chooseView(view);
   const zoomIn = () => viewport.zoom(ZOOM_STEP);
   const zoomOut = () => viewport.zoom(1 / ZOOM_STEP);
   const fit = () => viewer.scene && viewport.fit(viewer.scene.bounds());
@@ -22,15 +27,19 @@ export function connectControls(viewer) {
     "[data-view=blocks]": view("blocks"),
     "[data-view=instructions]": view("instructions"),
     "[data-view=accesses]": view("accesses"),
+    "[data-view=slice]": view("slice"),
     "#zoom-in": zoomIn,
     "#zoom-out": zoomOut,
     "#fit": fit,
-    "#export": () => viewer.scene && viewer.ask({ type: "export", svg: exportSvg(viewer.scene) }),
+    "#back": () => viewer.goBack(),
+    "#export": () => exportPicture(viewer),
   };
   for (const [selector, action] of Object.entries(buttons)) {
     find(selector, HTMLButtonElement).addEventListener("click", action);
   }
-  find("#explanation", HTMLElement).addEventListener("click", (event) => {
+
+  const side = find("aside", HTMLElement);
+  side.addEventListener("click", (event) => {
     const link = event.target instanceof Element ? event.target.closest("a") : null;
     if (!link) return;
     event.preventDefault();
@@ -38,112 +47,36 @@ export function connectControls(viewer) {
     event.stopPropagation();
     viewer.activate(link);
   });
+  for (const type of ["pointerover", "focusin"]) {
+    side.addEventListener(type, ({ target }) => target instanceof Element && viewer.light(target));
+  }
+  side.addEventListener("pointerleave", () => viewer.light(undefined));
 
+  const queued = (/** @type {() => void} */ action) => () => inTurn(action);
   /** @type {Partial<Record<string, () => void>>} */
   const keys = {
-    ArrowUp: () => chain.step("operands"),
-    ArrowDown: () => chain.step("users"),
-    ArrowLeft: () => chain.turn(-1),
-    ArrowRight: () => chain.turn(1),
-    Escape: () => viewer.ask({ type: "select", access: null }),
-    "/": () => search.select(),
+    ArrowUp: queued(() => chain.step("operands")),
+    ArrowDown: queued(() => chain.step("users")),
+    ArrowLeft: queued(() => chain.turn(-1)),
+    ArrowRight: queued(() => chain.turn(1)),
+    Escape: queued(() => viewer.select(null)),
+    Backspace: queued(() => viewer.goBack()),
+    1: queued(view("blocks")),
+    2: queued(view("instructions")),
+    3: queued(view("accesses")),
+    4: queued(view("slice")),
+    "/": () => search.focus(),
+    g: () => find("#function", HTMLInputElement).focus(),
     "+": zoomIn,
     "=": zoomIn,
     "-": zoomOut,
     f: fit,
-    1: view("blocks"),
-    2: view("instructions"),
-    3: view("accesses"),
   };
   document.addEventListener("keydown", (event) => {
-    const isTyping = event.target instanceof Element && event.target.matches("input, select");
+    const isTyping = event.target instanceof HTMLInputElement;
     const action = keys[event.key];
     if (!action || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     action();
   });
-}
-
-/** Steps along the def chain. */
-class Chain {
-  #viewer;
-  /**
-   * The steps that led here, each with the accesses that it could have led to.
-   * @type {{ from: number, direction: string, choices: number[], chosen: number }[]}
-   */
-  #trail = [];
-
-  /** @param {Viewer} viewer */
-  constructor(viewer) {
-    this.#viewer = viewer;
-  }
-
-  /** @param {"operands" | "users"} direction */
-  step(direction) {
-    const { selection } = this.#viewer;
-    const last = this.#lastStep();
-    if (!selection) {
-      this.#select(0);
-    } else if (last && last.direction !== direction) {
-      this.#trail.pop();
-      this.#select(last.from);
-    } else if (selection[direction].length > 0) {
-      const choices = selection[direction];
-      this.#trail.push({ from: selection.access, direction, choices, chosen: 0 });
-      this.#select(choices[0]);
-    }
-  }
-
-  /** @param {1 | -1} change */
-  turn(change) {
-    const last = this.#lastStep();
-    if (!last) return;
-    last.chosen = (last.chosen + change + last.choices.length) % last.choices.length;
-    this.#select(last.choices[last.chosen]);
-  }
-
-  /** A selection made by other means ends the trail. */
-  #lastStep() {
-    const last = this.#trail.at(-1);
-    if (last?.choices[last.chosen] !== this.#viewer.selection?.access) this.#trail = [];
-    return this.#trail.at(-1);
-  }
-
-  /** @param {number | undefined} access */
-  #select(access) {
-    this.#viewer.ask({ type: "select", access: access ?? null });
-  }
-}
-
-/** @param {Viewer} viewer */
-function connectSearch(viewer) {
-  const input = find("#search", HTMLInputElement);
-  /** @type {Element[]} */
-  let found = [];
-  let index = 0;
-  const update = (step = 0, reveal = true) => {
-    if (step === 0) {
-      [found, index] = [viewer.scene?.search(input.value) ?? [], 0];
-      viewer.scene?.mark("found", found);
-    }
-    index = (index + step + found.length) % Math.max(found.length, 1);
-    const current = found[index];
-    viewer.scene?.mark("current", [current]);
-    const count = current ? `${index + 1} of ${found.length}` : "No match";
-    find("#matches", HTMLOutputElement).value = input.value.trim() === "" ? "" : count;
-    if (current && reveal) viewer.viewport.reveal(topOf(current));
-  };
-  viewer.onPicture = () => update(0, false);
-  input.addEventListener("input", () => update());
-  input.addEventListener("keydown", (event) => {
-    if (event.key === "Enter") update(event.shiftKey ? -1 : 1);
-    if (event.key !== "Escape") return;
-    // Leaving the search takes its match along.
-    const current = found[index];
-    input.value = "";
-    update();
-    viewer.canvas.focus();
-    if (current) viewer.activate(current);
-  });
-  return input;
 }

@@ -26,9 +26,22 @@ export function svgElement(name, attributes, ...children) {
 }
 
 /**
+ * @template {keyof HTMLElementTagNameMap} Name
+ * @param {Name} name
+ * @param {Record<string, string | number>} attributes
+ * @param {(Node | string)[]} children
+ */
+export function htmlElement(name, attributes, ...children) {
+  const element = document.createElement(name);
+  for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, String(value));
+  element.append(...children);
+  return element;
+}
+
+/**
  * The number in the element's attribute `data-NAME`.
  * @param {Element | null | undefined} element
- * @param {"access" | "line" | "end" | "room"} name
+ * @param {"access" | "group" | "line" | "end" | "room"} name
  */
 export function numberOf(element, name) {
   const text = element?.getAttribute(`data-${name}`);

@@ -1,37 +1,51 @@
 // One picture in the page, and the marks that are put on it.
 
-/** @import { Box, Picture, Selection } from "./types" */
+/** @import { Box, Drawing, Entry, Link } from "./types" */
 import { find, numberOf } from "./dom.js";
 import { drawLink } from "./links.js";
+
+/** As in `render/links.rs`. */
+const LONGEST_REACH = 120;
 
 export class Scene {
   /** @type {Map<number | undefined, Element>} */
   #rows = new Map();
-  #curves;
-  #tags;
+  /** @type {Map<number | undefined, Element>} */
+  #lines = new Map();
   /** @type {Box[]} */
   #linkBoxes = [];
   /** @type {{ element: Element, box: Box }[]} */
   #parts;
+  /** @type {Box[]} */
+  #nodes;
+
+  /** @param {Drawing} drawing */
+  static parse({ svg, notices }) {
+    const holder = document.createElement("div");
+    // The renderer has escaped all text from the user's file.
+    holder.innerHTML = svg;
+    return new Scene(find("svg", SVGSVGElement, holder), notices);
+  }
 
   /**
-   * @param {HTMLElement} canvas
-   * @param {Picture} picture
+   * @param {SVGSVGElement} svg
+   * @param {string[]} notices
    */
-  constructor(canvas, picture) {
-    // The renderer has escaped all text from the user's file.
-    canvas.innerHTML = picture.svg;
-    this.notices = picture.notices;
-    this.svg = find("svg", SVGSVGElement, canvas);
-    this.svg.removeAttribute("viewBox");
-    this.element = find(".scene", SVGGElement, canvas);
-    this.#curves = find(".links", SVGGElement, canvas);
-    this.#tags = find(".tags", SVGGElement, canvas);
-    const parts = [...canvas.querySelectorAll(".node, .label")];
+  constructor(svg, notices) {
+    this.svg = svg;
+    this.notices = notices;
+    this.element = find(".scene", SVGGElement, svg);
+    const parts = [...svg.querySelectorAll(".node, .label")];
     this.#parts = parts.map((element) => ({ element, box: boxOf(element) }));
+    this.#nodes = this.#parts.filter((it) => it.element.matches(".node")).map((it) => it.box);
     this.showOnly({ x: -1, y: -1, width: 0, height: 0 });
-    for (const row of canvas.querySelectorAll(".row[data-access]")) {
-      this.#rows.set(numberOf(row, "access"), row);
+    for (const row of svg.querySelectorAll(".row[data-access]")) {
+      // An open group of a slice may repeat an access that has a row of its own.
+      const access = numberOf(row, "access");
+      if (!row.matches(".member") || !this.#rows.has(access)) this.#rows.set(access, row);
+    }
+    for (const it of svg.querySelectorAll(".node[data-line], .row:not(.jump)[data-line]")) {
+      this.#lines.set(numberOf(it, "line"), it);
     }
   }
 
@@ -57,41 +71,46 @@ export class Scene {
   }
 
   /**
-   * Returns how many of the selection's edges lead out of the picture.
-   * @param {Selection | null} selection
+   * The row of an access or an instruction, or the node of a label.
+   * @param {Entry} entry
    */
-  select(selection) {
-    const own = this.row(selection?.access);
-    const links = selection?.links.toReversed() ?? [];
-    const linked = links.map((link) => this.row(link.access));
+  drawn({ access, line }) {
+    return access === undefined ? this.#lines.get(line) : this.row(access);
+  }
+
+  /**
+   * Marks the row of an access, and draws its links.
+   * @param {number | undefined} access
+   * @param {{ link: Link, row: Element }[]} links The most telling first.
+   * @param {{ room?: number, reach?: number }} limits For a tag and for a curve.
+   */
+  select(access, links, { room = Infinity, reach = LONGEST_REACH } = {}) {
+    const own = this.row(access);
     this.svg.classList.toggle("dimmed", own !== undefined);
     this.mark("selected", [own]);
     this.mark(
       "linked",
-      linked.filter((row) => row !== own),
+      links.map((it) => it.row).filter((row) => own && row !== own),
     );
-    const drawn = links.flatMap((link, index) => {
-      const other = linked[index];
-      const room = numberOf(other?.parentElement, "room");
-      return own && other ? [drawLink(link, boxOf(own), boxOf(other), room)] : [];
+    const drawn = links.toReversed().flatMap(({ link, row }) => {
+      if (!own) return [];
+      const beside = Math.min(room, numberOf(row.parentElement, "room") ?? Infinity);
+      const space = { room: beside, reach, nodes: this.#nodes };
+      return [{ row, ...drawLink(link, boxOf(own), boxOf(row), space) }];
     });
-    this.#curves.replaceChildren(...drawn.map((it) => it.curve));
-    this.#tags.replaceChildren(...drawn.map((it) => it.tag));
+    // The curve to a group's row stands for those to its members.
+    const curves = drawn.filter((it) => !it.row.matches(".member")).map((it) => it.curve);
+    find(".links", SVGGElement, this.svg).replaceChildren(...curves);
+    find(".tags", SVGGElement, this.svg).replaceChildren(...drawn.map((it) => it.tag));
     this.#linkBoxes = drawn.map((it) => it.box);
-    return links.length - drawn.length;
   }
 
   /**
    * A part of the picture together with the selection's edges.
    * @param {Element} part
-   * @returns {Box}
    */
   boundsWithLinks(part) {
-    const boxes = [boxOf(part), ...this.#linkBoxes];
-    const [x, y] = [Math.min(...boxes.map((it) => it.x)), Math.min(...boxes.map((it) => it.y))];
-    const right = Math.max(...boxes.map((it) => it.x + it.width));
-    const bottom = Math.max(...boxes.map((it) => it.y + it.height));
-    return { x, y, width: right - x, height: bottom - y };
+    return this.#linkBoxes.reduce(union, boxOf(part));
   }
 
   /**
@@ -111,20 +130,7 @@ export class Scene {
   at(line) {
     const holds = (/** @type {Element} */ node) =>
       (numberOf(node, "line") ?? Infinity) <= line && line <= (numberOf(node, "end") ?? -1);
-    const row = this.svg.querySelector(`.row:not(.jump)[data-line="${line}"]`);
-    return row ?? [...this.svg.querySelectorAll(".node")].find(holds);
-  }
-
-  /**
-   * The rows and nodes whose text holds `query`, in any case.
-   * @param {string} query
-   */
-  search(query) {
-    const wanted = query.trim().toLowerCase();
-    if (wanted === "") return [];
-    return [...this.svg.querySelectorAll(".heading, .row:not(.remark)")]
-      .filter((element) => element.textContent.toLowerCase().includes(wanted))
-      .map((element) => element.closest(".row, .node") ?? element);
+    return this.#lines.get(line) ?? [...this.svg.querySelectorAll(".node")].find(holds);
   }
 }
 
@@ -143,6 +149,18 @@ function boxOf(element) {
     width: rectangle.width.baseVal.value,
     height: rectangle.height.baseVal.value,
   };
+}
+
+/**
+ * @param {Box} first
+ * @param {Box} second
+ * @returns {Box}
+ */
+function union(first, second) {
+  const [x, y] = [Math.min(first.x, second.x), Math.min(first.y, second.y)];
+  const right = Math.max(first.x + first.width, second.x + second.width);
+  const bottom = Math.max(first.y + first.height, second.y + second.height);
+  return { x, y, width: right - x, height: bottom - y };
 }
 
 /**

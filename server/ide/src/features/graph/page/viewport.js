@@ -9,9 +9,9 @@ const CONTEXT = 60;
 const MOST_SCALE = 4;
 /** A small picture is not blown up past this when it is fitted. */
 const MOST_FITTED_SCALE = 1.25;
-const COMFORTABLE_SCALE = 0.9;
-/** Below these, text is hard to read, and then not drawn. */
-const READABLE_SCALE = 0.62;
+/** Below this, text is hard to read. */
+export const READABLE_SCALE = 0.75;
+/** Below this, text is not drawn. */
 const DISTANT_SCALE = 0.25;
 /** A press that moves fewer pixels is a click. */
 const DRAG_THRESHOLD = 4;
@@ -37,7 +37,7 @@ export class Viewport {
     new ResizeObserver(() => this.pan(0, 0)).observe(canvas);
   }
 
-  /** @param {Scene} scene */
+  /** @param {Scene | undefined} scene */
   attach(scene) {
     this.#scene = scene;
     this.pan(0, 0);
@@ -53,6 +53,23 @@ export class Viewport {
     // One action is often several moves, and only the last is worth drawing.
     if (this.#isDrawn) queueMicrotask(() => this.#draw());
     this.#isDrawn = false;
+  }
+
+  /**
+   * Puts the picture's origin in the top left corner.
+   * @param {number} scale
+   */
+  home(scale) {
+    this.#scale = scale;
+    this.pan(-this.#x, -this.#y);
+  }
+
+  /**
+   * Whether all of a box can be on the screen, and be read.
+   * @param {Box} box
+   */
+  canShow(box) {
+    return this.#fitting(box) >= READABLE_SCALE;
   }
 
   /** Zooms around a point of the canvas. */
@@ -77,7 +94,7 @@ export class Viewport {
   open(whole, part) {
     this.fit(whole);
     if (this.#scale >= READABLE_SCALE) return;
-    this.#scale = COMFORTABLE_SCALE;
+    this.#scale = 1;
     this.#centre(part);
     // Leave no void on one side while the picture runs off the other.
     const { clientWidth, clientHeight } = this.#canvas;
@@ -86,20 +103,21 @@ export class Viewport {
   }
 
   /**
-   * Brings `part` into sight with the least movement, and all of `whole` if it fits.
+   * Brings `part` into sight with the least movement, and all of `whole` if that can be read.
    * @param {Box} part
    * @param {Box} whole
    */
   reveal(part, whole = part) {
     if (this.#scale < DISTANT_SCALE) {
-      this.#scale = COMFORTABLE_SCALE;
+      this.#scale = 1;
       this.#centre(part);
     }
+    if (this.canShow(whole) && this.#fitting(whole) < this.#scale) this.fit(whole);
     const { clientWidth, clientHeight } = this.#canvas;
     const [outer, inner] = [this.#onCanvas(whole), this.#onCanvas(part)];
-    const across = outer.width + 2 * MARGIN <= clientWidth ? outer : inner;
+    const across = Math.floor(outer.width) + 2 * MARGIN <= clientWidth ? outer : inner;
     const around = { y: inner.y - CONTEXT, height: inner.height + 2 * CONTEXT };
-    const down = outer.height + 2 * MARGIN <= clientHeight ? outer : around;
+    const down = Math.floor(outer.height) + 2 * MARGIN <= clientHeight ? outer : around;
     this.pan(nudge(across.x, across.width, clientWidth), nudge(down.y, down.height, clientHeight));
   }
 
@@ -185,7 +203,7 @@ export class Viewport {
 }
 
 /**
- * On one axis, the least move that puts a stretch in sight, or that fills the sight with it.
+ * On one axis, the least move that puts a range on the screen, or fills the screen with it.
  * @param {number} start
  * @param {number} length
  * @param {number} room
@@ -196,7 +214,7 @@ function nudge(start, length, room) {
 }
 
 /**
- * On one axis, how far a stretch is from being centred, or from filling the sight if it is longer.
+ * On one axis, how far a range is from the centre, or from filling the screen if it is longer.
  * @param {number} start
  * @param {number} length
  * @param {number} room

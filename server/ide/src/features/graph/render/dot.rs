@@ -2,24 +2,24 @@
 
 use std::fmt::{self, Display};
 
-use ir_grammar::Id;
-use rustc_hash::FxHashMap;
-
-use super::{Escaped, links, palette, svg};
-use crate::features::graph::diagram::{Diagram, EdgeKind, Node, NodeKind, RowKind};
+use super::links::{self, Links, RowIndex};
+use super::{Escaped, palette, svg};
+use crate::features::graph::diagram::{Diagram, EdgeKind, Node, NodeKind};
+use crate::features::graph::rows::{Row, RowKind};
 use crate::features::graph::selection::{Role, Selection};
 
 pub(in crate::features::graph) fn write(
     diagram: &Diagram,
     selection: Option<&Selection>,
 ) -> String {
+    let links = selection.and_then(|selection| Links::new(diagram, selection));
     let dot = fmt::from_fn(|out| {
         let caption = [diagram.title.as_str(), &diagram.notices.join(" ")].join("  ");
         writeln!(out, "digraph memssa {{")?;
         writeln!(out, "graph [fontname=monospace fontsize=11 label=<{}>]", text(&caption))?;
         writeln!(out, "node [fontname=monospace fontsize=11 shape=plain]")?;
         writeln!(out, r#"edge [fontname=monospace fontsize=9 color="{}"]"#, colour("edge"))?;
-        write_frame(out, diagram, None)?;
+        write_frame(out, diagram, None, links.as_ref())?;
         for edge in &diagram.edges {
             write!(out, "n{} -> n{} [", edge.from, edge.to)?;
             if !edge.label.is_empty() {
@@ -32,7 +32,10 @@ pub(in crate::features::graph) fn write(
             }
             writeln!(out, "]")?;
         }
-        selection.iter().try_for_each(|selection| write_links(out, diagram, selection))?;
+        for below in (1..diagram.nodes.len()).filter(|_| diagram.is_column) {
+            writeln!(out, "n{} -> n{below} [style=invis weight=100]", below - 1)?;
+        }
+        links.iter().try_for_each(|links| write_links(out, links))?;
         writeln!(out, "}}")
     });
     dot.to_string()
@@ -43,11 +46,12 @@ fn write_frame(
     out: &mut fmt::Formatter<'_>,
     diagram: &Diagram,
     frame: Option<usize>,
+    links: Option<&Links>,
 ) -> fmt::Result {
     let mut inner = Vec::new();
     for (index, node) in diagram.nodes.iter().enumerate() {
         if node.frame == frame {
-            write_node(out, index, node)?;
+            write_node(out, index, node, links)?;
         }
         let mut around = std::iter::successors(node.frame, |&it| diagram.frames[it].parent);
         inner.extend(around.find(|&it| diagram.frames[it].parent == frame));
@@ -55,68 +59,77 @@ fn write_frame(
     inner.sort_unstable();
     inner.dedup();
     for index in inner {
-        let (label, colour) = (&diagram.frames[index].label, colour("back"));
-        write!(out, r#"subgraph cluster_{index} {{ graph [label="{label}" labeljust=l "#)?;
+        let (label, colour) = (text(&diagram.frames[index].label), colour("back"));
+        write!(out, "subgraph cluster_{index} {{ graph [label=<{label}> labeljust=l ")?;
         writeln!(out, r#"style=rounded color="{colour}" fontcolor="{colour}"]"#)?;
-        write_frame(out, diagram, Some(index))?;
+        write_frame(out, diagram, Some(index), links)?;
         writeln!(out, "}}")?;
     }
     Ok(())
 }
 
-fn write_node(out: &mut fmt::Formatter<'_>, index: usize, node: &Node) -> fmt::Result {
+fn write_node(
+    out: &mut fmt::Formatter<'_>,
+    index: usize,
+    node: &Node,
+    links: Option<&Links>,
+) -> fmt::Result {
     let ink = colour(if node.kind == NodeKind::Unreachable { "border" } else { "text" });
     write!(out, r#"n{index} [fontcolor="{ink}" label=<<table color="{}" "#, colour("border"))?;
     writeln!(out, r#"cellborder="0" cellspacing="0">"#)?;
     if let Some(heading) = node.heading() {
         writeln!(out, r#"<tr><td colspan="2" align="left"><b>{}</b></td></tr>"#, text(heading))?;
     }
-    for row in &node.rows {
-        let port = row.access.map(|it| format!(r#" port="a{}""#, it.index())).unwrap_or_default();
-        let symbol = match row.kind {
-            RowKind::LiveOnEntry => "▼ ",
-            RowKind::Def => "■ ",
-            RowKind::Use => "○ ",
-            RowKind::Phi => "◆ ",
-            RowKind::Plain | RowKind::Jump | RowKind::Remark => "",
-        };
-        let (instruction, ink) = (text(&row.text), colour(svg::class(row.kind)));
-        let annotation = format!(r#"<font color="{ink}"> {}</font>"#, text(&row.annotation));
-        write!(out, r#"<tr><td align="left"{port}"#)?;
-        if row.text.is_empty() {
-            writeln!(out, r#" colspan="2">{symbol}{annotation}</td></tr>"#)?;
-        } else {
-            writeln!(
-                out,
-                r#">{symbol}{instruction}</td><td align="right">{annotation}</td></tr>"#
-            )?;
-        }
+    for (place, row) in node.rows.iter().enumerate() {
+        write_row(out, (index, place), row, links)?;
     }
     writeln!(out, "</table>>]")
 }
 
-fn write_links(
+/// A tag is a cell of its row, since Graphviz prints the labels of such edges over each other.
+fn write_row(
     out: &mut fmt::Formatter<'_>,
-    diagram: &Diagram,
-    selection: &Selection,
+    at: RowIndex,
+    row: &Row,
+    links: Option<&Links>,
 ) -> fmt::Result {
-    let mut ports = FxHashMap::default();
-    for (index, node) in diagram.nodes.iter().enumerate() {
-        let accesses = node.rows.iter().filter_map(|row| Some(row.access?.index()));
-        ports.extend(accesses.map(|access| (access, format!("n{index}:a{access}:w"))));
+    let symbol = match row.kind {
+        RowKind::LiveOnEntry => "▼ ",
+        RowKind::Def => "■ ",
+        RowKind::Use => "○ ",
+        RowKind::Phi => "◆ ",
+        RowKind::Group(_) => "▸ ",
+        RowKind::Plain | RowKind::Label | RowKind::Jump | RowKind::Remark => "",
+    };
+    let is_selected = links.is_some_and(|links| links.own == at);
+    let fill =
+        if is_selected { format!(r#" bgcolor="{}""#, colour("found")) } else { String::new() };
+    let (instruction, ink) = (text(&row.text), colour(svg::class(row.kind)));
+    let annotation = format!(r#"<font color="{ink}"> {}</font>"#, text(&row.annotation));
+    write!(out, r#"<tr><td align="left" port="r{}"{fill}"#, at.1)?;
+    if row.text.is_empty() {
+        write!(out, r#" colspan="2">{symbol}{annotation}</td>"#)?;
+    } else {
+        write!(out, r#">{symbol}{instruction}</td><td align="right"{fill}>{annotation}</td>"#)?;
     }
-    for link in &selection.links.drawn {
-        let Some((own, other)) = ports.get(&selection.access).zip(ports.get(&link.access)) else {
-            continue;
-        };
+    if let Some(link) = links.and_then(|links| links.others.iter().find(|it| it.row == at)) {
+        let (ink, tag) = (colour(links::class(link.roles[0])), text(&link.text));
+        write!(out, r#"<td align="left"{fill}><font color="{ink}"><b> {tag}</b></font></td>"#)?;
+    }
+    writeln!(out, "</tr>")
+}
+
+fn write_links(out: &mut fmt::Formatter<'_>, links: &Links) -> fmt::Result {
+    let port = |(node, row): RowIndex| format!("n{node}:r{row}:w");
+    for link in &links.others {
         let direction = match link.roles[..] {
             [Role::Reader] => "back",
             [.., Role::Reader] => "both",
             _ => "forward",
         };
         let colour = colour(links::class(link.roles[0]));
-        write!(out, r#"{other} -> {own} [constraint=false dir={direction} color="{colour}" "#)?;
-        writeln!(out, r#"fontcolor="{colour}" penwidth=2 label=<{}>]"#, text(&link.tag))?;
+        write!(out, "{} -> {} ", port(link.row), port(links.own))?;
+        writeln!(out, r#"[constraint=false dir={direction} color="{colour}" penwidth=2]"#)?;
     }
     Ok(())
 }

@@ -1,8 +1,8 @@
 //! The legend. Its samples have the classes of what they explain, so they look the same.
 
 use super::{links, svg};
-use crate::features::graph::diagram::RowKind;
 use crate::features::graph::layout::label_width;
+use crate::features::graph::rows::RowKind;
 use crate::features::graph::selection::Role;
 
 const SAMPLE_WIDTH: f64 = 24.0;
@@ -19,9 +19,10 @@ fn line(class: &str, words: &str) -> Piece {
     entry(class, r#"<path d="M1 10h19"/>"#, words)
 }
 
-fn structure() -> [Piece; 4] {
+fn structure() -> Vec<Piece> {
     let access = |kind, words| entry(svg::class(kind), svg::symbol(kind), words);
-    [
+    vec![
+        access(RowKind::LiveOnEntry, "liveOnEntry"),
         access(RowKind::Def, "Def"),
         access(RowKind::Use, "Use"),
         access(RowKind::Phi, "Phi"),
@@ -29,9 +30,9 @@ fn structure() -> [Piece; 4] {
     ]
 }
 
-fn roles() -> [Piece; 4] {
+fn roles() -> Vec<Piece> {
     let role = |role, words| line(&format!("link {}", links::class(role)), words);
-    [
+    vec![
         role(Role::Defining, "defining access"),
         role(Role::Clobber, "LLVM's clobber"),
         role(Role::Writer, "writer"),
@@ -53,5 +54,8 @@ pub(super) fn html() -> String {
     let element = |(entry, width)| {
         format!(r#"<svg class="diagram" width="{width}" height="20">{entry}</svg>"#)
     };
-    structure().into_iter().chain(roles()).map(element).collect()
+    let line = |entries: Vec<Piece>| {
+        format!("<span>{}</span>", String::from_iter(entries.into_iter().map(element)))
+    };
+    line(structure()) + &line(roles())
 }

@@ -7,20 +7,25 @@ mod links;
 pub(super) mod page;
 pub(super) mod svg;
 
-use std::fmt::{self, Display, Write};
+use std::fmt::{self, Display};
 
 /// Displays as text in HTML, in SVG and in DOT's HTML-like labels.
 struct Escaped<'a>(&'a str);
 
 impl Display for Escaped<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.chars().try_for_each(|character| match character {
-            '&' => out.write_str("&amp;"),
-            '<' => out.write_str("&lt;"),
-            '>' => out.write_str("&gt;"),
-            '"' => out.write_str("&quot;"),
-            _ => out.write_char(character),
-        })
+        let mut rest = self.0;
+        while let Some(at) = rest.bytes().position(|byte| b"&<>\"".contains(&byte)) {
+            out.write_str(&rest[..at])?;
+            out.write_str(match rest.as_bytes()[at] {
+                b'&' => "&amp;",
+                b'<' => "&lt;",
+                b'>' => "&gt;",
+                _ => "&quot;",
+            })?;
+            rest = &rest[at + 1..];
+        }
+        out.write_str(rest)
     }
 }
 

@@ -1,6 +1,5 @@
 //! The interactive page, put together from the sources in `../page`.
 
-use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -9,7 +8,8 @@ use serde::Serialize;
 
 use super::{Escaped, LIGHT_THEME, legend, svg};
 use crate::features::graph::diagram::Diagram;
-use crate::features::graph::layout::Layout;
+use crate::features::graph::index::Index;
+use crate::features::graph::layout::{Care, Layout};
 use crate::features::graph::selection::Selection;
 use crate::features::graph::{GraphError, GraphView};
 
@@ -17,65 +17,90 @@ const TEMPLATE: &str = include_str!("../page/index.html");
 const STYLES: [&str; 3] =
     [LIGHT_THEME, include_str!("../page/themes.css"), include_str!("../page/page.css")];
 /// Each module after those that it imports.
-const MODULES: [&str; 7] = [
+const MODULES: [&str; 14] = [
     include_str!("../page/dom.js"),
+    include_str!("../page/text.js"),
     include_str!("../page/viewport.js"),
     include_str!("../page/links.js"),
     include_str!("../page/scene.js"),
+    include_str!("../page/subject.js"),
+    include_str!("../page/slice.js"),
+    include_str!("../page/side.js"),
     include_str!("../page/export.js"),
     include_str!("../page/viewer.js"),
+    include_str!("../page/picker.js"),
+    include_str!("../page/search.js"),
+    include_str!("../page/chain.js"),
     include_str!("../page/controls.js"),
 ];
+const FILE_HOST: [&str; 3] = [
+    include_str!("../page/functions.js"),
+    include_str!("../page/address.js"),
+    include_str!("../page/file.js"),
+];
 
+/// A diagram that has been laid out.
 #[derive(Debug, Serialize)]
-pub(in crate::features::graph) struct Picture {
+pub(in crate::features::graph) struct Drawing {
     svg: String,
     notices: Vec<String>,
 }
 
 /// All that a page without a server can show of one function.
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(in crate::features::graph) struct Contents {
     pub(in crate::features::graph) title: String,
     pub(in crate::features::graph) line: usize,
     pub(in crate::features::graph) view: GraphView,
+    pub(in crate::features::graph) keeps_view: bool,
     pub(in crate::features::graph) selected: Option<usize>,
-    pub(in crate::features::graph) pictures: FxHashMap<GraphView, Picture>,
-    pub(in crate::features::graph) selections: BTreeMap<usize, Selection>,
+    /// The line of a focus that selects nothing.
+    pub(in crate::features::graph) cursor: Option<usize>,
+    pub(in crate::features::graph) index: Index,
+    pub(in crate::features::graph) drawings: FxHashMap<GraphView, Drawing>,
+    /// By the index of the access.
+    pub(in crate::features::graph) selections: Vec<Selection>,
 }
 
-impl Picture {
-    pub(in crate::features::graph) fn new(diagram: &Diagram) -> Result<Picture, GraphError> {
-        let svg = svg::element(diagram, &Layout::new(diagram)?);
-        Ok(Picture { svg, notices: diagram.notices.clone() })
+impl Drawing {
+    pub(in crate::features::graph) fn new(
+        diagram: &Diagram,
+        care: Care,
+    ) -> Result<Drawing, GraphError> {
+        let svg = svg::element(diagram, &Layout::new(diagram, care)?);
+        Ok(Drawing { svg, notices: diagram.notices.clone() })
     }
 }
 
 impl Contents {
-    /// An entry of the page's list of functions, which is unpacked when it is chosen. Pictures and
+    /// An entry of the page's list of functions, which is unpacked when it is chosen. Drawings and
     /// explanations repeat themselves so much that deflating them saves nine tenths.
-    pub(in crate::features::graph) fn pack(&self) -> String {
+    pub(in crate::features::graph) fn pack(&self, symbol: &str, stuck_loads: usize) -> String {
         let json = serde_json::to_vec(self).expect("strings and numbers always serialize");
-        let data = BASE64_STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(&json, 3));
-        let (title, line) = (Escaped(&self.title), self.line + 1);
-        format!("<option data-contents=\"{data}\">{title} (line {line})</option>\n")
+        let data = BASE64_STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(&json, 2));
+        let (title, symbol, line) = (Escaped(&self.title), Escaped(symbol), self.line + 1);
+        format!(
+            "<option data-contents=\"{data}\" data-title=\"{title}\" data-symbol=\"{symbol}\" \
+             data-line=\"{line}\" data-stuck=\"{stuck_loads}\">{title} (line {line})</option>\n"
+        )
     }
 }
 
 /// A page that holds its functions, each [packed](Contents::pack).
 pub(in crate::features::graph) fn file(functions: &[String]) -> String {
-    // A hash of the contents is a nonce that they cannot know, and keeps the output reproducible.
+    // The contents cannot hold their own hash, so it serves as a nonce that is the same in each run.
     let nonce = BuildHasherDefault::<DefaultHasher>::new().hash_one(functions);
-    assemble(&format!("{nonce:x}"), include_str!("../page/file.js"), &functions.concat())
+    assemble(&format!("{nonce:x}"), &FILE_HOST, &functions.concat())
 }
 
 /// The page for a VS Code webview, which is sent each [`Graph`](crate::Graph) as a message.
 /// Its content security policy admits only the script and styles that carry `nonce`.
 pub fn graph_panel(nonce: &str) -> String {
-    assemble(nonce, include_str!("../page/panel.js"), "")
+    assemble(nonce, &[include_str!("../page/panel.js")], "")
 }
 
-fn assemble(nonce: &str, main: &str, functions: &str) -> String {
+fn assemble(nonce: &str, host: &[&str], functions: &str) -> String {
     let nonce = Escaped(nonce);
     let policy =
         format!("default-src 'none'; script-src 'nonce-{nonce}'; style-src 'nonce-{nonce}'");
@@ -86,7 +111,7 @@ fn assemble(nonce: &str, main: &str, functions: &str) -> String {
          <style nonce=\"{nonce}\" id=\"diagram-style\">{}</style>",
         svg::STYLE
     );
-    let script: String = MODULES.into_iter().chain([main]).map(without_imports).collect();
+    let script: String = MODULES.iter().chain(host).map(|it| without_imports(it)).collect();
     TEMPLATE
         .replace("<!-- head -->", &head)
         .replace("<!-- legend -->", &legend::html())

@@ -3,14 +3,14 @@
 use std::fmt::{self, Display};
 
 use ir_grammar::Id;
-use rustc_hash::FxHashMap;
 
-use super::links::{Anchor, Overlay};
+use super::links::{Links, Overlay, RowIndex};
 use super::{Escaped, legend, palette};
-use crate::features::graph::diagram::{Diagram, Edge, EdgeKind, Node, NodeKind, Row, RowKind};
+use crate::features::graph::diagram::{Diagram, Edge, EdgeKind, NodeKind};
 use crate::features::graph::layout::{
-    COLUMN, HEADING_HEIGHT, INDENT, Layout, PADDING, ROW_HEIGHT, Rectangle, Route, rows_start,
+    COLUMN, HEADING_HEIGHT, INDENT, Layout, PADDING, Rectangle, Route,
 };
+use crate::features::graph::rows::{Row, RowKind};
 use crate::features::graph::selection::Selection;
 use crate::features::graph::text::columns;
 
@@ -20,9 +20,10 @@ const MARGIN: f64 = 20.0;
 const CORNER: f64 = 8.0;
 const CAPTION_LINE: f64 = 20.0;
 
-/// For the page, which brings the style and draws selections itself.
+/// For the page, which brings the style and the legend, and draws selections itself.
 pub(in crate::features::graph) fn element(diagram: &Diagram, layout: &Layout) -> String {
-    write(diagram, layout, None, "")
+    let overlay = Overlay::new(diagram, layout, None);
+    format!(r#"<svg class="diagram">{}</svg>"#, scene(diagram, layout, None, &overlay))
 }
 
 /// With its style, in the light theme.
@@ -34,42 +35,46 @@ pub(in crate::features::graph) fn file(
     let style = palette().fold(STYLE.to_owned(), |style, (name, value)| {
         style.replace(&format!("var({name})"), value)
     });
-    write(diagram, layout, selection, &format!("<style>{}</style>", Escaped(&style)))
-}
-
-fn write(diagram: &Diagram, layout: &Layout, selection: Option<&Selection>, style: &str) -> String {
-    let mut overlay = Overlay::over(layout.bounds);
-    if let Some(selection) = selection {
-        overlay.draw(selection, &anchors(diagram, layout));
-    }
-    let Overlay { curves, tags, covered } = overlay;
-    let (caption, caption_box) = caption(diagram, layout.bounds, selection.is_some());
-    let Rectangle { x, y, width, height } = covered.union(caption_box);
+    let links = selection.and_then(|selection| Links::new(diagram, selection));
+    let overlay = Overlay::new(diagram, layout, links.as_ref());
+    let (caption, caption_box) = caption(diagram, layout.bounds, links.is_some());
+    let Rectangle { x, y, width, height } = overlay.covered.union(caption_box);
     let (x, y, width, height) =
         (x - MARGIN, y - MARGIN, width + 2.0 * MARGIN, height + 2.0 * MARGIN);
-    let dimmed = if selection.is_some() { " dimmed" } else { "" };
+    let dimmed = if links.is_some() { " dimmed" } else { "" };
     let svg = fmt::from_fn(|out| {
         write!(out, r#"<svg xmlns="http://www.w3.org/2000/svg" class="diagram{dimmed}" "#)?;
         writeln!(out, r#"viewBox="{x} {y} {width} {height}" width="{width}" height="{height}">"#)?;
         let paper = rectangle(Rectangle { x, y, width, height });
-        write!(out, r#"{style}<rect class="paper" {paper}/><g class="scene">"#)?;
-        writeln!(out, r#"<rect class="bounds" fill="none" {}/>"#, rectangle(layout.bounds))?;
+        write!(out, r#"<style>{}</style><rect class="paper" {paper}/>"#, Escaped(&style))?;
+        write!(out, "{}", scene(diagram, layout, links.as_ref(), &overlay))?;
+        writeln!(out, r#"<g class="caption">{caption}</g></svg>"#)
+    });
+    svg.to_string()
+}
+
+fn scene(
+    diagram: &Diagram,
+    layout: &Layout,
+    links: Option<&Links>,
+    overlay: &Overlay,
+) -> impl Display {
+    fmt::from_fn(move |out| {
+        let bounds = rectangle(layout.bounds);
+        writeln!(out, r#"<g class="scene"><rect class="bounds" fill="none" {bounds}/>"#)?;
         for (frame, place) in diagram.frames.iter().zip(&layout.frames) {
             let Some(place) = *place else { continue };
             let (x, y) = (place.x + PADDING, place.y + 15.0);
             write!(out, r#"<g class="frame"><rect {} rx="10"/>"#, rectangle(place))?;
-            writeln!(out, r#"<text x="{x}" y="{y}">{}</text></g>"#, frame.label)?;
+            writeln!(out, r#"<text x="{x}" y="{y}">{}</text></g>"#, Escaped(&frame.label))?;
         }
         let edges = diagram.edges.iter().zip(&layout.edges);
         edges.clone().try_for_each(|(edge, route)| write_edge(out, edge, route))?;
-        writeln!(out, r#"<g class="links">{curves}</g>"#)?;
+        writeln!(out, r#"<g class="links">{}</g>"#, overlay.curves)?;
         edges.clone().try_for_each(|(edge, route)| write_label(out, edge, route))?;
-        for (node, &place) in diagram.nodes.iter().zip(&layout.nodes) {
-            write_node(out, node, place, layout.room_for_tags(place), selection)?;
-        }
-        writeln!(out, r#"<g class="tags">{tags}</g></g><g class="caption">{caption}</g></svg>"#)
-    });
-    svg.to_string()
+        (0..diagram.nodes.len()).try_for_each(|it| write_node(out, diagram, layout, it, links))?;
+        writeln!(out, r#"<g class="tags">{}</g></g>"#, overlay.tags)
+    })
 }
 
 pub(super) fn rectangle(Rectangle { x, y, width, height }: Rectangle) -> impl Display {
@@ -94,29 +99,15 @@ fn caption(diagram: &Diagram, picture: Rectangle, has_links: bool) -> (String, R
     (out, covered)
 }
 
-fn row_places(node: &Node, place: Rectangle) -> impl Iterator<Item = (&Row, Rectangle)> {
-    node.rows.iter().enumerate().map(move |(index, row)| {
-        let y = place.y + rows_start(node) + index as f64 * ROW_HEIGHT;
-        (row, Rectangle { y, height: ROW_HEIGHT, ..place })
-    })
-}
-
-fn anchors(diagram: &Diagram, layout: &Layout) -> FxHashMap<usize, Anchor> {
-    let of_node = |(node, &place)| {
-        let room = layout.room_for_tags(place);
-        row_places(node, place)
-            .filter_map(move |(it, row)| Some((it.access?.index(), Anchor { row, room })))
-    };
-    diagram.nodes.iter().zip(&layout.nodes).flat_map(of_node).collect()
-}
-
 fn write_node(
     out: &mut fmt::Formatter<'_>,
-    node: &Node,
-    place: Rectangle,
-    room: Option<f64>,
-    selection: Option<&Selection>,
+    diagram: &Diagram,
+    layout: &Layout,
+    index: usize,
+    links: Option<&Links>,
 ) -> fmt::Result {
+    let (node, place) = (&diagram.nodes[index], layout.nodes[index]);
+    let room = layout.room_for_tags(place);
     let class = match node.kind {
         NodeKind::Block | NodeKind::Accesses => "node",
         NodeKind::Unreachable => "node unreachable",
@@ -130,24 +121,27 @@ fn write_node(
         let (x, y) = (place.x + PADDING, place.y + HEADING_HEIGHT - 8.0);
         write!(out, r#"<text class="heading" x="{x}" y="{y}">{}</text>"#, Escaped(heading))?;
     }
-    row_places(node, place).try_for_each(|(row, place)| write_row(out, row, place, selection))?;
+    for (row, at) in node.rows.iter().zip((0..).map(|row| (index, row))) {
+        write_row(out, row, layout.row(diagram, at), state(at, links))?;
+    }
     writeln!(out, r#"<rect class="outline" {} rx="5"/></g>"#, rectangle(place))
+}
+
+fn state(row: RowIndex, links: Option<&Links>) -> &'static str {
+    match links {
+        Some(links) if links.own == row => " selected",
+        Some(links) if links.others.iter().any(|it| it.row == row) => " linked",
+        _ => "",
+    }
 }
 
 fn write_row(
     out: &mut fmt::Formatter<'_>,
     row: &Row,
     Rectangle { x, y, width, height }: Rectangle,
-    selection: Option<&Selection>,
+    state: &str,
 ) -> fmt::Result {
     let access = row.access.map(Id::index);
-    let state = match selection.zip(access) {
-        Some((selection, access)) if selection.access == access => " selected",
-        Some((selection, access)) if selection.links.drawn.iter().any(|it| it.access == access) => {
-            " linked"
-        }
-        _ => "",
-    };
     write!(out, r#"<g class="row {}{state}" transform="translate({x} {y})""#, class(row.kind))?;
     access.iter().try_for_each(|access| write!(out, r#" data-access="{access}""#))?;
     row.line.iter().try_for_each(|line| write!(out, r#" data-line="{line}""#))?;
@@ -172,7 +166,8 @@ pub(super) fn class(kind: RowKind) -> &'static str {
         RowKind::Def => "def",
         RowKind::Use => "use",
         RowKind::Phi => "phi",
-        RowKind::Plain => "plain",
+        RowKind::Plain | RowKind::Label => "plain",
+        RowKind::Group(_) => "group",
         RowKind::Jump => "jump",
         RowKind::Remark => "remark",
     }
@@ -185,7 +180,8 @@ pub(super) fn symbol(kind: RowKind) -> &'static str {
         RowKind::Def => r#"<path d="M9 6h8v8h-8z"/>"#,
         RowKind::Use => r#"<circle cx="13" cy="10" r="3.5"/>"#,
         RowKind::Phi => r#"<path d="M13 4.5l5.5 5.5l-5.5 5.5l-5.5-5.5z"/>"#,
-        RowKind::Plain | RowKind::Jump | RowKind::Remark => "",
+        RowKind::Group(_) => r#"<path d="M10.5 5l5 5l-5 5l1.5 1.5l6.5-6.5l-6.5-6.5z"/>"#,
+        RowKind::Plain | RowKind::Label | RowKind::Jump | RowKind::Remark => "",
     }
 }
 

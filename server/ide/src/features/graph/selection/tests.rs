@@ -1,26 +1,67 @@
 use std::fmt::Write;
 
 use expect_test::{Expect, expect};
+use ir_grammar::Id;
 use memssa_analysis::mssa::AccessId;
 use serde_json::json;
 
-use super::{MOST_EXPLAINED, MOST_TRIED, Selection, Selector};
-use crate::features::graph::tests::{LOOP, graph};
-use crate::fixture::{DIAMOND, place, with_cursor};
-use crate::{Document, GraphQuery};
+use super::page::MOST_TRIED;
+use super::{Role, Selection, Selector, Step};
+use crate::Document;
+use crate::features::graph::budget::Share;
+use crate::features::graph::rows::Rows;
+use crate::features::graph::tests::{LOOP, loops_in_a_row};
+use crate::features::graph::{access_near, line_of};
+use crate::fixture::{DIAMOND, with_cursor};
+
+/// Hands over the selection at the cursor, and a way to name an access by its line and text.
+fn with_selection<T>(
+    text: &str,
+    at: &str,
+    look: impl FnOnce(&Selection, &dyn Fn(AccessId) -> String) -> T,
+) -> T {
+    let (document, offset) = with_cursor(text, at);
+    let function = document.function_at(offset).unwrap();
+    let rows = Rows::new(&function);
+    let name = |access| {
+        let row = rows.access(access);
+        let text = if row.text.is_empty() { row.annotation } else { row.text };
+        format!("{} {text}", line_of(&function, access) + 1)
+    };
+    look(&Selector::new(&rows).select(access_near(&function, offset).unwrap()), &name)
+}
+
+fn links(text: &str, at: &str) -> Vec<String> {
+    with_selection(text, at, |Selection { relations, .. }, name| {
+        let link = |&access| {
+            let tag = relations.tag(access).unwrap();
+            format!("{}: {:?} {}\n", name(access), tag.roles, tag.text)
+        };
+        relations.drawn.iter().map(link).collect()
+    })
+}
 
 #[track_caller]
 fn check_links(text: &str, at: &str, expected: Expect) {
-    let (document, offset) = with_cursor(text, at);
-    let mut out = String::new();
-    for link in graph(text, at)["selection"]["links"].as_array().unwrap() {
-        let access = link["access"].as_u64().map(|it| it as usize);
-        let other = document.graph(&GraphQuery { offset, access, ..GraphQuery::default() });
-        let start = other.unwrap().selected().unwrap();
-        let other = place(&document, start..document.line_at(start).end);
-        writeln!(out, "{other} {} {}", link["roles"], link["tag"]).unwrap();
-    }
-    expected.assert_eq(&out);
+    expected.assert_eq(&links(text, at).concat());
+}
+
+#[track_caller]
+fn check_slice(text: &str, at: &str, expected: Expect) {
+    expected.assert_eq(&with_selection(text, at, |selection, name| {
+        let step = |step: &Step| match step {
+            &Step::Access(index) => name(AccessId::from_index(index)),
+            &Step::Group(index) => {
+                let group = &selection.relations.groups[index];
+                let place = json!(group.place);
+                format!("{} × {:?} {}", group.accesses.len(), group.role, place.as_str().unwrap())
+            }
+            Step::Open(label) => format!("{label} {{"),
+            Step::Close => "}".to_owned(),
+            Step::Remark(text) => text.clone(),
+        };
+        String::from_iter(selection.slice.iter().map(|it| step(it).trim_end().to_owned() + "\n"))
+    }));
 }
 
 #[test]
@@ -29,17 +70,17 @@ fn a_load_is_linked_to_what_it_depends_on() {
         LOOP,
         "$0  %x = load",
         expect![[r#"
-            7 body: ["clobber","defining"] "defining · clobber"
-            10 store i32 %y, ptr @a ["writer"] "writes, earlier iteration"
-            5 store i32 1, ptr @a ["writer"] "writes"
-        "#]],
+        7 4 = MemoryPhi({entry,1},{body,3}): [Clobber, Defining] defining · clobber
+        10 store i32 %y, ptr @a: [Writer] writes, earlier iteration
+        5 store i32 1, ptr @a: [Writer] writes
+    "#]],
     );
     check_links(
         LOOP,
         "$0%z = load",
         expect![[r#"
-            10 store i32 %y, ptr @a ["clobber","defining","writer"] "defining · clobber · writes"
-        "#]],
+        10 store i32 %y, ptr @a: [Clobber, Defining, Writer] defining · clobber · writes
+    "#]],
     );
 }
 
@@ -49,22 +90,22 @@ fn a_store_is_linked_to_its_clobber_and_its_readers() {
         LOOP,
         "$0store i32 %y, ptr @a",
         expect![[r#"
-            7 body: ["clobber","defining"] "defining · clobber"
-            10 store i32 %y, ptr @a ["writer"] "writes, earlier iteration"
-            5 store i32 1, ptr @a ["writer"] "writes"
-            8 load i32, ptr @a, align 4, !range !0 ["reader"] "reads, later iteration"
-            14 load i32, ptr @a ["reader"] "reads"
-        "#]],
+        7 4 = MemoryPhi({entry,1},{body,3}): [Clobber, Defining] defining · clobber
+        10 store i32 %y, ptr @a: [Writer] writes, earlier iteration
+        5 store i32 1, ptr @a: [Writer] writes
+        8 %x = load i32, ptr @a: [Reader] reads, later iteration
+        14 %z = load i32, ptr @a: [Reader] reads
+    "#]],
     );
     check_links(
         &DIAMOND.replace("2, ptr @a", "2, ptr @b"),
         "$0store i32 2",
         expect![[r#"
-            5 store i32 1, ptr @a ["defining"] "defining"
-            3 @f(i1 %c) { ["clobber","writer"] "clobber · initial memory"
-            11 load i32, ptr @b ["reader"] "reads"
-            12 load i32, ptr @b ["reader"] "reads"
-        "#]],
+        5 store i32 1, ptr @a: [Defining] defining
+        3 liveOnEntry: [Clobber, Writer] clobber · initial memory
+        11 %x = load i32, ptr @b: [Reader] reads
+        12 %y = load i32, ptr @b: [Reader] reads
+    "#]],
     );
 }
 
@@ -74,8 +115,8 @@ fn a_phi_is_linked_to_its_operands() {
         LOOP,
         "bo$0dy:",
         expect![[r#"
-        5 store i32 1, ptr @a ["defining"] "from entry"
-        11 store i32 %y, ptr @b ["defining"] "from body"
+        5 store i32 1, ptr @a: [Defining] from entry
+        11 store i32 %y, ptr @b: [Defining] from body
     "#]],
     );
 }
@@ -87,35 +128,137 @@ fn repeated(instruction: &str, times: usize) -> String {
 }
 
 #[test]
-fn edges_beyond_twenty_of_a_role_are_counted() {
-    let text = repeated("store i8 0, ptr %q", 25);
-    let selection = &graph(&text, "$0%x = load")["selection"];
-    // Twenty stores and `liveOnEntry`.
-    assert_eq!(
-        (selection["links"].as_array().unwrap().len(), &selection["omitted"]),
-        (21, &json!(5))
+fn twenty_writers_are_drawn_and_all_are_listed() {
+    with_selection(&repeated("store i8 0, ptr %q", 25), "$0%x = load", |selection, _| {
+        // Twenty stores and `liveOnEntry`.
+        assert_eq!(selection.relations.drawn.len(), 21);
+        let listed = selection.relations.groups.iter().map(|group| group.accesses.len());
+        assert_eq!(listed.sum::<usize>(), 25);
+    });
+}
+
+/// The load is in an inner loop. `inner` and `outer` end the two loops.
+fn nest(before: &str, inner: &str, outer: &str) -> String {
+    format!(
+        "define void @f(ptr %p, ptr %q, ptr noalias %r, i1 %c) {{
+{before}br label %outer
+outer:
+br label %inner
+exit:
+ret void
+inner:
+%x = load i8, ptr %p
+{inner}br i1 %c, label %inner, label %latch
+latch:
+{outer}br i1 %c, label %outer, label %exit
+}}\n"
+    )
+}
+
+#[test]
+fn writers_in_any_enclosing_loop_are_drawn_before_all_others() {
+    let before = "store i8 0, ptr %q\n".repeat(25);
+    let links =
+        links(&nest(&before, "store i8 1, ptr %q\n", "store i8 2, ptr %q\n"), "$0%x = load");
+    assert!(links[1].contains("store i8 1") && links[2].contains("store i8 2"), "{links:?}");
+}
+
+#[test]
+fn a_slice_has_the_writers_and_the_phis_between_and_counts_the_rest() {
+    check_slice(
+        LOOP,
+        "$0%x = load",
+        expect![[r#"
+        5 store i32 1, ptr @a
+        loop body · 1 other access {
+        7 4 = MemoryPhi({entry,1},{body,3})
+        8 %x = load i32, ptr @a
+        10 store i32 %y, ptr @a
+        }
+        … 2 other accesses in the function
+    "#]],
+    );
+    check_slice(
+        DIAMOND,
+        "$0store i32 2",
+        expect![[r#"
+        5 store i32 1, ptr @a
+        8 store i32 2, ptr @a
+        10 3 = MemoryPhi({entry,1},{then,2})
+        11 %x = load i32, ptr @a
+        … 1 other access in the function
+    "#]],
     );
 }
 
 #[test]
-fn a_writer_in_the_loop_of_a_load_is_drawn_before_all_others() {
-    let text = repeated("store i8 0, ptr %q", 25)
-        .replace("%x =", "br label %body\nbody:\n%x =")
-        .replace("ret i8 %x", "store i8 1, ptr %q\nbr label %body");
-    let links = &graph(&text, "$0%x = load")["selection"]["links"];
-    assert_eq!(links[1]["tag"], "may write, earlier iteration");
+fn a_slice_puts_a_loop_before_its_exit_wherever_the_text_has_that() {
+    let text = nest("", "store i8 1, ptr %r\n", "store i8 2, ptr %q\n")
+        .replace("ret void", "%y = load i8, ptr %p\nret void");
+    check_slice(
+        &text,
+        "$0%y = load",
+        expect![[r#"
+        1 liveOnEntry
+        loop outer · 3 other accesses {
+        3 3 = MemoryPhi({%0,liveOnEntry},{latch,2})
+        13 store i8 2, ptr %q
+        }
+        6 %y = load i8, ptr %p
+        … 3 other accesses in the function
+    "#]],
+    );
 }
 
-/// What a page holds for the last few accesses, and what a panel gets for them.
-fn page_and_panel(text: &str, few: usize) -> (Vec<Selection>, Vec<Selection>) {
+#[test]
+fn many_writers_of_one_cause_fold_into_a_row_for_each_place() {
+    let stores = "store i8 0, ptr %q\n".repeat(9);
+    check_slice(
+        &nest(&stores, &stores, &stores),
+        "$0%x = load",
+        expect![[r#"
+        1 liveOnEntry
+        9 × Writer outside the loop
+        loop outer {
+        12 28 = MemoryPhi({%0,9},{latch,27})
+        loop inner {
+        16 29 = MemoryPhi({outer,28},{inner,18})
+        17 %x = load i8, ptr %p
+        9 × Writer in this loop
+        }
+        9 × Writer in an outer loop
+        }
+    "#]],
+    );
+}
+
+#[test]
+fn a_folded_row_stands_outside_the_loops_that_hold_only_some_of_its_writers() {
+    check_slice(
+        &loops_in_a_row(30),
+        "$0%n29 = load",
+        expect![[r#"
+        1 liveOnEntry
+        29 × Writer outside the loop
+        loop head29 · 1 other access {
+        323 31 = MemoryPhi({head28,32},{body29,30})
+        325 %n29 = load i64, ptr %n
+        331 store i32 %v29, ptr %p29
+        }
+        … 88 other accesses in the function
+    "#]],
+    );
+}
+
+const AMPLE: Share = Share { is_full: true, steps: usize::MAX };
+
+/// What a page with this budget holds for each access, and what a panel gets for it.
+fn page_and_panel(text: &str, share: Share) -> (Vec<Selection>, Vec<Selection>) {
     let document = Document::new(text.to_owned());
     let function = document.function_at(text.find("define").unwrap()).unwrap();
-    let (selector, accesses) =
-        (Selector::new(&function), Vec::from_iter(function.ssa().accesses()));
-    let last = &accesses[accesses.len().saturating_sub(few)..];
-    let mut wanted: Vec<AccessId> = last.to_vec();
-    wanted.sort_unstable();
-    (selector.select_each(&wanted), last.iter().map(|&access| selector.select(access)).collect())
+    let rows = Rows::new(&function);
+    let selector = Selector::new(&rows);
+    (selector.select_all(share), selector.users.ids().map(|it| selector.select(it)).collect())
 }
 
 #[test]
@@ -143,29 +286,52 @@ fn a_page_and_a_panel_select_alike() {
             )
             .unwrap();
         }
-        let (page, panel) = page_and_panel(&(text + "b5:\nret void\n}\n"), usize::MAX);
+        let (page, panel) = page_and_panel(&(text + "b5:\nret void\n}\n"), AMPLE);
         assert_eq!(json!(page), json!(panel), "seed {seed}");
     }
 }
 
 #[test]
-fn the_page_of_a_large_function_says_what_it_leaves_to_the_focus() {
-    let last = |accesses: usize| {
-        let (mut page, mut panel) =
-            page_and_panel(&repeated("store i8 0, ptr %p", accesses - 1), 1);
-        (page.remove(0), panel.remove(0))
+fn the_page_of_a_large_function_leaves_remedies_to_the_focus() {
+    let explanation = |loops| {
+        let (page, _) = page_and_panel(&loops_in_a_row(loops), AMPLE);
+        page.into_iter().find(|it| it.explanation.contains("MemoryUse")).unwrap().explanation
     };
-    let (page, panel) = last(MOST_TRIED);
-    assert_eq!(json!(page), json!(panel));
+    // Each loop has four accesses.
+    assert!(!explanation(MOST_TRIED / 4 - 1).contains("--focus"));
+    assert!(explanation(MOST_TRIED / 4).contains("--focus 6"));
+}
 
-    let (page, panel) = last(MOST_TRIED + 1);
-    assert_eq!(json!(page.links), json!(panel.links));
+#[test]
+fn a_page_spends_its_budget_on_stuck_loads_first_and_says_what_it_lacks() {
+    let (page, panel) = page_and_panel(&loops_in_a_row(2), Share { steps: 1, ..AMPLE });
+    let is_whole = |index: &usize| json!(page[*index]) == json!(panel[*index]);
+    let instructions = (0..page.len()).filter(|&it| page[it].operands.len() == 1);
+    let (whole, abridged): (Vec<usize>, Vec<usize>) = instructions.partition(is_whole);
+    assert_eq!((whole.len(), abridged.len()), (1, 5));
     assert!(
-        page.explanation.contains("1 certain writer") && page.explanation.contains("--focus 62")
+        page[whole[0]]
+            .slice
+            .iter()
+            .any(|it| matches!(it, Step::Open(label) if label.contains("head0")))
     );
+    assert!(abridged.iter().all(|&it| page[it].explanation.contains("--focus")));
+}
 
-    let (page, panel) = last(MOST_EXPLAINED + 1);
-    assert_eq!(page.links.drawn[0].tag, "defining · clobber");
-    assert_eq!(panel.links.drawn[0].tag, "defining · clobber · writes");
-    assert!(page.explanation.contains("For writers and readers"));
+#[test]
+fn a_function_that_is_not_drawn_in_full_has_the_writers_of_its_stuck_loads() {
+    let (page, _) = page_and_panel(LOOP, Share { is_full: false, ..AMPLE });
+    let has_writers =
+        |it: &&Selection| it.relations.groups.iter().any(|it| it.role == Role::Writer);
+    let explained = Vec::from_iter(page.iter().filter(has_writers));
+    assert!(matches!(explained[..], [it] if it.explanation.contains("is reloaded in")));
+}
+
+#[test]
+fn a_group_is_named_after_its_own_writers() {
+    let text = nest("store i8 0, ptr %q\n", &"store i8 1, ptr %q\n".repeat(3), "");
+    with_selection(&text, "$0%x = load", |selection, _| {
+        let titles = Vec::from_iter(selection.relations.groups.iter().map(|it| &it.title));
+        assert_eq!(titles, ["store i8 1, ptr %q, and 2 more", "store i8 0, ptr %q"]);
+    });
 }

@@ -1,0 +1,64 @@
+// The text beside the picture: the short answer, and below it every related access.
+
+/** @import { Group, Role, Selection } from "./types" */
+/** @import { Subject } from "./subject.js" */
+import { find, htmlElement } from "./dom.js";
+import { MEMBER_NOUNS, linksOf } from "./links.js";
+import { count } from "./text.js";
+
+/** The groups of a longer list start closed, so that all their titles are in sight. */
+const LONGEST_OPEN_LIST = 12;
+
+/**
+ * @param {Subject | undefined} subject
+ * @param {Selection | null} selection
+ */
+export function showSide(subject, selection) {
+  // The renderer has escaped all text from the user's file.
+  find("#explanation", HTMLElement).innerHTML = selection?.explanation ?? "";
+  /** @type {Role[]} */
+  const roles = ["defining", "writer", "reader"];
+  const lists = subject && selection ? roles.flatMap((it) => list(subject, selection, it)) : [];
+  find("#relations", HTMLElement).replaceChildren(...lists);
+}
+
+/**
+ * @param {Subject} subject
+ * @param {Selection} selection
+ * @param {Role} role
+ */
+function list(subject, selection, role) {
+  const groups = [...selection.groups.entries()].filter(([, group]) => group.role === role);
+  const total = members(groups);
+  const links = linksOf(selection);
+  const member = (/** @type {number} */ access) => {
+    const entry = subject.entry(access);
+    const title = [links.get(access)?.text, entry.name, entry.source, entry.whole];
+    return htmlElement(
+      "a",
+      { href: "#", "data-access": access, title: title.filter(Boolean).join("\n") },
+      htmlElement("span", { class: "aside" }, String(subject.lineOf(entry))),
+      htmlElement("span", { class: "main" }, entry.text),
+      htmlElement("span", { class: "aside" }, entry.source ?? ""),
+    );
+  };
+  const details = (/** @type {[number, Group]} */ [index, { title, reason, accesses }]) => {
+    const summary = htmlElement("summary", { "data-group": index }, title);
+    const element = htmlElement("details", { class: `of-${role}` }, summary);
+    if (reason) element.append(htmlElement("p", { class: "reason" }, reason));
+    for (const access of accesses) element.append(member(access));
+    element.open = total <= LONGEST_OPEN_LIST;
+    return element;
+  };
+  const places = [...new Set(groups.map(([, group]) => group.place))];
+  return places.flatMap((place) => {
+    const there = groups.filter(([, group]) => group.place === place);
+    const heading = `${count(members(there), MEMBER_NOUNS[role])} ${place ?? ""}`;
+    return [htmlElement("h2", {}, heading.trim()), ...there.map(details)];
+  });
+}
+
+/** @param {[number, Group][]} groups */
+function members(groups) {
+  return groups.reduce((sum, [, group]) => sum + group.accesses.length, 0);
+}

@@ -1,0 +1,93 @@
+//! What the graph keeps of an `Explanation`. It shows these answers and works out none itself.
+//!
+//! A page holds one for each access, so only a cause has words: a writer is an index.
+
+use std::collections::BTreeMap;
+
+use ir_grammar::Kind;
+use memssa_analysis::explain::{Certainty, Dependence, Iteration};
+use memssa_analysis::mssa::AccessId;
+
+use super::nest::Nest;
+use super::relations::{Group, Role};
+use crate::Markup;
+use crate::base::function::FunctionView;
+use crate::features::explain::{Cause, Explanation, Prose};
+use crate::features::graph::text::unmarked;
+
+/// What is known about one memory instruction.
+#[derive(Default)]
+pub(super) struct Answer {
+    /// The short answer.
+    pub(super) text: Markup,
+    pub(super) writers: Vec<Relation>,
+    /// Each writer is in exactly one.
+    pub(super) groups: Vec<Group>,
+    /// Whether the access may see memory as the function found it.
+    pub(super) reaches_entry: bool,
+}
+
+/// A writer or a reader.
+#[derive(Clone, Copy)]
+pub(super) struct Relation {
+    pub(super) access: AccessId,
+    pub(super) certainty: Certainty,
+    pub(super) iteration: Iteration,
+}
+
+impl From<&Dependence> for Relation {
+    fn from(&Dependence { access, certainty, iteration, .. }: &Dependence) -> Relation {
+        Relation { access, certainty, iteration }
+    }
+}
+
+impl Answer {
+    pub(super) fn new(prose: &Prose<'_, '_>, explanation: &Explanation) -> Answer {
+        Answer {
+            text: prose.glance(explanation),
+            writers: explanation.writers.iter().map(|it| Relation::from(&it.dependence)).collect(),
+            groups: groups(prose, explanation),
+            reaches_entry: explanation.reaches_entry,
+        }
+    }
+}
+
+/// Each cause is divided by where its writers are, since a folded row stands inside loop frames.
+fn groups(prose: &Prose<'_, '_>, explanation: &Explanation) -> Vec<Group> {
+    let function = prose.function;
+    let nest = Nest::new(function, explanation.access);
+    let access = |writer: usize| explanation.writers[writer].dependence.access;
+    let mut parts = BTreeMap::new();
+    for (rank, &Cause { ref writers, is_blocker }) in explanation.causes.iter().enumerate() {
+        for &writer in writers {
+            let part = parts.entry((nest.place(access(writer)), rank));
+            part.or_insert(Cause { writers: Vec::new(), is_blocker }).writers.push(writer);
+        }
+    }
+    let group = |((place, _), mut part): ((_, usize), Cause)| {
+        // The words are about the first writer, so the list must start with that one.
+        part.writers.sort_by_key(|&it| function.access_span(access(it)).start);
+        let first = &explanation.writers[part.writers[0]];
+        Group {
+            role: Role::Writer,
+            title: unmarked(prose.cause_title(explanation, &part)),
+            reason: Some(unmarked(prose.reason(first, first.instruction, explanation.instruction))),
+            place,
+            accesses: part.writers.into_iter().map(access).collect(),
+        }
+    };
+    parts.into_iter().map(group).collect()
+}
+
+/// The loads in a loop whose address is computed outside it.
+pub(super) fn stuck_loads(function: &FunctionView<'_>) -> Vec<AccessId> {
+    let (ir, ssa, loops) = (function.ir(), function.ssa(), function.flow().loops());
+    let is_stuck = |&access: &AccessId| {
+        let load = ssa[access].instruction().filter(|&it| matches!(ir[it].kind, Kind::Load(_)));
+        load.zip(loops.innermost(ssa.block(access))).is_some_and(|(load, around)| {
+            let mut blocks = ir.operands(load).iter().filter_map(|&it| ir[it].block);
+            blocks.all(|block| !loops.contains(around, block))
+        })
+    };
+    ssa.accesses().filter(is_stuck).collect()
+}
