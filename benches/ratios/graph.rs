@@ -1,17 +1,72 @@
-//! The graph of a large function: in an editor's panel, and as a page.
+//! The graph of a large function, in an editor's panel and as a page, and the page of a whole file.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::{Value, json};
 
 use crate::client::{Client, at};
 use crate::editor::hints_around;
-use crate::{RUNS, baseline_time, median, milliseconds, percentile, run, timed};
+use crate::{RUNS, baseline_time, command_time, median, milliseconds, percentile, run, timed};
 
 const SELECTIONS: usize = 100;
+const LOOPS: [usize; 2] = [20, 200];
 
 pub(crate) fn measure(files: &[PathBuf]) {
+    measure_largest_functions(files);
+    measure_pages(files);
+}
+
+fn measure_pages(files: &[PathBuf]) {
+    println!("\n| The page of | Compared with | That | `memssa graph` | Times as long |");
+    println!("|---|---|--:|--:|--:|");
+    let row = |name: &str, other: &str, times: Vec<_>| {
+        let [baseline, page] = <[_; 2]>::from(times.into_iter().unzip()).map(median);
+        let (times, ratio) = ([baseline, page].map(milliseconds), page.div_duration_f64(baseline));
+        println!("| {name} | {other} | {} | {ratio:.1} |", times.join(" | "));
+    };
+    for file in files {
+        let times = (0..RUNS).map(|_| (baseline_time(file), command_time("graph", file)));
+        row(&format!("`{}`", file.file_name().unwrap().display()), "the baseline", times.collect());
+    }
+    let [few, many] = LOOPS.map(|count| {
+        let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("loops-{count}.ll"));
+        std::fs::write(&file, loops_in_a_row(count)).unwrap();
+        file
+    });
+    let times = (0..RUNS).map(|_| (command_time("graph", &few), command_time("graph", &many)));
+    let [other, name] = LOOPS.map(|count| format!("{count} loops in a row"));
+    row(&name, &other, times.collect());
+}
+
+/// Each is `for (i = 0; i < *n; i++) a[i] += b[i]`, so each store is a writer of all later loads.
+fn loops_in_a_row(count: usize) -> String {
+    let one = |it: usize| {
+        format!(
+            "start{it}:
+  br label %head{it}
+head{it}:
+  %i{it} = phi i64 [ 0, %start{it} ], [ %j{it}, %body{it} ]
+  %n{it} = load i64, ptr %n
+  %c{it} = icmp slt i64 %i{it}, %n{it}
+  br i1 %c{it}, label %body{it}, label %start{next}
+body{it}:
+  %p{it} = getelementptr inbounds i64, ptr %a, i64 %i{it}
+  %q{it} = getelementptr inbounds i64, ptr %b, i64 %i{it}
+  %x{it} = load i64, ptr %p{it}
+  %y{it} = load i64, ptr %q{it}
+  %z{it} = add i64 %x{it}, %y{it}
+  store i64 %z{it}, ptr %p{it}
+  %j{it} = add nsw i64 %i{it}, 1
+  br label %head{it}\n",
+            next = it + 1
+        )
+    };
+    let loops = String::from_iter((0..count).map(one));
+    format!("define void @f(ptr %a, ptr %b, ptr %n) {{\n{loops}start{count}:\n  ret void\n}}\n")
+}
+
+fn measure_largest_functions(files: &[PathBuf]) {
     println!("\n| File | Blocks | Baseline | Picture | Hints meanwhile | Selection | Page |");
     println!("|---|--:|--:|--:|--:|--:|--:|");
     for file in files {
