@@ -8,6 +8,7 @@ import { openExample } from "./example";
 import { registerGraph } from "./graph";
 import { registerFunctionViews } from "./large-files/functions";
 import { registerOffers } from "./large-files/offers";
+import { registerLoops } from "./loops";
 import { registerNavigation } from "./navigation";
 import { Server } from "./server";
 
@@ -24,6 +25,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ...registerFunctionViews(server),
     ...registerOffers(),
     ...registerBitcode(server),
+    ...registerLoops(server),
   );
 }
 

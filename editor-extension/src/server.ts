@@ -16,7 +16,7 @@ const CRASH_WINDOW_MS = 3 * 60 * 1000;
 const PROBE_TIMEOUT_MS = 20 * 1000;
 
 export class Server {
-  private readonly log = vscode.window.createOutputChannel("memssa", { log: true });
+  readonly log = vscode.window.createOutputChannel("memssa", { log: true });
   private readonly subscriptions: vscode.Disposable;
   /** Settles to `undefined` if the server did not start, which the user has then been told. */
   private client?: Promise<lsp.LanguageClient | undefined>;
@@ -51,6 +51,11 @@ export class Server {
     return (await this.running()).sendRequest(type, params);
   }
 
+  /** The `memssa` program, which is the command line too. */
+  async program(): Promise<string> {
+    return chosenProgram() || this.bundledServer();
+  }
+
   async restart(): Promise<void> {
     this.client = this.stop().then(() => this.start());
     await this.client;
@@ -68,8 +73,8 @@ export class Server {
   }
 
   private async start(): Promise<lsp.LanguageClient | undefined> {
-    const chosen = vscode.workspace.getConfiguration().get<string>(PATH_SETTING, "");
-    const command = chosen === "" ? await this.bundledServer() : chosen;
+    const chosen = chosenProgram();
+    const command = await this.program();
     try {
       await probe(command);
       const client = new lsp.LanguageClient("memssa", { command, args: ["lsp"] }, this.options());
@@ -134,6 +139,10 @@ export class Server {
       this.log.show();
     }
   }
+}
+
+function chosenProgram(): string {
+  return vscode.workspace.getConfiguration().get<string>(PATH_SETTING, "");
 }
 
 /** The client library would answer a missing or wrong program with several obscure messages. */

@@ -2,21 +2,12 @@
 
 import assert from "node:assert/strict";
 
-import { eventually, read, test } from "./harness/index.mjs";
+import { read, test } from "./harness/index.mjs";
 
 const SCALE = read("docs/examples/scale.ll");
 const IN_LOOP = /^loop:.*\n(.*\n)*.*%factor = load/m;
 
-/** Opens the menu of refactorings, and returns the row with this title. */
-function refactoring(vscode, title) {
-  const row = vscode.page.locator(".action-widget .monaco-list-row", { hasText: title });
-  return eventually(async () => {
-    await vscode.page.keyboard.press("Escape");
-    await vscode.page.keyboard.press("Control+Shift+R");
-    await row.waitFor({ timeout: 3000 });
-    return row;
-  });
-}
+const refactoring = (vscode, title) => vscode.codeAction("Control+Shift+R", title);
 
 test("a hoist changes the text and the hints, and one undo takes it back", async (vscode) => {
   await vscode.open("hoist.ll", SCALE);

@@ -18,7 +18,7 @@ export const server = path.resolve(
 
 const CODE_SERVER_FLAGS = [
   ...["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-telemetry"],
-  ...["--disable-update-check", "--disable-proxy", "--disable-workspace-trust"],
+  ...["--disable-update-check", "--disable-proxy"],
 ];
 const CHROMIUM_FLAGS = [
   ...["--disable-background-networking", "--disable-component-update", "--disable-sync"],
@@ -33,6 +33,7 @@ const SETTINGS = {
   "extensions.autoUpdate": false,
   "files.autoSave": "off",
   "git.enabled": false,
+  "security.workspace.trust.startupPrompt": "never",
   "telemetry.telemetryLevel": "off",
   "window.menuStyle": "custom",
   "workbench.colorTheme": "Default Dark Modern",
@@ -63,23 +64,29 @@ export function launchBrowser() {
   return chromium.launch({ executablePath: program("CHROMIUM", "chromium"), args: CHROMIUM_FLAGS });
 }
 
-/** `pageOptions` are those of Playwright's `newPage`. */
-export async function launch(pageOptions = {}) {
-  const home = fs.mkdtempSync(path.join(os.tmpdir(), "memssa-vscode-"));
-  process.once("exit", () => fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
-  const [folder, data, extensions] = ["examples", "data", "extensions"].map((it) =>
-    path.join(home, it),
-  );
+const home = fs.mkdtempSync(path.join(os.tmpdir(), "memssa-vscode-"));
+process.once("exit", () => fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
+const extensions = path.join(home, "extensions");
+
+/** Packages and installs the extension, unless an earlier launch has. */
+function install(command, folders, env) {
+  const vsix = path.join(home, "memssa.vsix");
+  if (fs.existsSync(vsix)) return;
+  const packager = path.join(repository, "editor-extension/tools/package.mjs");
+  execFileSync(process.execPath, [packager, "--server", server, "--out", vsix]);
+  execFileSync(command, [...folders, "--install-extension", vsix], { env });
+}
+
+/** The options other than `isTrusted` are those of Playwright's `newPage`. */
+export async function launch({ isTrusted = true, ...pageOptions } = {}) {
+  const own = fs.mkdtempSync(path.join(home, "window-"));
+  const [folder, data] = ["examples", "data"].map((it) => path.join(own, it));
   for (const it of [folder, path.join(data, "User"), path.join(data, "Machine")]) {
     fs.mkdirSync(it, { recursive: true });
   }
   fs.writeFileSync(path.join(data, "User", "settings.json"), JSON.stringify(SETTINGS));
   const settingsFile = path.join(data, "Machine", "settings.json");
   fs.writeFileSync(settingsFile, "{}");
-
-  const vsix = path.join(home, "memssa.vsix");
-  const packager = path.join(repository, "editor-extension/tools/package.mjs");
-  execFileSync(process.execPath, [packager, "--server", server, "--out", vsix]);
 
   const command = program("CODE_SERVER", "code-server");
   const folders = ["--user-data-dir", data, "--extensions-dir", extensions];
@@ -88,16 +95,20 @@ export async function launch(pageOptions = {}) {
     // conda-forge's code-server needs the Node that stands beside it.
     PATH: path.dirname(command) + path.delimiter + process.env.PATH,
     EXTENSIONS_GALLERY: "{}",
-    XDG_CONFIG_HOME: home,
-    XDG_DATA_HOME: home,
+    XDG_CONFIG_HOME: own,
+    XDG_DATA_HOME: own,
+    // VS Code is killed at the end, so it cannot remove its temporary files itself.
+    TMPDIR: home,
   };
-  execFileSync(command, [...folders, "--install-extension", vsix], { env });
+  install(command, folders, env);
 
   // Its launcher does not `exec`, so it gets a process group by which to end it.
   const options = { env, detached: true, stdio: ["ignore", "pipe", "inherit"] };
-  const codeServer = spawn(command, [...folders, ...CODE_SERVER_FLAGS], options);
+  const trust = isTrusted ? ["--disable-workspace-trust"] : [];
+  const codeServer = spawn(command, [...folders, ...CODE_SERVER_FLAGS, ...trust], options);
+  const stop = () => process.kill(-codeServer.pid, "SIGKILL");
   process.once("SIGINT", () => process.exit(1)).once("SIGTERM", () => process.exit(1));
-  process.prependOnceListener("exit", () => process.kill(-codeServer.pid, "SIGKILL"));
+  process.prependOnceListener("exit", stop);
   const url = await address(codeServer);
   codeServer.stdout.resume().unref();
   codeServer.unref();
@@ -112,7 +123,12 @@ export async function launch(pageOptions = {}) {
     const screenshots = path.join(repository, "target", "screenshots");
     const workbench = new Workbench({ page, folder, server, settingsFile, screenshots });
     await workbench.load(`${url}?folder=${encodeURIComponent(folder)}`);
-    return { workbench, close: () => browser.close() };
+    const close = async () => {
+      await browser.close();
+      process.off("exit", stop);
+      stop();
+    };
+    return { workbench, close };
   } catch (error) {
     await browser.close();
     throw error;

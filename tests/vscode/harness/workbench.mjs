@@ -204,6 +204,17 @@ export class Workbench {
     });
   }
 
+  /** Opens the menu of code actions with `keys`, and returns the row with this title. */
+  codeAction(keys, title) {
+    const row = this.page.locator(".action-widget .monaco-list-row", { hasText: title }).first();
+    return eventually(async () => {
+      await this.page.keyboard.press("Escape");
+      await this.page.keyboard.press(keys);
+      await row.waitFor({ timeout: 3000 });
+      return row;
+    });
+  }
+
   /** Ctrl+click. The editor looks for the link only while the mouse moves. */
   async follow(locator) {
     const { x, y, width, height } = await locator.boundingBox();

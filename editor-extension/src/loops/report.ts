@@ -1,0 +1,38 @@
+// What the extension reads of `memssa loops --format json`. docs/reference.md describes it.
+
+/** Lines and columns count from 1, and columns count bytes. A column of 0 is not known. */
+export interface Frame {
+  file: string;
+  directory: string;
+  line: number;
+  column: number;
+}
+
+export interface Load {
+  name: string | null;
+  source: Frame | null;
+  /** Its copies in the IR. */
+  lines: number[];
+  /** Markdown. */
+  answer: string;
+  writers: { title: string; source: Frame | null }[];
+}
+
+export interface Edit {
+  file: string;
+  line: number;
+  column: number;
+  length: number;
+  text: string;
+}
+
+export interface Remedy {
+  title: string;
+  removes: { line: number }[];
+  tested: "compiler" | "ir" | null;
+  edits?: Edit[];
+}
+
+export interface Report {
+  loops: { loads: Load[]; remedies: Remedy[] }[];
+}
