@@ -35,8 +35,9 @@ pub mod internal {
     pub use crate::base::markup::{printable, to_markdown_with};
     pub use crate::features::completion::{Completion, CompletionKind, Completions, complete};
     pub use crate::features::explain::{
-        Question, WhyOptions, reader_hierarchy, why, writer_hierarchy,
+        Compiler, NoIr, Question, WhyOptions, reader_hierarchy, why, why_compiled, writer_hierarchy,
     };
+    pub use crate::features::loops::{Entry, LoopsOptions, Origin, Report, Underline};
     pub use crate::features::outline::short_name_of;
     pub use crate::features::source_line::source_line;
 }

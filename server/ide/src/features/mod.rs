@@ -8,6 +8,7 @@ pub(crate) mod explain;
 pub(crate) mod graph;
 pub(crate) mod hints;
 pub(crate) mod hover;
+pub(crate) mod loops;
 pub(crate) mod motion;
 pub(crate) mod outline;
 pub(crate) mod print;

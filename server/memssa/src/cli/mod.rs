@@ -1,9 +1,11 @@
 //! The command line. Each subcommand has a file with its `Arguments` and its `run`.
 
 mod check;
+mod compile;
 mod completions;
 mod graph;
 mod input;
+mod loops;
 mod optimize;
 mod output;
 mod print;
@@ -19,11 +21,16 @@ use clap::{Parser, Subcommand, ValueEnum};
 #[command(
     version,
     after_help = "Examples:
+  memssa loops brighten.ll
   memssa print brighten.ll
   memssa optimize brighten.ll --refusals
   memssa why brighten.ll:35
   memssa graph brighten.ll -o brighten.html
-  memssa check brighten.ll"
+  memssa check brighten.ll
+
+With a compiler:
+  memssa loops brighten.c
+  memssa why brighten.c:5"
 )]
 struct Cli {
     #[command(subcommand)]
@@ -32,6 +39,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// List the loads that are stuck in loops, with their causes and remedies
+    Loops(loops::Arguments),
     /// Print each function with its MemorySSA, as `opt -passes='print<memoryssa>'` does
     Print(print::Arguments),
     /// Explain a memory access: its writers, their reasons, tested fixes, and how LLVM stands
@@ -98,6 +107,7 @@ pub(crate) fn run() -> ExitCode {
     // This fails only if the pool exists already.
     _ = rayon::ThreadPoolBuilder::new().stack_size(crate::STACK_SIZE).build_global();
     let outcome = match Cli::parse().command {
+        Command::Loops(arguments) => loops::run(&arguments),
         Command::Print(arguments) => print::run(&arguments),
         Command::Why(arguments) => why::run(&arguments),
         Command::Check(arguments) => Ok(check::run(&arguments)),

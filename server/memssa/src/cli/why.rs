@@ -2,11 +2,13 @@
 
 use std::io::{self, Write};
 use std::num::NonZeroU32;
-use std::path::PathBuf;
+use std::path::Path;
 
-use memssa_ide::internal::{Question, WhyOptions, printable, why};
+use memssa_ide::internal::{Compiler, Question, WhyOptions, printable, why_compiled};
 use memssa_ide::{WhyError, WhyFormat};
+use memssa_toolchain::is_source;
 
+use super::compile::{self, Source};
 use super::input::Input;
 use super::{Failure, Format, Status};
 
@@ -15,9 +17,14 @@ use super::{Failure, Format, Status};
   memssa why brighten.ll:35
   memssa why brighten.ll --at brighten.c:5
   memssa why brighten.ll:35 --all
-  memssa why brighten.ll:35 --format json")]
+  memssa why brighten.ll:35 --format json
+
+With a compiler:
+  memssa why brighten.c:5
+  memssa why brighten.c:3:27 -- -O3")]
 pub(super) struct Arguments {
-    /// A file of LLVM IR, or `-` for standard input, and the line of a load, a store or a call
+    /// The line of a load, a store or a call: in a file of LLVM IR, in `-` for standard input, or
+    /// in a C, C++ or Rust file, which is compiled. In source a column may follow
     #[arg(value_name = "FILE:LINE", allow_hyphen_values = true)]
     place: String,
     /// Find the access by its debug location. FILE then has no line
@@ -29,6 +36,9 @@ pub(super) struct Arguments {
     /// The form of the output
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    /// The compiler's flags, instead of those of a compile_commands.json
+    #[arg(last = true, conflicts_with = "at")]
+    flags: Vec<String>,
 }
 
 /// `FILE:LINE` or `FILE:LINE:COLUMN`.
@@ -66,24 +76,50 @@ impl Place {
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
     if let Some(at) = &arguments.at {
-        return answer(&Input::read(&PathBuf::from(&arguments.place))?, at.in_source(), arguments);
+        let input = Input::read(Path::new(&arguments.place))?;
+        return answer(&input, at.in_source(), None, arguments);
     }
+    if let Ok(place) = Place::parse(&arguments.place)
+        && is_source(Path::new(&place.file))
+    {
+        return answer_from_source(place, arguments);
+    }
+    compile::refuse_flags(&arguments.flags)?;
     let place = Place::parse_line(&arguments.place).map_err(|cause| {
         Failure::Message(
             Status::WrongCall,
             format!("{}: error: {cause}", printable(&arguments.place)),
         )
     })?;
-    let input = Input::read(&PathBuf::from(&place.file))?;
-    answer(&input, Question::Line(place.line.get() as usize - 1), arguments)
+    let input = Input::read(Path::new(&place.file))?;
+    answer(&input, Question::Line(place.line.get() as usize - 1), None, arguments)
 }
 
-fn answer(input: &Input, question: Question<'_>, arguments: &Arguments) -> Result<Status, Failure> {
+fn answer_from_source(place: Place, arguments: &Arguments) -> Result<Status, Failure> {
+    let source = Source::of_file(Path::new(&place.file), &arguments.flags)?;
+    let (input, account) = source.compile()?;
+    account.tell(&input.name);
+    // Another file of the module may have the same name.
+    let file = Path::new(&place.file).canonicalize()?.to_string_lossy().into_owned();
+    let in_full = Place { file, ..place.clone() };
+    let found = input.document.accesses_at_source(&in_full.file, place.line.get(), None);
+    // The compiler may have reached it through a link.
+    let place = if found.is_empty() { place } else { in_full };
+    answer(&input, place.in_source(), Some(&source), arguments)
+}
+
+fn answer(
+    input: &Input,
+    question: Question<'_>,
+    compiler: Option<&dyn Compiler>,
+    arguments: &Arguments,
+) -> Result<Status, Failure> {
     let format = match arguments.format {
         Format::Text => WhyFormat::Text,
         Format::Json => WhyFormat::Json,
     };
-    let answer = why(&input.document, question, WhyOptions { format, all: arguments.all });
+    let options = WhyOptions { format, all: arguments.all };
+    let answer = why_compiled(&input.document, question, options, compiler);
     let line = match (&answer, question) {
         (&Ok((line, _)), _) | (_, Question::Line(line)) => Some(line),
         (Err(_), Question::Source { .. }) => None,
@@ -92,14 +128,19 @@ fn answer(input: &Input, question: Question<'_>, arguments: &Arguments) -> Resul
         line.map_or(Status::Success, |it| input.report(&input.document.function_diagnostics(it)));
     let (_, explanation) = answer.map_err(|error| {
         let status = if status == Status::Success { Status::WrongCall } else { status };
-        Failure::Message(status, refusal(input, question, error))
+        Failure::Message(status, refusal(input, question, error, compiler.is_some()))
     })?;
     writeln!(io::stdout(), "{explanation}")?;
     Ok(status)
 }
 
-fn refusal(input: &Input, question: Question<'_>, error: WhyError) -> String {
+fn refusal(input: &Input, question: Question<'_>, error: WhyError, is_compiled: bool) -> String {
     match question {
+        Question::Source { file, line, .. } if is_compiled => format!(
+            "{}:{line}: error: the optimized code has no memory access from this line. The optimizer \
+             has removed or moved it, or nothing uses its function",
+            printable(file),
+        ),
         Question::Line(line) => format!("{}:{}: error: {error}", input.name, line + 1),
         Question::Source { file, line, .. } => format!(
             "{}: error: no memory access has a debug location at {}:{line}. The optimizer may have \

@@ -73,6 +73,21 @@ impl<'a> FunctionView<'a> {
         self.nodes().frame(self.subprogram()?, |it| Some(short_name(it)))
     }
 
+    /// Where a callee is defined or declared, under its short name.
+    pub(crate) fn callee_source(&self, callee: &Identifier) -> Option<SourceFrame> {
+        let nodes = self.nodes();
+        let subprogram = nodes.subprogram_of(nodes.0.lookup(&Name::Global(callee.clone()))?)?;
+        nodes.frame(subprogram, |it| Some(short_name(it)))
+    }
+
+    /// Whether the compile unit is in a C that has no `restrict`.
+    pub(crate) fn is_c89(&self) -> bool {
+        let unit = self.subprogram().and_then(|it| self.nodes().get(it.fields.unit));
+        unit.is_some_and(|it| {
+            matches!(it.fields.constant.as_deref(), Some("DW_LANG_C89" | "DW_LANG_C"))
+        })
+    }
+
     /// Where the loop with this header starts, in the user's own code.
     pub(crate) fn loop_source(&self, header: BlockId) -> Option<SourceFrame> {
         let (ir, flow, nodes) = (self.ir(), self.flow(), self.nodes());

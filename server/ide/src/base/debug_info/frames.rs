@@ -1,5 +1,7 @@
 //! The line of the user's source that an instruction came from, by its debug location.
 
+use std::path::{Path, PathBuf};
+
 use ir_grammar::{DebugNode, ValueId};
 use serde::Serialize;
 
@@ -149,6 +151,11 @@ impl Frames {
 }
 
 impl SourceFrame {
+    /// The file within its directory.
+    pub fn path(&self) -> PathBuf {
+        Path::new(&self.directory).join(&self.file).components().collect()
+    }
+
     /// The file may have been compiled on another system, so both kinds of separator count.
     pub(crate) fn place(&self) -> String {
         format!("{}:{}", self.file.rsplit(['/', '\\']).next().unwrap_or_default(), self.line)

@@ -27,15 +27,19 @@ impl<'a> Nodes<'a> {
 
     /// The operands of a tuple. One that is no debug node, such as `null`, is `None`.
     pub(super) fn list(&self, number: Option<u32>) -> impl Iterator<Item = Option<&'a DebugNode>> {
-        let operands = match self.syntax(number) {
-            Some(MetadataSyntax::Tuple { operands, .. }) => &operands[..],
-            _ => &[],
-        };
-        operands.iter().map(|operand| match operand {
+        self.operands(number).iter().map(|operand| match operand {
             MetadataSyntax::Reference(number) => self.get(Some(*number)),
             MetadataSyntax::Debug(node) => Some(&**node),
             _ => None,
         })
+    }
+
+    /// Empty for a node that is no tuple.
+    pub(crate) fn operands(&self, number: Option<u32>) -> &'a [MetadataSyntax] {
+        match self.syntax(number) {
+            Some(MetadataSyntax::Tuple { operands, .. }) => operands,
+            _ => &[],
+        }
     }
 
     fn syntax(&self, number: Option<u32>) -> Option<&'a MetadataSyntax> {

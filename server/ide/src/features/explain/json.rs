@@ -7,7 +7,7 @@ use memssa_analysis::mssa::{AccessId, Mode};
 use serde::Serialize;
 
 use super::prose::certainty_name;
-use super::{Explanation, Prose, Related, Remedy};
+use super::{Explanation, Prose, Related, Remedy, SourceEdit, Test};
 use crate::base::function::FunctionView;
 use crate::base::markup::plain;
 use crate::{Encoding, SourceFrame};
@@ -94,11 +94,13 @@ struct Edit {
 }
 
 #[derive(Serialize)]
-struct JsonRemedy {
-    kind: &'static str,
-    title: String,
-    removes: Vec<Place>,
-    tested: Option<&'static str>,
+pub(crate) struct JsonRemedy {
+    pub(crate) kind: &'static str,
+    pub(crate) title: String,
+    pub(crate) removes: Vec<Place>,
+    pub(crate) tested: Option<&'static str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) edits: Vec<SourceEdit>,
 }
 
 /// `others` are the further accesses at the place that was asked about.
@@ -220,6 +222,7 @@ fn remedy(prose: &Prose<'_, '_>, remedy: &Remedy) -> JsonRemedy {
         kind: remedy.change.kind(),
         title: plain(prose.change(&remedy.change)),
         removes: removes.collect(),
-        tested: remedy.is_tested.then_some("ir"),
+        tested: remedy.test().map(Test::name),
+        edits: remedy.recompiled.clone().unwrap_or_default(),
     }
 }

@@ -3,21 +3,27 @@
 //! `explanation` gathers all that is known into one value, with the `remedies` for it. `prose` and
 //! `json` render that value.
 
+mod census;
 mod diagnostics;
 mod edits;
 mod explanation;
 mod fixes;
 mod json;
 mod prose;
+mod recompile;
 mod relations;
 mod remedies;
 #[cfg(test)]
 mod tests;
 mod why;
 
+pub(crate) use self::census::{LoadCopy, Region, SourceLoad};
 pub(crate) use self::explanation::{Cause, Depth, Explanation, LlvmAnswer, Readers, Related};
 pub use self::fixes::QuickFix;
-pub(crate) use self::prose::Prose;
+pub(crate) use self::json::{JsonRemedy, Place, place};
+pub(crate) use self::prose::{Gain, MOST_REMEDIES, Prose, remedy_paragraph};
+pub use self::recompile::{Compiler, NoIr};
+pub(crate) use self::recompile::{Experiment, SourceEdit, Tally};
 pub use self::relations::{AccessEntry, reader_hierarchy, writer_hierarchy};
-pub(crate) use self::remedies::{Change, Flag, Remedy};
-pub use self::why::{Question, WhyError, WhyFormat, WhyOptions, why};
+pub(crate) use self::remedies::{Change, Flag, Remedy, Test};
+pub use self::why::{Question, WhyError, WhyFormat, WhyOptions, why, why_compiled};

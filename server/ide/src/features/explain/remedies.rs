@@ -6,7 +6,7 @@ use ir_grammar::{GlobalId, GlobalKind, Kind, MemoryEffects, Type, ValueId};
 use memssa_analysis::explain::{Certainty, Explainer, Promise};
 use memssa_analysis::internal::{Cure, Hold, InLoop, Reach, Reason, Types};
 
-use super::{Explanation, Related};
+use super::{Explanation, Related, SourceEdit};
 use crate::base::debug_info::Language;
 use crate::base::function::FunctionView;
 use crate::base::names::{Declared, Role, RootKind, SourceName, global_name};
@@ -20,6 +20,32 @@ pub(crate) struct Remedy {
     pub(crate) guarded: usize,
     /// Whether `removes` was found by trying the change on the IR.
     pub(crate) is_tested: bool,
+    /// If the compiler has tried it too: the edits that it was given.
+    pub(crate) recompiled: Option<Vec<SourceEdit>>,
+}
+
+/// What a remedy was tried on. The better proof is the greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Test {
+    Ir,
+    Compiler,
+}
+
+impl Test {
+    /// As JSON names it.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Ir => "ir",
+            Self::Compiler => "compiler",
+        }
+    }
+}
+
+impl Remedy {
+    pub(crate) fn test(&self) -> Option<Test> {
+        let test = if self.recompiled.is_some() { Test::Compiler } else { Test::Ir };
+        self.is_tested.then_some(test)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -134,8 +160,13 @@ pub(super) fn suggest(
         };
         let restricts = (remedies.is_empty() && adviser.needs_parameters())
             .then_some(Change::RestrictParameters);
-        let untested =
-            |change| Remedy { change, removes: removes.clone(), guarded: 0, is_tested: false };
+        let untested = |change| Remedy {
+            change,
+            removes: removes.clone(),
+            guarded: 0,
+            is_tested: false,
+            recompiled: None,
+        };
         remedies.extend(changes.into_iter().chain(restricts).map(untested));
     }
     remedies.extend(explanation.cures.iter().find_map(|cure| adviser.read_only(cure)));
@@ -186,6 +217,7 @@ impl Adviser<'_> {
             removes: cure.removes.clone(),
             guarded: cure.guarded.len(),
             is_tested: true,
+            recompiled: None,
         })
     }
 
@@ -252,6 +284,7 @@ impl Adviser<'_> {
             removes: cure.removes.clone(),
             guarded: 0,
             is_tested: true,
+            recompiled: None,
         })
     }
 

@@ -7,7 +7,7 @@ use ir_grammar::Kind;
 use memssa_analysis::internal::{Hold, InLoop};
 use memssa_analysis::mssa::AccessId;
 
-use super::{Depth, Explanation, Prose, json};
+use super::{Compiler, Depth, Explanation, Prose, json, recompile};
 use crate::Document;
 use crate::base::function::FunctionView;
 use crate::base::markup::{compose, series, words};
@@ -132,6 +132,16 @@ pub fn why(
     question: Question<'_>,
     options: WhyOptions,
 ) -> Result<(usize, String), WhyError> {
+    why_compiled(document, question, options, None)
+}
+
+/// As [`why`]. The `compiler` that made the document tries the remedies.
+pub fn why_compiled(
+    document: &Document,
+    question: Question<'_>,
+    options: WhyOptions,
+    compiler: Option<&dyn Compiler>,
+) -> Result<(usize, String), WhyError> {
     let mut subjects = match question {
         Question::Line(line) => vec![document.subject_on(line)?],
         Question::Source { file, line, column } => document.subjects_at(file, line, column),
@@ -142,8 +152,11 @@ pub fn why(
     let is_short = options.format == WhyFormat::Text && !options.all;
     let depth =
         if is_short && function.ssa()[access].is_use() { Depth::Remedies } else { Depth::Whole };
-    let explanation = Explanation::of(&function, &mut function.explainer(), access, depth)
+    let mut explanation = Explanation::of(&function, &mut function.explainer(), access, depth)
         .ok_or(WhyError::Phi)?;
+    if let Some(compiler) = compiler {
+        recompile::prove(&function, &mut explanation, compiler);
+    }
     let (prose, line) = (Prose::new(&function), function.line_of(access) - 1);
     let mut text = match options.format {
         WhyFormat::Json => return Ok((line, json::render(&prose, &explanation, &others))),

@@ -11,7 +11,7 @@ use crate::features::explain::{Cause, Explanation};
 
 /// A further cause is told only while the text has fewer words than this.
 const WORDS_BEFORE_MORE: usize = 45;
-const MOST_REMEDIES: usize = 2;
+pub(crate) const MOST_REMEDIES: usize = 2;
 const MOST_READERS: usize = 3;
 
 impl Explanation {
@@ -74,7 +74,6 @@ impl Prose<'_, '_> {
     }
 
     /// The verdict, the causes and nothing else, for a mark in the source.
-    #[allow(dead_code)]
     pub(crate) fn findings(&self, explanation: &Explanation) -> Markup {
         let mut text = Markup::default();
         text.paragraph(self.verdict(explanation));
@@ -115,15 +114,8 @@ impl Prose<'_, '_> {
 
     pub(super) fn add_remedies(&self, explanation: &Explanation, most: usize, text: &mut Markup) {
         let is_in_loop = explanation.in_loop.as_ref().is_some_and(InLoop::has_invariant_address);
-        let mut lines =
-            explanation.remedies.iter().take(most).map(|it| self.remedy(it, is_in_loop));
-        if let Some(first) = lines.next() {
-            let mut line = compose("{}: {}.", [vec![Inline::Strong("Remedy".to_owned())], first]);
-            lines.for_each(|other| {
-                line.extend(
-                    [Inline::Line].into_iter().chain(capitalized(compose("or {}.", [other]))),
-                )
-            });
+        let lines = explanation.remedies.iter().take(most).map(|it| self.remedy(it, is_in_loop));
+        if let Some(mut line) = remedy_paragraph(lines) {
             line.extend(
                 self.futile(explanation)
                     .into_iter()
@@ -134,4 +126,16 @@ impl Prose<'_, '_> {
             text.paragraph(futile);
         }
     }
+}
+
+/// `None` if there is no remedy.
+pub(crate) fn remedy_paragraph(
+    mut remedies: impl Iterator<Item = Vec<Inline>>,
+) -> Option<Vec<Inline>> {
+    let mut text =
+        compose("{}: {}.", [vec![Inline::Strong("Remedy".to_owned())], remedies.next()?]);
+    for other in remedies {
+        text.extend([Inline::Line].into_iter().chain(capitalized(compose("or {}.", [other]))));
+    }
+    Some(text)
 }

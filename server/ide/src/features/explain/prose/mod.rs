@@ -17,6 +17,8 @@ use std::rc::Rc;
 use ir_grammar::Identifier;
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::answer::{MOST_REMEDIES, remedy_paragraph};
+pub(crate) use self::remedies::Gain;
 pub(crate) use self::whole::{certainty_name, label};
 use crate::base::debug_info::Language;
 use crate::base::function::FunctionView;

@@ -8,7 +8,33 @@ use super::nouns::sentence;
 use crate::base::debug_info::Language;
 use crate::base::markup::{Inline, code, compose, series, words};
 use crate::base::names::count;
-use crate::features::explain::{Change, Explanation, Flag, Remedy};
+use crate::features::explain::{Change, Explanation, Flag, Remedy, Test};
+
+/// What a change was found to do.
+pub(crate) struct Gain {
+    pub(crate) test: Option<Test>,
+    pub(crate) loads: usize,
+    pub(crate) guarded: usize,
+    pub(crate) is_in_loop: bool,
+}
+
+impl Gain {
+    pub(crate) fn after(self, change: Vec<Inline>) -> Vec<Inline> {
+        let mut gain = match (self.test, self.loads, self.is_in_loop) {
+            (None, ..) | (_, 0, _) => return change,
+            (_, 1, true) => "1 load leaves the loop".to_owned(),
+            (_, loads, true) => format!("{loads} loads leave the loop"),
+            (_, _, false) => "the load goes".to_owned(),
+        };
+        if self.test == Some(Test::Compiler) {
+            gain += " (recompiled)";
+        }
+        if self.guarded > 0 {
+            gain += &format!("; a branch or call holds {} more", self.guarded);
+        }
+        compose("{}: {}", [change, words(gain)])
+    }
+}
 
 impl Prose<'_, '_> {
     /// What to write, and when that is right.
@@ -92,19 +118,8 @@ impl Prose<'_, '_> {
 
     /// A change, and what it was found to gain.
     pub(crate) fn remedy(&self, remedy: &Remedy, is_in_loop: bool) -> Vec<Inline> {
-        let loads = remedy.removes.len();
-        let gain = match (remedy.is_tested, loads, is_in_loop) {
-            (false, ..) | (_, 0, _) => return self.change(&remedy.change),
-            (_, 1, true) => "1 load leaves the loop".to_owned(),
-            (_, _, true) => format!("{loads} loads leave the loop"),
-            (_, _, false) => "the load goes".to_owned(),
-        };
-        let rest = if remedy.guarded > 0 {
-            format!("; a branch or call holds {} more", remedy.guarded)
-        } else {
-            String::new()
-        };
-        compose("{}: {}", [self.change(&remedy.change), words(gain + &rest)])
+        let (test, loads, guarded) = (remedy.test(), remedy.removes.len(), remedy.guarded);
+        Gain { test, loads, guarded, is_in_loop }.after(self.change(&remedy.change))
     }
 
     /// The promise that a user would try first, where it would not be enough.

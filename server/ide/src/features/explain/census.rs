@@ -1,0 +1,95 @@
+//! A function's loads as its author counts them.
+//!
+//! Unrolling, versioning and inlining make many copies of one loop and of one load. Here a loop is
+//! known by where it starts in the source, and a load by its place and its name.
+
+use ir_grammar::{Kind, ValueId};
+use memssa_analysis::cfg::LoopId;
+use memssa_analysis::explain::Explainer;
+use memssa_analysis::internal::{Hold, InLoop};
+use memssa_analysis::mssa::AccessId;
+use rustc_hash::FxHashMap;
+
+use crate::SourceFrame;
+use crate::base::function::FunctionView;
+
+/// A loop of the source, or all of a function that lies outside loops.
+pub(crate) struct Region {
+    /// The copies that have a wanted load. There are none outside loops.
+    pub(crate) loops: Vec<LoopId>,
+    pub(crate) start: Option<SourceFrame>,
+    pub(crate) loads: Vec<SourceLoad>,
+}
+
+pub(crate) struct SourceLoad {
+    pub(crate) name: Option<String>,
+    pub(crate) source: Option<SourceFrame>,
+    /// There is at least one.
+    pub(crate) copies: Vec<LoadCopy>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct LoadCopy {
+    pub(crate) access: AccessId,
+    pub(crate) instruction: ValueId,
+    pub(crate) in_loop: Option<(LoopId, Hold)>,
+}
+
+impl LoadCopy {
+    pub(crate) fn is_stuck(&self) -> bool {
+        self.in_loop.is_some_and(|(_, hold)| !matches!(hold, Hold::Varies(_)))
+    }
+}
+
+/// The same for all copies of a loop or a load: its place, and what tells it from others there.
+type Identity<Rest> = (Option<(String, u32, u32)>, Rest);
+
+fn identity<Rest>(source: &Option<SourceFrame>, rest: Rest) -> Identity<Rest> {
+    (source.as_ref().map(|it| (it.file.clone(), it.line, it.column)), rest)
+}
+
+impl FunctionView<'_> {
+    /// The regions that have a wanted load, in the order of the IR.
+    pub(crate) fn census(
+        &self,
+        explainer: &mut Explainer<'_>,
+        is_wanted: impl Fn(&LoadCopy) -> bool,
+    ) -> Vec<Region> {
+        let (ir, ssa, loops) = (self.ir(), self.ssa(), self.flow().loops());
+        let mut regions: Vec<Region> = Vec::new();
+        let mut by_loop = FxHashMap::default();
+        let mut by_start = FxHashMap::default();
+        let mut by_load = FxHashMap::default();
+        for access in ssa.accesses().filter(|&it| ssa[it].is_use()) {
+            let is_load = |&it: &ValueId| matches!(ir[it].kind, Kind::Load(_));
+            let Some(instruction) = ssa[access].instruction().filter(is_load) else { continue };
+            let in_loop = InLoop::of(explainer, access).map(|it| (it.id, it.hold));
+            let copy = LoadCopy { access, instruction, in_loop };
+            if !is_wanted(&copy) {
+                continue;
+            }
+            let id = in_loop.map(|(id, _)| id);
+            let position = *by_loop.entry(id).or_insert_with(|| {
+                let start = id.and_then(|id| self.loop_source(loops.header(id)));
+                let key = identity(&start, id.filter(|_| start.is_none()));
+                let position = *by_start.entry(key).or_insert_with(|| {
+                    regions.push(Region { loops: Vec::new(), start, loads: Vec::new() });
+                    regions.len() - 1
+                });
+                regions[position].loops.extend(id);
+                position
+            });
+            let source = self.own_frame(instruction);
+            let name = self.access_name(instruction).map(|it| it.expression);
+            let address = ir.pointer_operand(instruction).filter(|_| name.is_none());
+            let loads = &mut regions[position].loads;
+            let key = identity(&source, (position, name.clone(), address));
+            let index = *by_load.entry(key).or_insert_with(|| {
+                loads.push(SourceLoad { name, source, copies: Vec::new() });
+                loads.len() - 1
+            });
+            loads[index].copies.push(copy);
+        }
+        regions
+    }
+}

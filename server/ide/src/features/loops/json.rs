@@ -1,0 +1,87 @@
+//! The report for programs. `docs/reference.md` describes each field.
+
+use serde::Serialize;
+
+use super::report::{Advice, Load, Loop, Omitted, Origin, Report, Writer};
+use crate::SourceFrame;
+use crate::base::markup::{plain, to_markdown_with};
+use crate::features::explain::{JsonRemedy, MOST_REMEDIES, Test, remedy_paragraph};
+
+#[derive(Serialize)]
+struct ReportRecord<'a> {
+    version: u32,
+    inputs: &'a [Origin],
+    loops: Vec<LoopRecord<'a>>,
+    omitted: Omitted,
+}
+
+#[derive(Serialize)]
+struct LoopRecord<'a> {
+    input: usize,
+    function: &'a str,
+    line: usize,
+    source: &'a Option<SourceFrame>,
+    depth: u32,
+    iterations: Option<u64>,
+    fallback: bool,
+    loads: Vec<LoadRecord<'a>>,
+    remedies: Vec<JsonRemedy>,
+}
+
+#[derive(Serialize)]
+struct LoadRecord<'a> {
+    name: &'a Option<String>,
+    source: &'a Option<SourceFrame>,
+    lines: Vec<usize>,
+    state: &'static str,
+    library: bool,
+    writers: Vec<&'a Writer>,
+    answer: String,
+}
+
+impl Report {
+    pub fn to_json(&self) -> String {
+        let loops = self.loops.iter().map(|each| LoopRecord {
+            input: each.origin,
+            function: &each.symbol,
+            line: each.line,
+            source: &each.source,
+            depth: each.depth,
+            iterations: each.iterations.map(|it| it.round() as u64),
+            fallback: each.is_fallback,
+            loads: each.loads.iter().map(|it| load(each, it)).collect(),
+            remedies: each.remedies.iter().map(|it| remedy(each, it)).collect(),
+        });
+        let (inputs, omitted) = (&self.origins[..], self.omitted);
+        let record = ReportRecord { version: 1, inputs, loops: loops.collect(), omitted };
+        serde_json::to_string(&record).expect("no key or value can fail to serialise")
+    }
+}
+
+fn load<'a>(each: &Loop, load: &'a Load) -> LoadRecord<'a> {
+    let mut answer = load.findings.clone();
+    let remedies = each.remedies.iter().filter(|it| it.removes.contains(&load.id));
+    if let Some(paragraph) = remedy_paragraph(remedies.take(MOST_REMEDIES).map(Advice::words)) {
+        answer.paragraph(paragraph);
+    }
+    LoadRecord {
+        name: &load.name,
+        source: &load.source,
+        lines: load.copies.iter().map(|it| it.line).collect(),
+        state: load.state.name(),
+        library: load.is_in_library,
+        writers: load.causes.iter().filter_map(|it| it.writer.as_ref()).collect(),
+        answer: to_markdown_with(&answer, &|_| None, &|_| None),
+    }
+}
+
+fn remedy(each: &Loop, advice: &Advice) -> JsonRemedy {
+    let loads = each.loads.iter().filter(|it| advice.removes.contains(&it.id));
+    JsonRemedy {
+        kind: advice.kind,
+        title: plain(advice.change.clone()),
+        removes: loads.map(|it| it.copies[0].clone()).collect(),
+        tested: advice.test.map(Test::name),
+        edits: advice.edits.clone(),
+    }
+}

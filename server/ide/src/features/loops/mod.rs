@@ -1,0 +1,18 @@
+//! The loads that stay in their loops though their address does not change.
+//!
+//! `survey` makes a [`Report`] of a module. That is plain data, so the reports of a whole project
+//! can be joined without keeping its IR. `trials` has the compiler judge the remedies, and `text`
+//! and `json` render the result.
+
+mod json;
+mod profile;
+mod report;
+mod survey;
+#[cfg(test)]
+mod tests;
+mod text;
+mod trials;
+
+pub use self::report::{Origin, Report};
+pub use self::survey::LoopsOptions;
+pub use self::text::{Entry, Underline};

@@ -1,0 +1,112 @@
+//! Source that the user named, and the compiler that makes IR of it.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{env, fs, slice};
+
+use memssa_ide::Document;
+use memssa_ide::internal::{Compiler, NoIr, printable};
+use memssa_toolchain::{Compiled, Error, ErrorKind, Options, Trial, Unit, plan};
+
+use super::input::Input;
+use super::{Failure, Status};
+
+pub(super) struct Source(pub(super) Unit);
+
+/// What the user should know of a compilation.
+pub(super) struct Account {
+    pub(super) command: String,
+    pub(super) notes: Vec<String>,
+}
+
+impl Source {
+    /// One for each file or Cargo target that the paths stand for.
+    pub(super) fn plan(paths: &[PathBuf], flags: &[String]) -> Vec<Result<Source, Failure>> {
+        let options = Options { flags: flags.to_vec(), ..Options::default() };
+        plan(paths, &options).into_iter().map(|unit| Ok(Source(unit?))).collect()
+    }
+
+    pub(super) fn of_file(path: &Path, flags: &[String]) -> Result<Source, Failure> {
+        let planned = Source::plan(slice::from_ref(&path.to_owned()), flags);
+        let Ok([source]) = <[_; 1]>::try_from(planned) else {
+            let message = format!("{}: error: this is a folder. Name a file in it", shown(path));
+            return Err(Failure::Message(Status::WrongCall, message));
+        };
+        source
+    }
+
+    pub(super) fn name(&self) -> String {
+        shown(self.0.source())
+    }
+
+    pub(super) fn compile(&self) -> Result<(Input, Account), Failure> {
+        let Compiled { ir, command, notes } = self.0.compile()?;
+        Ok((Input { name: self.name(), document: Document::new(ir) }, Account { command, notes }))
+    }
+}
+
+impl Compiler for Source {
+    fn read(&self, file: &Path) -> Option<Vec<u8>> {
+        read_source(file)
+    }
+
+    fn compile(&self, flags: &[&str], files: Vec<(PathBuf, Vec<u8>)>) -> Result<String, NoIr> {
+        let trial = Trial { flags: flags.iter().map(|&it| it.to_owned()).collect(), files };
+        self.0.compile_with(&trial).map(|it| it.ir).map_err(|error| match error.kind {
+            ErrorKind::Rejected => NoIr::Rejected,
+            ErrorKind::MissingProgram
+            | ErrorKind::WrongCall
+            | ErrorKind::Io
+            | ErrorKind::Cancelled => NoIr::Untried,
+        })
+    }
+}
+
+impl Account {
+    pub(super) fn introduction(&self) -> String {
+        format!("compiled with `{}`", self.command)
+    }
+
+    pub(super) fn tell(&self, name: &str) {
+        note(name, &self.introduction());
+        self.notes.iter().for_each(|it| note(name, it));
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
+        let status = match error.kind {
+            ErrorKind::Rejected => Status::ErrorsInInput,
+            ErrorKind::MissingProgram
+            | ErrorKind::WrongCall
+            | ErrorKind::Io
+            | ErrorKind::Cancelled => Status::WrongCall,
+        };
+        Failure::Message(status, Error { path: shown(&error.path).into(), ..error }.to_string())
+    }
+}
+
+/// For a call that names no source, where flags would be ignored.
+pub(super) fn refuse_flags(flags: &[String]) -> Result<(), Failure> {
+    let message = "memssa: error: what follows `--` is for a compiler, and IR is not compiled";
+    if flags.is_empty() { Ok(()) } else { Err(Failure::Message(Status::WrongCall, message.into())) }
+}
+
+pub(super) fn note(name: &str, text: &str) {
+    // There is nowhere to say that standard error is closed.
+    _ = writeln!(io::stderr(), "{name}: note: {text}");
+}
+
+/// Debug information may name anything, such as a pipe that would never end.
+pub(super) fn read_source(file: &Path) -> Option<Vec<u8>> {
+    const LARGEST: u64 = 64 << 20;
+    let is_plain = file.metadata().is_ok_and(|it| it.is_file() && it.len() <= LARGEST);
+    is_plain.then(|| fs::read(file).ok())?
+}
+
+/// A path from the current folder, if it lies there.
+pub(super) fn shown(path: &Path) -> String {
+    let current = env::current_dir().unwrap_or_default();
+    let short = path.strip_prefix(current).or_else(|_| path.strip_prefix(".")).unwrap_or(path);
+    printable(&if short.as_os_str().is_empty() { path } else { short }.to_string_lossy())
+}

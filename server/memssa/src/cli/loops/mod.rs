@@ -1,0 +1,198 @@
+//! `memssa loops`.
+
+mod page;
+mod snippet;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use memssa_ide::Severity;
+use memssa_ide::internal::{LoopsOptions, Origin, Report};
+use memssa_toolchain::{is_source, on_all_cores};
+
+use super::compile::{self, Account, Source, note};
+use super::input::Input;
+use super::{Failure, Format, Status, output};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  memssa loops brighten.ll
+  memssa loops brighten.ll --all --format json
+
+With a compiler:
+  memssa loops brighten.c
+  memssa loops brighten.c -- -O3 -DNDEBUG
+  memssa loops . --function brighten")]
+pub(super) struct Arguments {
+    /// C, C++ or Rust files, folders of a project, files of LLVM IR, or `-` for standard input
+    #[arg(required = true, value_name = "SOURCE|FOLDER|IR")]
+    paths: Vec<PathBuf>,
+    /// List every loop and load, also what the loop really updates and what is library code
+    #[arg(long)]
+    all: bool,
+    /// Look only at the functions with this name
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// How many remedies to try by recompiling
+    #[arg(long, value_name = "N", default_value_t = 8)]
+    trials: usize,
+    /// Write the IR of the one source to this file
+    #[arg(long, value_name = "FILE")]
+    save_ir: Option<PathBuf>,
+    /// The form of the output
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// The compiler's flags, instead of those of a compile_commands.json
+    #[arg(last = true)]
+    flags: Vec<String>,
+}
+
+enum Subject<'a> {
+    Ir(&'a Path),
+    Source(Source),
+}
+
+/// What one subject gave.
+struct Survey {
+    report: Report,
+    account: Option<Account>,
+    /// Of the errors in its IR.
+    status: Status,
+    /// Why `--function` selects nothing here.
+    miss: Option<Failure>,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
+    let (subjects, mut status) = plan(arguments)?;
+    let mut told = Vec::new();
+    let surveys = on_all_cores(
+        &subjects,
+        |subject| survey(subject, arguments, subjects.len() == 1),
+        |done, subject, survey| tell(subject, survey, (done, subjects.len()), &mut told),
+    );
+    let (mut surveyed, mut reports, mut misses) = (Vec::new(), Vec::new(), Vec::new());
+    for (subject, survey) in subjects.iter().zip(surveys) {
+        match survey {
+            Ok(survey) => {
+                status = status.max(survey.status);
+                surveyed.push(subject);
+                reports.push(survey.report);
+                misses.extend(survey.miss);
+            }
+            Err(failure) => status = status.max(failure.report()),
+        }
+    }
+    if misses.len() == reports.len() {
+        return misses.into_iter().next().map_or(Ok(status), Err);
+    }
+    let mut report = Report::join(reports);
+    try_remedies(&mut report, &surveyed, arguments.trials);
+    match arguments.format {
+        Format::Text => page::print(&report, arguments.all)?,
+        Format::Json => writeln!(io::stdout(), "{}", report.to_json())?,
+    }
+    if report.lacks_debug_info() {
+        let advice = "the places are lines of IR. For the source's lines and names, compile with \
+                      -g, or name the source instead";
+        note("memssa", advice);
+    }
+    Ok(status)
+}
+
+/// With the status of the paths that have nothing to compile, which are reported.
+fn plan(arguments: &Arguments) -> Result<(Vec<Subject<'_>>, Status), Failure> {
+    let (sources, files): (Vec<_>, Vec<_>) =
+        arguments.paths.iter().partition(|path| path.is_dir() || is_source(path));
+    if sources.is_empty() {
+        compile::refuse_flags(&arguments.flags)?;
+    }
+    let mut subjects = Vec::from_iter(files.into_iter().map(|path| Subject::Ir(path)));
+    let mut status = Status::Success;
+    for source in Source::plan(&Vec::from_iter(sources.into_iter().cloned()), &arguments.flags) {
+        match source {
+            Ok(source) => subjects.push(Subject::Source(source)),
+            Err(failure) => status = status.max(failure.report()),
+        }
+    }
+    match (&arguments.save_ir, &subjects[..]) {
+        (Some(output), [Subject::Source(source)]) => {
+            output::protect_input(source.0.source(), output, "its IR would replace it")?;
+        }
+        (Some(_), [_, ..]) => {
+            let message = "memssa: error: --save-ir needs exactly one source to compile";
+            return Err(Failure::Message(Status::WrongCall, message.to_owned()));
+        }
+        (None, _) | (_, []) => {}
+    }
+    Ok((subjects, status))
+}
+
+fn survey(subject: &Subject<'_>, arguments: &Arguments, is_only: bool) -> Result<Survey, Failure> {
+    let (input, account) = match subject {
+        Subject::Ir(path) => (Input::read(path)?, None),
+        Subject::Source(source) => source.compile().map(|(input, it)| (input, Some(it)))?,
+    };
+    let document = &input.document;
+    if let Some(path) = &arguments.save_ir {
+        output::write(path, document.text(0..document.len()).as_bytes())?;
+    }
+    let function = arguments.function.as_deref();
+    let origin =
+        Origin { file: input.name.clone(), command: account.as_ref().map(|it| it.command.clone()) };
+    let (report, mut problems) =
+        Report::of(document, origin, LoopsOptions { function, all: arguments.all });
+    // Their places are in IR that the user has not seen, so only errors are worth telling.
+    problems.retain(|it| account.is_none() || it.severity == Severity::Error);
+    let input = Input {
+        name: if account.is_some() { format!("IR of {}", input.name) } else { input.name },
+        ..input
+    };
+    let status = input.report(&problems);
+    let miss = input.require_function(function).err();
+    if is_only {
+        // The process ends soon, which frees it faster.
+        std::mem::forget(input);
+    }
+    Ok(Survey { report, account, status, miss })
+}
+
+/// Says which command ran. Among many files it shows progress, and only the first one's command.
+fn tell(
+    subject: &Subject<'_>,
+    survey: &Result<Survey, Failure>,
+    (done, total): (usize, usize),
+    told: &mut Vec<String>,
+) {
+    let Subject::Source(source) = subject else { return };
+    let name = source.name();
+    if total > 1 {
+        _ = writeln!(io::stderr(), "[{done}/{total}] {name}");
+    }
+    let Ok(Survey { account: Some(account), .. }) = survey else { return };
+    let command = told.is_empty().then(|| account.introduction());
+    for text in command.iter().chain(&account.notes) {
+        if !told.contains(text) {
+            note(&name, text);
+            told.push(text.clone());
+        }
+    }
+}
+
+fn try_remedies(report: &mut Report, subjects: &[&Subject<'_>], most: usize) {
+    let trials = report.trials(most);
+    let verdicts = on_all_cores(
+        &trials,
+        |trial| match subjects[trial.origin()] {
+            Subject::Source(source) => Some(report.judge(trial, source)),
+            Subject::Ir(_) => None,
+        },
+        |done, _, _| {
+            if subjects.len() > 1 {
+                _ = writeln!(io::stderr(), "[{done}/{}] remedies recompiled", trials.len());
+            }
+        },
+    );
+    for (trial, verdict) in trials.iter().zip(verdicts) {
+        verdict.into_iter().for_each(|verdict| report.accept(trial, verdict));
+    }
+}

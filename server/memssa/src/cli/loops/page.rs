@@ -1,0 +1,47 @@
+//! The report as text, cut to what a person will read.
+
+use std::io::{self, IsTerminal, Write};
+
+use anstream::{AutoStream, ColorChoice};
+use memssa_ide::SourceFrame;
+use memssa_ide::internal::Report;
+
+use super::snippet;
+use crate::cli::compile::shown;
+
+/// No further entry is begun after this many rows of the screen. Then come headings alone.
+const ROWS_OF_ENTRIES: usize = 50;
+const MOST_HEADINGS: usize = 10;
+/// The width at which a line is taken to wrap.
+const COLUMNS: usize = 120;
+
+pub(super) fn print(report: &Report, all: bool) -> io::Result<()> {
+    let stdout = io::stdout();
+    let shows_source = stdout.is_terminal() || AutoStream::choice(&stdout) != ColorChoice::Never;
+    let entries = report.entries(all, &file_name);
+    let (mut entries, mut page, mut rows) = (entries.iter(), String::new(), 0);
+    while (all || rows < ROWS_OF_ENTRIES)
+        && let Some(entry) = entries.next()
+    {
+        let text = if shows_source { snippet::render(entry) } else { entry.to_string() };
+        let visible = anstream::adapter::strip_str(&text).to_string();
+        rows += visible.lines().map(|it| it.chars().count() / COLUMNS + 1).sum::<usize>() + 1;
+        page += &format!("{text}\n\n");
+    }
+    if entries.len() > 0 {
+        entries.by_ref().take(MOST_HEADINGS).for_each(|it| page += &format!("{}\n", it.heading));
+        if entries.len() > 0 {
+            page += &format!("and {} more. ", entries.len());
+        }
+        page += "`--function NAME` gives the causes and remedies of one function.\n\n";
+    }
+    writeln!(AutoStream::auto(stdout.lock()), "{page}{}", report.summary())
+}
+
+/// As an editor that runs in the current folder can open it.
+pub(super) fn file_name(source: &SourceFrame) -> String {
+    let path = source.path();
+    // A build in another folder names its sources through `..`.
+    let has_detour = path.components().any(|it| it == std::path::Component::ParentDir);
+    shown(&has_detour.then(|| path.canonicalize().ok()).flatten().unwrap_or(path))
+}
