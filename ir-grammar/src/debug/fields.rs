@@ -17,6 +17,8 @@ pub struct DebugFields {
     /// A global's `var`. `None` if an expression says that the global is only a piece of it.
     pub variable: Option<u32>,
     pub unit: Option<u32>,
+    /// Of a method's definition: its declaration in the class.
+    pub declaration: Option<u32>,
     /// In bits.
     pub size: u64,
     /// In bits.
@@ -75,6 +77,7 @@ impl DebugFields {
             "discriminator:" => self.discriminator = number,
             "var:" => self.variable = number,
             "unit:" => self.unit = number,
+            "declaration:" => self.declaration = number,
             _ => {}
         }
     }

@@ -73,6 +73,12 @@ impl<'a> FunctionView<'a> {
         self.nodes().frame(self.subprogram()?, |it| Some(short_name(it)))
     }
 
+    /// Where a method's class declares it.
+    pub(crate) fn member_source(&self) -> Option<SourceFrame> {
+        let nodes = self.nodes();
+        nodes.frame(nodes.get(self.subprogram()?.fields.declaration)?, |it| Some(short_name(it)))
+    }
+
     /// Where a callee is defined or declared, under its short name.
     pub(crate) fn callee_source(&self, callee: &Identifier) -> Option<SourceFrame> {
         let nodes = self.nodes();

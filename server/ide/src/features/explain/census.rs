@@ -22,6 +22,7 @@ pub(crate) struct Region {
 }
 
 pub(crate) struct SourceLoad {
+    /// As prose has it, since two loads may differ in their description alone.
     pub(crate) name: Option<String>,
     pub(crate) source: Option<SourceFrame>,
     /// There is at least one.
@@ -80,7 +81,7 @@ impl FunctionView<'_> {
                 position
             });
             let source = self.own_frame(instruction);
-            let name = self.access_name(instruction).map(|it| it.expression);
+            let name = self.access_name(instruction).map(|it| it.to_string());
             let address = ir.pointer_operand(instruction).filter(|_| name.is_none());
             let loads = &mut regions[position].loads;
             let key = identity(&source, (position, name.clone(), address));

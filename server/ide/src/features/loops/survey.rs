@@ -106,7 +106,7 @@ impl Surveyor<'_, '_> {
     /// `None` if it is left out.
     fn load(&mut self, region: &Region, id: usize) -> Option<(Load, Vec<Remedy>)> {
         let (prose, function) = (&self.prose, self.prose.function);
-        let SourceLoad { name, source, copies } = &region.loads[id];
+        let SourceLoad { source, copies, .. } = &region.loads[id];
         // If any copy is really updated, the source's load is. Otherwise the deepest runs most.
         let copy = copies.iter().rev().max_by_key(|copy| {
             copy.in_loop.map(|(id, it)| (it == Hold::Updated, function.flow().loops().depth(id)))
@@ -122,7 +122,7 @@ impl Surveyor<'_, '_> {
         let explanation = Explanation::of(function, &mut self.explainer, copy.access, Depth::Loop)?;
         let load = Load {
             id,
-            name: name.clone(),
+            name: explanation.name.as_ref().map(|it| it.expression.clone()),
             title: prose.memory(copy.instruction, explanation.name.as_ref()),
             source: source.clone(),
             copies: copies.iter().map(|it| place(function, it.access)).collect(),

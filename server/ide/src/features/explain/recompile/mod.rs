@@ -77,7 +77,11 @@ impl Experiment {
                 let keyword = if is_c99 { "restrict" } else { "__restrict" };
                 own(Qualifier::Restrict { parameter: parameter.clone(), keyword })
             }
-            Change::RestrictThis { .. } => own(Qualifier::RestrictThis),
+            // clang wants it in the class too.
+            Change::RestrictThis { .. } => {
+                let places = [Some(function.definition_source()?), function.member_source()];
+                Some(places.into_iter().flatten().map(|it| (it, Qualifier::RestrictThis)).collect())
+            }
             Change::Pure { callees } => callees.iter().map(pure).collect(),
             Change::RestrictParameters
             | Change::InnerFunction { .. }
@@ -106,6 +110,7 @@ impl Experiment {
             });
             let mut insertions = insertions.collect::<Option<Vec<_>>>().ok_or(NoIr::Untried)?;
             insertions.sort();
+            insertions.dedup();
             // From the end, so that the earlier places stay true.
             for (offset, inserted) in insertions.into_iter().rev() {
                 edits.push(SourceEdit::new(&path, &text[..offset], &inserted));
