@@ -2,6 +2,7 @@
 
 mod code_actions;
 mod control_flow;
+mod csmith;
 mod fixes;
 #[path = "../support/fixtures.rs"]
 mod fixtures;

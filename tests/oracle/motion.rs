@@ -5,19 +5,19 @@ use std::collections::BTreeMap;
 use crate::fixtures::{self, path as fixture};
 use crate::random_flow;
 use crate::random_program::{self, Style};
-use crate::tools::{MEMSSA, Printed, output, run};
+use crate::tools::{MEMSSA, Printed, keep, output, run};
 
-const PASSES: [&str; 5] = ["licm", "gvn-hoist", "sink-stores", "forward", "dse"];
+pub(crate) const PASSES: [&str; 5] = ["licm", "gvn-hoist", "sink-stores", "forward", "dse"];
 const BATCH: u64 = 100;
 
-fn optimize(module: &str, passes: &[&str]) -> Printed {
+pub(crate) fn optimize(module: &str, passes: &[&str]) -> Printed {
     let printed = run(MEMSSA, &["optimize", "-", "--passes", &passes.join(",")], module);
     let verified = run("opt-22", &["-passes=verify", "-disable-output"], &printed.stdout);
     assert_eq!(verified.stderr, "");
     printed
 }
 
-fn execute(module: &str) -> String {
+pub(crate) fn execute(module: &str) -> String {
     run("lli-22", &["-O0"], module).stdout
 }
 
@@ -44,10 +44,11 @@ fn random_programs_print_the_same() {
         if batch > 0 {
             fastrand::Rng::with_seed(batch).shuffle(&mut passes);
         }
+        let path = keep(&format!("batch-{batch}.ll"), &module);
         let moved = optimize(&module, &passes);
         let (expected, found) = (execute(&module), execute(&moved.stdout));
         let first = expected.lines().zip(found.lines()).find(|(before, after)| before != after);
-        assert!(expected == found, "batch {batch}, {passes:?}: (before, after) = {first:?}");
+        assert!(expected == found, "{path}, {passes:?}: (before, after) = {first:?}");
         count_moves(&moved.stderr, &mut counts);
     }
     println!("{counts:?}");

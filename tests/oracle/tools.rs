@@ -39,3 +39,15 @@ pub(crate) fn run(program: &str, arguments: &[&str], input: &str) -> Printed {
 pub(crate) fn programs() -> u64 {
     std::env::var("MEMSSA_PROGRAMS").map_or(400, |count| count.parse().unwrap())
 }
+
+/// How many of Csmith's programs a test tries. `MEMSSA_CSMITH` sets it.
+pub(crate) fn csmith_programs() -> usize {
+    std::env::var("MEMSSA_CSMITH").map_or(4, |count| count.parse().unwrap())
+}
+
+/// Saves a module on which a test may fail, and returns its path.
+pub(crate) fn keep(name: &str, module: &str) -> String {
+    let path = format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"));
+    std::fs::write(&path, module).unwrap();
+    path
+}

@@ -3,13 +3,13 @@
 use super::{Generator, Pointer, Style};
 
 /// What a pointer that is loaded from `@slot` has at least.
-const SLOT_ROOM: usize = 4;
+pub(super) const SLOT_ROOM: usize = 4;
 
 impl Generator {
     pub(super) fn simple(&mut self) {
         let pointer = self.pointer(2).name;
         let is_free = self.style == Style::Free;
-        match self.random.u8(..48) {
+        match self.random.u8(..60) {
             0..12 => self.load(&pointer, ""),
             12..24 => self.store(&pointer, ""),
             24..33 => self.derive_pointer(),
@@ -32,7 +32,8 @@ impl Generator {
             }
             41 if is_free => {
                 let source = self.pointer(2).name;
-                let arguments = format!("ptr {pointer}, ptr {source}, i64 8, i1 false");
+                let arguments =
+                    format!("ptr {pointer}, ptr {source}, i64 8, i1 {}", self.is_volatile());
                 self.emit(format!("call void @llvm.memmove.p0.p0.i64({arguments})"));
             }
             // Only a later statement may use it, perhaps after the loop.
@@ -40,6 +41,19 @@ impl Generator {
                 let value = self.value(format!("load i32, ptr {pointer}"));
                 self.scope.integers.push(value);
             }
+            48..53 => self.call_callee(),
+            53 => {
+                let call = self.lending_call(&pointer, &self.identity(4).to_string());
+                self.write(call);
+            }
+            54 => self.scatter(&pointer),
+            55 => self.read(format!("call i32 @glance(ptr {pointer})"), 4),
+            56 => self.read("call i32 @glance_slot()".into(), 4),
+            57 => {
+                let found = self.kept_pointer();
+                self.store(&found, "");
+            }
+            58 => self.escape(),
             _ => {
                 let (left, right) = (self.integer(), self.integer());
                 let operation = self.random.choice(["add", "xor", "sub", "mul"]).unwrap();
@@ -64,13 +78,12 @@ impl Generator {
 
     fn read(&mut self, instruction: String, bytes: u32) {
         self.reads += 1;
-        let value = self.value(format!("{instruction} ; read {}", self.reads));
+        let cycles: String = self.cycles.iter().map(|cycle| format!(" {cycle}")).collect();
+        let value = self.value(format!("{instruction} ; read {}{cycles}", self.reads));
         let wide = self.observe(&format!("i{}", 8 * bytes), &value);
         if self.style == Style::Traced {
-            let Self { seed, reads, .. } = self;
-            let call =
-                format!("call void @report(i32 {seed}, i32 {reads}, i32 {bytes}, i64 {wide})");
-            self.emit(call);
+            let reads = self.reads;
+            self.emit(format!("call void @report_read(i32 {reads}, i32 {bytes}, i64 {wide})"));
         }
         self.scope.integers.extend((bytes == 4).then_some(value));
     }
@@ -86,18 +99,52 @@ impl Generator {
     }
 
     pub(super) fn fill(&mut self, pointer: &str, bytes: u32) {
-        let arguments = format!("ptr {pointer}, i8 {}, i64 {bytes}, i1 false", self.identity(1));
+        let (byte, is_volatile) = (self.identity(1), self.is_volatile());
+        let arguments = format!("ptr {pointer}, i8 {byte}, i64 {bytes}, i1 {is_volatile}");
         self.write(format!("call void @llvm.memset.p0.i64({arguments})"));
     }
 
+    fn is_volatile(&mut self) -> bool {
+        self.random.u8(..10) == 0
+    }
+
+    /// Writes through a vector of two pointers.
+    fn scatter(&mut self, pointer: &str) {
+        let lanes = if self.random.bool() {
+            self.value(format!("getelementptr i32, ptr {pointer}, <2 x i64> <i64 1, i64 0>"))
+        } else {
+            let other = self.pointer(2).name;
+            let half = self.value(format!("insertelement <2 x ptr> poison, ptr {pointer}, i64 0"));
+            self.value(format!("insertelement <2 x ptr> {half}, ptr {other}, i64 1"))
+        };
+        let value = self.identity(4);
+        let call = match self.random.bool() {
+            true => format!("@poke_lanes(<2 x ptr> {lanes}, i32 {value})"),
+            false => format!(
+                "@llvm.masked.scatter(<2 x i32> splat (i32 {value}), <2 x ptr> align 4 {lanes}, \
+                 <2 x i1> splat (i1 true))"
+            ),
+        };
+        self.write(format!("call void {call}"));
+    }
+
     /// The id of the next write in each of so many bytes.
-    fn identity(&self, bytes: u32) -> i64 {
+    pub(super) fn identity(&self, bytes: u32) -> i64 {
         i64::from_ne_bytes([self.writes + 1; 8]) >> (64 - 8 * bytes)
     }
 
-    fn write(&mut self, instruction: String) {
+    pub(super) fn write(&mut self, instruction: String) {
+        let mark = self.announce_write();
+        self.emit(instruction + &mark);
+    }
+
+    /// Returns the comment that the next write's line must end in.
+    pub(super) fn announce_write(&mut self) -> String {
         self.writes += 1;
-        self.emit(format!("{instruction} ; write {}", self.writes));
+        if self.style == Style::Traced {
+            self.emit(format!("call void @report_write(i32 {})", self.writes));
+        }
+        format!(" ; write {}", self.writes)
     }
 
     fn derive_pointer(&mut self) {
@@ -105,7 +152,10 @@ impl Generator {
         let offset =
             |index: &str| format!("getelementptr inbounds i32, ptr {}, i64 {index}", base.name);
         let (instruction, room, is_short_lived) = match self.random.u8(..8) {
-            0 => ("load ptr, ptr @slot".into(), SLOT_ROOM, false),
+            0 => {
+                let found = self.kept_pointer();
+                return self.scope.pointers.push(Pointer::lasting(&found, SLOT_ROOM));
+            }
             1 | 2 => {
                 let (other, condition) = (self.pointer(2), self.condition());
                 let select = |first: &Pointer, second: &Pointer| {
@@ -138,10 +188,10 @@ impl Generator {
 
     fn escape(&mut self) {
         let Pointer { name, is_short_lived: false, .. } = self.pointer(SLOT_ROOM) else { return };
-        let instruction = match self.random.bool() {
-            true => format!("store ptr {name}, ptr @slot"),
-            false => format!("call void @publish(ptr {name})"),
-        };
-        self.emit(instruction);
+        match self.random.u8(..5) {
+            0 | 1 => self.emit(format!("store ptr {name}, ptr @slot")),
+            2 | 3 => self.emit(format!("call void @publish(ptr {name})")),
+            _ => self.keep_as_integer(&name),
+        }
     }
 }

@@ -2,11 +2,11 @@
 
 use fastrand::Rng;
 
-use super::{Edge, Generator, Pointer, Style};
+use super::{Edge, Generator, Phi, Pointer, Style};
 
 impl Generator {
     pub(super) fn compound(&mut self) {
-        match self.random.u8(..24) {
+        match self.random.u8(..32) {
             0..8 => self.repeat(),
             8..12 => self.twins(),
             12..15 => {
@@ -25,7 +25,11 @@ impl Generator {
             20 => self.scoped_accesses(),
             21 => self.short_lived_object(),
             22 => self.irreducible(),
-            _ => self.switch(),
+            23 => self.switch(),
+            24..27 => self.triangle(),
+            27 | 28 => self.nested_cursor(),
+            29 => self.use_page(),
+            _ => self.hand_over(),
         }
     }
 
@@ -34,7 +38,7 @@ impl Generator {
     }
 
     /// Writes a block that jumps to `join`. What it defines is forgotten after it.
-    fn arm(&mut self, label: &str, join: &str, body: impl FnOnce(&mut Self)) -> Edge {
+    pub(super) fn arm(&mut self, label: &str, join: &str, body: impl FnOnce(&mut Self)) -> Edge {
         let (scope, sum) = (self.scope.clone(), self.sum.clone());
         self.label(label);
         body(self);
@@ -44,7 +48,7 @@ impl Generator {
         edge
     }
 
-    fn join(&mut self, label: &str, edges: &[Edge]) {
+    pub(super) fn join(&mut self, label: &str, edges: &[Edge]) {
         let phi = |ty: &str, value: fn(&Edge) -> &String| {
             let incoming: Vec<_> =
                 edges.iter().map(|it| format!("[ {}, %{} ]", value(it), it.from)).collect();
@@ -56,11 +60,11 @@ impl Generator {
         if self.random.bool() && !edges.iter().any(|edge| edge.pointer.is_short_lived) {
             let name = self.value(phi("ptr", |edge| &edge.pointer.name));
             let room = edges.iter().map(|edge| edge.pointer.room).min().unwrap();
-            self.scope.pointers.push(Pointer { name, room, is_short_lived: false });
+            self.scope.pointers.push(Pointer::lasting(&name, room));
         }
     }
 
-    fn guarded(&mut self, condition: &str, body: impl FnOnce(&mut Self)) {
+    pub(super) fn guarded(&mut self, condition: &str, body: impl FnOnce(&mut Self)) {
         let [then, join] = ["then", "join"].map(|stem| self.name(stem));
         self.emit(format!("br i1 {condition}, label %{then}, label %{join}"));
         let edges = [self.edge(), self.arm(&then, &join, body)];
@@ -129,19 +133,6 @@ impl Generator {
         });
     }
 
-    fn short_lived_object(&mut self) {
-        let (scope, name) = (self.scope.clone(), self.name("%object"));
-        // Only an alloca of the entry block is static.
-        self.lines[0] += &format!("\n  {name} = alloca [8 x i32], align 8");
-        self.emit(format!("call void @llvm.lifetime.start.p0(ptr {name})"));
-        self.fill(&name, 32);
-        let pointer = Pointer { name: name.clone(), room: 8, is_short_lived: true };
-        self.scope.pointers.extend([pointer.clone(), pointer]);
-        self.statements(2..6);
-        self.emit(format!("call void @llvm.lifetime.end.p0(ptr {name})"));
-        self.scope = scope;
-    }
-
     fn leave_loop(&mut self) {
         let Some((exit, _)) = self.breaks.last() else { return self.repeat() };
         let (exit, condition, rest) = (exit.clone(), self.condition(), self.name("rest"));
@@ -149,6 +140,54 @@ impl Generator {
         let edge = self.edge();
         self.breaks.last_mut().unwrap().1.push(edge);
         self.label(&rest);
+    }
+
+    /// A loop that tests at its bottom. `body` returns the condition to go on, and the phis.
+    pub(super) fn cycle(&mut self, body: impl FnOnce(&mut Self) -> (String, Vec<Phi>)) {
+        let [header, exit, sum] = ["loop", "exit", "%sum"].map(|stem| self.name(stem));
+        self.emit(format!("br label %{header}"));
+        let (entry, first) = (self.block.clone(), std::mem::replace(&mut self.sum, sum.clone()));
+        self.label(&header);
+        let top = self.lines.len() - 1;
+        let (more, mut phis) = body(self);
+        self.emit(format!("br i1 {more}, label %{header}, label %{exit}"));
+        phis.push(Phi { name: sum, ty: "i64", first, later: self.sum.clone() });
+        self.add_phis(top, &entry, phis);
+        self.label(&exit);
+    }
+
+    /// Runs `body` one to three times.
+    pub(super) fn counted(&mut self, body: impl FnOnce(&mut Self) -> Vec<Phi>) {
+        let (bits, counter) = (self.two_bits(), self.name("%i"));
+        let bound = self.value(format!("zext i32 {bits} to i64"));
+        self.cycle(|this| {
+            this.enter_cycle(this.names, true, &counter);
+            let mut phis = body(this);
+            this.cycles.pop();
+            let later = this.value(format!("add nuw nsw i64 {counter}, 1"));
+            let more = this.value(format!("icmp ult i64 {later}, {bound}"));
+            phis.push(Phi { name: counter, ty: "i64", first: "0".into(), later });
+            (more, phis)
+        });
+    }
+
+    /// The current block is the latch, and the header's label is on the line `top`.
+    fn add_phis(&mut self, top: usize, entry: &str, phis: impl IntoIterator<Item = Phi>) {
+        for Phi { name, ty, first, later } in phis {
+            let latch = &self.block;
+            self.lines[top] +=
+                &format!("\n  {name} = phi {ty} [ {first}, %{entry} ], [ {later}, %{latch} ]");
+        }
+    }
+
+    /// The caller pops `cycles` where the cycle ends.
+    fn enter_cycle(&mut self, cycle: usize, is_natural: bool, counter: &str) {
+        self.cycles.push(cycle);
+        if self.style == Style::Traced {
+            self.emit(format!(
+                "call void @report_turn(i32 {cycle}, i1 {is_natural}, i64 {counter})"
+            ));
+        }
     }
 
     /// A loop that tests at its top or its bottom, with or without a preheader.
@@ -168,7 +207,8 @@ impl Generator {
         let (entry, first_sum) =
             (self.block.clone(), std::mem::replace(&mut self.sum, sum.clone()));
         self.label(&header);
-        let phis = self.lines.len() - 1;
+        let top = self.lines.len() - 1;
+        self.enter_cycle(self.names, true, &counter);
         self.scope.counters.push(counter.clone());
         self.scope.pointers.push(Pointer { name: cursor.clone(), room: start.room - 3, ..start });
         let tests_first = self.random.u8(..3) == 0;
@@ -183,6 +223,7 @@ impl Generator {
         self.breaks.push((exit.clone(), exits));
         self.statements(1..6);
         let swapping = self.carry(&counter, &outer.pointers);
+        self.cycles.pop();
         let mut exits = self.breaks.pop().unwrap().1;
         let parting = (self.style == Style::Free && self.random.bool()).then(|| self.parting());
         let next = self.value(format!("add nuw nsw i64 {counter}, 1"));
@@ -199,17 +240,11 @@ impl Generator {
             exits.push(self.edge());
         }
         let own = [
-            (counter, "i64", "0", &next),
-            (sum, "i64", &first_sum, &self.sum),
-            (cursor, "ptr", &start.name, &advanced),
+            Phi { name: counter, ty: "i64", first: "0".into(), later: next },
+            Phi { name: sum, ty: "i64", first: first_sum, later: self.sum.clone() },
+            Phi { name: cursor, ty: "ptr", first: start.name, later: advanced },
         ];
-        let swapping =
-            swapping.iter().map(|[phi, first, later]| (phi.clone(), "ptr", &**first, later));
-        for (phi, ty, first, later) in own.into_iter().chain(swapping) {
-            let latch = &self.block;
-            self.lines[phis] +=
-                &format!("\n  {phi} = phi {ty} [ {first}, %{entry} ], [ {later}, %{latch} ]");
-        }
+        self.add_phis(top, &entry, own.into_iter().chain(swapping));
         // With one way out, all that the loop computed can be used after it.
         if tests_first || exits.len() > 1 {
             self.scope = outer;
@@ -221,8 +256,8 @@ impl Generator {
     }
 
     /// A load and a store that are apart within an iteration, and meet across. Returns the phis
-    /// that this needs, each with its first value and its later one.
-    fn carry(&mut self, counter: &str, outer: &[Pointer]) -> Vec<[String; 3]> {
+    /// that this needs.
+    fn carry(&mut self, counter: &str, outer: &[Pointer]) -> Vec<Phi> {
         let mut phis = Vec::new();
         let [left, right] = [(); 2].map(|()| {
             let roomy = outer.iter().filter(|it| it.room >= 6);
@@ -242,8 +277,14 @@ impl Generator {
             }
             2 => {
                 let [front, back] = ["%front", "%back"].map(|stem| self.name(stem));
-                phis =
-                    vec![[front.clone(), left, back.clone()], [back.clone(), right, front.clone()]];
+                phis.extend([(&front, left, &back), (&back, right, &front)].map(
+                    |(name, first, later)| Phi {
+                        name: name.clone(),
+                        ty: "ptr",
+                        first,
+                        later: later.clone(),
+                    },
+                ));
                 [front, back]
             }
             3 => {
@@ -273,12 +314,15 @@ impl Generator {
         self.emit(format!("br i1 {condition}, label %{}, label %{}", sides[0][0], sides[1][0]));
         let (entry, first_sum, scope) = (self.block.clone(), self.sum.clone(), self.scope.clone());
         let (mut ends, mut exits) = (Vec::new(), Vec::new());
+        let cycle = self.names;
         for (side, [label, counter, sum]) in sides.iter().enumerate() {
             self.label(label);
             let phis = self.lines.len() - 1;
             self.sum.clone_from(sum);
             self.scope.counters.push(counter.clone());
+            self.enter_cycle(cycle, false, counter);
             self.statements(1..4);
+            self.cycles.pop();
             let next = self.value(format!("add i64 {counter}, 1"));
             let more = self.value(format!("icmp ult i64 {counter}, 3"));
             self.emit(format!("br i1 {more}, label %{}, label %{exit}", sides[1 - side][0]));

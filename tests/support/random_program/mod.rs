@@ -1,23 +1,32 @@
 //! Seeded random programs that `lli` can run: loops, irreducible cycles, pointer phis and selects,
-//! escapes, calls, early exits, alias scopes and lifetime markers, without undefined behaviour.
+//! escapes, callees, exceptions, early exits, alias scopes, frees and a second thread, without
+//! undefined behaviour.
 //!
 //! Program `SEED` is the function `@pSEED`. After each of its runs, `main` prints
 //! `run SEED RUN RESULT MEMORY`, where the last two are hashes of all that it loaded and left behind.
 
 mod access;
+mod callees;
 mod control;
+mod lifetimes;
+mod strides;
+mod threads;
 
 use std::ops::Range;
 
 use fastrand::Rng;
 
 const HARNESS: &str = include_str!("harness.ll");
+const PERSONALITY: &str = "personality ptr @__gxx_personality_v0";
+/// The room of the objects with which a program starts.
+const OBJECT_ROOM: usize = 15;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Style {
-    /// A line that ends in `; write N` writes the byte `N` all over its target, and memory starts as
-    /// zeros. One that ends in `; read N` is followed by the output `read SEED N BYTES VALUE`.
-    /// So each byte of `VALUE` names the write that the load saw, with 0 for `liveOnEntry`.
+    /// A line that ends in `; write N` prints `write N`, and writes the byte `N` all over its target.
+    /// Memory starts as zeros. A line that ends in `; read N CYCLE...` lies in those cycles, and
+    /// prints `read N BYTES VALUE`. So each byte of `VALUE` names the write that the load saw, with
+    /// 0 for `liveOnEntry`. A cycle that goes round again prints `turn CYCLE IS_NATURAL`.
     Traced,
     /// No tracing calls stand in the way of code motion, and stores write computed values too.
     Free,
@@ -28,7 +37,9 @@ pub(crate) fn module(seeds: Range<u64>, style: Style) -> String {
     let programs: String = seeds.clone().map(|seed| program(seed, style)).collect();
     let calls: String =
         seeds.map(|seed| format!("  call void @drive(ptr @p{seed}, i32 {seed})\n")).collect();
-    format!("{programs}\ndefine i32 @main() {{\n{calls}  ret i32 0\n}}\n\n{HARNESS}")
+    format!(
+        "{programs}\ndefine i32 @main() {{\n  call void @start_thread()\n{calls}  ret i32 0\n}}\n\n{HARNESS}"
+    )
 }
 
 #[derive(Clone)]
@@ -38,6 +49,20 @@ struct Pointer {
     room: usize,
     /// It may point into an object whose lifetime ends early, so it must not escape.
     is_short_lived: bool,
+}
+
+impl Pointer {
+    fn lasting(name: &str, room: usize) -> Self {
+        Self { name: name.into(), room, is_short_lived: false }
+    }
+}
+
+/// Of a loop's header.
+struct Phi {
+    name: String,
+    ty: &'static str,
+    first: String,
+    later: String,
 }
 
 /// The values that dominate the current point.
@@ -68,6 +93,8 @@ struct Generator {
     sum: String,
     /// For each open loop: its exit, and the edges that lead there early.
     breaks: Vec<(String, Vec<Edge>)>,
+    /// The open loops and irreducible cycles, by number.
+    cycles: Vec<usize>,
     depth: usize,
     names: usize,
     reads: usize,
@@ -80,8 +107,7 @@ fn program(seed: u64, style: Style) -> String {
     random.shuffle(&mut objects);
     // With few objects, accesses collide often.
     let objects = objects[..random.usize(2..7)].iter();
-    let pointers =
-        objects.map(|&name| Pointer { name: name.into(), room: 15, is_short_lived: false });
+    let pointers = objects.map(|name| Pointer::lasting(name, OBJECT_ROOM));
     let mut generator = Generator {
         seed,
         style,
@@ -95,6 +121,7 @@ fn program(seed: u64, style: Style) -> String {
         },
         sum: "0".into(),
         breaks: Vec::new(),
+        cycles: Vec::new(),
         depth: 0,
         names: 0,
         reads: 0,
@@ -104,20 +131,22 @@ fn program(seed: u64, style: Style) -> String {
         generator.emit(format!("{local} = alloca [16 x i32], align 8"));
         generator.fill(local, 64);
     }
-    generator.statements(3..9);
+    generator.statements(5..14);
     let attributes = if seed.is_multiple_of(2) { " mustprogress" } else { "" };
-    format!(
+    let program = format!(
         "define i64 @p{seed}(ptr noalias %own, ptr dereferenceable(60) align 4 %x, ptr %y, \
-         ptr %maybe, i32 %in){attributes} {{\nentry:\n{}\n  ret i64 {}\n}}\n\n",
+         ptr %maybe, ptr noalias dereferenceable(64) align 8 %page, i32 %in){attributes} \
+         {PERSONALITY} {{\nentry:\n{}\n  ret i64 {}\n}}\n\n",
         generator.lines.join("\n"),
         generator.sum
-    )
+    );
+    program + &generator.callees()
 }
 
 impl Generator {
     fn statements(&mut self, count: Range<usize>) {
         // The ids of writes must fit a byte.
-        const LINE_LIMIT: usize = 240;
+        const LINE_LIMIT: usize = 280;
         for _ in 0..self.random.usize(count) {
             if self.lines.len() > LINE_LIMIT {
                 return;
