@@ -14,5 +14,6 @@ mod random_flow;
 #[path = "../support/random_program/mod.rs"]
 mod random_program;
 mod recordings;
+mod source_twins;
 mod tools;
 mod writers;

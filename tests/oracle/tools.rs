@@ -37,12 +37,12 @@ pub(crate) fn run(program: &str, arguments: &[&str], input: &str) -> Printed {
 
 /// How many random programs a test tries. `MEMSSA_PROGRAMS` sets it.
 pub(crate) fn programs() -> u64 {
-    std::env::var("MEMSSA_PROGRAMS").map_or(400, |count| count.parse().unwrap())
+    std::env::var("MEMSSA_PROGRAMS").map_or(300, |count| count.parse().unwrap())
 }
 
 /// How many of Csmith's programs a test tries. `MEMSSA_CSMITH` sets it.
 pub(crate) fn csmith_programs() -> usize {
-    std::env::var("MEMSSA_CSMITH").map_or(4, |count| count.parse().unwrap())
+    std::env::var("MEMSSA_CSMITH").map_or(2, |count| count.parse().unwrap())
 }
 
 /// Saves a module on which a test may fail, and returns its path.

@@ -287,3 +287,63 @@ fn random_edits_leave_the_answers_of_a_fresh_open() {
         }
     }
 }
+
+#[test]
+fn random_edits_of_callees_leave_the_answers_of_a_fresh_open() {
+    const CALLER: &str =
+        "@a = internal global i32 0\n@slot = global ptr null\ndeclare void @opaque()
+define void @caller(ptr noalias %p) {
+  %own = alloca i32
+  call void @first(ptr %own)
+  call void @second(ptr %p)
+  %x = load i32, ptr %own
+  %y = load i32, ptr %p
+  %z = load i32, ptr @a
+  ret void
+}\n";
+    let lines = [
+        "store i32 0, ptr %p",
+        "store i32 0, ptr @a",
+        "store ptr %p, ptr @slot",
+        "store ptr @a, ptr @slot",
+        "call void @second(ptr %p)",
+        "call void @third(ptr %p)",
+        "call void @first(ptr @a)",
+        "call void @opaque()",
+        "fence acquire",
+        "store i32",
+        "",
+        "",
+    ];
+    let callees = ["first", "second", "third"].map(|name| {
+        format!(
+            "define void @{name}(ptr %p) memory(argmem: readwrite) {{\n ; body\n  ret void\n}}\n"
+        )
+    });
+    let mut hovers = std::collections::BTreeSet::new();
+    for seed in 0..20 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut text = CALLER.to_owned() + &callees.concat();
+        if seed % 2 == 0 {
+            text = text.replace("memory(argmem: readwrite)", "");
+        }
+        let mut document = Document::new(text.clone());
+        let mut checker = Checker::new(document.clone());
+        for _ in 0..20 {
+            let (end, _) = random.choice(Vec::from_iter(text.match_indices(" ; body"))).unwrap();
+            let (start, new) =
+                (text[..end].rfind('\n').unwrap() + 1, random.choice(lines).unwrap());
+            document.edit(start..end, new);
+            text.replace_range(start..end, new);
+            let fresh = Document::new(text.clone());
+            for (load, _) in text.match_indices("load i32") {
+                assert_eq!(document.hover(load), fresh.hover(load), "{text}");
+                hovers.insert(document.hover(load).unwrap().text.to_string());
+            }
+            checker.update(document.clone());
+            finish(&mut checker);
+            assert_eq!(checker.diagnostics(), fresh.diagnostics(), "{text}");
+        }
+    }
+    assert!(hovers.len() > 20, "the edits changed only {} answers", hovers.len());
+}

@@ -1,5 +1,6 @@
 //! Statements without control flow.
 
+use super::callees::ARGUMENT_ROOM;
 use super::{Generator, Pointer, Style};
 
 /// What a pointer that is loaded from `@slot` has at least.
@@ -41,7 +42,10 @@ impl Generator {
                 let value = self.value(format!("load i32, ptr {pointer}"));
                 self.scope.integers.push(value);
             }
-            48..53 => self.call_callee(),
+            48..53 => {
+                let argument = self.pointer(ARGUMENT_ROOM);
+                self.call_callee(argument);
+            }
             53 => {
                 let call = self.lending_call(&pointer, &self.identity(4).to_string());
                 self.write(call);

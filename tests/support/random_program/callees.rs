@@ -10,7 +10,7 @@ use super::{Generator, PERSONALITY, Pointer, Scope};
 const CALLEES: usize = 3;
 /// Each nested call may step a pointer by one element.
 const FUEL: usize = 2;
-const ARGUMENT_ROOM: usize = SLOT_ROOM + FUEL;
+pub(super) const ARGUMENT_ROOM: usize = SLOT_ROOM + FUEL;
 
 impl Generator {
     /// The definitions of a program's callees, and of the variables that point to them.
@@ -110,8 +110,9 @@ impl Generator {
     }
 
     /// A statement of the program.
-    pub(super) fn call_callee(&mut self) {
-        let pointers = [(); 2].map(|()| self.pointer(ARGUMENT_ROOM));
+    pub(super) fn call_callee(&mut self, argument: Pointer) {
+        let mut pointers = [argument, self.pointer(ARGUMENT_ROOM)];
+        self.random.shuffle(&mut pointers);
         if pointers.iter().any(|it| it.is_short_lived) {
             return;
         }

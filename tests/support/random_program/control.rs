@@ -6,7 +6,7 @@ use super::{Edge, Generator, Phi, Pointer, Style};
 
 impl Generator {
     pub(super) fn compound(&mut self) {
-        match self.random.u8(..32) {
+        match self.random.u8(..38) {
             0..8 => self.repeat(),
             8..12 => self.twins(),
             12..15 => {
@@ -26,7 +26,8 @@ impl Generator {
             21 => self.short_lived_object(),
             22 => self.irreducible(),
             23 => self.switch(),
-            24..27 => self.triangle(),
+            24..27 | 30..33 => self.triangle(),
+            33..36 => self.late_escape(),
             27 | 28 => self.nested_cursor(),
             29 => self.use_page(),
             _ => self.hand_over(),

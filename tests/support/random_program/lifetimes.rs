@@ -1,6 +1,6 @@
-//! Memory that ends before the program does.
+//! Memory that starts, escapes or ends in the middle of a program.
 
-use super::{Generator, Pointer};
+use super::{Generator, OBJECT_ROOM, Pointer};
 
 impl Generator {
     pub(super) fn short_lived_object(&mut self) {
@@ -23,6 +23,28 @@ impl Generator {
         let end = if is_on_stack { "llvm.lifetime.end.p0" } else { "free" };
         self.emit(format!("call void @{end}(ptr {name})"));
         self.scope = scope;
+    }
+
+    /// An object that others may write only from some point on, or from the next iteration.
+    pub(super) fn late_escape(&mut self) {
+        let name = self.name("%object");
+        self.lines[0] += &format!("\n  {name} = alloca [16 x i32], align 8");
+        self.fill(&name, 64);
+        let object = Pointer::lasting(&name, OBJECT_ROOM);
+        for _ in 0..3 {
+            match self.random.u8(..4) {
+                0 => self.emit(format!("store ptr {name}, ptr @slot")),
+                1 => self.statements(1..2),
+                _ => self.call_callee(object.clone()),
+            }
+            if self.random.bool() {
+                self.write(format!("call void @poke_slot(i32 {})", self.identity(4)));
+            } else {
+                let found = self.kept_pointer();
+                self.store(&found, "");
+            }
+            self.load(&name, "");
+        }
     }
 
     /// `%page` is dereferenceable at first. Once it is unmapped, a speculated load of it traps.

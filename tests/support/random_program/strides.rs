@@ -16,7 +16,7 @@ impl Generator {
                 if ty == "i32" { bits } else { self.value(format!("zext i32 {bits} to i64")) }
             }
         };
-        let gap = self.random.choice([-2, -1, 0, 1, 1, 2]).unwrap();
+        let gap: i8 = self.random.choice([-2, -1, 0, 1, 1, 2]).unwrap();
         let first = self.add(ty, &row, gap);
         self.counted(|this| {
             let [moving, twin] = ["%j", "%k"].map(|stem| this.name(stem));
@@ -27,14 +27,15 @@ impl Generator {
                 this.value(format!("getelementptr inbounds i32, ptr {base}, {ty} {index}"))
             });
             this.load_and_store(&read, &written);
-            let mut phis = vec![this.stepping(ty, moving, first)];
-            phis.extend(has_twin.then(|| this.stepping(ty, twin, row)));
+            let mut phis = vec![this.stepping(ty, moving, first, gap < 0)];
+            phis.extend(has_twin.then(|| this.stepping(ty, twin, row, gap > 0)));
             phis
         });
     }
 
-    fn stepping(&mut self, ty: &'static str, name: String, first: String) -> Phi {
-        let step = self.random.choice([-1, 1, 1]).unwrap();
+    /// It mostly goes the way that `falls` says, which is away from the other index.
+    fn stepping(&mut self, ty: &'static str, name: String, first: String, falls: bool) -> Phi {
+        let step = if falls == (self.random.u8(..5) > 0) { -1 } else { 1 };
         let mut later = self.add(ty, &name, step);
         if self.random.u8(..4) == 0 {
             let (condition, step) = (self.condition(), self.random.i8(-1..2));
@@ -45,7 +46,7 @@ impl Generator {
     }
 
     fn add(&mut self, ty: &str, value: &str, constant: i8) -> String {
-        let sum = match self.random.u8(..8) {
+        let sum = match self.random.u8(..12) {
             0 => format!("add {ty} {value}, {constant}"),
             1 => format!("sub nsw {ty} {value}, {}", -constant),
             _ => format!("add nsw {ty} {value}, {constant}"),

@@ -38,7 +38,7 @@ use ir_grammar::{BlockId, Function, MetadataId, ValueId};
 use rustc_hash::FxHashMap;
 
 pub(crate) use answer::{Answer, Effect, Overlap, Verdict};
-pub(crate) use beyond::{Beyond, Callees, Fate, Ground, Intent, Offsets, Origin, Origins};
+pub(crate) use beyond::{Beyond, Callees, Fate, Ground, Intent, Loan, Offsets, Origin, Origins};
 pub use flaws::Flaw;
 pub(crate) use instructions::Query;
 pub(crate) use iterations::{Apart, Iterations};

@@ -1,7 +1,7 @@
 //! The reverse question. An access is a reader of a write if it reads, and has it among its writers.
 
 use super::search::Step;
-use super::writers::Finding;
+use super::writers::{Finding, Findings};
 use super::{Dependence, Explainer, SEARCH_LIMIT};
 use crate::alias::Iterations;
 use crate::mssa::{Access, AccessId};
@@ -31,7 +31,7 @@ impl Explainer<'_> {
             if !self.may_read(access, write) {
                 continue;
             }
-            let mut found: Option<Finding> = None;
+            let mut found = Findings::default();
             let outcome =
                 self.search(access, AccessId::LIVE_ON_ENTRY, |this, def, instruction, state| {
                     if def != write {
@@ -42,10 +42,10 @@ impl Explainer<'_> {
                         };
                     }
                     let (finding, step) = this.examine(def, instruction, state);
-                    found = Some(found.map_or(finding, |known| known.and(finding)));
-                    if found.is_some_and(Finding::is_final) { Step::EndSearch } else { step }
+                    found.add(finding);
+                    if found.is_final() { Step::EndSearch } else { step }
                 });
-            if let Some(Finding::Writes(dependence)) = found {
+            if let Some(Finding::Writes(dependence)) = found.sum() {
                 readers.push(Dependence { access, ..dependence });
             }
             if !outcome.is_complete {

@@ -10,7 +10,7 @@ use ir_grammar::{
 
 use super::Explainer;
 use crate::alias::{
-    Apart, Ground, Intent, Iterations, Location, Offsets, Origins, Query, Rule, Verdict,
+    Apart, Ground, Intent, Iterations, Loan, Location, Offsets, Origins, Query, Rule, Verdict,
 };
 use crate::semantics::{Class, call_effects, is_volatile, ordering};
 use crate::summaries::{Act, Base, Ending, Touch, declared_touches};
@@ -28,6 +28,7 @@ pub(super) struct Encounter<'a> {
     /// Whether the access may run after the call has unwound.
     pub(super) sees_unwinding: bool,
     touched: Origins,
+    loans: Vec<Loan>,
 }
 
 impl<'a> Explainer<'a> {
@@ -104,6 +105,7 @@ impl<'a> Explainer<'a> {
             body: summary.map(|(_, ground)| ground),
             sees_unwinding: access != ModRef::WRITE,
             touched: self.beyond.touched(&mut self.alias, &location)?,
+            loans: if summary.is_some() { self.alias.loans(call) } else { Vec::new() },
         })
     }
 
@@ -120,7 +122,12 @@ impl<'a> Explainer<'a> {
         {
             return Some(Ground::Origins);
         }
-        let intent = if touch.access == ModRef::WRITE { Intent::Write } else { Intent::Read };
+        for &loan in &encounter.loans {
+            if self.summaries_for(call)?.may_reload(self.function, call, loan, touch) {
+                self.misses_through(encounter, loan.position, Offsets::ANY)?;
+            }
+        }
+        let intent = Intent::of(touch.access);
         let mut origins = touched.list.iter();
         let is_apart = match &touch.base {
             &Base::Parameter(position) => {

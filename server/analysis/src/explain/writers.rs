@@ -1,7 +1,5 @@
 //! The writes that an access may see. A certain, covering write hides those above it.
 
-use std::collections::hash_map::Entry;
-
 use ir_grammar::{Kind, TypeSize, ValueId};
 use rustc_hash::FxHashMap;
 
@@ -64,23 +62,44 @@ pub(crate) struct Below {
     pub(crate) steps: u32,
 }
 
-/// What is known of one Def, over all the paths that have met it.
+/// What a Def is to the access, on some paths.
 #[derive(Clone, Copy)]
 pub(super) enum Finding {
     Passed(Rule, Iteration),
     Writes(Dependence),
 }
 
-impl Finding {
-    /// Whether no other path can change it.
-    pub(super) fn is_final(self) -> bool {
-        matches!(
-            self,
-            Self::Writes(Dependence { certainty: Certainty::May, iteration: Iteration::Same, .. })
-        )
+/// What is known of one Def, over all the paths that have met it. The iterations are kept apart
+/// until the end, or a miss in this one would be forgotten beside a write in an earlier one.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Findings {
+    same: Option<Finding>,
+    earlier: Option<Finding>,
+}
+
+impl Findings {
+    pub(super) fn add(&mut self, finding: Finding) {
+        let (Finding::Passed(_, iteration) | Finding::Writes(Dependence { iteration, .. })) =
+            finding;
+        let known = match iteration {
+            Iteration::Same => &mut self.same,
+            Iteration::Earlier => &mut self.earlier,
+        };
+        *known = Some(known.map_or(finding, |known| known.and(finding)));
     }
 
-    pub(super) fn and(self, other: Self) -> Self {
+    /// Whether no other path can change the sum.
+    pub(super) fn is_final(&self) -> bool {
+        matches!(self.same, Some(Finding::Writes(Dependence { certainty: Certainty::May, .. })))
+    }
+
+    pub(super) fn sum(self) -> Option<Finding> {
+        self.same.into_iter().chain(self.earlier).reduce(Finding::and)
+    }
+}
+
+impl Finding {
+    fn and(self, other: Self) -> Self {
         match (self, other) {
             (Self::Passed(rule, first), Self::Passed(_, second)) => {
                 Self::Passed(rule, first.max(second))
@@ -116,24 +135,19 @@ impl Explainer<'_> {
         }
         self.steps_left = SEARCH_LIMIT;
         let mut places = FxHashMap::default();
-        let mut findings: Vec<(AccessId, Finding)> = Vec::new();
+        let mut findings: Vec<(AccessId, Findings)> = Vec::new();
         let outcome =
             self.search(access, AccessId::LIVE_ON_ENTRY, |this, def, instruction, state| {
                 let (finding, step) = this.examine(def, instruction, state);
-                match places.entry(def) {
-                    Entry::Vacant(place) => {
-                        place.insert(findings.len());
-                        findings.push((def, finding));
-                    }
-                    Entry::Occupied(place) => {
-                        let (_, known) = &mut findings[*place.get()];
-                        *known = known.and(finding);
-                    }
-                }
+                let place = *places.entry(def).or_insert_with(|| {
+                    findings.push((def, Findings::default()));
+                    findings.len() - 1
+                });
+                findings[place].1.add(finding);
                 step
             });
         let (mut writers, mut passed) = (Vec::new(), Vec::new());
-        for (def, finding) in findings {
+        for (def, finding) in findings.into_iter().filter_map(|(def, it)| Some((def, it.sum()?))) {
             match finding {
                 Finding::Passed(rule, _) => passed.push((def, rule)),
                 Finding::Writes(writer) => writers.push(writer),

@@ -26,7 +26,7 @@ pub use self::sketch::Sketch;
 use self::solve::{Source, Summary};
 pub(crate) use self::touch::{Act, Base, Ending, Touch};
 use self::types::Types;
-use crate::alias::Ground;
+use crate::alias::{Ground, Loan};
 use crate::cfg::Flow;
 use crate::semantics::call_flags;
 
@@ -164,6 +164,19 @@ impl Summaries {
     pub(crate) fn touches(&self, function: &Function, call: ValueId) -> Option<(&[Touch], Ground)> {
         let (_, summary) = self.find(Callee::of(function, call).as_ref()).ok()?;
         Some((&summary.touches, summary.ground))
+    }
+
+    /// Whether one of a call's [`touches`](Self::touches) may go through an argument that the
+    /// callee has stored and loaded again.
+    pub(crate) fn may_reload(
+        &self,
+        function: &Function,
+        call: ValueId,
+        loan: Loan,
+        touch: &Touch,
+    ) -> bool {
+        let summary = self.find(Callee::of(function, call).as_ref());
+        summary.is_ok_and(|(_, summary)| summary.may_reload(loan, touch))
     }
 
     /// Whether TBAA keeps a touch apart from an access of the calling function with this tag.

@@ -9,7 +9,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::types::Types;
 use super::{Act, Base, Callee, Ending, Touch, declared_touches};
-use crate::alias::{AliasAnalysis, Beyond, Fate, Location, Offsets, Options};
+use crate::alias::{AliasAnalysis, Beyond, Fate, Loan, Location, Offsets, Options};
 use crate::cfg::Flow;
 use crate::semantics::{Class, argument_attributes, calls_setjmp, jobs};
 
@@ -32,6 +32,7 @@ pub(super) struct Action {
     pub(super) touches: Vec<Touch>,
     pub(super) operands: Vec<Pointer>,
     pub(super) callee: Option<Callee>,
+    pub(super) loans: Vec<Loan>,
     /// How this function may end after the action has returned, and after it has unwound.
     pub(super) endings: [Ending; 2],
     /// What becomes of a call's result.
@@ -42,11 +43,19 @@ pub(super) struct Action {
 /// An edit elsewhere in the body renumbers the instruction, which is nothing to a caller.
 impl PartialEq for Action {
     fn eq(&self, other: &Self) -> bool {
-        let Self { instruction: _, touches, operands, callee, endings, result, is_allocation } =
-            self;
+        let Self {
+            instruction: _,
+            touches,
+            operands,
+            callee,
+            loans,
+            endings,
+            result,
+            is_allocation,
+        } = self;
         (touches, operands, callee) == (&other.touches, &other.operands, &other.callee)
-            && (endings, result, is_allocation)
-                == (&other.endings, &other.result, &other.is_allocation)
+            && (loans, endings, result, is_allocation)
+                == (&other.loans, &other.endings, &other.result, &other.is_allocation)
     }
 }
 
@@ -187,7 +196,8 @@ impl Sketcher<'_> {
         };
         let result = if callee.is_some() { self.passage(instruction) } else { Passage::NOWHERE };
         let is_allocation = self.alias.is_local_object(instruction);
-        Action { instruction, touches, operands, callee, endings, result, is_allocation }
+        let loans = if callee.is_some() { self.alias.loans(instruction) } else { Vec::new() };
+        Action { instruction, touches, operands, callee, loans, endings, result, is_allocation }
     }
 
     fn own_touches(&self, instruction: ValueId) -> Vec<Touch> {

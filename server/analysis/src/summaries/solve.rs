@@ -10,7 +10,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::sketch::{Action, Passage, Pointer, Root, Sketch};
 use super::{Act, Base, Ending, Opacity, Summaries, Touch};
-use crate::alias::{Fate, Ground, Offsets};
+use crate::alias::{Fate, Ground, Intent, Loan, Offsets};
 
 /// More touches of one kind than this are merged into vaguer ones.
 const MOST_TOUCHES: usize = 96;
@@ -27,6 +27,17 @@ pub(super) struct Summary {
     /// The parameters that the result derives from, if it can be nothing else.
     pub(super) returned: Option<Vec<(usize, Offsets)>>,
     pub(super) ground: Ground,
+}
+
+impl Summary {
+    /// Whether a touch through a loaded pointer may be one of a lent argument.
+    pub(super) fn may_reload(&self, loan: Loan, touch: &Touch) -> bool {
+        // A variadic function loads its further arguments.
+        let fate = self.parameters.get(loan.position);
+        touch.base == Base::Elsewhere
+            && loan.access.contains(touch.access)
+            && fate.is_none_or(|it| Intent::of(touch.access).is_allowed_by(it.kept_on_unwinding))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -196,6 +207,13 @@ impl Solver<'_> {
                     Source::Own(action.instruction)
                 }
             };
+            let is_reloaded =
+                |loan: &&Loan| callee.is_some_and(|it| it.1.may_reload(**loan, &touch));
+            for loan in action.loans.iter().filter(is_reloaded) {
+                for (base, _) in &operands[loan.position] {
+                    add(touch.through(base, Offsets::ANY), source);
+                }
+            }
             let Base::Parameter(operand) = touch.base else {
                 add(touch, source);
                 continue;

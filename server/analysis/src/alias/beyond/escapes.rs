@@ -5,14 +5,14 @@
 
 use std::rc::Rc;
 
-use ir_grammar::{Arena, BlockId, CallForm, CaptureComponents, ValueId};
+use ir_grammar::{Arena, BlockId, CallForm, CaptureComponents, MemoryKind, ModRef, ValueId};
 use rustc_hash::FxHashSet;
 
 use super::{Beyond, Ground};
 use crate::alias::AliasAnalysis;
 use crate::alias::capture::examine;
 use crate::alias::uses::Use;
-use crate::semantics::calls_setjmp;
+use crate::semantics::{call_effects, calls_setjmp, operand_effect};
 
 const MOST_USES: usize = 100_000;
 
@@ -24,12 +24,27 @@ pub(crate) enum Intent {
 }
 
 impl Intent {
+    /// For reading or writing, not both.
+    pub(crate) fn of(access: ModRef) -> Self {
+        if access == ModRef::WRITE { Self::Write } else { Self::Read }
+    }
+
     pub(crate) fn is_allowed_by(self, kept: CaptureComponents) -> bool {
         match self {
             Self::Read => kept.intersects(CaptureComponents::PROVENANCE),
             Self::Write => kept.contains(CaptureComponents::PROVENANCE),
         }
     }
+}
+
+/// An argument that a call may use in a way that its `captures` does not let anyone keep.
+///
+/// `captures` speaks only of what outlasts the call. Until then, the callee may store the pointer
+/// and load it again, although the object has not escaped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Loan {
+    pub(crate) position: usize,
+    pub(crate) access: ModRef,
 }
 
 /// The captures of one object.
@@ -66,6 +81,19 @@ impl AliasAnalysis<'_> {
             }
         }
         true
+    }
+
+    pub(crate) fn loans(&self, call: ValueId) -> Vec<Loan> {
+        let function = self.function;
+        let loan = |(position, &argument): (usize, &ValueId)| {
+            function[argument].ty.is_pointer().then_some(())?;
+            let (kept, _) = examine(function, Use { user: call, operand: position as u32 });
+            let allowed = call_effects(function, call).on(MemoryKind::Argument)
+                & operand_effect(function, call, position);
+            let access = allowed.iter().filter(|&it| !Intent::of(it).is_allowed_by(kept)).collect();
+            (access != ModRef::empty()).then_some(Loan { position, access })
+        };
+        function.call_arguments(call).iter().enumerate().filter_map(loan).collect()
     }
 }
 
@@ -133,13 +161,14 @@ impl Beyond<'_> {
 
     fn escapes(&mut self, alias: &AliasAnalysis<'_>, object: ValueId) -> Rc<Escapes> {
         if !self.escapes.contains_key(&object) {
-            self.escapes.insert(object, Rc::new(self.find_escapes(alias, object)));
+            let escapes = Rc::new(self.find_escapes(alias, object));
+            self.escapes.insert(object, escapes);
         }
         self.escapes[&object].clone()
     }
 
-    fn find_escapes(&self, alias: &AliasAnalysis<'_>, object: ValueId) -> Escapes {
-        let function = alias.function;
+    fn find_escapes(&mut self, alias: &AliasAnalysis<'_>, object: ValueId) -> Escapes {
+        let (function, returns_twice) = (alias.function, self.returns_twice(alias));
         let (mut captures, mut ground) = (Vec::new(), Ground::Origins);
         let mut pending: Vec<(BlockId, CaptureComponents)> = Vec::new();
         let is_complete = alias.trace_uses(object, |user, position, mut kept| {
@@ -148,7 +177,11 @@ impl Beyond<'_> {
                 return false;
             };
             let fate = self.callees.as_ref().and_then(|callees| callees.fate(user, position));
-            if let Some((fate, body)) = fate {
+            if let Some((mut fate, body)) = fate {
+                // A callee that never returns may yet come back by `longjmp`.
+                if returns_twice {
+                    fate.kept = fate.kept_on_unwinding;
+                }
                 if function.call(user).is_some_and(|call| call.form == CallForm::Invoke) {
                     let pads = function.targets(user).iter().skip(1);
                     pending.extend(pads.map(|&pad| (pad, kept & fate.kept_on_unwinding)));

@@ -15,7 +15,7 @@ use ir_grammar::{CaptureComponents, Cast, Kind, MetadataId, ValueId};
 use rustc_hash::FxHashMap;
 
 use self::escapes::Escapes;
-pub(crate) use self::escapes::Intent;
+pub(crate) use self::escapes::{Intent, Loan};
 pub(crate) use self::offsets::Offsets;
 pub(crate) use self::origins::{Origin, Origins};
 use super::location::Extent;

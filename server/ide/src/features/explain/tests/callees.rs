@@ -143,6 +143,28 @@ fn a_callee_keeps_a_pointer_in_any_form() {
 }
 
 #[test]
+fn a_callee_may_reload_a_pointer_that_it_does_not_capture() {
+    let inner =
+        "define void @h(ptr captures(none) %y) {\n%cell = alloca ptr\nstore ptr null, ptr %cell
+        %same = load ptr, ptr %cell\nstore i32 0, ptr %same\nret void\n}";
+    let outer = format!("define void @g(ptr %y) {{\ncall void @h(ptr %y)\nret void\n}}\n{inner}");
+    for callee in ["@g", "@h"] {
+        let body = format!("%x = alloca i32\ncall void {callee}(ptr %x)\n%v = load i32, ptr %x");
+        twins(&module(&body, &outer), "store ptr null", "store ptr %y", "callee-body");
+    }
+}
+
+#[test]
+fn what_a_callee_keeps_before_longjmp_counts_after_setjmp() {
+    let callee = "declare i32 @mark() nounwind
+        define void @g(ptr %y, i1 %bad) {\nbr i1 %bad, label %jump, label %fine
+        jump:\nstore ptr %y, ptr @slot\ncall void @opaque()\nunreachable\nfine:\nret void\n}";
+    let body = "%x = alloca i32\ncall i32 @mark()\nstore i32 1, ptr %x\ncall void @opaque()
+        %v = load i32, ptr %x\ncall void @g(ptr %x, i1 %c)";
+    twins(&module(body, callee), "nounwind", "returns_twice", "not-kept-by-callee");
+}
+
+#[test]
 fn a_result_points_where_the_returned_argument_does() {
     let callee = "define ptr @g(ptr %y, ptr %z) {\n%on = getelementptr inbounds i8, ptr %y, i64 4\nret ptr %on\n}";
     let body = "%r = call ptr @g(ptr @a, ptr @b)\nstore i32 0, ptr %r\n%v = load i64, ptr @b";
