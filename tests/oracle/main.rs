@@ -9,6 +9,7 @@ mod fixtures;
 mod input;
 mod manual;
 mod motion;
+mod names;
 #[path = "../support/random_flow.rs"]
 mod random_flow;
 #[path = "../support/random_program/mod.rs"]

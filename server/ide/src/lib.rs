@@ -33,6 +33,7 @@ pub use features::references::Occurrence;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::base::markup::{printable, to_markdown_with};
+    pub use crate::base::names::access_name;
     pub use crate::features::completion::{Completion, CompletionKind, Completions, complete};
     pub use crate::features::explain::{
         Compiler, NoIr, Question, WhyOptions, reader_hierarchy, why, why_compiled, writer_hierarchy,

@@ -8,6 +8,7 @@ mod lookup;
 mod source;
 
 pub(crate) use self::functions::{global_name, short_name};
+pub use self::source::access_name;
 #[allow(unused_imports)]
 pub(crate) use self::source::{
     Container, Declaration, Declared, Parameter, Role, Root, RootKind, SourceName,

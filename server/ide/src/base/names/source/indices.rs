@@ -4,11 +4,11 @@ use ir_grammar::{Binary, Kind, ValueId};
 
 use super::members::has_index_at;
 use super::namer::{Namer, Query};
-use super::place::UNKNOWN;
+use super::place::{Place, UNKNOWN};
 use crate::base::debug_info::{Shape, SourceType, Sum, Term};
 
 /// A longer index hides the array that it belongs to.
-const LONGEST_INDEX: usize = 28;
+const LONGEST_INDEX: usize = 32;
 const DEEPEST_OPERATION: u32 = 3;
 
 pub(super) struct Integer {
@@ -147,14 +147,22 @@ impl<'a> Namer<'a> {
             let is_field = variable.text().contains('.');
             variable.ty.is_none_or(|it| it.shape() == Shape::Scalar).then_some(())?;
             let held = binding.before_step.filter(|&it| it == constant).unwrap_or(binding.constant);
-            Some((constant.wrapping_sub(held), is_field, variable.name.expression))
+            Some((constant.wrapping_sub(held), is_field, self.as_index(variable)))
         });
         match variables.min_by_key(|(rest, is_field, _)| (rest.unsigned_abs(), *is_field)) {
-            Some((rest, _, name)) if rest == 0 || rest == constant => {
-                Some(Integer::atom(name).plus(rest))
-            }
+            Some((rest, _, name)) if rest == 0 || rest == constant => Some(name.plus(rest)),
             nearest => (self.computed(base, depth).map(|it| it.plus(constant)))
-                .or(nearest.map(|(rest, _, name)| Integer::atom(name).plus(rest))),
+                .or(nearest.map(|(rest, _, name)| name.plus(rest))),
+        }
+    }
+
+    /// Rust indexes only with a `usize`.
+    fn as_index(&self, integer: Place<'a>) -> Integer {
+        match self.is_rust() && integer.ty.is_some_and(|it| it.name() != "usize") {
+            true => {
+                Integer { text: format!("{} as usize", integer.text()), binding: Binding::Product }
+            }
+            false => Integer::atom(integer.name.expression),
         }
     }
 
@@ -182,7 +190,7 @@ impl<'a> Namer<'a> {
                 let (address, query) = Query::of_access(self.function, value)?;
                 let place = self.place_at(address, query)?;
                 let is_exact = place.rank() == 0 && place.name.is_typeable && !self.is_stale(value);
-                return is_exact.then(|| Integer::atom(place.name.expression));
+                return is_exact.then(|| self.as_index(place));
             }
             Kind::Argument(_) | Kind::Phi => return self.integer_by_name(value).map(Integer::atom),
             _ if depth >= DEEPEST_OPERATION => return None,
@@ -201,6 +209,14 @@ impl<'a> Namer<'a> {
             Kind::Binary(Binary::LShr | Binary::AShr) => (">>", Binding::Bitwise),
             _ => return None,
         };
-        Some(operand(0)?.joined(operator, binding, operand(1)?))
+        // The optimizer orders the operands as it likes.
+        let written_at = |index: usize| {
+            let value = Sum::of(ir, ir.operands(value)[index]).base;
+            self.nodes.location(ir, value).map(|it| (it.line, it.column))
+        };
+        let is_swapped = matches!(operator, "+" | "*" | "&")
+            && written_at(1).is_some_and(|second| Some(second) < written_at(0));
+        let (left, right) = if is_swapped { (1, 0) } else { (0, 1) };
+        Some(operand(left)?.joined(operator, binding, operand(right)?))
     }
 }

@@ -5,7 +5,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use ir_grammar::internal::DebugTag;
 
 use super::namer::{Namer, Query};
-use super::place::{Lead, LeadKind, Place, UNKNOWN};
+use super::place::{Lead, LeadKind, Place};
 use super::{Role, Root, RootKind};
 use crate::base::debug_info::{Field, Language, Shape, SourceType};
 
@@ -72,12 +72,15 @@ impl<'a> Namer<'a> {
     }
 
     fn record_step(&self, place: Place<'a>, ty: SourceType<'a>, query: Query) -> Step<'a> {
+        if let Some(pointer) = self.vtable_pointer(&place, &query).filter(|_| query.offset == 0) {
+            return Break(pointer);
+        }
         if ty.is_declaration() && !is_whole(ty, &query) {
             return Break(self.select_untyped(place, query));
         }
-        let stop = |place: Place<'a>| match query.size {
-            _ if is_whole(ty, &query) => place,
-            _ => self.vtable_pointer(&place, &query).unwrap_or_else(|| place.part()),
+        let stop = |place: Place<'a>| match is_whole(ty, &query) {
+            true => place,
+            false => self.vtable_pointer(&place, &query).unwrap_or_else(|| place.part()),
         };
         let Some(field) = choose(&ty.fields(), &query) else { return Break(stop(place)) };
         let Some(name) = field.name.filter(|_| self.can_name(&field)) else {
@@ -153,11 +156,9 @@ pub(super) fn is_whole(ty: SourceType<'_>, query: &Query) -> bool {
 /// More than the place itself, as a vectorized loop or a `memset` touches.
 pub(super) fn starting_at(place: Place<'_>, size: Option<i64>) -> Place<'_> {
     let amount = size.map_or("the bytes".to_owned(), |size| format!("{size} bytes"));
-    let description = match &place.name.container {
-        Some(it) if place.text() == format!("{}[{UNKNOWN}]", it.expression) => {
-            format!("elements of `{}`", it.expression)
-        }
-        _ => format!("{amount} from `{}`", place.text()),
+    let description = match place.container_of_some_element() {
+        Some(container) => format!("elements of `{container}`"),
+        None => format!("{amount} from `{}`", place.text()),
     };
     place.described(description).untypeable()
 }

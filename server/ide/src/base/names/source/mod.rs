@@ -23,6 +23,7 @@ use ir_grammar::{AttachmentKind, Kind, Type, ValueId};
 
 use self::namer::{Namer, Query};
 pub(crate) use self::parameters::{Declaration, Declared, Parameter, Root, RootKind};
+use crate::Document;
 use crate::base::function::FunctionView;
 use crate::base::markup::Inline;
 
@@ -99,6 +100,13 @@ impl FunctionView<'_> {
         let nodes = self.nodes();
         Namer::new(self, &nodes, at).integer(value, 0).map(|it| it.text)
     }
+}
+
+/// The name of the access at `offset` as prose, and its expression if that can be typed.
+pub fn access_name(document: &Document, offset: usize) -> Option<(String, Option<String>)> {
+    let function = document.function_at(offset)?;
+    let name = function.access_name(function.instruction_at(offset)?)?;
+    Some((name.to_string(), name.is_typeable.then_some(name.expression)))
 }
 
 impl Query {

@@ -5,9 +5,9 @@ use std::ptr;
 
 use ir_grammar::{DebugNode, MetadataId, ValueId};
 
-use super::place::Place;
-use super::{Role, SourceName};
-use crate::base::debug_info::{Binding, Language, Nodes, Scope, Term, Variables};
+use super::SourceName;
+use super::place::{Place, UNKNOWN};
+use crate::base::debug_info::{Binding, Language, Nodes, Scope, Shape, Term, Variables};
 use crate::base::function::FunctionView;
 use crate::base::names::short_name;
 
@@ -128,17 +128,20 @@ impl<'a> Namer<'a> {
     }
 
     fn finish(&self, place: Place<'a>) -> SourceName {
+        let description =
+            place.container_of_some_element().map(|it| format!("an element of `{it}`"));
+        // `let x = ...` would move what is not `Copy`, and `auto x = ...` takes an array's address.
+        let is_copied = place.ty.is_none_or(|ty| match ty.shape() {
+            Shape::Scalar => true,
+            Shape::Array => false,
+            Shape::Record => !self.is_rust(),
+            Shape::Pointer | Shape::Reference => {
+                !["&mut ", "alloc::boxed::"].iter().any(|it| ty.full_name().starts_with(it))
+            }
+        });
         let mut name = place.name;
-        if name.description.is_none() {
-            let container = name.container.as_ref().map(|it| &it.expression);
-            name.description = match name.role {
-                Role::Element => container
-                    .filter(|&it| name.expression.strip_suffix("[…]") == Some(it))
-                    .map(|it| format!("an element of `{it}`")),
-                _ => None,
-            };
-        }
-        name.is_typeable &= !name.expression.contains('…');
+        name.description = name.description.or(description);
+        name.is_typeable &= is_copied && !name.expression.contains(UNKNOWN);
         name
     }
 

@@ -158,6 +158,13 @@ impl<'a> Place<'a> {
         self.text().trim_start_matches('*')
     }
 
+    /// `v`, if this is `v[…]` for a container `v`.
+    pub(super) fn container_of_some_element(&self) -> Option<&str> {
+        let container = &self.name.container.as_ref()?.expression;
+        let indexed = self.text().strip_suffix("[…]")?;
+        (indexed == container || indexed == format!("({container})")).then_some(container)
+    }
+
     pub(super) fn is_vague(&self) -> bool {
         self.name.role == Role::Part
     }
