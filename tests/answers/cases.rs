@@ -136,10 +136,7 @@ fn brighten_has_two_writers_and_one_fix() {
     let answer = why(&fixtures::read("../../docs/examples/brighten.ll"), "load i32, ptr %bias");
     let lines = answer["writers"].as_array().unwrap().iter().map(|it| it["source"]["line"].clone());
     assert_eq!(Vec::from_iter(lines), [4, 5]);
-    assert_reason(
-        &answer,
-        "the parameters `b` and `hist` point apart, and both accesses have TBAA type `int`",
-    );
+    assert_reason(&answer, "the parameters `b` and `hist` point apart; both have TBAA type `int`");
     let titles = answer["fixes"].as_array().unwrap().iter().map(|it| it["title"].clone());
     assert_eq!(Vec::from_iter(titles), ["`noalias` on `%b`: frees 3 loads in this loop"]);
 }

@@ -94,7 +94,7 @@ fn the_loads_in_amplify_map_to_its_own_line() {
     let mut stuck: Vec<Value> = answers.map(|it| serde_json::from_str(&it).unwrap()).collect();
     stuck.retain(|it| it["writers"][0]["iteration"] == "earlier");
     let reason = |answer: &Value| answer["writers"][0]["reason"].as_str().unwrap().to_owned();
-    assert!(stuck.iter().any(|it| reason(it).contains("a pointer loaded from `%img`")));
+    assert!(stuck.iter().any(|it| reason(it).contains("may overlap the buffer of `img.rows`")));
     assert!(stuck.iter().any(|it| it["frames"].as_array().unwrap().len() > 1));
     for answer in stuck {
         assert!(answer["source"]["file"].as_str().unwrap().ends_with("amplify.rs"), "{answer}");

@@ -16,5 +16,6 @@ mod random_flow;
 mod random_program;
 mod recordings;
 mod source_twins;
+mod sources;
 mod tools;
 mod writers;

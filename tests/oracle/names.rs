@@ -26,7 +26,7 @@ const CLANG: Compiler = Compiler {
     file: "<stdin>",
     emit: &["-g", "-S", "-emit-llvm", "-o", "-"],
     check: &["-fsyntax-only"],
-    copy: ["{ __auto_type copy = +", "; }"],
+    copy: ["{ __auto_type copy = (0, ", "); }"],
 };
 
 const CLANG_CXX: Compiler = Compiler {

@@ -1,7 +1,10 @@
 //! What only memssa's own crates need. It may change in any release.
 
+use ir_grammar::BlockId;
+
 pub use crate::alias::flaws::describe_flaw;
 pub use crate::cancel::Cancellation;
+use crate::cfg::{LoopId, Loops};
 pub use crate::explain::cures::Cure;
 pub use crate::explain::holds::{Hold, InLoop};
 pub use crate::explain::reasons::{Account, Reach, Reason, Types};
@@ -13,3 +16,8 @@ pub use crate::motion::surroundings::Surroundings;
 pub use crate::mssa::clobbers::{clobbers_unless_cancelled, no_clobbers};
 pub use crate::semantics::tbaa::{MetadataNode, TbaaTag, TbaaType};
 pub use crate::summaries::{Bodies, Opacity, Site, Sketch, Summaries, SummarySource};
+
+/// With those of its inner loops.
+pub fn loop_blocks(loops: &Loops, id: LoopId) -> &[BlockId] {
+    loops.blocks(id)
+}

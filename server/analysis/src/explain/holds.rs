@@ -90,13 +90,47 @@ impl InLoop {
         copies
     }
 
-    /// Whether the body of one of the loop's callees reads the very memory that `load` does.
-    pub fn is_read_by_callee(&self, explainer: &mut Explainer<'_>, load: ValueId) -> bool {
-        let Some(read) = Location::of(explainer.function, load) else { return false };
-        self.instructions(explainer).any(|it| explainer.callee_aims_at(it, read, ModRef::READ))
+    /// The loop's calls that are meant to use the memory of `load`: by their bodies, or since they
+    /// may write it and are given the object that holds it.
+    pub fn sharers(&self, explainer: &mut Explainer<'_>, load: ValueId) -> Vec<ValueId> {
+        let Explainer { function, ssa, .. } = *explainer;
+        let Some(read) = Location::of(function, load) else { return Vec::new() };
+        let object = base_and_offset(function, read.pointer).0;
+        let is_given = |call| {
+            let mut arguments = function.call_arguments(call).iter();
+            arguments.any(|&it| base_and_offset(function, it).0 == object)
+                && ssa.access(call).is_some_and(|it| self.blockers.contains(&it))
+        };
+        let calls = self.instructions(explainer);
+        let calls = calls.filter(|&it| function.call(it).is_some_and(|it| it.intrinsic.is_none()));
+        calls
+            .filter(|&it| is_given(it) || explainer.callee_aims_at(it, read, ModRef::all()))
+            .collect()
     }
 
-    fn instructions<'a>(
+    /// Whether every iteration that goes on to another runs the instruction.
+    pub fn always_runs(&self, explainer: &Explainer<'_>, instruction: ValueId) -> bool {
+        let Explainer { function, flow, .. } = *explainer;
+        let latches = flow.cfg().predecessors(flow.loops().header(self.id)).iter();
+        let mut latches = latches.filter(|&&it| flow.loops().contains(self.id, it));
+        function[instruction]
+            .block
+            .is_some_and(|block| latches.all(|&latch| flow.dominators().dominates(block, latch)))
+    }
+
+    /// Whether the life of the local that `read` reads begins anew in each iteration.
+    pub fn renews_object(&self, explainer: &Explainer<'_>, read: ValueId) -> bool {
+        let function = explainer.function;
+        let object = function.pointer_operand(read).map(|it| base_and_offset(function, it).0);
+        let starts = |call| {
+            function.intrinsic(call) == Some("lifetime.start")
+                && function.call_arguments(call).last().copied() == object
+        };
+        self.hold == Hold::Updated && self.instructions(explainer).any(starts)
+    }
+
+    /// Those that access memory.
+    pub fn instructions<'a>(
         &self,
         explainer: &Explainer<'a>,
     ) -> impl Iterator<Item = ValueId> + use<'a> {
@@ -193,7 +227,7 @@ impl Explainer<'_> {
             return !matches!(self.function[writer].kind, Kind::Load(_))
                 && matches!(overlap, Overlap::Must | Overlap::Partial);
         }
-        self.callee_aims_at(writer, read, ModRef::WRITE)
+        self.returns_into(writer, read) || self.callee_aims_at(writer, read, ModRef::WRITE)
     }
 
     fn callee_aims_at(&mut self, call: ValueId, location: Location, access: ModRef) -> bool {

@@ -1,10 +1,10 @@
 //! Why a Def is a writer: the facts that an explanation puts into words.
 
-use ir_grammar::{AttachmentKind, Function, Kind, ModRef, ValueId};
+use ir_grammar::{AttachmentKind, Function, Kind, ModRef, ParameterFlags, ValueId};
 
 use super::{Certainty, Dependence, Explainer};
 use crate::alias::{Iterations, Limit, Location, Rule};
-use crate::semantics::{jobs, tbaa};
+use crate::semantics::{base_and_offset, jobs, tbaa};
 use crate::summaries::{Act, Base, Opacity, Site, Touch};
 
 /// The places inside callees that are listed for one call.
@@ -35,6 +35,8 @@ pub enum Reason {
     },
     /// The callee's body has a store to this very memory.
     CalleeWrites,
+    /// The memory is where the call puts its result.
+    Returns,
     Frees,
     /// The callee's body has stores that could not be kept apart from the memory.
     CalleeMayWrite,
@@ -123,6 +125,7 @@ impl Reason {
                 | Self::Overwrites(_)
                 | Self::Sometimes
                 | Self::CalleeWrites
+                | Self::Returns
                 | Self::Frees
         )
     }
@@ -162,6 +165,7 @@ impl Explainer<'_> {
             _ if jobs::synchronises(function, writer) => Reason::Synchronises,
             (_, Rule::AtomicOrdering, _) if !is_call => Reason::Synchronises,
             (_, Rule::Fence, _) => Reason::Fence,
+            _ if read.is_some_and(|it| self.returns_into(writer, it)) => Reason::Returns,
             _ if let Some(reason) = by_callee => reason,
             (_, Rule::Limit(limit), _) => Reason::Limit(limit),
             _ if read.is_none() && (is_call || function.call(reader).is_none()) => {
@@ -195,6 +199,26 @@ impl Explainer<'_> {
             // The rule is one by which the addresses overlap.
             _ => Reason::Sometimes,
         }
+    }
+
+    /// Whether the memory lies in what a call's `sret` argument points to.
+    pub(super) fn returns_into(&self, call: ValueId, read: Location) -> bool {
+        let function = self.function;
+        let parameters = function.call(call).map_or(&[][..], |it| &it.parameters[..]);
+        parameters.iter().zip(function.call_arguments(call)).any(|(parameter, &argument)| {
+            let result = parameter.pointee.as_ref();
+            let size = result.and_then(|it| function.layout.store_size(it)?.fixed());
+            parameter.flags.contains(ParameterFlags::SRET)
+                && base_and_offset(function, argument).0
+                    == base_and_offset(function, read.pointer).0
+                && size.is_some_and(|size| {
+                    let [start, at] =
+                        [argument, read.pointer].map(|it| base_and_offset(function, it).1);
+                    at.checked_sub(start)
+                        .and_then(|it| u64::try_from(it).ok())
+                        .is_some_and(|it| it < size)
+                })
+        })
     }
 
     /// What the callee's body shows. `None` if there is none.

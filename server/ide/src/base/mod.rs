@@ -6,7 +6,6 @@ pub(crate) mod analysis;
 mod cache;
 pub(crate) mod callees;
 mod callers;
-#[allow(dead_code)]
 pub(crate) mod debug_info;
 pub(crate) mod demangle;
 pub(crate) mod document;

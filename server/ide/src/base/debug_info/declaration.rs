@@ -1,6 +1,6 @@
-//! A function as a whole: its language, its place in the source, and the places of its loops.
+//! A function as a whole: its language, and its place in the source.
 
-use ir_grammar::{AttachmentKind, BlockId, DebugNode, Identifier, Name};
+use ir_grammar::{DebugNode, Identifier, Name};
 
 use super::SourceFrame;
 use crate::base::demangle::demangle_path;
@@ -92,25 +92,6 @@ impl<'a> FunctionView<'a> {
         unit.is_some_and(|it| {
             matches!(it.fields.constant.as_deref(), Some("DW_LANG_C89" | "DW_LANG_C"))
         })
-    }
-
-    /// Where the loop with this header starts, in the user's own code.
-    pub(crate) fn loop_source(&self, header: BlockId) -> Option<SourceFrame> {
-        let (ir, flow, nodes) = (self.ir(), self.flow(), self.nodes());
-        let id = flow.loops().innermost(header)?;
-        let latches = flow.cfg().predecessors(header).iter().copied();
-        let blocks = latches.filter(|&it| flow.loops().contains(id, it)).chain([header]);
-        let branches = Vec::from_iter(blocks.filter_map(|it| ir.blocks[it].instructions.last()));
-        let attachments = branches.iter().flat_map(|&&branch| ir.attachments(branch));
-        let stated = attachments.filter(|it| it.kind == AttachmentKind::Other).find_map(|it| {
-            nodes.list(it.number).flatten().find(|node| node.kind == "DILocation" && node.line > 0)
-        });
-        // Without `!llvm.loop`, the branch that is least inlined and highest up is the loop's own.
-        let start = nodes.own_location(stated).or_else(|| {
-            let own = branches.iter().filter_map(|&&it| nodes.own_location(nodes.location(ir, it)));
-            own.min_by_key(|&it| (nodes.inlining(Some(it)).count(), it.line, it.column))
-        });
-        nodes.frame(start?, |it| Some(short_name(it)))
     }
 
     /// Whether a callee is declared in a standard library or a system header.

@@ -83,13 +83,6 @@ impl FunctionView<'_> {
         let own = nodes.own_location(nodes.location(self.ir(), instruction))?;
         nodes.frame(own, |it| Some(short_name(it)))?.function
     }
-
-    /// Whether [`Frames::own`] is in a function that was inlined into this one.
-    pub(crate) fn is_inlined(&self, instruction: ValueId) -> bool {
-        let nodes = self.nodes();
-        let own = nodes.own_location(nodes.location(self.ir(), instruction));
-        own.is_some_and(|it| it.inlined_at.is_some())
-    }
 }
 
 impl<'a> Nodes<'a> {

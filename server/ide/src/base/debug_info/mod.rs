@@ -3,6 +3,7 @@
 mod arithmetic;
 mod declaration;
 mod frames;
+mod loops;
 mod nodes;
 mod records;
 mod search;

@@ -62,6 +62,14 @@ impl<'a> SourceType<'a> {
         SourceType::new(nodes, nodes.list(signature.fields.elements).next()??)
     }
 
+    pub(crate) fn first_parameter_of(
+        nodes: &'a Nodes<'a>,
+        function: &DebugNode,
+    ) -> Option<SourceType<'a>> {
+        let signature = nodes.get(function.fields.ty)?;
+        SourceType::new(nodes, nodes.list(signature.fields.elements).nth(1)??)
+    }
+
     fn new(nodes: &'a Nodes<'a>, node: &'a DebugNode) -> Option<SourceType<'a>> {
         let (mut is_const, mut is_restrict) = (false, false);
         for node in successors(Some(node), |it| nodes.get(it.fields.ty)).take(LONGEST_CHAIN) {

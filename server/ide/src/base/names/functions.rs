@@ -107,7 +107,7 @@ fn operator(path: &str) -> Option<&str> {
     (length > 0).then(|| &path[.."operator".len() + length])
 }
 
-fn find_outside_brackets(text: &str, needle: &str) -> Option<usize> {
+pub(super) fn find_outside_brackets(text: &str, needle: &str) -> Option<usize> {
     let mut open = Vec::new();
     let bytes = text.as_bytes();
     for (index, &byte) in bytes.iter().enumerate() {

@@ -4,15 +4,11 @@ mod accesses;
 mod functions;
 mod instructions;
 mod lookup;
-#[allow(dead_code)]
 mod source;
 
 pub(crate) use self::functions::{global_name, short_name};
 pub use self::source::access_name;
-#[allow(unused_imports)]
-pub(crate) use self::source::{
-    Container, Declaration, Declared, Parameter, Role, Root, RootKind, SourceName,
-};
+pub(crate) use self::source::{Container, Declared, Role, RootKind, SourceName, Usage};
 
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

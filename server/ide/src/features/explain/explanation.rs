@@ -27,6 +27,8 @@ pub(crate) struct Explanation {
     pub(crate) name: Option<SourceName>,
     /// For a read in a loop.
     pub(crate) in_loop: Option<InLoop>,
+    /// Whether it reads a variable that is declared in its loop, and so can never leave that.
+    pub(crate) lives_one_iteration: bool,
     /// Those of the same iteration first, and otherwise the nearest.
     pub(crate) writers: Vec<Related>,
     /// Each writer is in exactly one. Those that hold the access in its loop come first.
@@ -128,6 +130,8 @@ impl Explanation {
             access,
             instruction,
             name: function.access_name(instruction),
+            lives_one_iteration: (in_loop.as_ref())
+                .is_some_and(|it| it.renews_object(explainer, instruction)),
             in_loop,
             causes: group(&writers),
             writers,
@@ -239,7 +243,9 @@ fn group(writers: &[Related]) -> Vec<Cause> {
     // Outside a loop the nearest cause tells the most, so the order stays as it is there.
     causes.sort_by_key(|cause| {
         let reason = &writers[cause.writers[0]].account.reason;
-        Reverse(cause.is_blocker.then(|| (reason.is_real(), reason.orders(), cause.writers.len())))
+        let is_marker = matches!(reason, Reason::StartsLifetime | Reason::EndsLifetime);
+        let weight = (!is_marker, reason.is_real(), reason.orders(), cause.writers.len());
+        Reverse(cause.is_blocker.then_some(weight))
     });
     causes
 }

@@ -10,6 +10,7 @@ use super::prose::certainty_name;
 use super::{Explanation, Prose, Related, Remedy, SourceEdit, Test};
 use crate::base::function::FunctionView;
 use crate::base::markup::plain;
+use crate::base::names::SourceName;
 use crate::{Encoding, SourceFrame};
 
 #[derive(Serialize)]
@@ -115,7 +116,7 @@ pub(super) fn render(
     let answer = Answer {
         version: 1,
         subject: locate(function, explanation.access),
-        name: explanation.name.as_ref().map(|it| it.expression.clone()),
+        name: explanation.name.as_ref().and_then(SourceName::exact).map(str::to_owned),
         reaches_entry: explanation.reaches_entry,
         complete: explanation.is_complete,
         constant: explanation.constant.map(|rule| rule.name()),

@@ -25,5 +25,5 @@ pub(crate) use self::prose::{Gain, MOST_REMEDIES, Prose, remedy_paragraph};
 pub use self::recompile::{Compiler, NoIr};
 pub(crate) use self::recompile::{Experiment, SourceEdit, Tally};
 pub use self::relations::{AccessEntry, reader_hierarchy, writer_hierarchy};
-pub(crate) use self::remedies::{Change, Flag, Remedy, Test};
+pub(crate) use self::remedies::{Change, Flag, Local, Remedy, Test};
 pub use self::why::{Question, WhyError, WhyFormat, WhyOptions, why, why_compiled};

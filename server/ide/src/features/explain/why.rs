@@ -163,18 +163,26 @@ pub fn why_compiled(
         WhyFormat::Text if is_short => prose.short(&explanation),
         WhyFormat::Text => prose.whole(&explanation),
     };
-    let named = others.iter().take(MOST_OTHERS).filter_map(|(function, access)| {
+    // A column is the way to ask about another access, so each is named once.
+    let mut columns =
+        Vec::from_iter(function.own_frame(explanation.instruction).map(|it| it.column));
+    let named = others.iter().filter_map(|(function, access)| {
         let instruction = function.ssa()[*access].instruction()?;
-        let column = function.own_frame(instruction)?.column;
+        let column = function
+            .own_frame(instruction)
+            .map(|it| it.column)
+            .filter(|it| !columns.contains(it))?;
+        columns.push(column);
         Some(compose(
             "{} (column {})",
             [Prose::new(function).action(instruction), words(column.to_string())],
         ))
     });
     let mut named = Vec::from_iter(named);
-    named.extend(
-        (others.len() > MOST_OTHERS).then(|| words(format!("{} more", others.len() - MOST_OTHERS))),
-    );
+    if named.len() > MOST_OTHERS {
+        let more = named.drain(MOST_OTHERS..).count();
+        named.push(words(format!("{more} more")));
+    }
     if !named.is_empty() {
         text.paragraph(compose("Also there: {}.", [series(named, "and")]));
     }

@@ -64,7 +64,7 @@ mod tests {
             expect![[r#"
                 **MemoryUse(3)**, clobbered by [3 = MemoryPhi](#10). `@a` ([line 11](#11)) has **2 certain writers**.
 
-                `store i32 1, ptr @a` ([line 5](#5)), like 1 more writes it.
+                `store i32 1, ptr @a` ([line 5](#5)), and 1 more like it: it writes these very bytes.
 
                 **LLVM agrees**."#]],
         );

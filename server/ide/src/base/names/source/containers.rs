@@ -7,7 +7,7 @@ use std::ptr;
 use super::members::{Step, is_whole};
 use super::namer::{Namer, Query};
 use super::place::{Lead, LeadKind, Place};
-use super::{Container, Role};
+use super::{Container, Role, Usage};
 use crate::base::debug_info::{Shape, SourceType};
 
 const STANDARD_NAMESPACES: [&str; 4] = ["std", "__gnu_cxx", "core", "alloc"];
@@ -19,6 +19,11 @@ const DATA: &[&str] = &["_M_ptr", "_M_str", "__data_", "data_ptr", "pointer"];
 const LENGTH: &[&str] = &["_M_extent_value", "_M_len", "__size_", "length", "len"];
 const POINTER: &[&str] = &["_M_head_impl", "_M_ptr", "_M_current", "__ptr_", "__i_", "pointer"];
 const CONTENTS: &[&str] = &["_M_elems", "__elems_", "_M_i", "__a_value", "value", "data", "__0"];
+
+/// The methods of C++ and Rust that leave a container's buffer and length as they are.
+const ACCESSORS: &str = "operator[] at front back data c_str size length empty begin end cbegin \
+cend index index_mut get get_mut first last len is_empty iter iter_mut deref deref_mut as_ptr \
+as_mut_ptr as_slice as_mut_slice as_str as_bytes";
 
 enum Model<'a> {
     Sequence(Sequence<'a>),
@@ -49,9 +54,7 @@ impl<'a> Namer<'a> {
         ty: SourceType<'a>,
         query: &Query,
     ) -> Option<Step<'a>> {
-        let is_word_at = |offset| {
-            query.terms.is_empty() && (query.offset, query.size) == (offset, Some(self.word()))
-        };
+        let is_word_at = |offset| self.is_word_at(query, offset);
         let place = place.clone();
         Some(match self.model(ty)? {
             Model::Wrapper(offset, inner) => {
@@ -73,20 +76,43 @@ impl<'a> Namer<'a> {
                 Break(super::members::vtable_pointer_of(place))
             }
             Model::Dynamic if is_word_at(0) => Break(place.part()),
-            Model::Sequence(it) => {
-                let roles = [
-                    (Some(it.data), Role::Data),
-                    (it.length, Role::Length),
-                    (it.capacity, Role::Capacity),
-                ];
-                match roles.iter().find(|(offset, _)| offset.is_some_and(is_word_at)) {
-                    Some(&(_, role)) => Break(self.sequence_field(place, &it, role)),
-                    None if is_whole(ty, query) => Break(place),
-                    None => Break(place.part()),
-                }
-            }
+            Model::Sequence(it) => Break(match self.role(&it, query) {
+                Some(role) => self.sequence_field(place, &it, role),
+                None if is_whole(ty, query) => place,
+                None => place.part(),
+            }),
             Model::Pointer(..) | Model::Dynamic => return None,
         })
+    }
+
+    /// A field of a `std::vector` that no metadata describes.
+    pub(super) fn vector_field(&self, vector: Place<'a>, query: &Query) -> Option<Place<'a>> {
+        let sequence = self.fixed_sequence("std::vector", None, Some(2 * self.word()));
+        Some(self.sequence_field(vector, &sequence, self.role(&sequence, query)?))
+    }
+
+    /// One whose ABI puts the data pointer first, and then the length.
+    fn fixed_sequence(
+        &self,
+        type_name: &'static str,
+        element: Option<SourceType<'a>>,
+        capacity: Option<i64>,
+    ) -> Sequence<'a> {
+        let length = Some(self.word());
+        Sequence { type_name, element, data: 0, length, capacity, is_indexed: true }
+    }
+
+    fn is_word_at(&self, query: &Query, offset: i64) -> bool {
+        query.terms.is_empty() && (query.offset, query.size) == (offset, Some(self.word()))
+    }
+
+    fn role(&self, sequence: &Sequence<'a>, query: &Query) -> Option<Role> {
+        let roles = [
+            (Some(sequence.data), Role::Data),
+            (sequence.length, Role::Length),
+            (sequence.capacity, Role::Capacity),
+        ];
+        roles.into_iter().find_map(|(offset, role)| self.is_word_at(query, offset?).then_some(role))
     }
 
     fn sequence_field(
@@ -111,7 +137,13 @@ impl<'a> Namer<'a> {
             _ => ("capacity", "capacity"),
         };
         let description = format!("the {noun} of `{expression}`");
-        owner.name.container = Some(Container { expression, type_name: sequence.type_name });
+        let usage = match called {
+            "push" | "push_back" | "emplace_back" => Usage::Appends,
+            _ if called.is_empty() || ACCESSORS.split(' ').any(|it| it == called) => Usage::Reads,
+            _ => Usage::Other,
+        };
+        let type_name = sequence.type_name;
+        owner.name.container = Some(Container { expression, type_name, usage });
         let mut field = owner.clone().member(&format!("{method}()"), None).with_role(role);
         if called != method {
             field = field.described(description);
@@ -156,10 +188,8 @@ impl<'a> Namer<'a> {
         }
         STANDARD_NAMESPACES.contains(&self.nodes.root_namespace(ty.node)?).then_some(())?;
         // Clang often leaves out the members of these two, but the ABI has fixed them.
-        let fixed = |type_name, capacity| {
-            let (element, length) = (self.element_type(ty), Some(word));
-            Sequence { type_name, element, data: 0, length, capacity, is_indexed: true }
-        };
+        let fixed =
+            |type_name, capacity| self.fixed_sequence(type_name, self.element_type(ty), capacity);
         Some(Model::Sequence(match ty.name() {
             "vector"
                 if !ty.full_name().starts_with("vector<bool") && ty.size() == Some(3 * word) =>

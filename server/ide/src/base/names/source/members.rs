@@ -168,7 +168,7 @@ pub(super) fn vtable_pointer_of(object: Place<'_>) -> Place<'_> {
     object.vague(description).with_role(Role::VtablePointer)
 }
 
-fn is_closure(ty: SourceType<'_>) -> bool {
+pub(super) fn is_closure(ty: SourceType<'_>) -> bool {
     ty.full_name().starts_with("{closure_env")
         || ty.node.fields.tag == DebugTag::Class && ty.full_name().is_empty()
 }

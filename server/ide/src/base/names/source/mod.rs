@@ -13,17 +13,19 @@ mod origins;
 mod parameters;
 mod place;
 mod pointees;
+mod signature;
 #[cfg(test)]
 mod tests;
 mod untyped;
 
 use std::fmt;
 
-use ir_grammar::{AttachmentKind, Kind, Type, ValueId};
+use ir_grammar::{AttachmentKind, BlockId, Kind, Type, ValueId};
 
 use self::namer::{Namer, Query};
-pub(crate) use self::parameters::{Declaration, Declared, Parameter, Root, RootKind};
+pub(crate) use self::parameters::{Declared, Root, RootKind};
 use crate::Document;
+use crate::base::debug_info::Scope;
 use crate::base::function::FunctionView;
 use crate::base::markup::Inline;
 
@@ -71,6 +73,17 @@ pub(crate) struct Container {
     pub(crate) expression: String,
     /// Such as `std::vector`, `Vec` or `slice`.
     pub(crate) type_name: &'static str,
+    pub(crate) usage: Usage,
+}
+
+/// What the user's own line does with a container.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Usage {
+    /// It indexes it or asks for its length, and does not resize it.
+    Reads,
+    /// It adds one element at the end.
+    Appends,
+    Other,
 }
 
 impl FunctionView<'_> {
@@ -87,9 +100,29 @@ impl FunctionView<'_> {
         Some(name)
     }
 
+    /// What an access touches, in the variables that can be named just before a loop around it.
+    pub(crate) fn name_before_loop(&self, access: ValueId, header: BlockId) -> Option<SourceName> {
+        let (pointer, query) = Query::of_access(self, access)?;
+        let (nodes, location) = (self.nodes(), self.loop_location(header)?);
+        let mut namer = Namer::new(self, &nodes, access);
+        let subprogram = nodes.subprogram(location)?;
+        namer.scope = Some(Scope { location: Some(location), subprogram });
+        Some(namer.finish(namer.place_at(pointer, query)?))
+    }
+
     /// The object to which a pointer leads when `at` runs.
     pub(crate) fn pointee_name(&self, pointer: ValueId, at: ValueId) -> Option<SourceName> {
-        Namer::run(self, at, |namer| namer.place_at(pointer, Query::default()), false)
+        // A reference into a variable may be at its start too, and is no name for all of it.
+        let is_variable = matches!(self.ir()[pointer].kind, Kind::Alloca { .. });
+        Namer::run(
+            self,
+            at,
+            |namer| {
+                let place = namer.place_at(pointer, Query::default())?;
+                (!is_variable || place.name.indirections == 0).then_some(place)
+            },
+            false,
+        )
     }
 
     pub(crate) fn pointer_name(&self, value: ValueId, at: ValueId) -> Option<SourceName> {
@@ -137,6 +170,12 @@ impl Query {
 }
 
 impl SourceName {
+    /// The expression, unless it stops short of the memory that is meant.
+    pub(crate) fn exact(&self) -> Option<&str> {
+        (!matches!(self.role, Role::Part | Role::VtablePointer | Role::VtableSlot))
+            .then_some(&self.expression)
+    }
+
     pub(crate) fn inlines(&self) -> Vec<Inline> {
         let Some(description) = &self.description else {
             return vec![Inline::Code(self.expression.clone())];

@@ -127,7 +127,7 @@ impl<'a> Namer<'a> {
         })
     }
 
-    fn finish(&self, place: Place<'a>) -> SourceName {
+    pub(super) fn finish(&self, place: Place<'a>) -> SourceName {
         let description =
             place.container_of_some_element().map(|it| format!("an element of `{it}`"));
         // `let x = ...` would move what is not `Copy`, and `auto x = ...` takes an array's address.
@@ -158,6 +158,10 @@ impl<'a> Namer<'a> {
             Variables { function: self.function, nodes: self.nodes, scope, at: self.at };
         let mut bindings = variables.on(base);
         bindings.retain(|it| it.is_visible || self.roots > Roots::Visible);
+        // Out of scope, a reference is most likely a macro's, and the variable itself says more.
+        if bindings.iter().any(|it| it.is_address) {
+            bindings.retain(|it| it.is_visible || it.is_address);
+        }
         bindings.sort_by_key(|it| (!it.is_visible, std::cmp::Reverse(it.variable.line)));
         bindings
     }

@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use ir_grammar::{DebugNode, Kind, ParameterFlags, ValueId};
 use rustc_hash::FxHashMap;
 
+use super::members::is_closure;
 use super::namer::{Namer, Query, Roots};
 use super::place::Place;
+use super::untyped::value_name;
 use super::{Declared, Role, Root, RootKind};
 use crate::base::debug_info::{Binding, Shape, SourceType, Sum, Term, gep_offsets, identifier};
 use crate::base::names::short_name;
@@ -90,11 +92,24 @@ impl<'a> Namer<'a> {
             Kind::Global(_) => Some(self.select(self.global(base)?, query)),
             Kind::Phi | Kind::Select => self.merged(base, query),
             Kind::Call(_) => self.returned(base, query),
-            Kind::Alloca { .. } | Kind::Argument(_) => {
-                self.by_value_name(base, query).or_else(|| self.temporary(base))
-            }
+            Kind::Alloca { .. } | Kind::Argument(_) => match self.environment(base) {
+                Some(closure) => self.follow(closure, query),
+                None => self.by_value_name(base, query).or_else(|| self.temporary(base)),
+            },
             _ => None,
         }
+    }
+
+    /// The parameter through which a Rust closure reaches its captures. It has no variable, and
+    /// rustc calls it `_1` for as long as LLVM has not taken it apart.
+    fn environment(&self, argument: ValueId) -> Option<Place<'a>> {
+        let own = self.scope.filter(|it| it.location.is_none_or(|it| it.inlined_at.is_none()))?;
+        let ty = SourceType::first_parameter_of(self.nodes, own.subprogram)?;
+        let ir = self.function.ir();
+        (matches!(ir[argument].kind, Kind::Argument(_))
+            && value_name(ir, argument) == Some("_1")
+            && ty.target().is_some_and(is_closure))
+        .then(|| Place::root(Root::untyped("closure".to_owned(), RootKind::Local), Some(ty)))
     }
 
     /// The place from which a load reads a pointer.

@@ -3,10 +3,12 @@
 use ir_grammar::{DebugNode, Function, Kind, ParameterFlags, ValueId};
 
 use super::namer::{Namer, Roots};
+use super::signature::{is_class, parameter_type};
 use super::untyped::{value_name, variable_name};
 use crate::SourceFrame;
 use crate::base::debug_info::{Language, Scope, Shape, SourceType, Sum};
 use crate::base::function::FunctionView;
+use crate::base::names::short_name;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Root {
@@ -113,6 +115,12 @@ impl Root {
             _ if !ir[argument].ty.is_pointer() => Declared::Scalar,
             _ if is_copy => Declared::Aggregate,
             RootKind::Parameter if is_cxx && is_bound => Declared::Reference,
+            // The ABI passes a class with a destructor as a plain pointer.
+            RootKind::Parameter
+                if parameter_type(ir, argument).is_some_and(|it| is_cxx && is_class(&it)) =>
+            {
+                Declared::Aggregate
+            }
             _ => Declared::Unknown,
         };
         let is_restrict =
@@ -139,7 +147,10 @@ impl FunctionView<'_> {
         };
         let parameters = Vec::from_iter(ir.arguments.iter().map(parameter));
         let is_method = parameters.iter().flatten().any(|it| it.root.kind == RootKind::This);
-        Some(Declaration { name: source.function.clone()?, source, is_method, parameters })
+        // Line tables give a method no class, but its symbol does.
+        let symbol = ir.name.as_ref().and_then(|it| it.text()).filter(|_| is_method);
+        let name = symbol.map(short_name).or(source.function.clone())?;
+        Some(Declaration { name, source, is_method, parameters })
     }
 }
 

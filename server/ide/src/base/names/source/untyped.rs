@@ -8,6 +8,7 @@ use ir_grammar::{AttachmentKind, Function, Kind, MetadataId, Type, ValueId};
 use super::members::{starting_at, vtable_pointer_of};
 use super::namer::{Namer, Query};
 use super::place::Place;
+use super::signature::{is_vector, parameter_type};
 use super::{Declared, Root, RootKind};
 use crate::base::debug_info::{Language, Sum, gep_offsets};
 
@@ -143,6 +144,12 @@ impl<'a> Namer<'a> {
         if let Some(pointer) = self.vtable_pointer(&object, &query) {
             return pointer;
         }
+        let ty = query.base.and_then(|it| parameter_type(self.function.ir(), it));
+        if ty.is_some_and(|it| is_vector(&it))
+            && let Some(field) = self.vector_field(object.clone(), &query)
+        {
+            return field;
+        }
         if let Some(field) = self.field_name(&query) {
             return object.member(field, None);
         }
@@ -229,7 +236,8 @@ impl<'a> Namer<'a> {
             // Inlining adds `.i` to a name.
             unnumbered(variable_name(value_name(ir, gep)?.trim_end_matches(".i"))?)
         })
-        .next()
+        // A library's private field, which may lie in a base class or a member.
+        .find(|name| !name.starts_with("_M_") && !name.starts_with("__"))
     }
 
     /// Whether any access says that the query's base points to a struct.

@@ -29,9 +29,13 @@ impl Prose<'_, '_> {
     pub(crate) fn cause(&self, explanation: &Explanation, cause: &Cause) -> Vec<Inline> {
         let writers = self.distinct(explanation, cause);
         let (first, reader) = (writers[0], explanation.instruction);
+        let is_one = match writers[1..] {
+            [second] => self.action(second.instruction) == self.action(first.instruction),
+            ref others => others.is_empty(),
+        };
         let subject = match writers[1..] {
             [] => self.cite(first.instruction),
-            [second] if self.action(second.instruction) == self.action(first.instruction) => {
+            [second] if is_one => {
                 let mut both = [first.instruction, second.instruction];
                 both.sort_by_key(|&it| self.function.ir().source.values[it].span);
                 let mut places = Vec::from(both.map(|it| self.place(it)));
@@ -40,11 +44,11 @@ impl Prose<'_, '_> {
             }
             ref others => {
                 let more = self.all_writers(explanation, format!("{} more", others.len()));
-                compose("{}, like {}", [self.cite(first.instruction), more])
+                compose("{}, and {} like it", [self.cite(first.instruction), more])
             }
         };
         let mut text = match first.account.reason {
-            Reason::Overwrites(Certainty::Must) if writers.len() < 3 => {
+            Reason::Overwrites(Certainty::Must) if is_one => {
                 sentence(compose("{} writes it", [subject]))
             }
             _ => sentence(compose(

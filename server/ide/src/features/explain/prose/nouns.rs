@@ -88,7 +88,12 @@ impl Prose<'_, '_> {
     /// An instruction inside a callee, with its place.
     pub(super) fn cite_site(&self, site: &Site) -> Option<Vec<Inline>> {
         let callee = self.callee(&site.function)?;
-        Some(Prose::new(&callee).cite(site.instruction))
+        let prose = Prose::new(&callee);
+        // A library's private names would tell its user nothing.
+        Some(match callee.own_frame(site.instruction).filter(|it| it.is_in_library()) {
+            Some(_) => compose("the library's code ({})", [prose.place(site.instruction)]),
+            None => prose.cite(site.instruction),
+        })
     }
 
     fn call(&self, call: ValueId) -> Vec<Inline> {
@@ -135,7 +140,15 @@ impl Prose<'_, '_> {
             .function
             .pointee_name(pointer, at)
             .filter(|_| self.language != Language::Unknown)?;
-        name.description.is_none().then(|| name.inlines())
+        matches!(name.role, Role::Plain).then(|| name.inlines())
+    }
+
+    /// What a pointer leads into, if it was loaded from a container.
+    pub(super) fn buffer(&self, pointer: ValueId, at: ValueId) -> Option<Vec<Inline>> {
+        let name = self.function.pointer_name(pointer, at)?;
+        let container =
+            name.container.filter(|_| matches!(name.role, Role::Data | Role::Length))?;
+        Some(compose("the buffer of {}", [code(container.expression)]))
     }
 
     /// Whether an origin is an object, and not a pointer to one.
@@ -195,10 +208,12 @@ impl Prose<'_, '_> {
         std::iter::successors(Some(pointer), parent).take(ir.values.len()).last().unwrap_or(pointer)
     }
 
-    pub(super) fn integer(&self, value: ValueId, at: ValueId) -> Vec<Inline> {
-        let name =
-            self.function.integer_name(value, at).filter(|_| self.language != Language::Unknown);
-        name.map_or_else(|| vec![self.function.value(value)], code)
+    /// `None` for a number that would tell nothing to one who reads the source.
+    pub(super) fn integer(&self, value: ValueId, at: ValueId) -> Option<Vec<Inline>> {
+        match self.language {
+            Language::Unknown => Some(vec![self.function.value(value)]),
+            _ => self.function.integer_name(value, at).map(code),
+        }
     }
 }
 

@@ -66,6 +66,7 @@ impl Prose<'_, '_> {
             Reason::CalleeWrites => {
                 with_site("it really writes this, by {}", "it really writes this")
             }
+            Reason::Returns => words("it returns its result there"),
             Reason::Frees => with_site("it frees the memory, by {}", "it frees the memory"),
             Reason::CalleeMayWrite => {
                 with_site("inside it, {} may be to the same memory", "its body may write it")
@@ -130,12 +131,25 @@ impl Prose<'_, '_> {
                 if self.is_plain_argument(first) && self.is_plain_argument(second) =>
             {
                 let [written, read] = names;
+                let written = self.parameter(first).unwrap_or(written);
+                let read = self.parameter(second).unwrap_or(read);
                 let names = if first < second { [written, read] } else { [read, written] };
                 match self.language {
                     Language::Unknown | Language::Other => {
                         compose("{} and {} are both arguments without `noalias`", names)
                     }
                     _ => compose("nothing says that the parameters {} and {} point apart", names),
+                }
+            }
+            _ if !written.iter().any(|&it| self.is_object(it))
+                && let Some(object) = shared(read, |it| {
+                    self.buffer(it, reader).or_else(|| self.pointee(it, reader))
+                }) =>
+            {
+                let [name, _] = names;
+                match shared(written, |it| self.buffer(it, writer)) {
+                    Some(buffer) => compose("{} may overlap {}", [buffer, object]),
+                    None => compose("{} may point into {}", [name, object]),
                 }
             }
             _ if are_objects(read) => compose("{} may point into {}", names),
@@ -145,6 +159,13 @@ impl Prose<'_, '_> {
             }
             _ => compose("{} may point into the same object as {}", names),
         }
+    }
+
+    /// As the function declares it. Code that was inlined there has other names for it.
+    fn parameter(&self, argument: ValueId) -> Option<Vec<Inline>> {
+        let Kind::Argument(index) = self.function.ir()[argument].kind else { return None };
+        let declaration = self.function.declaration()?;
+        Some(code(&declaration.parameters.get(index as usize)?.as_ref()?.root.name))
     }
 
     fn is_plain_argument(&self, value: ValueId) -> bool {
@@ -164,21 +185,22 @@ impl Prose<'_, '_> {
             true => compose("both are in {}", [self.origin(object, reader)]),
             false => compose("both go through {}", [self.origin(object, reader)]),
         };
-        let doubt = match (written, read) {
-            (Some(written), Some(read)) if written == read => {
-                compose("the index {} has had other values before", [self.integer(written, writer)])
+        let [written_name, read_name] = [(written, writer), (read, reader)]
+            .map(|(index, at)| index.and_then(|index| self.integer(index, at)));
+        let doubt = match (written, read, written_name, read_name) {
+            (None, None, ..) => words("their offsets or sizes are not known"),
+            (_, _, Some(name), _) if written == read => {
+                compose("the index {} has had other values before", [name])
             }
-            (Some(written), Some(read)) => compose(
-                "nothing keeps the indices {} and {} apart",
-                [self.integer(written, writer), self.integer(read, reader)],
-            ),
-            (Some(index), None) => {
-                compose("nothing bounds the index {}", [self.integer(index, writer)])
+            _ if written == read => words("the index has had other values before"),
+            (_, _, Some(written), Some(read)) => {
+                compose("nothing keeps the indices {} and {} apart", [written, read])
             }
-            (None, Some(index)) => {
-                compose("nothing bounds the index {}", [self.integer(index, reader)])
+            (Some(_), Some(_), ..) => words("nothing keeps their indices apart"),
+            (_, _, Some(name), None) | (_, _, None, Some(name)) => {
+                compose("nothing bounds the index {}", [name])
             }
-            (None, None) => words("their offsets or sizes are not known"),
+            (_, _, None, None) => words("nothing bounds the index"),
         };
         compose("{}, and {}", [shared, doubt])
     }
@@ -198,17 +220,15 @@ impl Prose<'_, '_> {
             Types::CharacterWrite => {
                 compose("it is tagged `char`, which may alias any type, and {}", [addresses])
             }
-            Types::CharacterRead => compose("{}, and a `char` load may see any type", [addresses]),
-            Types::UntaggedWrite => compose("{}, and it has no TBAA tag", [addresses]),
-            Types::UntaggedRead => compose("{}, and this access has no TBAA tag", [addresses]),
-            Types::Same(name) => {
-                compose("{}, and both accesses have TBAA type {}", [addresses, code(name)])
-            }
+            Types::CharacterRead => compose("{}; a `char` load may see any type", [addresses]),
+            Types::UntaggedWrite => compose("{}; it has no TBAA tag", [addresses]),
+            Types::UntaggedRead => compose("{}; this access has no TBAA tag", [addresses]),
+            Types::Same(name) => compose("{}; both have TBAA type {}", [addresses, code(name)]),
             Types::NoStructPath(name) => {
                 compose("{}; its tag is plain {}, without a struct path", [addresses, code(name)])
             }
             Types::Related { written, read } => {
-                compose("{}, and TBAA lets {} alias {}", [addresses, code(written), code(read)])
+                compose("{}; TBAA lets {} alias {}", [addresses, code(written), code(read)])
             }
         }
     }
@@ -273,6 +293,15 @@ impl Prose<'_, '_> {
             [vec![missing]],
         ))
     }
+}
+
+/// The one name that all these origins have.
+fn shared(
+    origins: &[ValueId],
+    name: impl Fn(ValueId) -> Option<Vec<Inline>>,
+) -> Option<Vec<Inline>> {
+    let first = name(*origins.first()?)?;
+    origins[1..].iter().all(|&it| name(it).as_ref() == Some(&first)).then_some(first)
 }
 
 fn opacity_words(opacity: Opacity) -> &'static str {

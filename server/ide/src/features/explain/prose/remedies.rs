@@ -8,7 +8,9 @@ use super::nouns::sentence;
 use crate::base::debug_info::Language;
 use crate::base::markup::{Inline, code, compose, series, words};
 use crate::base::names::count;
-use crate::features::explain::{Change, Explanation, Flag, Remedy, Test};
+use crate::features::explain::{Change, Explanation, Flag, Local, Remedy, Test};
+
+const MOST_CALLEES: usize = 3;
 
 /// What a change was found to do.
 pub(crate) struct Gain {
@@ -40,7 +42,12 @@ impl Prose<'_, '_> {
     /// What to write, and when that is right.
     pub(crate) fn change(&self, change: &Change) -> Vec<Inline> {
         let keyword = || code(if self.language == Language::C { "restrict" } else { "__restrict" });
-        let it = |expression: &Option<String>| expression.as_ref().map_or(words("the value"), code);
+        let it = |value: &Local| value.expression.as_ref().map_or(words("the value"), code);
+        let passed = |value: &Local| {
+            value.reader.as_ref().map_or(Vec::new(), |it| compose(" (passed to {})", [code(it)]))
+        };
+        let copy =
+            |value| compose("copy {} to a local{} before the loop", [it(value), passed(value)]);
         match change {
             Change::Restrict { parameter } => compose(
                 "declare {} {}, if no other pointer reaches its memory",
@@ -58,32 +65,42 @@ impl Prose<'_, '_> {
                 "pass {} as `&mut` to an `#[inline(never)]` function that does this work, if nothing else reaches it",
                 [code(reference)],
             ),
-            Change::CopyToLocal { expression, is_proved: true } => {
-                compose("copy {} to a local before the loop", [it(expression)])
+            Change::CopyToLocal { value, is_proved: true } => copy(value),
+            Change::CopyToLocal { value, is_proved: false } => {
+                compose("{}, if the loop never changes it", [copy(value)])
             }
-            Change::CopyToLocal { expression, is_proved: false } => compose(
-                "copy {} to a local before the loop, if the loop never changes it",
-                [it(expression)],
-            ),
-            Change::LoadEarly { expression } => compose(
-                "copy {} to a local before the loop, if it can be read there",
-                [it(expression)],
-            ),
-            Change::KeepInLocal { expression } => compose(
-                "keep {} in a local and store it after the loop, if nothing else there uses it",
-                [it(expression)],
-            ),
+            Change::LoadEarly { value } => compose("{}, if it can be read there", [copy(value)]),
+            Change::KeepInLocal { value, around } => {
+                let kept = compose("keep {} in a local{}", [it(value), passed(value)]);
+                match around[..] {
+                    [] => compose(
+                        "{} and store it after the loop, if nothing else there uses it",
+                        [kept],
+                    ),
+                    _ => compose(
+                        "{}, stored and reloaded only around {}, if nothing else uses it",
+                        [kept, self.callees(around)],
+                    ),
+                }
+            }
             Change::Borrow { container } if self.language == Language::Rust => compose(
                 "borrow the slice {} before the loop, if the loop never resizes it",
                 [code(format!("{container}[..]"))],
             ),
             Change::Borrow { container } => compose(
                 "copy {} and `size()` to locals before the loop, if the loop never resizes it",
-                [code(format!("{container}.data()"))],
+                [code(match container.strip_prefix('*') {
+                    Some(pointer) => format!("{pointer}->data()"),
+                    None => format!("{container}.data()"),
+                })],
             ),
             Change::RangeFor { container } => {
                 compose("use a range-for over {}, if the loop never resizes it", [code(container)])
             }
+            Change::Extend { container } if self.language != Language::Rust => compose(
+                "`resize` {} before the loop and fill it through a pointer, if you can bound its size",
+                [code(container)],
+            ),
             Change::Extend { container } => compose(
                 "fill {} with `extend` or `collect`, if an iterator can give its elements",
                 [code(container)],
@@ -114,6 +131,20 @@ impl Prose<'_, '_> {
                 [self.promises(promises)],
             ),
         }
+    }
+
+    fn callees(&self, calls: &[ValueId]) -> Vec<Inline> {
+        let mut names: Vec<Vec<Inline>> = Vec::new();
+        for name in calls.iter().map(|&call| self.callee_name(call)) {
+            if !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        if names.len() > MOST_CALLEES {
+            let more = names.drain(MOST_CALLEES - 1..).count();
+            names.push(words(format!("{more} other callees")));
+        }
+        series(names, "and")
     }
 
     /// A change, and what it was found to gain.

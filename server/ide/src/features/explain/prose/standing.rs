@@ -18,6 +18,19 @@ fn strong(text: &str) -> Vec<Inline> {
     vec![Inline::Strong(text.to_owned())]
 }
 
+/// Whether LLVM lacks a rule, whatever its limits.
+fn is_ours(rule: Rule) -> bool {
+    matches!(
+        rule,
+        Rule::CalleeBody
+            | Rule::EquivalentBody
+            | Rule::NotKeptByCallee
+            | Rule::CapturedLater
+            | Rule::DistinctOrigins
+            | Rule::Induction
+    )
+}
+
 impl Prose<'_, '_> {
     /// A link to an access by a short name. A phi's own spelling may fill lines.
     pub(super) fn clobber(&self, clobber: AccessId) -> Vec<Inline> {
@@ -59,7 +72,14 @@ impl Prose<'_, '_> {
                 let Some(instruction) = self.function.ssa()[passed].instruction() else {
                     return Vec::new();
                 };
-                let lack = self.lack(instruction, rule, &answer.callee_writes);
+                let lack = if let Cause::Clobbered { rule: Rule::Limit(limit), .. } =
+                    answer.clobber.cause
+                    && !is_ours(rule)
+                {
+                    words(format!("LLVM stopped at its limit of {}", self.limit(limit)))
+                } else {
+                    self.lack(instruction, rule, &answer.callee_writes)
+                };
                 compose(
                     "That is safe but {}: {} is no writer. {}.",
                     [strong("imprecise"), self.cite(instruction), lack],
@@ -78,7 +98,10 @@ impl Prose<'_, '_> {
     /// `None` unless LLVM gave up or is unsound. It names no line, since a diagnostic outlives edits
     /// above its function.
     pub(crate) fn fault(&self, standing: Standing) -> Option<Vec<Inline>> {
-        let link = |access| vec![self.function.link(access)];
+        let link = |access| match self.function.ssa()[access].is_phi() {
+            true => self.clobber(access),
+            false => vec![self.function.link(access)],
+        };
         match standing {
             Standing::GaveUp { limit, truth } => Some(compose(
                 "{} at its limit of {}. The true clobber is {}.",
@@ -94,16 +117,18 @@ impl Prose<'_, '_> {
 
     /// What we know of a passed write, and LLVM does not.
     fn lack(&self, passed: ValueId, rule: Rule, callee_writes: &[Site]) -> Vec<Inline> {
-        let is_call = self.function.ir().call(passed).is_some();
+        let ir = self.function.ir();
+        let callee = ir.callee(passed).and_then(|it| ir.global(it));
+        let is_defined = callee.is_some_and(|it| self.callee(&it.name).is_some());
         match rule {
-            Rule::CalleeBody if !is_call => {
+            Rule::CalleeBody if !is_defined => {
                 words("A callee's body keeps the two apart, and LLVM does not look inside")
             }
             Rule::CalleeBody => compose(
                 "{}, and LLVM does not look inside",
                 [self.writes_only(passed, callee_writes)],
             ),
-            Rule::EquivalentBody if is_call => compose(
+            Rule::EquivalentBody if is_defined => compose(
                 "{}, going by a `linkonce_odr` body, which LLVM may not trust",
                 [self.writes_only(passed, callee_writes)],
             ),

@@ -24,6 +24,9 @@ impl Prose<'_, '_> {
         let is_reachable =
             function.flow().dominators().is_reachable(function.ssa().block(explanation.access));
         let mut text = sentence(match (&explanation.in_loop, explanation.constant) {
+            (Some(in_loop @ InLoop { hold: Hold::Guarded(_), .. }), _) => {
+                self.verdict_in_loop(explanation, in_loop, subject)
+            }
             (_, Some(rule)) => {
                 compose("{} has no writer: it never changes ({})", [subject, code(rule.name())])
             }
@@ -52,6 +55,10 @@ impl Prose<'_, '_> {
         let the_loop = self.the_loop(in_loop.id);
         let strong = |text: &str| vec![Inline::Strong(text.to_owned())];
         match in_loop.hold {
+            Hold::Updated if explanation.lives_one_iteration => compose(
+                "{} lives for one iteration of {}, which {} it",
+                [subject, the_loop, strong("really updates")],
+            ),
             Hold::Updated => compose(
                 "{} is reloaded in {}, which {} it",
                 [subject, the_loop, strong("really updates")],

@@ -21,7 +21,13 @@ fn an_answer_that_a_limit_made_never_agrees() {
         let between = "store i32 0, ptr @a\n".repeat(stores);
         standing(&format!("store i32 0, ptr @b\n{between}%v = load i32, ptr @b"))
     };
-    assert_eq!([after(99), after(100), after(101)], ["agrees", "unjudged", "gave-up"]);
+    assert_eq!([after(99), after(100)], ["agrees", "gave-up"]);
+    // LLVM gives up here too, and is right by luck.
+    let before = "store i32 0, ptr @a\n".repeat(100);
+    assert_eq!(
+        standing(&format!("{before}store i32 0, ptr @b\n%v = load i32, ptr @b")),
+        "unjudged"
+    );
 }
 
 #[test]

@@ -36,7 +36,7 @@ fn an_inlined_access_is_shown_at_the_users_line() {
         BRIGHTEN,
         "= load",
         expect![[r#"
-            The memory at `%b` (image.cpp:7) is reloaded in the loop at %loop, which may write it.
+            The memory at `%b` (image.cpp:7) is reloaded in the loop at image.cpp:7, which may write it.
 
             - `store i32 %bias, ptr %hist` (image.cpp:8): `%b` and `%hist` are both arguments without `noalias`.
 
@@ -73,7 +73,7 @@ define i32 @f() {
         expect![[r#"
             `%x` (line 6) has 2 possible writers. It may also see memory as the function found it.
 
-            - The call to `@missing` (line 5), like 1 more: it may run any code, and `%x` escapes at line 4. What defines `@missing` is missing from the file; with it, the answer may be better.
+            - The call to `@missing` (line 5), and 1 more like it: it may run any code, and `%x` escapes at line 4. What defines `@missing` is missing from the file; with it, the answer may be better.
 
             Remedy: add `captures(none)` on parameter 1 of `Log::flush`, if the program keeps that promise.
 
@@ -113,7 +113,7 @@ fn a_hover_tells_one_cause_and_counts_the_rest() {
     expect![[r#"
         **MemoryUse(10)**, clobbered by [10 = MemoryDef(9)](place) on line 11. The memory at `%p` ([line 12](place)) has **10 possible writers**. It may also see memory as the function found it.
 
-        The call through `%q` ([line 11](place)), like [4 more](writers): it may run any code, and it may write what `%p` points to. [And 5 more](writers).
+        The call through `%q` ([line 11](place)), and [4 more](writers) like it: it may run any code, and it may write what `%p` points to. [And 5 more](writers).
 
         **Remedy**: add `noalias` on `%p`, if the program keeps that promise.
 
