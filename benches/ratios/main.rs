@@ -1,6 +1,6 @@
 //! Speed and memory of the release binary, as ratios against `opt-22` in the same run.
 //!
-//!     cargo bench --bench ratios -- FILE.ll... [--only print|editor|graph|scaling]
+//!     cargo bench --bench ratios -- FILE.ll... [--only print|loops|editor|graph|scaling]
 //!
 //! It prints the tables of `docs/performance.md`, which has the method. Memory is read from Linux's
 //! `/proc`.
@@ -37,6 +37,8 @@ struct Arguments {
 enum Table {
     /// `memssa print` on each file
     Print,
+    /// `memssa loops` on each file, against LICM's remarks
+    Loops,
     /// An editing session on the largest file
     Editor,
     /// The graph of each file's function with the most blocks
@@ -55,7 +57,10 @@ fn main() {
     let processor = proc_field("cpuinfo", "model name").unwrap_or(std::env::consts::ARCH.into());
     println!("Measured on {} cores of {processor}.", std::thread::available_parallelism().unwrap());
     if is_wanted(Table::Print) && !files.is_empty() {
-        measure_print(&files);
+        compare(&files, "print", "Baseline", baseline_time);
+    }
+    if is_wanted(Table::Loops) && !files.is_empty() {
+        compare(&files, "loops", "LICM's remarks", remarks_time);
     }
     if let Some(largest) = files.last().filter(|_| is_wanted(Table::Editor)) {
         editor::measure(largest);
@@ -68,21 +73,21 @@ fn main() {
     }
 }
 
-fn measure_print(files: &[PathBuf]) {
-    println!(
-        "\n| File | Size | Baseline | `memssa print` | Times as fast |\n|---|--:|--:|--:|--:|"
-    );
+/// A table of one command of ours against the `rival`, which `rival_time` runs.
+fn compare(files: &[PathBuf], command: &str, rival: &str, rival_time: fn(&Path) -> Duration) {
+    println!("\n| File | Size | {rival} | `memssa {command}` | Times as fast |");
+    println!("|---|--:|--:|--:|--:|");
     for file in files {
         // In turns, so that a change in the machine's load meets both.
-        let times = (0..RUNS).map(|_| (baseline_time(file), command_time("print", file)));
-        let [baseline, print] = <[_; 2]>::from(times.unzip()).map(median);
+        let times = (0..RUNS).map(|_| (rival_time(file), command_time(command, file)));
+        let [theirs, ours] = <[_; 2]>::from(times.unzip()).map(median);
         println!(
             "| `{}` | {} | {} | {} | {:.1} |",
             file.file_name().unwrap().display(),
             megabytes(size(file)),
-            milliseconds(baseline),
-            milliseconds(print),
-            baseline.div_duration_f64(print),
+            milliseconds(theirs),
+            milliseconds(ours),
+            theirs.div_duration_f64(ours),
         );
     }
 }
@@ -101,6 +106,11 @@ fn milliseconds(time: Duration) -> String {
 
 fn baseline_time(file: &Path) -> Duration {
     let flags = ["-disable-verify", "-disable-output", "-passes=require<memoryssa>"];
+    run(Command::new("opt-22").args(flags).arg(file))
+}
+
+fn remarks_time(file: &Path) -> Duration {
+    let flags = ["-disable-output", "-passes=loop-mssa(licm)", "-pass-remarks-missed=licm"];
     run(Command::new("opt-22").args(flags).arg(file))
 }
 
