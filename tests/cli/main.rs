@@ -5,6 +5,7 @@ mod graph;
 mod help;
 mod input;
 mod limits;
+mod loops;
 mod optimize;
 #[cfg(unix)]
 mod output;

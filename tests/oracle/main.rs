@@ -7,6 +7,7 @@ mod fixes;
 #[path = "../support/fixtures.rs"]
 mod fixtures;
 mod input;
+mod loops;
 mod manual;
 mod motion;
 mod names;

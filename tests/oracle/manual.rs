@@ -16,6 +16,7 @@ fn shell(command: &str, folder: &Path) -> String {
     let output = Command::new("sh")
         .args(["-c", &command])
         .env("PATH", path)
+        .env("MEMSSA_CLANG", "clang-22")
         .current_dir(folder)
         .output()
         .unwrap();
@@ -49,6 +50,11 @@ fn check(page: &str, copies: &[(&str, &str)]) {
 #[test]
 fn the_tutorial_shows_what_its_commands_print() {
     check("docs/tutorial.md", &[("brighten.c", ".")]);
+}
+
+#[test]
+fn the_page_on_loops_shows_what_its_commands_print() {
+    check("docs/loops.md", &[("brighten.c", ".")]);
 }
 
 #[test]

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use crate::SourceFrame;
 use crate::base::function::FunctionView;
+use crate::base::names::Role;
 
 /// A loop of the source, or all of a function that lies outside loops.
 pub(crate) struct Region {
@@ -81,8 +82,10 @@ impl FunctionView<'_> {
                 position
             });
             let source = self.own_frame(instruction);
-            let name = self.access_name(instruction).map(|it| it.to_string());
-            let address = ir.pointer_operand(instruction).filter(|_| name.is_none());
+            let name = self.access_name(instruction);
+            let is_vague = name.as_ref().is_none_or(|it| it.role == Role::Part);
+            let address = ir.pointer_operand(instruction).filter(|_| is_vague);
+            let name = name.map(|it| it.to_string());
             let loads = &mut regions[position].loads;
             let key = identity(&source, (position, name.clone(), address));
             let index = *by_load.entry(key).or_insert_with(|| {

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::report::{Advice, Load, Loop, Omitted, Origin, Report, Writer};
+use super::causes::Writer;
+use super::report::{Advice, Load, Loop, Omitted, Origin, Report};
 use crate::SourceFrame;
 use crate::base::markup::{plain, to_markdown_with};
 use crate::features::explain::{JsonRemedy, MOST_REMEDIES, Test, remedy_paragraph};

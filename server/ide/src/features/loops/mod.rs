@@ -4,7 +4,10 @@
 //! can be joined without keeping its IR. `trials` has the compiler judge the remedies, and `text`
 //! and `json` render the result.
 
+mod causes;
 mod json;
+mod locals;
+mod names;
 mod profile;
 mod report;
 mod survey;

@@ -1,4 +1,4 @@
-//! What metadata says of how often a loop runs.
+//! How often a loop and its blocks run, by the profile or by a guess.
 //!
 //! Inlining leaves branch weights unscaled, so only their ratios count. From those, the chance of
 //! going round each loop again gives its iterations for each entry, as in Wu and Larus, "Static
@@ -6,6 +6,8 @@
 
 use ir_grammar::{Arena, AttachmentKind, BlockId, Id, MetadataSyntax, Name, Type};
 use memssa_analysis::cfg::LoopId;
+use memssa_analysis::internal::loop_blocks;
+use rustc_hash::FxHashMap;
 
 use crate::base::function::FunctionView;
 
@@ -51,6 +53,29 @@ pub(super) fn iterations(function: &FunctionView<'_>) -> Option<Vec<f64>> {
     }
     spread(order, calls, &trips);
     Some(loops.ids().map(|id| runs[loops.header(id)]).collect())
+}
+
+/// For each block of a loop, the share of the iterations that reach it. An iteration is taken to
+/// run to its end, and through each inner loop once.
+pub(super) fn shares(function: &FunctionView<'_>, id: LoopId) -> FxHashMap<BlockId, f64> {
+    let (ir, flow) = (function.ir(), function.flow());
+    let (loops, header) = (flow.loops(), flow.loops().header(id));
+    let mut shares = FxHashMap::from_iter([(header, 1.0)]);
+    let order = flow.dominators().reverse_postorder().iter().skip_while(|&&it| it != header);
+    for &block in order.filter(|&&it| loops.contains(id, it)).take(loop_blocks(loops, id).len()) {
+        let goes_on = |&(&next, _): &(&BlockId, f64)| {
+            next == header || loops.contains(id, next) && !flow.dominators().dominates(next, block)
+        };
+        let edges = Vec::from_iter(ir.successors(block).iter().zip(chances(function, block)));
+        let total: f64 = edges.iter().copied().filter(goes_on).map(|it| it.1).sum();
+        let share = *shares.entry(block).or_default();
+        for (&next, chance) in edges.into_iter().filter(goes_on) {
+            if next != header && chance > 0.0 {
+                *shares.entry(next).or_default() += share * chance / total;
+            }
+        }
+    }
+    shares
 }
 
 /// Whether this is the scalar copy of a vectorized loop. The vector loop has the same mark, but

@@ -5,12 +5,17 @@ use std::cmp::Reverse;
 use memssa_analysis::internal::Hold;
 use serde::Serialize;
 
+use super::causes::Cause;
+use super::locals::Copied;
 use crate::base::markup::Inline;
 use crate::features::explain::{Experiment, Gain, Place, SourceEdit, Tally, Test};
 use crate::{Markup, SourceFrame};
 
 /// A loop is taken to run this many times as often as the one around it.
 const NESTING_WEIGHT: f64 = 4.0;
+/// What a load counts for if its remedy is untested, and if it has none.
+const UNTESTED_WEIGHT: f64 = 0.5;
+const UNAVOIDABLE_WEIGHT: f64 = 0.125;
 
 #[derive(Default)]
 pub struct Report {
@@ -18,6 +23,8 @@ pub struct Report {
     /// The one that matters most is first.
     pub(super) loops: Vec<Loop>,
     pub(super) omitted: Omitted,
+    /// Whether the function that was asked for is there, if only as an inlined loop.
+    pub(super) has_function: bool,
 }
 
 /// Where a module came from.
@@ -50,6 +57,9 @@ pub(super) struct Loop {
     pub(super) iterations: Option<f64>,
     /// Whether the loads are only in the scalar copy of a vectorized loop.
     pub(super) is_fallback: bool,
+    /// How many an iteration is guessed to make.
+    pub(super) calls: f64,
+    /// Those that run most often are first.
     pub(super) loads: Vec<Load>,
     pub(super) remedies: Vec<Advice>,
     pub(super) tally: Tally,
@@ -64,27 +74,16 @@ pub(super) struct Load {
     pub(super) source: Option<SourceFrame>,
     pub(super) copies: Vec<Place>,
     pub(super) state: State,
+    /// Of the iterations, those in which it is guessed to run.
+    pub(super) share: f64,
     pub(super) is_in_library: bool,
     pub(super) findings: Markup,
     /// There is at least one.
     pub(super) causes: Vec<Cause>,
 }
 
-pub(super) struct Cause {
-    /// Equal for the loads of which the same can be said.
-    pub(super) key: String,
-    pub(super) text: Vec<Inline>,
-    pub(super) writer: Option<Writer>,
-}
-
-#[derive(Serialize)]
-pub(super) struct Writer {
-    pub(super) title: String,
-    pub(super) line: usize,
-    pub(super) source: Option<SourceFrame>,
-}
-
 /// A remedy, for all the loads of a loop that it helps.
+#[derive(Clone)]
 pub(super) struct Advice {
     pub(super) kind: &'static str,
     pub(super) change: Vec<Inline>,
@@ -93,6 +92,7 @@ pub(super) struct Advice {
     pub(super) test: Option<Test>,
     pub(super) experiment: Option<Experiment>,
     pub(super) edits: Vec<SourceEdit>,
+    pub(super) copied: Option<Copied>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -129,7 +129,7 @@ impl Report {
     /// The origins keep their order.
     pub fn join(reports: impl IntoIterator<Item = Report>) -> Report {
         let mut whole = Report::default();
-        for Report { origins, loops, omitted } in reports {
+        for Report { origins, loops, omitted, has_function } in reports {
             let first = whole.origins.len();
             whole
                 .loops
@@ -137,12 +137,22 @@ impl Report {
             whole.origins.extend(origins);
             whole.omitted.updated += omitted.updated;
             whole.omitted.library += omitted.library;
+            whole.has_function |= has_function;
         }
-        whole.loops.sort_by(|first, second| {
-            let [first, second] = [first, second].map(Loop::weight);
-            second.0.cmp(&first.0).then(second.1.total_cmp(&first.1))
-        });
+        whole.rank();
         whole
+    }
+
+    pub(super) fn rank(&mut self) {
+        // The bits of numbers that are not negative are in the numbers' order.
+        self.loops.sort_by_cached_key(|each| {
+            let (class, weight) = each.weight();
+            Reverse((class, weight.to_bits()))
+        });
+    }
+
+    pub fn has_function(&self) -> bool {
+        self.has_function
     }
 
     /// Whether there are loops, and none has a place in the source.
@@ -152,25 +162,52 @@ impl Report {
 }
 
 impl Loop {
-    pub(super) fn avoidable(&self) -> impl Iterator<Item = &Load> + Clone {
+    /// The loads but for those that the loop really updates.
+    pub(super) fn stuck(&self) -> impl Iterator<Item = &Load> + Clone {
         self.loads.iter().filter(|load| load.state != State::Updated)
     }
 
-    /// A class, and within it the avoidable loads that are guessed or known to run.
+    /// Where the user would look: at the loop, or in a library's loop at their own code.
+    pub(super) fn place(&self) -> Option<&SourceFrame> {
+        let loads = self.loads.iter().filter_map(|it| it.source.as_ref());
+        let start = self.source.as_ref()?;
+        [start].into_iter().chain(loads).find(|it| !it.is_in_library()).or(Some(start))
+    }
+
+    /// A class, and within it what there is to gain.
     fn weight(&self) -> (u8, f64) {
-        let loads = self.avoidable().filter(|load| !load.is_in_library).count() as f64;
+        let worth = |load: &Load| {
+            let remedies = self.remedies.iter().filter(|it| it.removes.contains(&load.id));
+            match remedies.map(|it| it.test).max() {
+                Some(Some(Test::Compiler | Test::Ir)) => load.share,
+                Some(None) => load.share * UNTESTED_WEIGHT,
+                None => load.share * UNAVOIDABLE_WEIGHT,
+            }
+        };
+        let own = self.stuck().filter(|load| !load.is_in_library);
+        let loads = own.clone().map(worth).fold(0.0, |sum, it| sum + it);
         match self.iterations {
-            _ if loads == 0.0 => (0, self.depth.into()),
+            _ if own.count() == 0 => (0, self.depth.into()),
             Some(iterations) if iterations >= 1.0 => (3, loads * iterations),
             Some(_) => (1, loads),
             None if self.is_fallback => (1, loads),
-            None => (2, loads * NESTING_WEIGHT.powf(self.depth.into())),
+            // Beside a call, a load costs little.
+            None => (2, loads * NESTING_WEIGHT.powf(self.depth.into()) / (1.0 + self.calls)),
         }
     }
 
     /// The better proved first, and of those the one that gains more.
+    pub(super) fn sort(&self, remedies: &mut [Advice]) {
+        remedies.sort_by_cached_key(|advice| {
+            let removed = self.loads.iter().filter(|it| advice.removes.contains(&it.id));
+            Reverse((advice.test, removed.fold(0.0, |sum: f64, it| sum + it.share).to_bits()))
+        });
+    }
+
     pub(super) fn sort_remedies(&mut self) {
-        self.remedies.sort_by_key(|it| Reverse((it.test, it.removes.len())));
+        let mut remedies = std::mem::take(&mut self.remedies);
+        self.sort(&mut remedies);
+        self.remedies = remedies;
     }
 }
 

@@ -1,17 +1,20 @@
 //! From a module to its report.
 
-use ir_grammar::{Id, ValueId};
+use ir_grammar::{BlockId, Id, Kind, ValueId};
+use memssa_analysis::cfg::LoopId;
 use memssa_analysis::explain::Explainer;
 use memssa_analysis::internal::Hold;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::causes::causes;
+use super::locals::Copied;
+use super::names::drop_scope;
 use super::profile;
-use super::report::{Advice, Cause, Load, Loop, Omitted, Origin, Report, State, Writer};
+use super::report::{Advice, Load, Loop, Omitted, Origin, Report, State};
 use crate::base::document::ItemRef;
 use crate::base::function::{FunctionView, contain};
-use crate::base::markup::plain;
-use crate::base::names::{global_name, short_name};
+use crate::base::names::{Role, global_name, short_name};
 use crate::features::diagnostics;
 use crate::features::explain::{
     Change, Depth, Experiment, Explanation, LoadCopy, Prose, Region, Remedy, SourceLoad, Tally,
@@ -21,7 +24,7 @@ use crate::{Diagnostic, Document};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct LoopsOptions<'a> {
-    /// Only the functions that this name selects.
+    /// Only the functions that this name selects, and the loops that were inlined from one of it.
     pub function: Option<&'a str>,
     /// Also what the loop really updates, and what lies wholly in library code.
     pub all: bool,
@@ -34,34 +37,48 @@ impl Report {
         origin: Origin,
         options: LoopsOptions<'_>,
     ) -> (Report, Vec<Diagnostic>) {
+        let named = document.definitions_named(options.function).map(|it| it.slot.key);
+        let named = FxHashSet::from_iter(named);
         let survey = |definition: ItemRef<'_>| {
+            let inlined = options.function.filter(|_| !named.contains(&definition.slot.key));
             let surveyed = contain(|| {
                 let function = FunctionView::transient(definition).thorough();
-                (survey(&function, options.all), diagnostics::Report::of_text(&function))
+                let report = survey(&function, inlined, options.all)?;
+                Some((report, diagnostics::Report::of_text(&function)))
             });
-            let failure = || (Report::default(), diagnostics::Report::of_failure(definition));
-            let (report, problems) = surveyed.unwrap_or_else(failure);
-            (report, (definition.slot.key, problems))
+            let failure = || Some((Report::default(), diagnostics::Report::of_failure(definition)));
+            let (report, problems) = surveyed.unwrap_or_else(failure)?;
+            Some((report, (definition.slot.key, problems)))
         };
-        let definitions = Vec::from_iter(document.definitions_named(options.function));
+        let definitions = Vec::from_iter(document.definitions_named(None));
         let (reports, problems): (Vec<_>, Vec<_>) =
-            definitions.into_par_iter().with_max_len(4).map(survey).unzip();
-        let report = Report { origins: vec![origin], ..Report::join(reports) };
+            definitions.into_par_iter().with_max_len(4).filter_map(survey).unzip();
+        let has_function = options.function.is_none() || !reports.is_empty();
+        let report = Report { origins: vec![origin], has_function, ..Report::join(reports) };
         (report, document.gather(problems.iter().map(|(key, it)| (*key, it))))
     }
 }
 
-fn survey(function: &FunctionView<'_>, all: bool) -> Report {
-    if function.flow().loops().ids().len() == 0 {
-        return Report::default();
+/// With `inlined`, only the loops of that function, and `None` if there is none.
+fn survey(function: &FunctionView<'_>, inlined: Option<&str>, all: bool) -> Option<Report> {
+    let loops = function.flow().loops();
+    let is_wanted = |id: LoopId| {
+        let owner = || function.loop_source(loops.header(id))?.function;
+        inlined.is_none_or(|name| {
+            owner().is_some_and(|it| format!("::{it}").ends_with(&format!("::{name}")))
+        })
+    };
+    if !loops.ids().any(is_wanted) {
+        return inlined.is_none().then(Report::default);
     }
     let mut explainer = function.explainer();
-    let regions = function.census(&mut explainer, LoadCopy::is_stuck);
+    let mut regions = function.census(&mut explainer, LoadCopy::is_stuck);
+    regions.retain(|region| region.loops.iter().copied().any(is_wanted));
     let prose = Prose::new(function);
     let iterations = profile::iterations(function);
     let mut surveyor = Surveyor { prose, explainer, all, omitted: Omitted::default() };
     let loops = regions.iter().filter_map(|it| surveyor.survey(it, iterations.as_deref()));
-    Report { origins: Vec::new(), loops: loops.collect(), omitted: surveyor.omitted }
+    Some(Report { loops: loops.collect(), omitted: surveyor.omitted, ..Report::default() })
 }
 
 struct Surveyor<'v, 'a> {
@@ -76,14 +93,30 @@ impl Surveyor<'_, '_> {
     fn survey(&mut self, region: &Region, iterations: Option<&[f64]>) -> Option<Loop> {
         let function = self.prose.function;
         let (mut loads, mut remedies) = (Vec::new(), Vec::new());
-        for id in 0..region.loads.len() {
-            let Some((load, own)) = self.load(region, id) else { continue };
+        let updated = region.loads.iter().filter(|it| it.copies.iter().any(is_updated));
+        let updated = FxHashSet::from_iter(updated.filter_map(|it| it.name.as_ref()));
+        for (id, SourceLoad { name, .. }) in region.loads.iter().enumerate() {
+            let Some((mut load, own)) = self.load(region, id) else { continue };
+            if let Some(scope) = region.start.as_ref().and_then(|it| it.function.as_ref()) {
+                drop_scope(&mut load.title, scope);
+                load.causes.iter_mut().for_each(|cause| drop_scope(&mut cause.text, scope));
+            }
+            // The loop writes something of this name, if by another pointer, so a copy may go stale.
+            let may_change = name.as_ref().is_some_and(|it| updated.contains(it));
+            let own = own.into_iter().map(|it| (Copied::of(&it.change, &load.title), it));
+            remedies.extend(own.filter(|(copied, _)| copied.is_none() || !may_change));
             loads.push(load);
-            remedies.extend(own);
         }
         let (ir, loops) = (function.ir(), function.flow().loops());
         let copies = || region.loops.iter().copied();
         let header = loops.header(copies().next().filter(|_| !loads.is_empty())?);
+        let shares = FxHashMap::from_iter(copies().map(|it| (it, profile::shares(function, it))));
+        for load in &mut loads {
+            let copies = region.loads[load.id].copies.iter();
+            let share = |it: &LoadCopy| shares[&it.in_loop?.0].get(&ir[it.instruction].block?);
+            load.share = copies.filter_map(share).copied().fold(0.0, f64::max);
+        }
+        loads.sort_by(|first, second| second.share.total_cmp(&first.share));
         let label = function.locate(ir.source.labels[header]).start;
         let name = ir.name.as_ref()?;
         let mut result = Loop {
@@ -95,6 +128,7 @@ impl Surveyor<'_, '_> {
             depth: copies().map(|it| loops.depth(it)).max()?,
             iterations: iterations.map(|all| copies().map(|it| all[it.index()]).sum()),
             is_fallback: copies().all(|it| profile::is_fallback(function, it)),
+            calls: shares.values().map(|it| calls(function, it)).fold(f64::INFINITY, f64::min),
             remedies: self.advice(region, &loads, remedies),
             loads,
             tally: Tally::of(function, region),
@@ -114,7 +148,8 @@ impl Surveyor<'_, '_> {
         let state = State::of(copy.in_loop?.1)?;
         let owner = source.as_ref().or(region.start.as_ref()).cloned();
         let is_in_library =
-            owner.or_else(|| function.definition_source()).is_some_and(|it| it.is_in_library());
+            owner.or_else(|| function.definition_source()).is_some_and(|it| it.is_in_library())
+                || is_librarys_own(function, copy.instruction);
         if !self.all && (is_in_library || state == State::Updated) {
             *if is_in_library { &mut self.omitted.library } else { &mut self.omitted.updated } += 1;
             return None;
@@ -122,11 +157,12 @@ impl Surveyor<'_, '_> {
         let explanation = Explanation::of(function, &mut self.explainer, copy.access, Depth::Loop)?;
         let load = Load {
             id,
-            name: explanation.name.as_ref().map(|it| it.expression.clone()),
+            name: explanation.name.as_ref().and_then(|it| it.exact()).map(str::to_owned),
             title: prose.memory(copy.instruction, explanation.name.as_ref()),
             source: source.clone(),
             copies: copies.iter().map(|it| place(function, it.access)).collect(),
             state,
+            share: 0.0,
             is_in_library,
             findings: prose.findings(&explanation),
             causes: causes(prose, &explanation),
@@ -135,12 +171,17 @@ impl Surveyor<'_, '_> {
     }
 
     /// Each change once, with all the listed loads that it removes.
-    fn advice(&self, region: &Region, loads: &[Load], remedies: Vec<Remedy>) -> Vec<Advice> {
+    fn advice(
+        &self,
+        region: &Region,
+        loads: &[Load],
+        remedies: Vec<(Option<Copied>, Remedy)>,
+    ) -> Vec<Advice> {
         let copies_of =
             |id: usize| region.loads[id].copies.iter().map(move |it| (it.instruction, id));
         let ids: FxHashMap<ValueId, usize> = loads.iter().flat_map(|it| copies_of(it.id)).collect();
         let mut merged: Vec<(Change, Advice)> = Vec::new();
-        for remedy in remedies {
+        for (copied, remedy) in remedies {
             let position =
                 merged.iter().position(|it| it.0 == remedy.change).unwrap_or_else(|| {
                     let advice = Advice {
@@ -150,6 +191,7 @@ impl Surveyor<'_, '_> {
                         test: remedy.test(),
                         experiment: Experiment::of(self.prose.function, &remedy.change),
                         edits: Vec::new(),
+                        copied,
                     };
                     merged.push((remedy.change.clone(), advice));
                     merged.len() - 1
@@ -163,32 +205,24 @@ impl Surveyor<'_, '_> {
     }
 }
 
-/// Where nothing writes the memory, the verdict says what else holds the load.
-fn causes(prose: &Prose<'_, '_>, explanation: &Explanation) -> Vec<Cause> {
-    let function = prose.function;
-    let written = explanation.telling_causes().map(|cause| {
-        let first = &explanation.writers[cause.writers[0]];
-        let reason = prose.reason(first, first.instruction, explanation.instruction);
-        Cause {
-            key: plain([prose.cite(first.instruction), reason].concat()),
-            text: prose.cause(explanation, cause),
-            writer: Some(Writer {
-                title: plain(prose.action(first.instruction)),
-                line: function.line_of(first.dependence.access),
-                source: function.own_frame(first.instruction),
-            }),
-        }
-    });
-    let mut causes = Vec::from_iter(written);
-    if causes.is_empty() {
-        let key = match explanation.in_loop.as_ref().map(|it| it.hold) {
-            Some(Hold::Guarded(holder) | Hold::Follows(holder)) => prose.cite(holder),
-            Some(Hold::Free) => Vec::new(),
-            Some(Hold::Varies(_) | Hold::Updated | Hold::Blocked | Hold::Unknown) | None => {
-                prose.verdict(explanation)
-            }
-        };
-        causes.push(Cause { key: plain(key), text: prose.verdict(explanation), writer: None });
-    }
-    causes
+fn is_updated(copy: &LoadCopy) -> bool {
+    matches!(copy.in_loop, Some((_, Hold::Updated)))
+}
+
+/// Whether inlined code of a library reads what the user has no name for, such as a stream's parts.
+fn is_librarys_own(function: &FunctionView<'_>, load: ValueId) -> bool {
+    let nodes = function.nodes();
+    nodes.location(function.ir(), load).is_some_and(|it| nodes.is_in_library(it))
+        && function.access_name(load).is_none_or(|it| it.role == Role::Part)
+}
+
+/// In one iteration of the loop whose blocks have these shares.
+fn calls(function: &FunctionView<'_>, shares: &FxHashMap<BlockId, f64>) -> f64 {
+    let ir = function.ir();
+    let is_call = |&&it: &&ValueId| {
+        matches!(ir[it].kind, Kind::Call(_))
+            && ir.intrinsic(it).is_none_or(|name| name.starts_with("mem"))
+    };
+    let count = |block: BlockId| ir.blocks[block].instructions.iter().filter(is_call).count();
+    shares.iter().map(|(&block, share)| share * count(block) as f64).sum()
 }

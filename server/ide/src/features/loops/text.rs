@@ -4,9 +4,12 @@ use std::fmt;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::report::{Cause, Load, Loop, Report, State};
+use super::causes::{Group, by_holder};
+use super::locals::merged_remedies;
+use super::names::some_of;
+use super::report::{Load, Loop, Report, State};
 use crate::SourceFrame;
-use crate::base::markup::{Inline, compose, plain, printable, series, words};
+use crate::base::markup::{plain, printable};
 use crate::base::names::count;
 use crate::features::explain::MOST_REMEDIES;
 
@@ -36,28 +39,33 @@ pub struct Underline {
 type FileNamer<'a> = &'a dyn Fn(&SourceFrame) -> String;
 
 impl Report {
-    /// Unless `all` is set, a loop that was compiled into several functions has one entry.
     pub fn entries(&self, all: bool, name_file: FileNamer<'_>) -> Vec<Entry> {
+        self.copies(all).iter().map(|copies| self.entry(copies, all, name_file)).collect()
+    }
+
+    /// For each entry, its loops. Unless `all` is set, a loop that was compiled into several
+    /// functions has one entry.
+    fn copies(&self, all: bool) -> Vec<Vec<&Loop>> {
         let mut groups: Vec<Vec<&Loop>> = Vec::new();
         let mut positions = FxHashMap::default();
         for each in &self.loops {
-            let start = each.source.as_ref().filter(|_| !all);
+            let start = each.place().filter(|_| !all);
             let position = start.map_or(groups.len(), |it| {
                 *positions.entry((it.path(), it.line, it.column)).or_insert(groups.len())
             });
             groups.resize_with(groups.len().max(position + 1), Vec::new);
             groups[position].push(each);
         }
-        groups.iter().map(|copies| self.entry(copies, all, name_file)).collect()
+        groups
     }
 
     /// The last line: what was found, and what was left out.
-    pub fn summary(&self) -> String {
-        let counts = self.loops.iter().map(|it| it.avoidable().count()).filter(|&it| it > 0);
-        let mut text = match (counts.clone().sum(), counts.count()) {
-            (0, _) => "No loop has an avoidable load.".to_owned(),
+    pub fn summary(&self, all: bool) -> String {
+        let counts = Vec::from_iter(self.copies(all).iter().map(|it| it[0].stuck().count()));
+        let mut text = match (counts.iter().sum(), counts.iter().filter(|&&it| it > 0).count()) {
+            (0, _) => "No load is stuck in a loop.".to_owned(),
             (loads, loops) => {
-                format!("{} in {}.", count(loads, "avoidable load"), count(loops, "loop"))
+                format!("{} in {}.", count(loads, "stuck load"), count(loops, "loop"))
             }
         };
         let omitted = [
@@ -66,6 +74,10 @@ impl Report {
         ];
         let omitted = omitted.iter().filter(|it| it.0 > 0).map(|it| format!("{} {}", it.0, it.1));
         let omitted = Vec::from_iter(omitted).join(" and ");
+        let updated = self.loops.iter().map(|it| it.loads.len() - it.stuck().count()).sum();
+        if updated > 0 {
+            text += &format!(" Also listed: {}.", count(updated, "updated load"));
+        }
         if !omitted.is_empty() {
             text += &format!(" `--all` adds {omitted}.");
         }
@@ -78,20 +90,26 @@ impl Report {
             Some(it) => format!("{}:{}:{}", name_file(it), it.line, it.column.max(1)),
             None => format!("{}:{line}:1", self.origins[each.origin].file),
         };
-        let heading = format!("{}: {}", place(each.source.as_ref(), each.line), title(copies));
-        let groups = by_cause(each);
-        let (most_causes, most_remedies) =
-            if all { (usize::MAX, usize::MAX) } else { (MOST_CAUSES, MOST_REMEDIES) };
+        let heading = format!("{}: {}", place(each.place(), each.line), title(copies, all));
+        let groups = by_holder(&each.loads);
+        let [most_causes, most_remedies, most_names] =
+            if all { [usize::MAX; 3] } else { [MOST_CAUSES, MOST_REMEDIES, MOST_NAMES] };
+        let names = |loads: &[&Load]| plain(some_of(loads.iter().map(|it| &it.title), most_names));
         let mut notes = Vec::new();
-        for (cause, loads) in groups.iter().take(most_causes) {
-            notes.push((if loads.len() == 1 { "load" } else { "loads" }, plain(names(loads))));
-            notes.push(("cause", plain(cause.text.clone())));
+        for group in groups.iter().take(most_causes) {
+            let word = match group.loads[..] {
+                [first, ..] if first.state == State::Updated => "updated",
+                [_] => "load",
+                _ => "loads",
+            };
+            notes.extend([(word, names(&group.loads)), ("cause", group.cause())]);
         }
-        let others = Vec::from_iter(groups.iter().skip(most_causes).flat_map(|it| it.1.clone()));
-        notes.extend((!others.is_empty()).then(|| ("also", plain(names(&others)))));
+        let others =
+            Vec::from_iter(groups.iter().skip(most_causes).flat_map(|it| it.loads.clone()));
+        notes.extend((!others.is_empty()).then(|| ("also", names(&others))));
         let mut removed = FxHashSet::default();
         // A further remedy is worth its line only if it helps a further load.
-        let remedies = each.remedies.iter().filter(|advice| {
+        let remedies = merged_remedies(each, most_names).into_iter().filter(|advice| {
             let known = removed.len();
             removed.extend(advice.removes.iter().copied());
             all || removed.len() > known
@@ -103,7 +121,7 @@ impl Report {
         });
         Entry {
             heading: printable(&heading),
-            underlines: groups.first().map_or(Vec::new(), |it| underlines(it.0, &it.1)),
+            underlines: groups.first().map_or(Vec::new(), underlines),
             notes,
             loads: loads.collect(),
         }
@@ -118,19 +136,20 @@ impl fmt::Display for Entry {
     }
 }
 
-/// Such as "slide_hash, inlined into fill_window: 3 avoidable loads".
-fn title(copies: &[&Loop]) -> String {
+/// Such as "slide_hash: 3 stuck loads".
+fn title(copies: &[&Loop], all: bool) -> String {
     let each = copies[0];
     let own = each.source.as_ref().and_then(|it| it.function.as_ref()).unwrap_or(&each.function);
     let mut text = own.clone();
-    if *own != each.function {
+    if all && *own != each.function {
         text += &format!(", inlined into {}", each.function);
     }
-    let avoidable = each.avoidable().count();
-    text += &format!(": {}", count(avoidable, "avoidable load"));
-    if each.loads.len() > avoidable {
-        text += &format!(", {} updated", each.loads.len() - avoidable);
-    }
+    let stuck = each.stuck().count();
+    text += &match (stuck, each.loads.len() - stuck) {
+        (_, 0) => format!(": {}", count(stuck, "stuck load")),
+        (0, updated) => format!(": {}", count(updated, "updated load")),
+        (_, updated) => format!(": {}, {updated} updated", count(stuck, "stuck load")),
+    };
     if each.is_fallback {
         text += ", only in the vectorized loop's scalar fallback";
     }
@@ -138,61 +157,18 @@ fn title(copies: &[&Loop]) -> String {
         text += &format!(", {iterations:.0} iterations in the profile");
     }
     if copies.len() > 1 {
-        text += &format!(" (and {})", count(copies.len() - 1, "more inlined loop"));
+        text += &format!(", in the first of {} copies", copies.len());
     }
     text
 }
 
-/// The avoidable loads, each under one cause. The causes that hold the most come first.
-fn by_cause(each: &Loop) -> Vec<(&Cause, Vec<&Load>)> {
-    let mut holders: Vec<(&Cause, Vec<&Load>)> = Vec::new();
-    let mut positions = FxHashMap::default();
-    for load in each.loads.iter().filter(|it| it.state != State::Updated) {
-        for cause in &load.causes {
-            let position = *positions.entry(&cause.key).or_insert_with(|| {
-                holders.push((cause, Vec::new()));
-                holders.len() - 1
-            });
-            holders[position].1.push(load);
-        }
-    }
-    // A writer tells more than a branch, and of two that hold as many the first is the nearer.
-    holders.sort_by_key(|(cause, loads)| (cause.writer.is_none(), std::cmp::Reverse(loads.len())));
-    let mut told = FxHashSet::default();
-    let groups = holders.into_iter().filter_map(|(cause, mut loads)| {
-        loads.retain(|load| told.insert(load.id));
-        // The sentence may name its own load, so it must be that of one that is left.
-        let own = loads.first()?.causes.iter().find(|it| it.key == cause.key)?;
-        Some((own, loads))
-    });
-    groups.collect()
-}
-
-/// Such as "`s->a` (3 times), `s->b` and 2 more".
-fn names(loads: &[&Load]) -> Vec<Inline> {
-    let mut distinct: Vec<(&Vec<Inline>, usize)> = Vec::new();
-    for load in loads {
-        let named = distinct.len();
-        match distinct.iter_mut().find(|it| *it.0 == load.title) {
-            Some(known) => known.1 += 1,
-            None => distinct.extend((named < MOST_NAMES).then_some((&load.title, 1))),
-        }
-    }
-    let rest = loads.len() - distinct.iter().map(|it| it.1).sum::<usize>();
-    let named = distinct.into_iter().map(|(title, times)| match times {
-        1 => title.clone(),
-        _ => compose("{} ({} times)", [title.clone(), words(times.to_string())]),
-    });
-    series(named.chain((rest > 0).then(|| words(format!("{rest} more")))).collect(), "and")
-}
-
-fn underlines(cause: &Cause, loads: &[&Load]) -> Vec<Underline> {
+fn underlines(group: &Group<'_>) -> Vec<Underline> {
     let mut seen = FxHashSet::default();
-    let loads = loads.iter().filter_map(|load| {
+    let loads = group.loads.iter().filter_map(|load| {
         let (source, label) = (load.source.clone()?, plain(load.title.clone()));
         seen.insert(label.clone()).then_some(Underline { source, label, is_writer: false })
     });
-    let writer = cause.writer.as_ref().and_then(|it| {
+    let writer = group.writer().and_then(|it| {
         Some(Underline { source: it.source.clone()?, label: it.title.clone(), is_writer: true })
     });
     loads.take(MOST_NAMES).chain(writer).collect()

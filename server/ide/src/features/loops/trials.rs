@@ -59,8 +59,13 @@ impl Report {
         Verdict { gone: gone.collect(), edits: outcome.map(|it| it.edits).unwrap_or_default() }
     }
 
-    /// Gives the remedy its true count in each loop, or drops it there if it gains nothing.
-    pub fn accept(&mut self, trial: &Trial, verdict: Verdict) {
+    /// Gives each remedy its true count in each loop, or drops it there if it gains nothing.
+    pub fn accept<'a>(&mut self, verdicts: impl IntoIterator<Item = (&'a Trial, Verdict)>) {
+        verdicts.into_iter().for_each(|(trial, verdict)| self.accept_one(trial, verdict));
+        self.rank();
+    }
+
+    fn accept_one(&mut self, trial: &Trial, verdict: Verdict) {
         for (position, mut gone) in verdict.gone {
             let each = &mut self.loops[position];
             gone.retain(|&id| each.loads.iter().any(|load| load.id == id));

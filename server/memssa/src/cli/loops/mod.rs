@@ -1,6 +1,7 @@
 //! `memssa loops`.
 
 mod page;
+mod progress;
 mod snippet;
 
 use std::io::{self, Write};
@@ -10,6 +11,7 @@ use memssa_ide::Severity;
 use memssa_ide::internal::{LoopsOptions, Origin, Report};
 use memssa_toolchain::{is_source, on_all_cores};
 
+use self::progress::Progress;
 use super::compile::{self, Account, Source, note};
 use super::input::Input;
 use super::{Failure, Format, Status, output};
@@ -64,12 +66,20 @@ struct Survey {
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
     let (subjects, mut status) = plan(arguments)?;
+    let progress = Progress::new(subjects.len() > 1);
     let mut told = Vec::new();
     let surveys = on_all_cores(
         &subjects,
         |subject| survey(subject, arguments, subjects.len() == 1),
-        |done, subject, survey| tell(subject, survey, (done, subjects.len()), &mut told),
+        |done, subject, survey| {
+            if let Subject::Source(source) = subject {
+                progress.clear();
+                tell(source, survey, &mut told);
+                progress.show(done, subjects.len(), &source.name());
+            }
+        },
     );
+    progress.clear();
     let (mut surveyed, mut reports, mut misses) = (Vec::new(), Vec::new(), Vec::new());
     for (subject, survey) in subjects.iter().zip(surveys) {
         match survey {
@@ -86,7 +96,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
         return misses.into_iter().next().map_or(Ok(status), Err);
     }
     let mut report = Report::join(reports);
-    try_remedies(&mut report, &surveyed, arguments.trials);
+    try_remedies(&mut report, &surveyed, arguments.trials, progress);
     match arguments.format {
         Format::Text => page::print(&report, arguments.all)?,
         Format::Json => writeln!(io::stdout(), "{}", report.to_json())?,
@@ -148,7 +158,7 @@ fn survey(subject: &Subject<'_>, arguments: &Arguments, is_only: bool) -> Result
         ..input
     };
     let status = input.report(&problems);
-    let miss = input.require_function(function).err();
+    let miss = input.require_function(function).err().filter(|_| !report.has_function());
     if is_only {
         // The process ends soon, which frees it faster.
         std::mem::forget(input);
@@ -156,43 +166,30 @@ fn survey(subject: &Subject<'_>, arguments: &Arguments, is_only: bool) -> Result
     Ok(Survey { report, account, status, miss })
 }
 
-/// Says which command ran. Among many files it shows progress, and only the first one's command.
-fn tell(
-    subject: &Subject<'_>,
-    survey: &Result<Survey, Failure>,
-    (done, total): (usize, usize),
-    told: &mut Vec<String>,
-) {
-    let Subject::Source(source) = subject else { return };
-    let name = source.name();
-    if total > 1 {
-        _ = writeln!(io::stderr(), "[{done}/{total}] {name}");
-    }
+/// Says which command ran. Among many files, that is only the first one's.
+fn tell(source: &Source, survey: &Result<Survey, Failure>, told: &mut Vec<String>) {
     let Ok(Survey { account: Some(account), .. }) = survey else { return };
     let command = told.is_empty().then(|| account.introduction());
     for text in command.iter().chain(&account.notes) {
         if !told.contains(text) {
-            note(&name, text);
+            note(&source.name(), text);
             told.push(text.clone());
         }
     }
 }
 
-fn try_remedies(report: &mut Report, subjects: &[&Subject<'_>], most: usize) {
+fn try_remedies(report: &mut Report, subjects: &[&Subject<'_>], most: usize, progress: Progress) {
     let trials = report.trials(most);
+    let show = |done| progress.show(done, trials.len(), "remedies recompiled");
+    show(0);
     let verdicts = on_all_cores(
         &trials,
         |trial| match subjects[trial.origin()] {
             Subject::Source(source) => Some(report.judge(trial, source)),
             Subject::Ir(_) => None,
         },
-        |done, _, _| {
-            if subjects.len() > 1 {
-                _ = writeln!(io::stderr(), "[{done}/{}] remedies recompiled", trials.len());
-            }
-        },
+        |done, _, _| show(done),
     );
-    for (trial, verdict) in trials.iter().zip(verdicts) {
-        verdict.into_iter().for_each(|verdict| report.accept(trial, verdict));
-    }
+    progress.clear();
+    report.accept(trials.iter().zip(verdicts).filter_map(|(trial, it)| Some((trial, it?))));
 }

@@ -35,7 +35,7 @@ pub(super) fn print(report: &Report, all: bool) -> io::Result<()> {
         }
         page += "`--function NAME` gives the causes and remedies of one function.\n\n";
     }
-    writeln!(AutoStream::auto(stdout.lock()), "{page}{}", report.summary())
+    writeln!(AutoStream::auto(stdout.lock()), "{page}{}", report.summary(all))
 }
 
 /// As an editor that runs in the current folder can open it.

@@ -1,0 +1,279 @@
+//! `memssa loops` and `memssa why` on source, with the real compilers.
+
+use std::fs;
+use std::process::Command;
+
+use expect_test::expect;
+use serde_json::{Value, json};
+
+use crate::fixtures;
+use crate::tools::MEMSSA;
+
+const BRIGHTEN: &str = include_str!("../../docs/examples/brighten.c");
+
+/// A user's folder, outside this repository and its Cargo workspace.
+struct Folder {
+    root: tempfile::TempDir,
+    cache: tempfile::TempDir,
+}
+
+struct Run {
+    status: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl Folder {
+    fn new(files: &[(&str, &str)]) -> Folder {
+        let [root, cache] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        let folder = Folder { root, cache };
+        files.iter().for_each(|(name, text)| folder.write(name, text));
+        folder
+    }
+
+    fn of_case(name: &str) -> Folder {
+        Folder::new(&[(name, &fixtures::read(&format!("source/{name}")))])
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        let path = self.root.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+
+    fn run(&self, command: &mut Command) -> Run {
+        let output = command.current_dir(&self.root).output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(String::from_utf8);
+        let status = output.status.code().unwrap();
+        Run { status, stdout: stdout.unwrap(), stderr: stderr.unwrap() }
+    }
+
+    fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.env("MEMSSA_CLANG", "clang-22").env("XDG_CACHE_HOME", self.cache.path());
+        command.env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE").env("TERM", "xterm");
+        command
+    }
+
+    fn memssa(&self, line: &str) -> Run {
+        self.run(self.command(MEMSSA).args(line.split(' ')))
+    }
+
+    #[track_caller]
+    fn json(&self, line: &str) -> Value {
+        let run = self.memssa(&line.replacen(' ', " --format json ", 1));
+        assert_eq!(run.status, 0, "{}", run.stderr);
+        serde_json::from_str(&run.stdout).unwrap()
+    }
+
+    /// Makes a remedy's edits, as an editor would.
+    fn follow(&self, remedy: &Value) {
+        for edit in remedy["edits"].as_array().unwrap().iter().rev() {
+            let [line, column] = ["line", "column"].map(|it| edit[it].as_u64().unwrap() as usize);
+            let file = edit["file"].as_str().unwrap();
+            let mut text = fs::read_to_string(file).unwrap();
+            let above: usize = text.split_inclusive('\n').take(line - 1).map(str::len).sum();
+            text.insert_str(above + column - 1, edit["text"].as_str().unwrap());
+            fs::write(file, text).unwrap();
+        }
+    }
+}
+
+/// Of the first loop: each remedy's kind, its test, and how many loads it removes.
+fn remedies(report: &Value) -> Value {
+    let remedies = report["loops"][0]["remedies"].as_array().unwrap().iter();
+    remedies
+        .map(|it| json!([it["kind"], it["tested"], it["removes"].as_array().unwrap().len()]))
+        .collect()
+}
+
+#[test]
+fn one_command_gives_the_loads_their_cause_and_a_recompiled_remedy() {
+    let folder = Folder::new(&[("brighten.c", BRIGHTEN)]);
+    let run = folder.memssa("loops brighten.c");
+    expect![[r#"
+        brighten.c: note: compiled with `clang-22 -O2 -g -fstandalone-debug -fno-discard-value-names -w -S -emit-llvm brighten.c`
+        brighten.c:3:3: brighten: 3 stuck loads
+          loads: `b->data`, `b->bias` and `b->len`
+          cause: The store to `b->data[i]` (brighten.c:5): a byte (`char`) store may alias any type, and `b->data` may point into `*b`.
+          remedy: declare `b` `restrict`, if no other pointer reaches its memory: 3 loads leave the loop (recompiled)
+
+        3 stuck loads in 1 loop.
+    "#]].assert_eq(&(run.stderr + &run.stdout));
+    assert_eq!(fs::read_dir(&folder.root).unwrap().count(), 1);
+}
+
+#[test]
+fn following_a_recompiled_remedy_removes_its_loads() {
+    let saved_on_windows = format!("\u{feff}{}", BRIGHTEN.replace('\n', "\r\n"));
+    let on_one_line = BRIGHTEN.replace('\n', " ");
+    let pure = "int weigh(int);\nint sum(int *p, int *n) {\n  int s = 0;\n  \
+                for (int i = 0; i < *n; i++) s += weigh(p[i]);\n  return s;\n}\n";
+    for (name, text, kind, loads) in [
+        ("a.c", saved_on_windows.as_str(), "restrict", 3),
+        ("a.c", &on_one_line, "restrict", 3),
+        ("a.cpp", &fixtures::read("source/vector-member.cpp"), "restrict", 3),
+        ("a.c", pure, "attribute", 1),
+    ] {
+        let folder = Folder::new(&[(name, text)]);
+        let before = folder.json(&format!("loops {name}"));
+        let position = (remedies(&before).as_array().unwrap().iter())
+            .position(|it| *it == json!([kind, "compiler", loads]))
+            .unwrap_or_else(|| panic!("{before:#}"));
+        folder.follow(&before["loops"][0]["remedies"][position]);
+        assert_eq!(folder.json(&format!("loops {name}"))["loops"], json!([]), "{text}");
+    }
+}
+
+#[test]
+fn a_flag_is_recompiled_too() {
+    let folder = Folder::of_case("errno-sqrt.c");
+    assert_eq!(remedies(&folder.json("loops errno-sqrt.c"))[0], json!(["flag", "compiler", 1]));
+    assert_eq!(folder.json("loops errno-sqrt.c -- -fno-math-errno")["loops"], json!([]));
+}
+
+#[test]
+fn a_remedy_that_gains_nothing_is_dropped_unless_no_trial_is_left_for_it() {
+    let folder = Folder::new(&[("a.c", BRIGHTEN)]);
+    let restricts = |flags: &str| {
+        let all = remedies(&folder.json(&format!("loops a.c {flags}")));
+        Value::from_iter(all.as_array().unwrap().iter().filter(|it| it[0] == "restrict").cloned())
+    };
+    assert_eq!(restricts("-- -O2"), json!([["restrict", "compiler", 3]]));
+    assert_eq!(restricts("--trials 0"), json!([["restrict", "ir", 3]]));
+    // The keyword then vanishes, or does not compile.
+    assert_eq!(restricts("-- -Drestrict="), json!([]));
+    assert_eq!(restricts("-- -Drestrict=+"), json!([]));
+}
+
+#[test]
+fn copies_to_locals_share_a_line() {
+    let folder = Folder::new(&[("a.c", BRIGHTEN)]);
+    expect![[r#"
+        a.c:3:3: brighten: 3 stuck loads
+          loads: `b->data`, `b->bias` and `b->len`
+          cause: The store to `b->data[i]` (a.c:5): a byte (`char`) store may alias any type, and `b->data` may point into `*b`.
+          remedy: copy `b->data`, `b->bias` and `b->len` to locals before the loop, if the loop never changes them
+
+        3 stuck loads in 1 loop.
+    "#]].assert_eq(&folder.memssa("loops a.c -- -Drestrict=").stdout);
+}
+
+#[test]
+fn no_copy_is_advised_of_what_the_loop_updates_through_another_pointer() {
+    let source = "struct s { int used, step; struct s *self; };
+        void emit(int);
+        static void bump(struct s *s) { s->used++; }
+        void f(struct s *s, int n) {
+          while (n--) { emit(s->used + s->step); bump(s->self); }
+        }";
+    let titles = |source: &str| {
+        let report = Folder::new(&[("a.c", source)]).json("loops a.c --trials 0");
+        let remedies = report["loops"][0]["remedies"].as_array().unwrap().iter();
+        String::from_iter(remedies.map(|it| it["title"].as_str().unwrap()))
+    };
+    assert!(titles(source).contains("copy `s->step`") && !titles(source).contains("`s->used`"));
+    assert!(titles(&source.replace("s->used++", "s->step++")).contains("copy `s->used`"));
+}
+
+#[test]
+fn why_compiles_and_tries_its_remedies() {
+    let folder = Folder::of_case("vector-member.cpp");
+    let run = folder.memssa("why vector-member.cpp:13:18");
+    assert!(run.stdout.starts_with("`this->gain`"), "{}", run.stdout);
+    assert!(run.stdout.contains("3 loads leave the loop (recompiled)"), "{}", run.stdout);
+    assert!(run.stderr.contains("compiled with `clang-22 -O2 "), "{}", run.stderr);
+    let run = folder.memssa("why vector-member.cpp:1");
+    assert!(run.status == 2 && run.stderr.contains("no memory access from this line"));
+}
+
+#[test]
+fn a_project_is_one_report_and_a_broken_file_stops_nothing() {
+    let folder = Folder::new(&[
+        ("src/a.c", "#include \"loop.h\"\nvoid a(struct buf *b, int *h) { brighten(b, h); }\n"),
+        ("src/b.c", "#include \"loop.h\"\nvoid b(struct buf *b, int *h) { brighten(b, h); }\n"),
+        ("src/broken.c", "mistake"),
+        ("include/loop.h", &BRIGHTEN.replace("void ", "static void ")),
+    ]);
+    let entries = ["a", "b", "broken"].map(|name| {
+        let command = format!("gcc -O2 -I../include -c ../src/{name}.c -o {name}.o");
+        json!({"directory": ".", "file": format!("../src/{name}.c"), "command": command})
+    });
+    folder.write("build/compile_commands.json", &json!(entries).to_string());
+    let run = folder.memssa("loops .");
+    assert_eq!(run.status, 1);
+    assert!(run.stderr.contains("[3/3] src/") && run.stderr.contains("src/broken.c: error: "));
+    let heading = "include/loop.h:3:3: brighten: 3 stuck loads, in the first of 2 copies\n";
+    assert!(run.stdout.starts_with(heading), "{}", run.stdout);
+    assert!(run.stdout.ends_with("\n3 stuck loads in 1 loop.\n"), "{}", run.stdout);
+
+    // The heading's name selects the loop, though no function of that name is left.
+    for (name, loops) in [("brighten", 2), ("a", 1)] {
+        let report = folder.json(&format!("loops src/a.c src/b.c --trials 0 --function {name}"));
+        assert_eq!(report["loops"].as_array().unwrap().len(), loops);
+    }
+    let run = folder.memssa("loops src/a.c --function righten");
+    assert!(run.status == 2 && run.stderr.contains("no function named `righten`"));
+}
+
+#[test]
+fn a_cargo_package_gets_its_report() {
+    let source = "pub fn scale(rows: &mut Vec<Vec<u8>>, gain: &&u8) {
+        for y in 0..rows.len() {
+            for x in 0..rows[y].len() {
+                rows[y][x] = rows[y][x].wrapping_mul(**gain);
+            }
+        }
+    }";
+    let manifest = "[package]\nname = 'scale'\nedition = '2021'\n";
+    let run = Folder::new(&[("Cargo.toml", manifest), ("src/lib.rs", source)]).memssa("loops .");
+    assert!(
+        run.stdout.starts_with("src/lib.rs:3:") && run.stdout.contains("`rows[y][..]`"),
+        "{}",
+        run.stdout
+    );
+    assert!(run.stderr.contains("cargo rustc --release"), "{}", run.stderr);
+}
+
+#[test]
+fn a_long_report_is_cut_to_two_screens() {
+    let (types, function) = BRIGHTEN.split_once('\n').unwrap();
+    let functions = (0..40).map(|it| function.replace("brighten", &format!("f{it}")));
+    let folder = Folder::new(&[("a.c", &(types.to_owned() + &String::from_iter(functions)))]);
+    let short = folder.memssa("loops a.c --trials 0").stdout;
+    assert!(short.lines().count() < 80 && short.contains(" more. `--function NAME`"), "{short}");
+    assert!(short.ends_with("120 stuck loads in 40 loops.\n"), "{short}");
+    let all = folder.memssa("loops a.c --trials 0 --all").stdout;
+    assert_eq!(all.lines().filter(|it| it.starts_with("a.c:")).count(), 160);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_terminal_gets_the_source_underlined_and_in_colour_unless_that_is_refused() {
+    let folder = Folder::new(&[("brighten.c", BRIGHTEN)]);
+    let on_terminal = |no_color: &str| {
+        let line = "\"$MEMSSA\" loops brighten.c 2>/dev/null";
+        let mut script = folder.command("script");
+        script.args(["-qec", line, "/dev/null"]).envs([("MEMSSA", MEMSSA), ("NO_COLOR", no_color)]);
+        folder.run(&mut script).stdout.replace('\r', "")
+    };
+    assert!(on_terminal("").contains("\x1b["));
+    expect![[r#"
+        brighten.c:3:3: brighten: 3 stuck loads
+          |
+        3 |   for (long i = 0; i < b->len; i++) {
+          |                           ^^^ `b->len`
+        4 |     hist[b->data[i]]++;
+          |             ^^^^ `b->data`
+        5 |     b->data[i] += b->bias;
+          |                --    ^^^^ `b->bias`
+          |                |
+          |                the store to `b->data[i]`
+          |
+          = loads: `b->data`, `b->bias` and `b->len`
+          = cause: The store to `b->data[i]` (brighten.c:5): a byte (`char`) store may alias any type, and `b->data` may point into `*b`.
+          = remedy: declare `b` `restrict`, if no other pointer reaches its memory: 3 loads leave the loop (recompiled)
+
+        3 stuck loads in 1 loop.
+    "#]].assert_eq(&on_terminal("1"));
+}
