@@ -7,6 +7,7 @@ mod build;
 pub(crate) mod clobbers;
 mod graph;
 mod invariant_group;
+mod locations;
 mod optimize;
 mod print;
 #[cfg(test)]

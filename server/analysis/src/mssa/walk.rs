@@ -7,12 +7,13 @@
 //! Like LLVM 22, it does not tell alias analysis when it has crossed a back edge. That is unsound,
 //! so nothing that explains or moves code may rest on these answers.
 
-use ir_grammar::{Arena, BlockId, Function};
+use ir_grammar::{Arena, BlockId, Function, Kind};
 use rustc_hash::FxHashSet;
 
+use super::locations::{LocationId, Locations};
 use super::translate::Translator;
 use super::{Access, AccessId, Cause, Clobber, MemorySsa};
-use crate::alias::{AliasAnalysis, Iterations, Location, Options, Query};
+use crate::alias::{AliasAnalysis, Iterations, Options, Query};
 use crate::cancel::Cancellation;
 use crate::cfg::Flow;
 
@@ -29,7 +30,10 @@ pub(crate) struct Walker<'a> {
     /// The nearest def at the end of each block's immediate dominator.
     targets: Arena<BlockId, AccessId>,
     budget: u32,
-    tried: FxHashSet<(AccessId, Option<Location>)>,
+    locations: Locations,
+    /// The last location that each Def was found to spare. LLVM's cache would say the same again.
+    spared: Arena<AccessId, Option<LocationId>>,
+    tried: FxHashSet<(AccessId, Option<LocationId>)>,
     forks: Vec<Fork>,
     /// The query of each path that reached the target, as that path translated it.
     arrivals: Vec<Query>,
@@ -72,6 +76,8 @@ impl<'a> Walker<'a> {
             translator: Translator::new(function, flow),
             targets,
             budget: 0,
+            locations: Locations::default(),
+            spared: Arena::filled(ssa.id_count(), None),
             tried: FxHashSet::default(),
             forks: Vec::new(),
             arrivals: Vec::new(),
@@ -95,6 +101,7 @@ impl<'a> Walker<'a> {
     /// Like [`Self::clobber`], whatever was asked before.
     pub(crate) fn clobber_afresh(&mut self, access: AccessId) -> Clobber {
         self.alias.forget_questions();
+        self.locations.renumber();
         self.constant_load(access).unwrap_or_else(|| self.clobber(access))
     }
 
@@ -121,8 +128,15 @@ impl<'a> Walker<'a> {
 
     /// Tests one Def, free of charge.
     pub(super) fn test(&mut self, def: AccessId, query: &Query) -> Option<Clobber> {
-        let verdict =
-            self.alias.clobbers(self.ssa[def].instruction()?, query, Iterations::Same.into());
+        let instruction = self.ssa[def].instruction()?;
+        // Between two loads only their orderings count.
+        let is_load = matches!(self.function[instruction].kind, Kind::Load(_));
+        let location = query.location.as_ref().filter(|_| !is_load).map(|it| self.locations.id(it));
+        if location.is_some() && self.spared[def] == location {
+            return None;
+        }
+        let verdict = self.alias.clobbers(instruction, query, Iterations::Same.into());
+        self.spared[def] = location.filter(|_| !verdict.clobbers);
         let cause = Cause::Clobbered { def, rule: verdict.rule };
         verdict.clobbers.then_some(Clobber { access: def, cause })
     }
@@ -191,7 +205,7 @@ impl<'a> Walker<'a> {
             let (from, start) = self.ssa[phi].incoming()[pending];
             let block = self.ssa.block(phi);
             query.location = query.location.map(|it| self.translator.cross(it, block, from));
-            if !self.tried.insert((start, query.location)) {
+            if !self.tried.insert((start, query.location.map(|it| self.locations.id(&it)))) {
                 continue;
             }
             match self.climb(start, &query, Some(target)) {

@@ -87,6 +87,12 @@ impl<'a> FunctionView<'a> {
         self.clobbers_unless(&self.item.document.cancellation, mode)
     }
 
+    /// Whether a hover can wait for a change to be tried on a copy of the function.
+    pub(crate) fn is_small(&self) -> bool {
+        const MOST_VALUES: usize = 30_000;
+        self.ir().values.len() <= MOST_VALUES
+    }
+
     pub(crate) fn printer(&self, mode: Mode) -> Printer<'_> {
         Printer::new(self.ir(), self.ssa(), self.clobbers(mode))
     }

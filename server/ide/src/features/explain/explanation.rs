@@ -18,8 +18,6 @@ use crate::base::names::SourceName;
 
 /// So many of a callee's writes are enough to say what it writes, or that it writes much.
 pub(super) const MOST_CALLEE_WRITES: usize = 8;
-/// Remedies are tried on a copy of the function, which a hover cannot wait for above so many values.
-const LARGEST_WITH_REMEDIES: usize = 30_000;
 
 pub(crate) struct Explanation {
     pub(crate) access: AccessId,
@@ -94,8 +92,7 @@ pub(crate) enum Depth {
 impl Depth {
     /// For an answer that follows the pointer or the cursor.
     pub(crate) fn at_a_glance(function: &FunctionView<'_>) -> Depth {
-        let is_small = function.ir().values.len() <= LARGEST_WITH_REMEDIES;
-        if is_small { Depth::Remedies } else { Depth::Writers }
+        if function.is_small() { Depth::Remedies } else { Depth::Writers }
     }
 }
 

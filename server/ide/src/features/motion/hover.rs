@@ -55,6 +55,9 @@ pub(crate) fn describe_hoisting(
         words.push(if index == 0 { ", without " } else { ", " }.into());
         words.push(Inline::Code(function.text(attachment.span)[1..].trim().to_owned()));
     }
+    if !function.is_small() {
+        return text.paragraph(words.into_iter().chain([".".into()]));
+    }
     let changes = changed_annotations(function, &editor);
     words.push(
         if changes.is_empty() { ". No annotation would change." } else { ". That would change:" }
