@@ -184,12 +184,14 @@ fn a_virtual_call_may_write_its_vtable_pointer() {
 
 #[test]
 fn a_remedy_speaks_in_the_names_of_the_loop() {
-    let [inlined, shared, every_time, appended, inner, pushed] =
+    let [inlined, shared, every_time, appended, inner, pushed, assigned, either] =
         answers("remedies.cpp", &[]).try_into().ok().unwrap();
     inlined
         .says(&["`this->shift`", "copy `table.shift` to a local (passed to `Table::at`) before"]);
     shared.says(&["keep `log.used` in a local, stored and reloaded only around `flush`"]);
     inlined.says(&["the parameters `out` and `table`"]);
+    assigned.says(&["keep `outer->log->used` in a local"]);
+    either.says(&["this access is tagged `char`"]);
     every_time.offers(&[]);
     inner.says(&["`value`", "lives for one iteration"]).offers(&[]);
     pushed.says(&["`resize` `out` before the loop"]);

@@ -238,9 +238,10 @@ impl Explainer<'_> {
                 conflicts.push((!self.hits(&encounter, touch), touch.act, position));
             }
         }
-        // A store that may hit tells less than code that may do anything.
+        // A store that may hit tells less than code that may do anything, and `errno` the least.
         conflicts.sort_by_key(|&(is_vague, act, position)| {
-            (is_vague, is_vague && act <= Act::Free, act, position)
+            let is_errno = encounter.touches[position].base == Base::Errno;
+            (is_vague, is_vague && is_errno, is_vague && act <= Act::Free, act, position)
         });
         let &(is_vague, act, position) = conflicts.first()?;
         if encounter.body.is_none() {

@@ -75,7 +75,11 @@ pub(super) struct Namer<'a> {
 impl<'a> Namer<'a> {
     /// For the user's own frame.
     pub(super) fn new(function: &'a FunctionView<'a>, nodes: &'a Nodes<'a>, at: ValueId) -> Self {
-        let innermost = nodes.location(function.ir(), at);
+        // What was hoisted out of an inner loop has lost its place, but still lies in the outer one.
+        let innermost = nodes.location(function.ir(), at).or_else(|| {
+            let loops = function.flow().loops();
+            function.loop_location(loops.header(loops.innermost(function.ir()[at].block?)?))
+        });
         let location = nodes.own_location(innermost).or(nodes.inlining(innermost).last());
         let subprogram = location.map_or_else(|| function.subprogram(), |it| nodes.subprogram(it));
         Namer {
@@ -168,8 +172,8 @@ impl<'a> Namer<'a> {
 
     /// The name of the function that the user's frame calls on the way to the instruction.
     pub(super) fn called(&self) -> Option<&'a str> {
-        let own = self.scope?.location?;
-        let inner = self.nodes.inlining(self.nodes.location(self.function.ir(), self.at));
+        let innermost = self.nodes.location(self.function.ir(), self.at);
+        let (own, inner) = (self.nodes.own_location(innermost)?, self.nodes.inlining(innermost));
         let callee = inner.take_while(|&it| !ptr::eq(it, own)).last()?;
         self.nodes.subprogram(callee)?.name.as_deref()?.split('<').next()
     }
@@ -185,5 +189,12 @@ fn is_same_frame(first: Scope<'_>, second: Scope<'_>) -> bool {
 
 fn function_name(subprogram: &DebugNode) -> Option<String> {
     let symbol = subprogram.linkage_name.as_ref().or(subprogram.name.as_ref())?;
-    Some(short_name(symbol).replace(|it: char| it == '`' || it.is_control(), " "))
+    let name = short_name(symbol).replace(|it: char| it == '`' || it.is_control(), " ");
+    // It may stand several times in one answer, so its class or module is left out.
+    Some(
+        name.split_once("::")
+            .filter(|it| !it.1.starts_with('{'))
+            .map_or(&*name, |it| it.1)
+            .to_owned(),
+    )
 }

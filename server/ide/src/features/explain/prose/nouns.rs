@@ -222,7 +222,7 @@ pub(super) fn sentence(mut inlines: Vec<Inline>) -> Vec<Inline> {
     inlines.push(".".into());
     inlines.dedup_by(|next, last| {
         let (Inline::Text(next), Inline::Text(last)) = (next, last) else { return false };
-        let is_doubled = last.ends_with(',') && next.starts_with(['.', ',']);
+        let is_doubled = last.ends_with(',') && next.starts_with(['.', ',', ';']);
         if is_doubled {
             last.pop();
             last.push_str(next);

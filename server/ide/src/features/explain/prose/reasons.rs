@@ -55,13 +55,15 @@ impl Prose<'_, '_> {
             Reason::Sometimes => {
                 words("it writes here on some paths, or with a size that is not known")
             }
-            Reason::Pointers { written, read, types } => {
-                self.with_types(self.pointers((written, writer), (read, reader)), types, writer)
-            }
+            Reason::Pointers { written, read, types } => self.with_types(
+                self.pointers((written, writer), (read, reader)),
+                types,
+                [writer, reader],
+            ),
             Reason::Indices { object, written, read, types } => self.with_types(
                 self.indices(*object, (*written, writer), (*read, reader)),
                 types,
-                writer,
+                [writer, reader],
             ),
             Reason::CalleeWrites => {
                 with_site("it really writes this, by {}", "it really writes this")
@@ -148,6 +150,9 @@ impl Prose<'_, '_> {
             {
                 let [name, _] = names;
                 match shared(written, |it| self.buffer(it, writer)) {
+                    Some(buffer) if buffer.ends_with(&object) => {
+                        compose("{} may lie inside {} itself", [buffer, object])
+                    }
                     Some(buffer) => compose("{} may overlap {}", [buffer, object]),
                     None => compose("{} may point into {}", [name, object]),
                 }
@@ -206,21 +211,26 @@ impl Prose<'_, '_> {
     }
 
     /// Adds why TBAA does not decide, where that tells something.
-    fn with_types(&self, addresses: Vec<Inline>, types: &Types, writer: ValueId) -> Vec<Inline> {
-        let is_byte = || {
-            self.function
-                .access_name(writer)
-                .map_or_else(|| self.stores_bytes(writer), |it| it.is_byte)
-        };
+    fn with_types(
+        &self,
+        addresses: Vec<Inline>,
+        types: &Types,
+        [writer, reader]: [ValueId; 2],
+    ) -> Vec<Inline> {
         match types {
             Types::Untagged => addresses,
-            Types::CharacterWrite if is_byte() => {
+            Types::CharacterWrite if self.is_byte(writer) => {
                 compose("a byte (`char`) store may alias any type, and {}", [addresses])
             }
             Types::CharacterWrite => {
                 compose("it is tagged `char`, which may alias any type, and {}", [addresses])
             }
-            Types::CharacterRead => compose("{}; a `char` load may see any type", [addresses]),
+            Types::CharacterRead if self.is_byte(reader) => {
+                compose("{}; a `char` load may see any type", [addresses])
+            }
+            Types::CharacterRead => {
+                compose("{}; this access is tagged `char`, which aliases any type", [addresses])
+            }
             Types::UntaggedWrite => compose("{}; it has no TBAA tag", [addresses]),
             Types::UntaggedRead => compose("{}; this access has no TBAA tag", [addresses]),
             Types::Same(name) => compose("{}; both have TBAA type {}", [addresses, code(name)]),
@@ -233,9 +243,13 @@ impl Prose<'_, '_> {
         }
     }
 
-    fn stores_bytes(&self, store: ValueId) -> bool {
+    /// clang also tags a union's members `char`.
+    fn is_byte(&self, access: ValueId) -> bool {
         let ir = self.function.ir();
-        ir.operands(store).first().is_some_and(|&value| ir[value].ty.integer_width() == Some(8))
+        let is_load = matches!(ir[access].kind, Kind::Load(_));
+        let value = if is_load { Some(&access) } else { ir.operands(access).first() };
+        let is_narrow = || value.is_some_and(|&it| ir[it].ty.integer_width() == Some(8));
+        self.function.access_name(access).map_or_else(is_narrow, |it| it.is_byte)
     }
 
     fn reach(&self, reach: &Reach, call: ValueId, reader: ValueId) -> Vec<Inline> {

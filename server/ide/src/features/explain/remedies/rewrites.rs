@@ -26,7 +26,13 @@ impl Adviser<'_> {
         let local = self.local(name, outer, header);
         let reasons = || self.obstacles().map(|it| &it.account.reason);
         let is_field = matches!(name.role, Role::Data | Role::Length | Role::Capacity);
-        match (in_loop.hold, name.container.as_ref().filter(|_| is_field)) {
+        let container = name.container.as_ref().filter(|_| is_field);
+        // The analysis may doubt what the source says outright.
+        let is_updated = container.is_some_and(|it| it.usage == Usage::Appends)
+            || self.obstacles().any(|it| self.assigns(it.instruction, name));
+        let hold =
+            if is_updated && in_loop.hold == Hold::Blocked { Hold::Updated } else { in_loop.hold };
+        match (hold, container) {
             (Hold::Varies(_) | Hold::Unknown, _) => Vec::new(),
             (Hold::Free, _) => {
                 let local = local.filter(|_| self.holds_for_llvm(in_loop));
@@ -45,7 +51,8 @@ impl Adviser<'_> {
                 Vec::from_iter(container.map(|container| Change::Extend { container }))
             }
             (Hold::Updated, Some(own)) => {
-                let is_filled = own.usage == Usage::Appends && own.type_name == "std::vector";
+                let is_filled =
+                    own.usage == Usage::Appends && matches!(own.type_name, "std::vector" | "Vec");
                 let container = outer.container.as_ref().filter(|_| is_filled);
                 Vec::from_iter(
                     container.map(|it| Change::Extend { container: it.expression.clone() }),
@@ -149,6 +156,14 @@ impl Adviser<'_> {
         answer.is_some_and(|it| {
             function.flow().loops().contains(in_loop.id, function.ssa().block(it))
         })
+    }
+
+    /// Whether it is a store to the same expression, though perhaps through a reloaded pointer.
+    fn assigns(&self, writer: ValueId, name: &SourceName) -> bool {
+        matches!(self.function.ir()[writer].kind, Kind::Store(_))
+            && name.is_typeable
+            && name.role == Role::Plain
+            && self.function.access_name(writer).is_some_and(|it| it == *name)
     }
 
     fn calls_library(&self, call: ValueId) -> bool {

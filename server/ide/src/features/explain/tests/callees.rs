@@ -213,3 +213,11 @@ fn the_hierarchy_leads_to_the_store_inside() {
     let names = Vec::from_iter(entries.unwrap().into_iter().map(|it| it.name));
     assert_eq!(names, ["call @bump(%counter)", "↳ store i64 %new, ptr %cell", "liveOnEntry"]);
 }
+
+#[test]
+fn unknown_code_is_a_better_reason_than_errno() {
+    let (reason, _) = account(&g("call void @opaque()"), "%v = ");
+    assert!(matches!(reason, Reason::UnknownCode { .. }), "{reason:?}");
+    let only_errno = g("call void @math()") + "declare void @math() nosync memory(errnomem: write)";
+    assert_eq!(account(&only_errno, "%v = ").0, Reason::Errno);
+}
