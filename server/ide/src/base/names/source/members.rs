@@ -141,6 +141,8 @@ impl<'a> Namer<'a> {
             return Continue((capture, query));
         }
         let target = field.ty.and_then(SourceType::target);
+        // rustc gives a capture of `*total` the name `total` too.
+        capture.name.is_typeable &= target.is_some_and(|it| it.shape() != Shape::Scalar);
         let lead = Lead { kind: LeadKind::Capture, owner: Box::new(capture.clone()), target };
         let description = format!("the closure's reference to `{}`", capture.text());
         let mut reference = capture.described(description).untypeable();
