@@ -106,8 +106,8 @@ for (const file of files) {
     const chosen = largest.filter((it) => it.loads.length > 0).slice(0, FUNCTIONS);
     for (const [index, { line, loads }] of chosen.entries()) {
       await visit(memssa("graph", file, `--focus=${line}`), "html");
-      for (let count = index; count < LOADS; count += chosen.length) {
-        await check(file, loads[random(loads.length)]);
+      for (let count = index; count < LOADS && loads.length > 0; count += chosen.length) {
+        await check(file, ...loads.splice(random(loads.length), 1));
       }
     }
     assert.equal(chosen.length, FUNCTIONS);

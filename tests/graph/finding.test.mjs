@@ -1,6 +1,7 @@
 // The list of functions, the search and the address.
 
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { test } from "node:test";
 
 import { eventually } from "../vscode/harness/workbench.mjs";
@@ -101,4 +102,20 @@ test("the address holds function, view and selection", async () => {
   await seeLinked();
   await visit(html, "html", "#function=gone");
   assert.match(await page.locator("#notice").innerText(), /no function gone/);
+});
+
+test("a link leads to the store inside a callee, if the page has that function", async () => {
+  const text = fs.readFileSync(
+    new URL("../fixtures/explain/inside-the-callee.ll", import.meta.url),
+  );
+  const link = page.locator("#explanation a", { hasText: /line 7$/ });
+  await visit(draw(text, "html"), "html", "#function=run&line=25");
+  await link.click();
+  await picture.seeSelected("store i64 %new");
+  await page.goBack();
+  await picture.seeSelected("%count = load");
+
+  await open(text, "html", "--focus", "25");
+  await link.click();
+  await page.locator("#notice", { hasText: "Line 7 is in a function that this page" }).waitFor();
 });

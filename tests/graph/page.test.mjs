@@ -17,7 +17,10 @@ test("selecting an access draws its memory edges and explains it", async () => {
     "store i32 1, ptr @a": "writes",
     "store i32 %y, ptr @a": "writes, earlier iteration",
   });
-  assert.match(await page.locator("aside").innerText(), /2 writers/);
+  assert.match(
+    await page.locator("aside").innerText(),
+    /1 writer in this loop[^]*1 writer outside the loop/,
+  );
   await page.locator("#relations a", { hasText: "store i32 %y, ptr @a" }).click();
   await picture.seeSelected("store i32 %y, ptr @a");
   await picture.seeLinks({
@@ -101,7 +104,8 @@ test("a view that is over a page's budget lists its rows", async () => {
   await picture.row("ret void").waitFor();
   await picture.row("%x = load").click();
   assert.equal(await view(), "Instructions");
-  await picture.seeLinks({ "store i32 2, ptr %p": "defining · clobber · writes" });
+  await picture.seeLinks({ "store i32 2, ptr %p": "defining · clobber" });
+  assert.match(await page.locator("#explanation").innerText(), /no room for its writers.*--focus/);
 });
 
 test("the theme follows the system", async () => {

@@ -9,7 +9,7 @@ pub use crate::explain::cures::Cure;
 pub use crate::explain::holds::{Hold, InLoop};
 pub use crate::explain::reasons::{Account, Reach, Reason, Types};
 pub use crate::explain::standing::Meeting;
-pub use crate::explain::{explainer_in, steps_spent};
+pub use crate::explain::{explainer_in, loop_steps_spent, steps_spent};
 pub use crate::motion::editor::{editor_in, type_model};
 pub use crate::motion::passes::attempts_in;
 pub use crate::motion::surroundings::Surroundings;

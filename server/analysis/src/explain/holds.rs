@@ -57,6 +57,8 @@ pub(super) struct Surveys {
     defs: FxHashMap<LoopId, Rc<[(AccessId, ValueId)]>>,
     writes: FxHashMap<(ValueId, LoopId), Rc<Writes>>,
     guards: FxHashMap<BlockId, Option<ValueId>>,
+    /// How many Defs were held against a read.
+    pub(super) steps: usize,
 }
 
 struct Writes {
@@ -205,6 +207,7 @@ impl Explainer<'_> {
                 writes.is_complete = false;
                 break;
             }
+            self.surveys.steps += 1;
             if self.clobbers(instruction, &query, at.into()).clobbers {
                 writes.blockers.push(def);
                 writes.is_updated = writes.is_updated || self.aims_at(instruction, query);

@@ -109,3 +109,8 @@ pub fn explainer_in<'a>(
 pub fn steps_spent(explainer: &Explainer<'_>) -> u32 {
     SEARCH_LIMIT.saturating_sub(explainer.steps_left)
 }
+
+/// The steps that all questions about what holds a read in its loop have taken.
+pub fn loop_steps_spent(explainer: &Explainer<'_>) -> usize {
+    explainer.surveys.steps
+}

@@ -9,7 +9,7 @@ const TEXT_IN_FULL: usize = 400 << 10;
 const STEPS_OF_A_PAGE: usize = 2_000_000;
 /// and each gets this many more for each of its accesses, up to a limit.
 const STEPS_OF_AN_ACCESS: usize = 300;
-const MOST_PAID_ACCESSES: usize = 5000;
+const MOST_PAID_ACCESSES: usize = 1000;
 
 pub(super) struct Budget {
     /// The bytes of all the functions.

@@ -22,12 +22,26 @@ function answer(request) {
   if (request.type === "export") return download(request.svg, request.name);
   const { contents } = shown;
   if (request.type === "reveal" && !page.subject?.holds(request.line)) {
-    return page.notify(`That is line ${request.line + 1}, in another function.`);
+    return void leaveFor(request.line);
   }
   if (request.type === "select") [contents.selected, contents.cursor] = [request.access, null];
   if (request.type === "view") [contents.view, contents.cursor] = [request.view, null];
   if (request.type === "reveal") contents.cursor = request.line;
   present("pushState");
+}
+
+/**
+ * Follows a link to a store inside a callee.
+ * @param {number} line Of the file, from 0.
+ */
+async function leaveFor(line) {
+  const listed = functions.findLast((it) => it.line <= line + 1);
+  const contents = listed && (await unpack(listed).catch(() => undefined));
+  if (listed && contents?.index.entries.some((it) => contents.line + it.line === line)) {
+    location.hash = `${new URLSearchParams({ function: listed.symbol, line: `${line + 1}` })}`;
+  } else {
+    page.notify(`Line ${line + 1} is in a function that this page lacks.`);
+  }
 }
 
 /**

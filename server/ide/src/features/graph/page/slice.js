@@ -237,7 +237,9 @@ const larger = (/** @type {number} */ first, /** @type {number} */ second) =>
  */
 function noteOf({ name = "", source = "" }, room = Infinity) {
   const left = room - (source ? columns(source) + 3 : 0);
-  const parts = [left >= Math.min(columns(name), LEAST_NAME) ? cutEnd(name, left) : "", source];
+  // The start of an expression tells something, and that of "memory reached through p" does not.
+  const least = /^\w+ \w/.test(name) ? columns(name) : Math.min(columns(name), LEAST_NAME);
+  const parts = [left >= least ? cutEnd(name, left) : "", source];
   const note = parts.filter(Boolean).join(" · ");
   return note && cutEnd(note, room);
 }

@@ -78,7 +78,7 @@ impl Contents {
     /// explanations repeat themselves so much that deflating them saves nine tenths.
     pub(in crate::features::graph) fn pack(&self, symbol: &str, stuck_loads: usize) -> String {
         let json = serde_json::to_vec(self).expect("strings and numbers always serialize");
-        let data = BASE64_STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(&json, 2));
+        let data = BASE64_STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(&json, 1));
         let (title, symbol, line) = (Escaped(&self.title), Escaped(symbol), self.line + 1);
         format!(
             "<option data-contents=\"{data}\" data-title=\"{title}\" data-symbol=\"{symbol}\" \

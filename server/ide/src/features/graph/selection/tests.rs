@@ -303,6 +303,15 @@ fn the_page_of_a_large_function_leaves_remedies_to_the_focus() {
 }
 
 #[test]
+fn the_lanes_of_a_large_function_find_what_a_panel_does() {
+    let body = (0..110).map(|it| format!("%v{it} = load i32, ptr %p\nstore i32 0, ptr %p\n"));
+    let text = format!("define void @f(ptr %p) {{\n{}ret void\n}}", String::from_iter(body));
+    let (page, panel) = page_and_panel(&text, AMPLE);
+    let relations = |all: &[Selection]| json!(Vec::from_iter(all.iter().map(|it| &it.relations)));
+    assert_eq!(relations(&page), relations(&panel));
+}
+
+#[test]
 fn a_page_spends_its_budget_on_stuck_loads_first_and_says_what_it_lacks() {
     let (page, panel) = page_and_panel(&loops_in_a_row(2), Share { steps: 1, ..AMPLE });
     let is_whole = |index: &usize| json!(page[*index]) == json!(panel[*index]);
