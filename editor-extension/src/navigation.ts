@@ -21,7 +21,7 @@ export function registerNavigation(server: Server): vscode.Disposable[] {
     command("goTo", goTo),
     command("goToDefiningAccess", () => visit(server, requests.DEFINING_ACCESS, NO_ACCESS)),
     command("goToClobber", () => visit(server, requests.CLOBBER, NO_ACCESS)),
-    command("showWriters", () => visit(server, requests.WRITERS, NO_WRITERS, "peekLocations")),
+    command("showWriters", (uri: unknown, at?: lsp.Position) => showWriters(server, uri, at)),
     command("goToSourceLine", () => goToSourceLine(server)),
     command("copyFunction", () => copyFunction(server)),
   ];
@@ -31,6 +31,12 @@ export function registerNavigation(server: Server): vscode.Disposable[] {
 async function goTo(uri: string, { line, character }: lsp.Position): Promise<void> {
   const selection = new vscode.Range(line, character, line, character);
   await vscode.window.showTextDocument(vscode.Uri.parse(uri), { selection });
+}
+
+/** A link in a hover names the access. A menu passes at most its file, and means the cursor. */
+async function showWriters(server: Server, uri: unknown, at?: lsp.Position): Promise<void> {
+  if (typeof uri === "string" && at) await goTo(uri, at);
+  await visit(server, requests.WRITERS, NO_WRITERS, "peekLocations");
 }
 
 async function askAtCursor<Result>(

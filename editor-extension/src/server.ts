@@ -104,10 +104,11 @@ export class Server {
       documentSelector: IR_DOCUMENTS,
       outputChannel: this.log,
       middleware: MIDDLEWARE,
-      markdown: { isTrusted: { enabledCommands: ["memssa.goTo"] } },
+      markdown: { isTrusted: { enabledCommands: ["memssa.goTo", "memssa.showWriters"] } },
       initializationOptions: () => ({
         clientCommands: true,
         commandLinks: true,
+        writersLink: true,
         demangledOutline: true,
         memssa: vscode.workspace.getConfiguration().get("memssa"),
       }),

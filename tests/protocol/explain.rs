@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::client::{Client, DIAMOND, SMALL, URI, places, range};
+use crate::client::{Client, DIAMOND, SMALL, URI, common_capabilities, places, range};
 
 #[test]
 fn writers_are_incoming_and_readers_outgoing() {
@@ -75,4 +75,69 @@ fn a_source_line_is_found_from_the_folder_of_the_ir() {
     assert_eq!(client.request_at("memssa/sourceOrigin", line as u32, 0), origin);
     let reason = json!({"reason": "This line has no instruction."});
     assert_eq!(client.request_at("memssa/sourceOrigin", 0, 0), reason);
+}
+
+const CALLEE: &str = include_str!("../fixtures/explain/inside-the-callee.ll");
+
+fn hover(client: &mut Client, line: u32, character: u32) -> String {
+    let hover = client.request_at("textDocument/hover", line, character);
+    hover["contents"]["value"].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn a_call_that_writes_leads_to_the_store_inside() {
+    let mut client = Client::with_text(CALLEE);
+    assert!(hover(&mut client, 24, 12).contains(&format!("({URI}#L7,3)")));
+    let load = client.request_at("textDocument/prepareCallHierarchy", 24, 0)[0].take();
+    let writers = client.request("callHierarchy/incomingCalls", json!({"item": load}));
+    assert_eq!(writers[1]["from"]["selectionRange"], range((6, 2), (6, 7)));
+}
+
+#[test]
+fn an_edit_of_a_callee_changes_its_callers_hover() {
+    let mut client = Client::with_text(CALLEE);
+    let links_to_store = |client: &mut Client| hover(client, 23, 11).contains("#L7,3)");
+    assert!(!links_to_store(&mut client));
+    // Two calls down, the store grows into the second field.
+    client.edit((6, 8), (6, 16), "i128 0");
+    assert!(links_to_store(&mut client));
+    client.edit((6, 8), (6, 14), "i64 0");
+    assert!(!links_to_store(&mut client));
+}
+
+#[test]
+fn an_edit_of_a_callee_changes_its_callers_diagnostics() {
+    let mut client = Client::with_text(
+        "define i32 @waits(ptr %p) {
+  %own = alloca i32
+  call void @signal(ptr %own)
+  %v = load i32, ptr %p
+  ret i32 %v
+}
+define void @signal(ptr %flag) memory(argmem: readwrite) {
+  %seen = load atomic i32, ptr %flag seq_cst, align 4
+  ret void
+}
+",
+    );
+    assert_eq!(places(&client.diagnostics()), ["3:7-11"]);
+    client.edit((7, 37), (7, 44), "monotonic");
+    assert_eq!(client.diagnostics(), json!([]));
+}
+
+#[test]
+fn further_writers_are_a_link_for_a_client_that_can_list_them() {
+    let stores = "store i32 1, ptr %q\n".repeat(8);
+    let text =
+        format!("define void @f(ptr %p, ptr %q) {{\n{stores}%v = load i32, ptr %p\nret void\n}}");
+    for has_list in [true, false] {
+        let options = json!({"commandLinks": true, "writersLink": has_list});
+        let mut client = Client::start_with(
+            json!({"capabilities": common_capabilities(), "initializationOptions": options}),
+        );
+        client.open(&text);
+        let hover = hover(&mut client, 9, 6);
+        assert!(hover.contains("7 more"), "{hover}");
+        assert_eq!(hover.contains("](command:memssa.showWriters?"), has_list, "{hover}");
+    }
 }

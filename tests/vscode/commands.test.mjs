@@ -90,7 +90,7 @@ test("settings apply at once", async (vscode) => {
 test("the mouse on a hint shows the hover of its instruction", async (vscode) => {
   await vscode.open("tooltip.ll", BRIGHTEN);
   await vscode.seeLine(/%4 = load.* MemoryUse\(1\)/);
-  const hover = vscode.page.locator(".monaco-hover", { hasText: "store i32 %inc" });
+  const hover = vscode.page.locator(".monaco-hover", { hasText: "1 = MemoryDef(3)" });
   // Just after opening, the editor can show a hint's hover without its tooltip.
   await eventually(async () => {
     await vscode.page.mouse.move(0, 0);

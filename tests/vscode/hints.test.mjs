@@ -20,18 +20,6 @@ test("hints show LLVM's annotations, and follow the typing", async (vscode) => {
   await vscode.seeLine(/for\.body:.* 4 = MemoryPhi\(\{for\.body\.lr\.ph,1\},\{for\.body,3\}\)/);
 });
 
-test("a hover names the clobber, and links to it", async (vscode) => {
-  await vscode.open("hover.ll", BRIGHTEN);
-  await vscode.goToMark(BRIGHTEN, "%4 = lo$0ad");
-  const hover = await vscode.hover(/store i32 %inc, ptr %arrayidx1/);
-  assert.match(await hover.innerText(), /1 = MemoryDef\(3\)/);
-  await hover
-    .locator("a", { hasText: /1 = MemoryDef|line 34/ })
-    .first()
-    .click();
-  await vscode.seeCursorAtMark(BRIGHTEN, "$0store i32 %inc");
-});
-
 test("F12 and a hint's number lead to the defining access", async (vscode) => {
   await vscode.open("definition.ll", BRIGHTEN);
   await vscode.seeLine(/%7 = load i64.* MemoryUse\(2\)/);

@@ -1,5 +1,6 @@
 //! Hovers.
 
+use memssa_ide::internal::to_markdown_with;
 use serde_json::json;
 use tower_lsp::lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, Position};
 
@@ -8,7 +9,11 @@ use crate::lsp::server::Snapshot;
 pub(super) fn hover(snapshot: &Snapshot, offset: usize) -> Option<Hover> {
     let hover = snapshot.document.hover(offset)?;
     let content = if snapshot.support.markdown_hover {
-        let value = hover.text.to_markdown(|offset| link(snapshot, offset));
+        let writers = |offset| {
+            let link = || command_link("memssa.showWriters", snapshot, snapshot.position(offset));
+            snapshot.support.writers_link.then(link)
+        };
+        let value = to_markdown_with(&hover.text, &|offset| Some(link(snapshot, offset)), &writers);
         MarkupContent { kind: MarkupKind::Markdown, value }
     } else {
         MarkupContent { kind: MarkupKind::PlainText, value: hover.text.to_string() }

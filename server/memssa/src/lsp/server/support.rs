@@ -14,6 +14,8 @@ pub(crate) struct ClientSupport {
     pub(crate) commands: bool,
     /// A link in a hover may run one of those commands.
     pub(crate) command_links: bool,
+    /// One may also run `memssa.showWriters`.
+    pub(crate) writers_link: bool,
     /// The client searches the outline by name alone, so it wants demangled names there.
     pub(crate) demangled_outline: bool,
     pub(crate) markdown_hover: bool,
@@ -53,6 +55,7 @@ impl ClientSupport {
             encoding: if has_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
             commands: options["clientCommands"] == true,
             command_links: options["commandLinks"] == true,
+            writers_link: options["writersLink"] == true,
             demangled_outline: options["demangledOutline"] == true,
             markdown_hover: hover_format == Some("markdown"),
             hint_refresh: workspace["inlayHint"]["refreshSupport"] == true,
