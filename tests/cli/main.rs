@@ -1,11 +1,13 @@
 //! The command line, run as a user runs it.
 
+mod alias;
 mod check;
 mod graph;
 mod help;
 mod input;
 mod limits;
 mod loops;
+mod names;
 mod optimize;
 #[cfg(unix)]
 mod output;

@@ -1,5 +1,6 @@
 //! Tests that LLVM 22's own tools judge. Run them with `cargo test --test oracle`.
 
+mod alias;
 mod code_actions;
 mod control_flow;
 mod csmith;

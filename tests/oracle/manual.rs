@@ -58,6 +58,11 @@ fn the_page_on_loops_shows_what_its_commands_print() {
 }
 
 #[test]
+fn the_reference_shows_what_its_commands_print() {
+    check("docs/reference.md", &[("brighten.ll", ".")]);
+}
+
+#[test]
 fn the_readme_shows_what_its_commands_print() {
     check("README.md", &[("brighten.ll", "docs/examples")]);
 }

@@ -7,6 +7,7 @@ pub use crate::cancel::Cancellation;
 use crate::cfg::{LoopId, Loops};
 pub use crate::explain::cures::Cure;
 pub use crate::explain::holds::{Hold, InLoop};
+pub use crate::explain::pairs::{Memory, Operand, Pair, Relation, Ruling};
 pub use crate::explain::reasons::{Account, Reach, Reason, Types};
 pub use crate::explain::standing::Meeting;
 pub use crate::explain::{explainer_in, loop_steps_spent, steps_spent};

@@ -34,6 +34,7 @@ pub use features::references::Occurrence;
 pub mod internal {
     pub use crate::base::markup::{printable, to_markdown_with};
     pub use crate::base::names::access_name;
+    pub use crate::features::alias::{AliasError, AliasOperand, alias};
     pub use crate::features::completion::{Completion, CompletionKind, Completions, complete};
     pub use crate::features::explain::{
         Compiler, NoIr, Question, WhyOptions, reader_hierarchy, why, why_compiled, writer_hierarchy,

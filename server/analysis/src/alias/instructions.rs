@@ -51,6 +51,14 @@ impl AliasAnalysis<'_> {
         self.blamed(verdict)
     }
 
+    /// LLVM's `getModRefInfo`.
+    pub(crate) fn mod_ref(&mut self, call: ValueId, location: &Location, at: Iterations) -> Effect {
+        self.begin_question();
+        let effect = self.effect_on(call, location, at.into());
+        let writes = effect.access.contains(ModRef::WRITE);
+        Effect { rule: if writes { self.blame(effect.rule) } else { effect.rule }, ..effect }
+    }
+
     /// MemorySSA's question: does this Def end the search for the query's clobber?
     pub(crate) fn clobbers(&mut self, def: ValueId, query: &Query, apart: Apart) -> Verdict {
         let function = self.function;

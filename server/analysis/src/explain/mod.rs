@@ -8,6 +8,7 @@ mod candidates;
 pub(crate) mod cures;
 mod fixes;
 pub(crate) mod holds;
+pub(crate) mod pairs;
 mod promise;
 mod readers;
 pub(crate) mod reasons;

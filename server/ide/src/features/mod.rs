@@ -1,5 +1,6 @@
 //! What users ask for. Each module adds methods to `Document`, and answers in plain data.
 
+pub(crate) mod alias;
 pub(crate) mod completion;
 mod definition;
 pub(crate) mod diagnostics;

@@ -1,6 +1,6 @@
 //! Source that the user named, and the compiler that makes IR of it.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs, slice};
 
@@ -9,7 +9,7 @@ use memssa_ide::internal::{Compiler, NoIr, printable};
 use memssa_toolchain::{Compiled, Error, ErrorKind, Options, Trial, Unit, plan};
 
 use super::input::Input;
-use super::{Failure, Status};
+use super::{Failure, Status, terminal};
 
 pub(super) struct Source(pub(super) Unit);
 
@@ -94,7 +94,7 @@ pub(super) fn refuse_flags(flags: &[String]) -> Result<(), Failure> {
 
 pub(super) fn note(name: &str, text: &str) {
     // There is nowhere to say that standard error is closed.
-    _ = writeln!(io::stderr(), "{name}: note: {text}");
+    _ = writeln!(terminal::messages(), "{name}: note: {text}");
 }
 
 /// Debug information may name anything, such as a pipe that would never end.

@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use memssa_ide::{GraphError, GraphFile, GraphFormat, GraphOptions, GraphView};
 
 use super::input::Input;
-use super::{Failure, Status, output};
+use super::{Failure, Status, output, terminal};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -86,7 +86,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
     let file = draw(&input, &options).map_err(|error| refusal(&input, arguments, &error))?;
     match output {
         Some(path) => output::write(path, file.text.as_bytes())?,
-        None => io::stdout().lock().write_all(file.text.as_bytes())?,
+        None => terminal::results().write_all(file.text.as_bytes())?,
     }
     if let Some(line) = arguments.focus.filter(|_| file.selected.is_none()) {
         let name = &input.name;

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
 
+use memssa_ide::internal::printable;
 use memssa_ide::{Diagnostic, Document, Encoding, Severity};
 
 use super::{Failure, Status};
@@ -28,7 +29,7 @@ impl Input {
 
     fn read_with(path: &Path, read: fn(&Path) -> io::Result<String>) -> Result<Input, Failure> {
         let is_piped = path == Path::new("-");
-        let name = if is_piped { "<stdin>".to_owned() } else { path.display().to_string() };
+        let name = if is_piped { "<stdin>".to_owned() } else { printable(&path.to_string_lossy()) };
         let refuse = |status, cause: &dyn Display| {
             Failure::Message(status, format!("{name}: error: {cause}"))
         };
@@ -51,7 +52,7 @@ impl Input {
         let mut message = format!("{}: error: no function named `{name}` is defined", self.name);
         let near = self.document.functions_near(name);
         if !near.is_empty() {
-            let quoted = near.iter().map(|it| format!("`{}`", it.replace(char::is_control, " ")));
+            let quoted = near.iter().map(|it| format!("`{}`", printable(it)));
             message += &format!("; did you mean {}?", Vec::from_iter(quoted).join(", "));
         }
         Err(Failure::Message(Status::WrongCall, message))
@@ -63,6 +64,7 @@ impl Input {
         for Diagnostic { range, severity, message, .. } in diagnostics {
             let position = self.document.position(range.start, Encoding::Utf8);
             let (line, column) = (position.line + 1, position.column + 1);
+            let message = printable(message);
             // There is nowhere to say that standard error is closed.
             _ = writeln!(out, "{}:{line}:{column}: {severity}: {message}", self.name);
         }

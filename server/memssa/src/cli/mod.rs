@@ -1,5 +1,6 @@
 //! The command line. Each subcommand has a file with its `Arguments` and its `run`.
 
+mod alias;
 mod check;
 mod compile;
 mod completions;
@@ -9,12 +10,14 @@ mod loops;
 mod optimize;
 mod output;
 mod print;
+mod terminal;
 mod why;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand, ValueEnum};
+use memssa_ide::WhyFormat;
 
 /// Shows which write each memory access of LLVM IR depends on, and why.
 #[derive(Parser)]
@@ -25,6 +28,7 @@ use clap::{Parser, Subcommand, ValueEnum};
   memssa print brighten.ll
   memssa optimize brighten.ll --refusals
   memssa why brighten.ll:35
+  memssa alias brighten.ll 34 35
   memssa graph brighten.ll -o brighten.html
   memssa check brighten.ll
 
@@ -45,6 +49,8 @@ enum Command {
     Print(print::Arguments),
     /// Explain a memory access: its writers, their reasons, tested fixes, and how LLVM stands
     Why(why::Arguments),
+    /// Say whether two accesses or pointers may alias: LLVM's answer, ours, and the rule
+    Alias(alias::Arguments),
     /// Report the errors in IR files
     Check(check::Arguments),
     /// Draw functions with their MemorySSA, as an interactive page, SVG or DOT
@@ -66,6 +72,15 @@ enum Format {
     #[default]
     Text,
     Json,
+}
+
+impl From<Format> for WhyFormat {
+    fn from(format: Format) -> WhyFormat {
+        match format {
+            Format::Text => WhyFormat::Text,
+            Format::Json => WhyFormat::Json,
+        }
+    }
 }
 
 /// The exit status of a command that ran to its end. The worse one is the greater.
@@ -98,7 +113,7 @@ impl Failure {
             }
             Failure::Output(error) => (Status::WrongCall, format!("memssa: error: {error}")),
         };
-        _ = writeln!(io::stderr(), "{message}");
+        _ = writeln!(terminal::messages(), "{message}");
         status
     }
 }
@@ -110,6 +125,7 @@ pub(crate) fn run() -> ExitCode {
         Command::Loops(arguments) => loops::run(&arguments),
         Command::Print(arguments) => print::run(&arguments),
         Command::Why(arguments) => why::run(&arguments),
+        Command::Alias(arguments) => alias::run(&arguments),
         Command::Check(arguments) => Ok(check::run(&arguments)),
         Command::Optimize(arguments) => optimize::run(&arguments),
         Command::Completions(arguments) => completions::run(&arguments),

@@ -1,13 +1,13 @@
 //! `memssa optimize`.
 
-use std::io::{self, BufWriter, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use memssa_ide::{OptimizeOptions, Pass};
 
 use super::input::Input;
-use super::{Failure, Status, output};
+use super::{Failure, Status, output, terminal};
 use crate::source;
 
 #[derive(clap::Args)]
@@ -50,7 +50,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
     options.refusals = arguments.refusals;
 
     let Some(path) = path else {
-        let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+        let mut out = terminal::buffered_results();
         let diagnostics = input.document.optimize(&options, &mut out)?;
         out.flush()?;
         return Ok(input.report(&diagnostics));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 
-use super::{Failure, Status};
+use super::{Failure, Status, terminal};
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -38,7 +38,7 @@ fn failure(path: &Path, cause: &str) -> Failure {
 fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     let Some(target) = replaceable(path)? else {
         // What the shell's `>>` has put there stays.
-        return OpenOptions::new().append(true).open(path)?.write_all(contents);
+        return terminal::device(OpenOptions::new().append(true).open(path)?).write_all(contents);
     };
     // Renaming needs only the right to change the folder.
     if let Ok(old) = target.metadata() {

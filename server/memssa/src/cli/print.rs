@@ -1,12 +1,12 @@
 //! `memssa print`.
 
-use std::io::{self, BufWriter, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 use memssa_ide::{PrintFormat, PrintMode, PrintOptions, Settings};
 
 use super::input::Input;
-use super::{Failure, Format, Status};
+use super::{Failure, Format, Status, terminal};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -51,7 +51,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
         Format::Json => PrintFormat::Json,
     };
 
-    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    let mut out = terminal::buffered_results();
     let diagnostics = input.document.print(&options, &mut out)?;
     out.flush()?;
     let status = input.report(&diagnostics);

@@ -1,16 +1,16 @@
 //! `memssa why`.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::num::NonZeroU32;
 use std::path::Path;
 
+use memssa_ide::WhyError;
 use memssa_ide::internal::{Compiler, Question, WhyOptions, printable, why_compiled};
-use memssa_ide::{WhyError, WhyFormat};
 use memssa_toolchain::is_source;
 
 use super::compile::{self, Source};
 use super::input::Input;
-use super::{Failure, Format, Status};
+use super::{Failure, Format, Status, terminal};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -114,11 +114,7 @@ fn answer(
     compiler: Option<&dyn Compiler>,
     arguments: &Arguments,
 ) -> Result<Status, Failure> {
-    let format = match arguments.format {
-        Format::Text => WhyFormat::Text,
-        Format::Json => WhyFormat::Json,
-    };
-    let options = WhyOptions { format, all: arguments.all };
+    let options = WhyOptions { format: arguments.format.into(), all: arguments.all };
     let answer = why_compiled(&input.document, question, options, compiler);
     let line = match (&answer, question) {
         (&Ok((line, _)), _) | (_, Question::Line(line)) => Some(line),
@@ -130,7 +126,7 @@ fn answer(
         let status = if status == Status::Success { Status::WrongCall } else { status };
         Failure::Message(status, refusal(input, question, error, compiler.is_some()))
     })?;
-    writeln!(io::stdout(), "{explanation}")?;
+    writeln!(terminal::results(), "{explanation}")?;
     Ok(status)
 }
 

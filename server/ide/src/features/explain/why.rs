@@ -66,7 +66,7 @@ impl Document {
         why(self, Question::Line(line), WhyOptions { format, all: false }).map(|(_, text)| text)
     }
 
-    fn subject_on(&self, line: usize) -> Result<Subject<'_>, WhyError> {
+    pub(crate) fn subject_on(&self, line: usize) -> Result<Subject<'_>, WhyError> {
         let line = self.line(line).ok_or(WhyError::NoSuchLine)?;
         let code = self.nearest_code(line.start);
         let function = self.function_at(code).ok_or(WhyError::NoAccess)?;

@@ -4,7 +4,7 @@ mod page;
 mod progress;
 mod snippet;
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use memssa_ide::Severity;
@@ -14,7 +14,7 @@ use memssa_toolchain::{is_source, on_all_cores};
 use self::progress::Progress;
 use super::compile::{self, Account, Source, note};
 use super::input::Input;
-use super::{Failure, Format, Status, output};
+use super::{Failure, Format, Status, output, terminal};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -99,7 +99,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
     try_remedies(&mut report, &surveyed, arguments.trials, progress);
     match arguments.format {
         Format::Text => page::print(&report, arguments.all)?,
-        Format::Json => writeln!(io::stdout(), "{}", report.to_json())?,
+        Format::Json => writeln!(terminal::results(), "{}", report.to_json())?,
     }
     if report.lacks_debug_info() {
         let advice = "the places are lines of IR. For the source's lines and names, compile with \

@@ -174,7 +174,7 @@ impl Prose<'_, '_> {
     }
 
     /// Where a pointer comes from.
-    pub(super) fn origin(&self, origin: ValueId, at: ValueId) -> Vec<Inline> {
+    pub(crate) fn origin(&self, origin: ValueId, at: ValueId) -> Vec<Inline> {
         let (function, ir) = (self.function, self.function.ir());
         let name = match ir[origin].kind {
             _ if self.language == Language::Unknown => None,
