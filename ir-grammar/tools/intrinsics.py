@@ -22,7 +22,7 @@ ATTRIBUTES_AS_STRING = "_ZNK4llvm13AttributeList11getAsStringB5cxx11Ejb"
 KEPT = re.compile(
     r"\b(?:(?:memory|captures|range)\([^)]*\)|(?:nounwind|willreturn|noreturn|speculatable|convergent"
     r"|returns_twice|nofree|nosync|nomerge|noduplicate|strictfp|noalias|nonnull|noundef|readonly"
-    r"|writeonly|readnone|returned)\b)"
+    r"|writeonly|readnone|returned|nocallback)\b)"
 )
 SIGNATURES: dict[str, list[type | None]] = {
     "ContextCreate": [c_void_p],

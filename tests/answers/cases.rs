@@ -76,7 +76,10 @@ fn an_internal_global_names_the_analyses_used() {
     assert_eq!(answer["access"], "MemoryUse(2)");
     let document = memssa_ide::Document::new(fixtures::read(&format!("cases/{name}.ll")));
     let text = document.why(9, memssa_ide::WhyFormat::Text).unwrap();
-    assert!(text.contains("`basic-aa`") && text.contains("`globals-aa`"), "{text}");
+    let change = "With `globals-aa`, as at `-O2`, the clobber is 1 = MemoryDef(liveOnEntry) on line 8: \
+        the address of `@depth` is never taken.";
+    assert!(text.contains(change), "{text}");
+    assert_eq!(answer["withGlobalsAa"]["clobber"]["line"], 8);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use crate::tools::{MEMSSA, run};
 const FUNCTIONS: u64 = 400;
 
 /// The annotation lines of each function.
-fn annotations(printed: &str) -> Vec<Vec<&str>> {
+pub(crate) fn annotations(printed: &str) -> Vec<Vec<&str>> {
     let is_annotation = |line: &&str| line.starts_with("; ") && line.contains("Memory");
     let functions = printed.split(" for function: ").skip(1);
     functions.map(|function| function.lines().filter(is_annotation).collect()).collect()

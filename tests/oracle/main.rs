@@ -3,10 +3,12 @@
 mod alias;
 mod code_actions;
 mod control_flow;
+mod corpus_fixes;
 mod csmith;
 mod fixes;
 #[path = "../support/fixtures.rs"]
 mod fixtures;
+mod globals_aa;
 mod input;
 mod loops;
 mod manual;
@@ -14,6 +16,8 @@ mod motion;
 mod names;
 #[path = "../support/random_flow.rs"]
 mod random_flow;
+#[path = "../support/random_module.rs"]
+mod random_module;
 #[path = "../support/random_program/mod.rs"]
 mod random_program;
 mod recordings;

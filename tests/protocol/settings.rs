@@ -46,6 +46,23 @@ fn the_check_limit_changes_an_open_file_and_asks_for_a_refresh() {
 }
 
 #[test]
+fn with_globals_aa_an_edit_of_one_function_refreshes_the_hints_of_another() {
+    let capabilities = json!({"workspace": {"inlayHint": {"refreshSupport": true}}});
+    let mut client = Client::start_with(json!({"capabilities": capabilities}));
+    client.open(
+        "@a = internal global i8 0\ndefine i8 @f(ptr %p) {\n  store i8 0, ptr %p\n  \
+         %x = load i8, ptr @a\n  ret i8 %x\n}\ndefine ptr @g() {\n  ret ptr null\n}\n",
+    );
+    assert_eq!(labels(&mut client)[1], "MemoryUse(1)");
+    configure(&mut client, json!({"globalsAa": true}));
+    client.incoming("workspace/inlayHint/refresh");
+    assert_eq!(labels(&mut client)[1], "MemoryUse(liveOnEntry)");
+    client.edit((7, 10), (7, 14), "@a");
+    client.incoming("workspace/inlayHint/refresh");
+    assert_eq!(labels(&mut client)[1], "MemoryUse(1)");
+}
+
+#[test]
 fn diagnostics_can_be_hidden_by_code() {
     let mut client = Client::with_text(&SMALL.replace("ret i32 %v", "ret i32 %w"));
     assert_eq!(client.diagnostics()[0]["code"], "undefined-name");

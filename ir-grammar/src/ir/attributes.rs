@@ -151,6 +151,8 @@ bitflags::bitflags! {
         const MUSTPROGRESS = 1 << 19;
         /// An attribute that we do not know was written too.
         const UNKNOWN = 1 << 20;
+        const NOCALLBACK = 1 << 21;
+        const NAKED = 1 << 22;
     }
 }
 

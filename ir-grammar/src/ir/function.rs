@@ -4,8 +4,8 @@ use std::ops::Index;
 use std::sync::Arc;
 
 use crate::{
-    Arena, Attachment, AttachmentKind, Call, Global, GlobalKind, Id, Identifier, Kind, Layout,
-    MetadataId, Node, Prototype, SourceMap, Triple, Value, ValueId, define_id,
+    Arena, Attachment, AttachmentKind, Call, Global, GlobalKind, GlobalsFacts, Id, Identifier,
+    Kind, Layout, MetadataId, Node, Prototype, SourceMap, Triple, Value, ValueId, define_id,
 };
 
 define_id! {
@@ -44,6 +44,9 @@ pub struct Function {
     pub layout: Layout,
     pub triple: Triple,
     pub source: SourceMap,
+    /// The parser leaves it empty.
+    #[doc(hidden)]
+    pub globals_facts: GlobalsFacts,
     pub(crate) operands: Vec<ValueId>,
     pub(crate) targets: Vec<BlockId>,
     pub(crate) attachments: Vec<Attachment>,
@@ -116,8 +119,12 @@ impl Function {
         value.block.is_none() && !matches!(value.kind, Kind::Argument(_) | Kind::Undefined)
     }
 
+    pub fn global_id(&self, value: ValueId) -> Option<GlobalId> {
+        if let Kind::Global(global) = self[value].kind { Some(global) } else { None }
+    }
+
     pub fn global(&self, value: ValueId) -> Option<&Global> {
-        if let Kind::Global(global) = self[value].kind { Some(&self.globals[global]) } else { None }
+        self.global_id(value).map(|global| &*self.globals[global])
     }
 
     #[inline]

@@ -55,6 +55,8 @@ pub struct Variable {
     pub is_constant: bool,
     pub is_thread_local: bool,
     pub has_initializer: bool,
+    /// Whether the initializer is `null`, or `zeroinitializer` of anything but an integer.
+    pub starts_null: bool,
     /// The length of a `c"..."` initializer, up to its first zero byte.
     pub string_length: Option<u64>,
 }
@@ -68,6 +70,8 @@ pub struct Prototype {
     /// One for each parameter.
     pub parameters: Vec<ParameterAttributes>,
     pub is_kernel: bool,
+    /// Whether it is written `define`, and not `declare`.
+    pub has_body: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

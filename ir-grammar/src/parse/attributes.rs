@@ -26,6 +26,8 @@ fn function_flag(word: &str) -> Option<FunctionFlags> {
         "sanitize_type" => FunctionFlags::SANITIZE_TYPE,
         "nofree" => FunctionFlags::NOFREE,
         "nosync" => FunctionFlags::NOSYNC,
+        "nocallback" => FunctionFlags::NOCALLBACK,
+        "naked" => FunctionFlags::NAKED,
         "nomerge" => FunctionFlags::NOMERGE,
         "noduplicate" => FunctionFlags::NODUPLICATE,
         "strictfp" => FunctionFlags::STRICTFP,
@@ -41,8 +43,6 @@ fn function_flag(word: &str) -> Option<FunctionFlags> {
         | "inlinehint"
         | "jumptable"
         | "minsize"
-        | "naked"
-        | "nocallback"
         | "nocf_check"
         | "noimplicitfloat"
         | "noinline"

@@ -8,7 +8,7 @@ use crate::lexer::{Token, TokenKind, next_token};
 use crate::name::unescape;
 use crate::outline::opens_item;
 use crate::{
-    Banner, DataLayout, DiagnosticKind, Global, GlobalKind, Item, ItemKind, Linkage, Target,
+    Banner, DataLayout, DiagnosticKind, Global, GlobalKind, Item, ItemKind, Kind, Linkage, Target,
     Triple, Variable,
 };
 
@@ -110,8 +110,9 @@ impl Parser<'_, '_> {
     }
 
     fn function_item(&mut self) -> Result<Item> {
-        let mut header = Header::default();
+        let (mut header, has_body) = (Header::default(), self.word() == "define");
         self.header(&mut header)?;
+        header.prototype.has_body = has_body;
         let Some((name, qualifiers)) = header.name.zip(header.qualifiers) else {
             return Ok(Item::Other);
         };
@@ -152,17 +153,25 @@ impl Parser<'_, '_> {
         let is_constant = self.word() == "constant";
         self.bump();
         let ty = self.ty()?;
-        let mut string_length = None;
+        let (mut string_length, mut starts_null) = (None, false);
         if !qualifiers.is_external {
             if self.word() == "c" {
                 let string = self.spelling(self.peek()).trim_matches('"');
                 string_length = unescape(string).position(|byte| byte == 0).map(|end| end as u64);
             }
-            self.value(&ty)?;
+            let initializer = self.value(&ty)?;
+            starts_null = self.linker.function[initializer].kind == Kind::Null;
         }
         let (is_thread_local, has_initializer) =
             (qualifiers.is_thread_local, !qualifiers.is_external);
-        Ok(Variable { ty, is_constant, is_thread_local, has_initializer, string_length })
+        Ok(Variable {
+            ty,
+            is_constant,
+            is_thread_local,
+            has_initializer,
+            starts_null,
+            string_length,
+        })
     }
 
     fn type_item(&mut self) -> Result<Item> {

@@ -11,6 +11,7 @@ pub use crate::explain::pairs::{Memory, Operand, Pair, Relation, Ruling};
 pub use crate::explain::reasons::{Account, Reach, Reason, Types};
 pub use crate::explain::standing::Meeting;
 pub use crate::explain::{explainer_in, loop_steps_spent, steps_spent};
+pub use crate::globals_aa::{Definition, Finding, GlobalsAa, Usage};
 pub use crate::motion::editor::{editor_in, type_model};
 pub use crate::motion::passes::attempts_in;
 pub use crate::motion::surroundings::Surroundings;

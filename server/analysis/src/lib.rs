@@ -6,6 +6,7 @@ pub mod cfg;
 pub mod explain;
 #[cfg(test)]
 mod fixture;
+mod globals_aa;
 #[doc(hidden)]
 pub mod internal;
 pub mod motion;

@@ -327,7 +327,13 @@ define void @caller(ptr noalias %p) {
         if seed % 2 == 0 {
             text = text.replace("memory(argmem: readwrite)", "");
         }
-        let mut document = Document::new(text.clone());
+        let open = |text: &str| {
+            let mut document = Document::new(text.to_owned());
+            let globals_aa = seed % 4 < 2;
+            document.set_settings(Settings { globals_aa, check_limit: 1, ..Settings::default() });
+            document
+        };
+        let mut document = open(&text);
         let mut checker = Checker::new(document.clone());
         for _ in 0..20 {
             let (end, _) = random.choice(Vec::from_iter(text.match_indices(" ; body"))).unwrap();
@@ -335,7 +341,8 @@ define void @caller(ptr noalias %p) {
                 (text[..end].rfind('\n').unwrap() + 1, random.choice(lines).unwrap());
             document.edit(start..end, new);
             text.replace_range(start..end, new);
-            let fresh = Document::new(text.clone());
+            let fresh = open(&text);
+            assert_eq!(document.hints(0..text.len()), fresh.hints(0..text.len()), "{text}");
             for (load, _) in text.match_indices("load i32") {
                 assert_eq!(document.hover(load), fresh.hover(load), "{text}");
                 hovers.insert(document.hover(load).unwrap().text.to_string());

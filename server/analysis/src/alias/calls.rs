@@ -28,7 +28,10 @@ impl AliasAnalysis<'_> {
             return effect;
         }
         let tags = Tags::of(self.function, call);
-        self.separate_by_tags(location.tags, tags, apart.scopes).map_or(effect, Effect::none)
+        match self.separate_by_tags(location.tags, tags, apart.scopes) {
+            Some(rule) => Effect::none(rule),
+            None => self.spare_unescaped(effect, call, location),
+        }
     }
 
     fn untagged_call_effect(&mut self, call: ValueId, location: &Location, apart: Apart) -> Effect {

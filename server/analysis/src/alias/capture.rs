@@ -13,7 +13,7 @@ use smallvec::{SmallVec, smallvec};
 use super::objects::passes_through;
 use super::uses::Use;
 use super::{AliasAnalysis, Limit};
-use crate::semantics::{call_effects, is_volatile, operand_captures};
+use crate::semantics::{declared_effects, is_volatile, operand_captures};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Capture {
@@ -109,7 +109,7 @@ pub(super) fn examine(
         Kind::Call(call) if call.form != CallForm::CallBranch => {
             let has_no_outlet = || {
                 value.ty == Type::Void
-                    && !call_effects(function, user).overall().contains(ModRef::WRITE)
+                    && !declared_effects(function, user).overall().contains(ModRef::WRITE)
             };
             if operand as usize + 1 == function.operands(user).len() || has_no_outlet() {
                 HARMLESS

@@ -5,8 +5,8 @@
 //! spans, every "no" is a proof.
 //!
 //! A question about two pointers passes these layers, and the first to know decides: `targets`
-//! (NVPTX), `pointers` (with `offsets` and `merges` below it), `scopes`, `tbaa`, `targets` (AMDGPU).
-//! `instructions` and `calls` turn questions about instructions into such questions.
+//! (NVPTX), `pointers` (with `offsets` and `merges` below it), `scopes`, `tbaa`, `globals`,
+//! `targets` (AMDGPU). `instructions` and `calls` turn questions about instructions into such questions.
 
 mod answer;
 mod beyond;
@@ -17,6 +17,7 @@ mod constant;
 mod decompose;
 mod facts;
 pub(crate) mod flaws;
+mod globals;
 mod instructions;
 mod iterations;
 mod limits;
@@ -44,10 +45,11 @@ pub(crate) use instructions::Query;
 pub(crate) use iterations::{Apart, Iterations};
 pub use limits::Limit;
 pub(crate) use location::Location;
-pub(crate) use objects::strip_casts;
+pub(crate) use objects::{llvm_object, strip_casts};
 pub(crate) use options::Options;
 pub use rule::{Missing, Rule};
 pub(crate) use tbaa::separate_tags;
+pub(crate) use uses::{Use, Uses};
 
 use crate::cancel::Cancellation;
 use crate::cfg::Flow;
@@ -135,6 +137,7 @@ impl<'a> AliasAnalysis<'a> {
             return answer;
         }
         self.separate_by_tags(first.tags, second.tags, apart.scopes)
+            .or_else(|| self.separate_by_globals(first.pointer, second.pointer, context.is_some()))
             .or_else(|| self.separate_on_amdgpu(first.pointer, second.pointer))
             .map_or(answer, Answer::no)
     }

@@ -8,6 +8,7 @@ use std::iter::successors;
 use ir_grammar::{Cast, Function, FunctionFlags, GlobalKind, Kind, ParameterFlags, ValueId};
 use smallvec::{SmallVec, smallvec};
 
+use super::limits::Limits;
 use super::{AliasAnalysis, Limit};
 use crate::semantics::{
     argument_attributes, argument_flags, holds_pointers, operand_captures, result_attributes,
@@ -98,6 +99,12 @@ pub(super) fn parent(function: &Function, value: ValueId) -> Option<ValueId> {
         _ => None,
     };
     parent.filter(|&parent| function[parent].ty.is_pointer())
+}
+
+/// [`AliasAnalysis::underlying_object`] within LLVM's limit.
+pub(crate) fn llvm_object(function: &Function, pointer: ValueId) -> ValueId {
+    let sources = successors(Some(pointer), |&value| parent(function, value));
+    sources.take(Limits::LLVM.search_depth as usize + 1).last().unwrap_or(pointer)
 }
 
 /// The pointers from which those in a vector or an aggregate derive, if it is built in plain sight.

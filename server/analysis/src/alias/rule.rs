@@ -103,6 +103,14 @@ pub enum Rule {
     EquivalentBody,
     /// One index starts above the other, and only grows.
     Induction,
+
+    // With `globals-aa`.
+    /// The address of an internal variable is never taken, so the other pointer is not it.
+    UnescapedGlobal,
+    /// Each of two internal variables holds the only pointer to its allocation.
+    OwnedAllocations,
+    /// No function that the call can reach writes the unescaped variable.
+    GlobalUntouched,
 }
 
 /// What would have decided a "may alias".
@@ -187,6 +195,9 @@ impl Rule {
             Self::CalleeBody => "callee-body",
             Self::EquivalentBody => "equivalent-body",
             Self::Induction => "induction",
+            Self::UnescapedGlobal => "unescaped-global",
+            Self::OwnedAllocations => "owned-allocations",
+            Self::GlobalUntouched => "global-untouched",
         }
     }
 

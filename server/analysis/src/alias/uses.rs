@@ -3,18 +3,18 @@
 use ir_grammar::{Function, Id, ValueId};
 
 #[derive(Clone, Copy)]
-pub(super) struct Use {
-    pub(super) user: ValueId,
-    pub(super) operand: u32,
+pub(crate) struct Use {
+    pub(crate) user: ValueId,
+    pub(crate) operand: u32,
 }
 
-pub(super) struct Uses {
+pub(crate) struct Uses {
     starts: Vec<u32>,
     uses: Vec<Use>,
 }
 
 impl Uses {
-    pub(super) fn new(function: &Function) -> Self {
+    pub(crate) fn new(function: &Function) -> Self {
         let mut starts = vec![0u32; function.values.len() + 1];
         for user in function.instructions() {
             function.operands(user).iter().for_each(|used| starts[used.index()] += 1);
@@ -36,7 +36,7 @@ impl Uses {
     }
 
     /// The last in the text comes first, as in LLVM.
-    pub(super) fn of(&self, value: ValueId) -> &[Use] {
+    pub(crate) fn of(&self, value: ValueId) -> &[Use] {
         &self.uses[self.starts[value.index()] as usize..self.starts[value.index() + 1] as usize]
     }
 }

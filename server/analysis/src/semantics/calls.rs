@@ -1,4 +1,4 @@
-//! What a call may do to memory and to its operands, going by attributes alone.
+//! What a call may do to memory and to its operands, going by attributes.
 //!
 //! The call site and the callee each make a promise, so both hold. An operand bundle may do more
 //! than the callee's own code does, and weakens the callee's promise only.
@@ -12,6 +12,18 @@ use super::{is_volatile, tbaa};
 
 /// What a call may do to each kind of memory.
 pub(crate) fn call_effects(function: &Function, call: ValueId) -> MemoryEffects {
+    let callee = function.callee(call).and_then(|it| function.global_id(it));
+    let found = callee.and_then(|it| function.globals_facts.effects.get(&it));
+    effects_within(function, call, found.map_or(ModRef::all(), |it| *it))
+}
+
+/// [`call_effects`] without what `globals-aa` has found.
+pub(crate) fn declared_effects(function: &Function, call: ValueId) -> MemoryEffects {
+    effects_within(function, call, ModRef::all())
+}
+
+/// The callee's own code does no more than `bound`.
+fn effects_within(function: &Function, call: ValueId, bound: ModRef) -> MemoryEffects {
     let Some(site) = function.call(call) else { return MemoryEffects::ALL };
     let tag = function.attached_node(call, AttachmentKind::Tbaa);
     if tag.is_some_and(|tag| tbaa::is_immutable(function, tag)) || is_pure_assembly(function, call)
@@ -20,7 +32,8 @@ pub(crate) fn call_effects(function: &Function, call: ValueId) -> MemoryEffects 
     }
     let Some(callee) = function.callee_prototype(call) else { return site.attributes.effects() };
     let inaccessible = MemoryEffects::only(MemoryKind::Inaccessible, ModRef::all());
-    let mut effects = callee.attributes.effects() | MemoryEffects::everywhere(bundle_effects(site));
+    let own = callee.attributes.effects() & MemoryEffects::everywhere(bound);
+    let mut effects = own | MemoryEffects::everywhere(bundle_effects(site));
     if matches!(site.intrinsic, Some("experimental.guard" | "experimental.deoptimize")) {
         effects = MemoryEffects::everywhere(ModRef::READ) | inaccessible;
     } else if is_volatile(function, call) {

@@ -6,6 +6,7 @@ use ir_grammar::{
     ValueId,
 };
 
+use super::library::is_operator_delete;
 use super::{Library, call_effects, call_flags, library_function, ordering};
 
 /// The functions of C and POSIX that write through a pointer or to state that a program can see.
@@ -92,13 +93,10 @@ pub(crate) fn has_known_job(function: &Function, call: ValueId) -> bool {
 
 /// Whether the callee's job is to free what its first argument points to.
 pub(crate) fn frees(function: &Function, call: ValueId) -> bool {
-    const OPERATOR_DELETE: [&str; 4] = ["_Zdl", "_Zda", "??3@", "??_V@"];
     let first = function.callee_prototype(call).and_then(|it| it.parameters.first());
     first.is_some_and(|it| it.flags.contains(ParameterFlags::ALLOCPTR))
-        || callee_name(function, call).is_some_and(|name| {
-            matches!(name, "free" | "realloc")
-                || OPERATOR_DELETE.iter().any(|it| name.starts_with(it))
-        })
+        || callee_name(function, call)
+            .is_some_and(|name| matches!(name, "free" | "realloc") || is_operator_delete(name))
 }
 
 /// Whether the call is `operator new`, which LLVM too takes to touch only what it returns.

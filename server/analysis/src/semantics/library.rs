@@ -3,9 +3,9 @@
 //! A name is trusted only if the prototype fits, the target has the function, and neither the call
 //! nor the caller opts out. It gives sizes, and freshness to `operator new`, but never effects.
 
-use ir_grammar::{Function, FunctionFlags, Type, ValueId};
+use ir_grammar::{Function, FunctionFlags, ParameterFlags, Type, ValueId};
 
-use super::call_flags;
+use super::{argument_flags, call_flags};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Library {
@@ -52,6 +52,18 @@ pub(crate) fn allocates_exactly(function: &Function, call: ValueId) -> bool {
         || library_function(function, call) == Some(Library::New)
 }
 
+pub(super) fn is_operator_delete(name: &str) -> bool {
+    ["_Zdl", "_Zda", "??3@", "??_V@"].iter().any(|it| name.starts_with(it))
+}
+
+/// Whether LLVM knows the call to free its first argument. `free` is known by its attributes.
+pub(crate) fn only_frees(function: &Function, call: ValueId) -> bool {
+    let is_marked =
+        argument_flags(function, call, 0).iter().any(|it| it.contains(ParameterFlags::ALLOCPTR));
+    function[call].ty == Type::Void
+        && (is_marked || builtin_name(function, call).is_some_and(is_operator_delete))
+}
+
 /// Whether no program may count on the callee to synchronise, whatever locks it takes inside.
 pub(super) fn is_unsynchronised(function: &Function, call: ValueId) -> bool {
     const NAMES: [&str; 30] = [
@@ -86,8 +98,7 @@ pub(super) fn is_unsynchronised(function: &Function, call: ValueId) -> bool {
         "wmemmove",
         "wmemset",
     ];
-    let is_listed =
-        |name: &str| NAMES.contains(&name) || name.starts_with("_Zdl") || name.starts_with("_Zda");
+    let is_listed = |name: &str| NAMES.contains(&name) || is_operator_delete(name);
     builtin_name(function, call).is_some_and(is_listed)
         || allocates_exactly(function, call)
         || library_function(function, call).is_some()

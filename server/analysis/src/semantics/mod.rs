@@ -15,8 +15,8 @@ mod size;
 pub(crate) mod tbaa;
 
 pub(crate) use calls::{
-    allowed_by, argument_flags, call_effects, call_flags, calls_setjmp, operand_captures,
-    operand_effect, result_attributes,
+    allowed_by, argument_flags, call_effects, call_flags, calls_setjmp, declared_effects,
+    operand_captures, operand_effect, result_attributes,
 };
 pub(crate) use class::{AccessKind, Class, access_kind};
 pub(crate) use library::{Library, library_function};

@@ -93,14 +93,15 @@ impl Fate {
 
 impl Sketch {
     /// The function must be valid IR. `None` if its body proves nothing: one without a `ret` may be
-    /// a stand-in, or `naked` assembly, and a coroutine's body runs at other times than its call.
+    /// a stand-in, `naked` assembly uses its arguments unseen, and a coroutine's body runs at other
+    /// times than its call.
     pub fn of(function: &Function, flow: &Flow) -> Option<Self> {
         // A `longjmp` leads back to a `setjmp` from anywhere.
         let abrupt = if calls_setjmp(function) { Ending::Returning } else { Ending::Unwinding };
         let endings = endings(function, flow, abrupt)?;
         let flags = function.prototype.attributes.flags;
         let is_unread = |it| Class::of(function, it) == Class::Unknown;
-        if flags.contains(FunctionFlags::PRESPLITCOROUTINE)
+        if flags.intersects(FunctionFlags::PRESPLITCOROUTINE | FunctionFlags::NAKED)
             || function.instructions().any(is_unread)
         {
             return None;

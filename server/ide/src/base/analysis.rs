@@ -1,14 +1,16 @@
 //! All that is known about one function, worked out stage by stage as it is asked for.
 //!
-//! The parser is the only stage that reads the rest of the module. So an analysis holds for as
-//! long as the function's text and the answers to the parser's look-ups stay the same.
+//! Only the parser and `globals-aa` read the rest of the module. So an analysis holds for as long
+//! as the function's text, the answers to the parser's look-ups, and those facts stay the same.
 
 use std::cell::RefCell;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use ir_grammar::{Function, Item, Module, Name, Parsed, parse_function};
+use ir_grammar::{Function, GlobalsFacts, Item, Module, Name, Parsed, parse_function};
 use memssa_analysis::cfg::Flow;
-use memssa_analysis::internal::{Cancellation, Sketch, clobbers_unless_cancelled, no_clobbers};
+use memssa_analysis::internal::{
+    Cancellation, GlobalsAa, Sketch, clobbers_unless_cancelled, no_clobbers,
+};
 use memssa_analysis::mssa::{Clobbers, MemorySsa, Mode};
 use memssa_analysis::verify::{self, Flaw};
 use rustc_hash::FxHashMap;
@@ -28,10 +30,15 @@ impl Reads {
     pub(crate) fn names(&self) -> impl Iterator<Item = &Name> {
         self.0.keys()
     }
+
+    pub(super) fn without_metadata(&self) -> Reads {
+        let others = self.0.iter().filter(|(name, _)| !matches!(name, Name::Metadata(_)));
+        Reads(Arc::new(others.map(|(name, item)| (name.clone(), item.clone())).collect()))
+    }
 }
 
 pub(crate) struct Analysis {
-    reads: Reads,
+    pub(super) reads: Reads,
     check_limit: u32,
     pub(crate) parsed: Parsed<Function>,
     pub(super) records: OnceLock<Records>,
@@ -44,11 +51,17 @@ pub(crate) struct Analysis {
 }
 
 impl Analysis {
-    pub(crate) fn new(text: &str, module: &dyn Module, check_limit: u32) -> Analysis {
+    pub(crate) fn new(
+        text: &str,
+        module: &dyn Module,
+        check_limit: u32,
+        globals_aa: Option<&GlobalsAa>,
+    ) -> Analysis {
         #[cfg(test)]
         assert!(!text.contains(crate::fixture::FAULT), "asked to fail");
         let module = Recorder::new(module);
-        let parsed = parse_function(text, &module);
+        let mut parsed = parse_function(text, &module);
+        parsed.value.globals_facts = facts(globals_aa, &parsed.value);
         Analysis {
             reads: module.finish(),
             check_limit,
@@ -64,8 +77,15 @@ impl Analysis {
     }
 
     /// Whether analysing the same text afresh would give the same.
-    pub(crate) fn is_current(&self, module: &dyn Module, check_limit: u32) -> bool {
-        self.check_limit == check_limit && self.reads.hold_in(module)
+    pub(crate) fn is_current(
+        &self,
+        module: &dyn Module,
+        check_limit: u32,
+        globals_aa: Option<&GlobalsAa>,
+    ) -> bool {
+        self.check_limit == check_limit
+            && self.reads.hold_in(module)
+            && self.ir().globals_facts == facts(globals_aa, self.ir())
     }
 
     pub(crate) fn names_read(&self) -> impl Iterator<Item = &Name> {
@@ -93,7 +113,7 @@ impl Analysis {
         self.has_errors_in_text() || !self.flaws().is_empty()
     }
 
-    fn has_errors_in_text(&self) -> bool {
+    pub(super) fn has_errors_in_text(&self) -> bool {
         self.parsed.diagnostics.iter().any(ir_grammar::Diagnostic::is_error)
     }
 
@@ -121,6 +141,10 @@ impl Analysis {
         (stage.complete.get().or_else(work))
             .unwrap_or_else(|| stage.empty.get_or_init(|| no_clobbers(ssa, mode)))
     }
+}
+
+fn facts(globals_aa: Option<&GlobalsAa>, function: &Function) -> GlobalsFacts {
+    globals_aa.map(|it| it.facts(function)).unwrap_or_default()
 }
 
 /// LLVM's answers in one mode.

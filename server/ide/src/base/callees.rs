@@ -21,7 +21,7 @@ pub(crate) enum Patience {
 }
 
 impl Patience {
-    fn budget(self) -> usize {
+    pub(super) fn budget(self) -> usize {
         match self {
             Self::Glance => 512 << 10,
             Self::Thorough => 16 << 20,
@@ -70,7 +70,7 @@ impl ItemRef<'_> {
     /// Of a definition. It is kept until its text, or an item that it reads, is edited.
     pub(crate) fn sketched(self) -> Arc<Sketched> {
         let part = self.part();
-        let make = || Sketched::of(&FunctionView::transient(self).analysis);
+        let make = || Sketched::of(&FunctionView::bare(self).analysis);
         self.document.caches.sketches.get_or_make(self.slot, |it| it.reads.hold_in(&part), make)
     }
 }

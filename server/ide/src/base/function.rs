@@ -7,13 +7,13 @@ use std::sync::{Arc, OnceLock};
 
 use ir_grammar::{BlockId, Span, ValueId};
 use memssa_analysis::explain::Explainer;
-use memssa_analysis::internal::explainer_in;
+use memssa_analysis::internal::{GlobalsAa, explainer_in};
 use memssa_analysis::mssa::{Access, AccessId, Clobbers, Mode, Printer};
 
 use crate::Document;
 use crate::base::analysis::Analysis;
 use crate::base::callees::{Callees, Patience};
-use crate::base::document::ItemRef;
+use crate::base::document::{ItemRef, Part};
 
 pub(crate) struct FunctionView<'a> {
     pub(crate) item: ItemRef<'a>,
@@ -23,6 +23,7 @@ pub(crate) struct FunctionView<'a> {
     /// Set once an answer has looked at other functions, and so depends on them.
     pub(crate) callees: OnceLock<Callees>,
     pub(crate) equal_arguments: OnceLock<Vec<(usize, usize)>>,
+    pub(super) in_pipeline: OnceLock<Option<Analysis>>,
 }
 
 impl Deref for FunctionView<'_> {
@@ -38,6 +39,10 @@ pub(crate) fn contain<T>(work: impl FnOnce() -> T) -> Option<T> {
     catch_unwind(AssertUnwindSafe(work)).ok()
 }
 
+fn chosen_globals_aa(part: &Part<'_>) -> Option<Arc<GlobalsAa>> {
+    part.document.settings.globals_aa.then(|| part.globals_aa())?
+}
+
 impl Document {
     pub(crate) fn function_at(&self, offset: usize) -> Option<FunctionView<'_>> {
         self.item_at(offset)?.definition().map(FunctionView::new)
@@ -48,33 +53,41 @@ impl<'a> FunctionView<'a> {
     /// For a function that the user is looking at. Its analysis stays in the cache.
     pub(crate) fn new(definition: ItemRef<'a>) -> FunctionView<'a> {
         let (part, limit) = (definition.part(), definition.document.settings.check_limit);
-        let is_current = |analysis: &Analysis| analysis.is_current(&part, limit);
-        let analyse = || Analysis::new(definition.text(), &part, limit);
+        let globals_aa = chosen_globals_aa(&part);
+        let is_current = |it: &Analysis| it.is_current(&part, limit, globals_aa.as_deref());
+        let analyse = || Analysis::new(definition.text(), &part, limit, globals_aa.as_deref());
         let analyses = &definition.document.caches.analyses;
         Self::with(definition, analyses.get_or_make(definition.slot, is_current, analyse))
     }
 
     /// For a pass over the whole file, which must not push out what the user is looking at.
     pub(crate) fn transient(definition: ItemRef<'a>) -> FunctionView<'a> {
+        Self::uncached(definition, chosen_globals_aa(&definition.part()).as_deref())
+    }
+
+    /// As [`transient`](Self::transient), and resting on no other body, whatever the settings.
+    pub(super) fn bare(definition: ItemRef<'a>) -> FunctionView<'a> {
+        Self::uncached(definition, None)
+    }
+
+    fn uncached(definition: ItemRef<'a>, globals_aa: Option<&GlobalsAa>) -> FunctionView<'a> {
         let (part, limit) = (definition.part(), definition.document.settings.check_limit);
-        let cached = definition
-            .document
-            .caches
-            .analyses
-            .get(definition.slot, |it| it.is_current(&part, limit));
-        let analyse = || Arc::new(Analysis::new(definition.text(), &part, limit));
+        let analyses = &definition.document.caches.analyses;
+        let cached = analyses.get(definition.slot, |it| it.is_current(&part, limit, globals_aa));
+        let analyse = || Arc::new(Analysis::new(definition.text(), &part, limit, globals_aa));
         Self::with(definition, cached.unwrap_or_else(analyse))
     }
 
     fn with(item: ItemRef<'a>, analysis: Arc<Analysis>) -> FunctionView<'a> {
-        let (callees, equal_arguments) = Default::default();
+        let (callees, equal_arguments, in_pipeline) = Default::default();
         let (start, patience) = (item.range().start, Patience::Glance);
-        FunctionView { item, analysis, start, patience, callees, equal_arguments }
+        FunctionView { item, analysis, start, patience, callees, equal_arguments, in_pipeline }
     }
 
     /// For a question that the user will wait for, so that more of the callees may be read.
     pub(crate) fn thorough(self) -> FunctionView<'a> {
-        FunctionView { patience: Patience::Thorough, callees: OnceLock::new(), ..self }
+        let (callees, in_pipeline) = Default::default();
+        FunctionView { patience: Patience::Thorough, callees, in_pipeline, ..self }
     }
 
     /// Our own answers. They are incomplete if the request was cancelled.

@@ -10,6 +10,7 @@ pub(crate) mod debug_info;
 pub(crate) mod demangle;
 pub(crate) mod document;
 pub(crate) mod function;
+pub(crate) mod globals_aa;
 pub(crate) mod markup;
 pub(crate) mod names;
 pub(crate) mod settings;

@@ -7,6 +7,8 @@ use memssa_analysis::mssa::CHECK_LIMIT;
 pub struct Settings {
     /// LLVM's `-memssa-check-limit`: how many writes its walker looks past.
     pub check_limit: u32,
+    /// Whether LLVM's answers are those with `globals-aa`, as in its `-O2` pipeline.
+    pub globals_aa: bool,
     pub hints: HintSettings,
     /// The codes of the diagnostics that an editor should not show.
     pub hidden_diagnostics: Vec<String>,
@@ -26,6 +28,11 @@ pub struct HintSettings {
 impl Default for Settings {
     fn default() -> Settings {
         let hints = HintSettings { uses: true, defs: true, phis: true, def_clobbers: false };
-        Settings { check_limit: CHECK_LIMIT, hints, hidden_diagnostics: Vec::new() }
+        Settings {
+            check_limit: CHECK_LIMIT,
+            globals_aa: false,
+            hints,
+            hidden_diagnostics: Vec::new(),
+        }
     }
 }

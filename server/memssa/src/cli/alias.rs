@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use memssa_ide::internal::{AliasOperand, alias};
 
-use super::input::Input;
+use super::input::{Analyses, Input};
 use super::{Failure, Format, Status, terminal};
 
 #[derive(clap::Args)]
@@ -26,13 +26,16 @@ pub(super) struct Arguments {
     /// The function that has them, if several have these values
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
+    #[command(flatten)]
+    analyses: Analyses,
     /// The form of the output
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
-    let (input, function) = (Input::read(&arguments.file)?, arguments.function.as_deref());
+    let (input, function) =
+        (Input::read(&arguments.file)?.with(arguments.analyses), arguments.function.as_deref());
     input.require_function(function)?;
     let operands = [arguments.first.clone(), arguments.second.clone()];
     let answer = alias(&input.document, &operands, function, arguments.format.into());

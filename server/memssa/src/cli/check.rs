@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::input::Input;
+use super::input::{Analyses, Input};
 use super::{Failure, Status};
 
 #[derive(clap::Args)]
@@ -12,11 +12,14 @@ pub(super) struct Arguments {
     /// Files of LLVM IR, or `-` for standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
+    #[command(flatten)]
+    analyses: Analyses,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Status {
     let statuses = arguments.files.iter().map(|path| {
         Input::read(path)
+            .map(|input| input.with(arguments.analyses))
             .map_or_else(Failure::report, |input| input.report(&input.document.diagnostics()))
     });
     statuses.max().unwrap_or(Status::Success)

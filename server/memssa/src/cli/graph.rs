@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use memssa_ide::{GraphError, GraphFile, GraphFormat, GraphOptions, GraphView};
 
-use super::input::Input;
+use super::input::{Analyses, Input};
 use super::{Failure, Status, output, terminal};
 
 #[derive(clap::Args)]
@@ -28,6 +28,8 @@ pub(super) struct Arguments {
     /// What to draw; a page holds every view, and starts with this one [default: blocks]
     #[arg(long, value_enum)]
     view: Option<View>,
+    #[command(flatten)]
+    analyses: Analyses,
     /// The form of the output [default: by the name of the output, or html]
     #[arg(long, value_enum)]
     format: Option<Format>,
@@ -76,7 +78,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
     options.keeps_view = arguments.view.is_some();
     options.function.clone_from(&arguments.function);
 
-    let input = Input::read(&arguments.file)?;
+    let input = Input::read(&arguments.file)?.with(arguments.analyses);
     input.require_function(arguments.function.as_deref())?;
     if let Some(line) = arguments.focus {
         let range = input.document.line(line.get() - 1);

@@ -10,6 +10,14 @@ use memssa_ide::{Diagnostic, Document, Encoding, Severity};
 use super::{Failure, Status};
 use crate::source;
 
+/// Which of LLVM's alias analyses a command answers with.
+#[derive(Clone, Copy, clap::Args)]
+pub(super) struct Analyses {
+    /// Answer with `globals-aa` too, as LLVM's -O2 pipeline does
+    #[arg(long)]
+    globals_aa: bool,
+}
+
 pub(super) struct Input {
     /// How messages name the file.
     pub(super) name: String,
@@ -42,6 +50,13 @@ impl Input {
             Some(foreign) => Err(refuse(Status::ErrorsInInput, &foreign)),
             None => Ok(Input { name, document }),
         }
+    }
+
+    pub(super) fn with(mut self, analyses: Analyses) -> Input {
+        let mut settings = self.document.settings().clone();
+        settings.globals_aa = analyses.globals_aa;
+        self.document.set_settings(settings);
+        self
     }
 
     /// Refuses a `--function` that names nothing.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use memssa_ide::{PrintFormat, PrintMode, PrintOptions, Settings};
 
-use super::input::Input;
+use super::input::{Analyses, Input};
 use super::{Failure, Format, Status, terminal};
 
 #[derive(clap::Args)]
@@ -27,14 +27,16 @@ pub(super) struct Arguments {
     /// How many writes the walker looks past, as LLVM's `-memssa-check-limit`
     #[arg(long, value_name = "N", default_value_t = Settings::default().check_limit)]
     check_limit: u32,
+    #[command(flatten)]
+    analyses: Analyses,
     /// The form of the output
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
-    let mut input = Input::read(&arguments.file)?;
-    let mut settings = Settings::default();
+    let mut input = Input::read(&arguments.file)?.with(arguments.analyses);
+    let mut settings = input.document.settings().clone();
     settings.check_limit = arguments.check_limit;
     input.document.set_settings(settings);
 

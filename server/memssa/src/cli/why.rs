@@ -9,7 +9,7 @@ use memssa_ide::internal::{Compiler, Question, WhyOptions, printable, why_compil
 use memssa_toolchain::is_source;
 
 use super::compile::{self, Source};
-use super::input::Input;
+use super::input::{Analyses, Input};
 use super::{Failure, Format, Status, terminal};
 
 #[derive(clap::Args)]
@@ -33,6 +33,8 @@ pub(super) struct Arguments {
     /// List every writer, and every write that was passed
     #[arg(long)]
     all: bool,
+    #[command(flatten)]
+    analyses: Analyses,
     /// The form of the output
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -76,7 +78,7 @@ impl Place {
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
     if let Some(at) = &arguments.at {
-        let input = Input::read(Path::new(&arguments.place))?;
+        let input = Input::read(Path::new(&arguments.place))?.with(arguments.analyses);
         return answer(&input, at.in_source(), None, arguments);
     }
     if let Ok(place) = Place::parse(&arguments.place)
@@ -91,13 +93,14 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
             format!("{}: error: {cause}", printable(&arguments.place)),
         )
     })?;
-    let input = Input::read(Path::new(&place.file))?;
+    let input = Input::read(Path::new(&place.file))?.with(arguments.analyses);
     answer(&input, Question::Line(place.line.get() as usize - 1), None, arguments)
 }
 
 fn answer_from_source(place: Place, arguments: &Arguments) -> Result<Status, Failure> {
     let source = Source::of_file(Path::new(&place.file), &arguments.flags)?;
     let (input, account) = source.compile()?;
+    let input = input.with(arguments.analyses);
     account.tell(&input.name);
     // Another file of the module may have the same name.
     let file = Path::new(&place.file).canonicalize()?.to_string_lossy().into_owned();

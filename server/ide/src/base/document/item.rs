@@ -86,8 +86,8 @@ impl<'a> ItemRef<'a> {
 /// One module of a document: a banner and all up to the next, or what precedes the first banner.
 #[derive(Clone)]
 pub(crate) struct Part<'a> {
-    pub(super) document: &'a Document,
-    pub(super) keys: Range<ChunkKey>,
+    pub(crate) document: &'a Document,
+    pub(crate) keys: Range<ChunkKey>,
     /// Where nodes were found, by their numbers. An item names a few runs of nodes in turns.
     recent_metadata: [Cell<Option<&'a Slot>>; 32],
 }

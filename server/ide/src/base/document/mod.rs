@@ -35,6 +35,7 @@ use self::tree::{Element, Size, Tree};
 use crate::Settings;
 use crate::base::analysis::{Analysis, Sketched};
 use crate::base::cache::{Cache, Text};
+use crate::base::globals_aa::{Modules, Surveyed};
 
 /// A chunk's place in text order. Keys are far apart, so edits elsewhere leave them alone.
 pub(crate) type ChunkKey = u64;
@@ -54,6 +55,8 @@ pub struct Document {
     names: NameIndex,
     form: FileForm,
     pub(crate) caches: Arc<Caches>,
+    /// Unlike the caches, these are of this version of the text alone.
+    pub(super) modules: Arc<Modules>,
     pub(crate) settings: Arc<Settings>,
     pub(crate) cancellation: Cancellation,
 }
@@ -61,12 +64,17 @@ pub struct Document {
 pub(crate) struct Caches {
     pub(crate) analyses: Cache<Slot, Analysis>,
     pub(crate) sketches: Cache<Slot, Sketched>,
+    pub(super) surveys: Cache<Slot, Surveyed>,
 }
 
 impl Default for Caches {
-    /// An analysis is about ten times the size of its text, and a sketch about half.
+    /// An analysis is about ten times the size of its text, a sketch about half, and a survey far less.
     fn default() -> Caches {
-        Caches { analyses: Cache::new(1 << 20), sketches: Cache::new(16 << 20) }
+        Caches {
+            analyses: Cache::new(1 << 20),
+            sketches: Cache::new(16 << 20),
+            surveys: Cache::new(256 << 20),
+        }
     }
 }
 
@@ -124,6 +132,7 @@ impl Document {
             names: NameIndex::new(&slots),
             form,
             caches: Arc::default(),
+            modules: Arc::default(),
             settings: Arc::default(),
             cancellation: Cancellation::default(),
         }

@@ -155,6 +155,9 @@ impl Answer<'_> {
 /// What a rule says of any two operands. `docs/rules.md` has an example of each.
 fn general_reason(rule: Rule) -> Option<&'static str> {
     Some(match rule {
+        Rule::UnescapedGlobal => "one is an internal variable whose address is never taken",
+        Rule::GlobalUntouched => "no function that the call can reach writes the internal variable",
+        Rule::OwnedAllocations => "each allocation is held by an internal variable of its own",
         Rule::ZeroSize => "one of them has no bytes",
         Rule::UndefPointer => "one address is `undef` or `poison`",
         Rule::NullPointer => "one address is null, which is no object",

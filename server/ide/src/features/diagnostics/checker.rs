@@ -39,8 +39,8 @@ impl Checker {
     /// Returns whether the change may affect functions other than the edited ones.
     pub fn update(&mut self, document: Document) -> bool {
         let changes = document.changes_since(&self.document);
-        let has_same_limit = document.settings.check_limit == self.document.settings.check_limit;
-        let names = changes.names.filter(|_| has_same_limit);
+        let edited = changes.removed.iter().chain(&changes.added).copied();
+        let names = changes.names.filter(|_| answers_alike(&self.document, &document, edited));
         let old = std::mem::replace(&mut self.document, document);
         for &key in &changes.removed {
             self.forget(key);
@@ -143,4 +143,15 @@ impl Checker {
             self.watching_callers.remove(&key);
         }
     }
+}
+
+/// Whether LLVM's answers rest on the same settings, and on the same facts about whole modules.
+fn answers_alike(
+    old: &Document,
+    new: &Document,
+    mut edited: impl Iterator<Item = ChunkKey>,
+) -> bool {
+    let choice = |it: &Document| (it.settings.check_limit, it.settings.globals_aa);
+    let has_same_facts = |key| old.part_of(key).globals_aa() == new.part_of(key).globals_aa();
+    choice(old) == choice(new) && (!new.settings.globals_aa || edited.all(has_same_facts))
 }

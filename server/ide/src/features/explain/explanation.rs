@@ -12,6 +12,7 @@ use memssa_analysis::internal::{
 };
 use memssa_analysis::mssa::{AccessId, Clobber, Mode};
 
+use super::globals_aa::WithGlobalsAa;
 use super::remedies::{self, Remedy};
 use crate::base::function::FunctionView;
 use crate::base::names::SourceName;
@@ -75,6 +76,8 @@ pub(crate) struct LlvmAnswer {
     pub(crate) standing: Standing,
     /// Where LLVM stops for a call whose body spares the memory: some of what that body does write.
     pub(crate) callee_writes: Vec<Site>,
+    /// `None` unless `globals-aa` is off and may change the answer.
+    pub(crate) with_globals_aa: Option<WithGlobalsAa>,
 }
 
 /// How much is worked out. Each has all of the one before, but for `Loop`.
@@ -135,7 +138,8 @@ impl Explanation {
             passed: found.passed,
             constant: found.constant,
             reaches_entry: found.reaches_entry,
-            is_complete: found.is_complete,
+            // With a doubtful fact, MemorySSA itself may lack a Def.
+            is_complete: found.is_complete && !function.ir().globals_facts.is_doubtful,
             steps,
             readers: None,
             cures: Vec::new(),
@@ -182,7 +186,8 @@ impl Explanation {
             }
             _ => Vec::new(),
         };
-        Some(LlvmAnswer { clobber, standing, callee_writes })
+        let with_globals_aa = WithGlobalsAa::of(function, self.access, clobber, standing);
+        Some(LlvmAnswer { clobber, standing, callee_writes, with_globals_aa })
     }
 
     fn try_cures(&self, function: &FunctionView<'_>, explainer: &mut Explainer<'_>) -> Vec<Cure> {

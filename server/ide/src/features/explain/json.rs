@@ -6,6 +6,7 @@ use memssa_analysis::internal::Site;
 use memssa_analysis::mssa::{AccessId, Mode};
 use serde::Serialize;
 
+use super::globals_aa::WithGlobalsAa;
 use super::prose::certainty_name;
 use super::{Explanation, Prose, Related, Remedy, SourceEdit, Test};
 use crate::base::function::FunctionView;
@@ -26,6 +27,8 @@ struct Answer {
     llvm: &'static str,
     standing: &'static str,
     clobber: Option<Place>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    with_globals_aa: Option<OtherAnswer>,
     #[serde(flatten)]
     disagreement: Option<Disagreement>,
     writers: Vec<Relation>,
@@ -70,6 +73,11 @@ struct Relation {
     reason: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     via: Option<Vec<Located>>,
+}
+
+#[derive(Serialize)]
+struct OtherAnswer {
+    clobber: Option<Place>,
 }
 
 #[derive(Serialize)]
@@ -128,6 +136,10 @@ pub(super) fn render(
         },
         standing: standing.name(),
         clobber: explanation.llvm.as_ref().map(|it| place(function, it.clobber.access)),
+        with_globals_aa: explanation
+            .llvm
+            .as_ref()
+            .and_then(|it| other_answer(function, it.with_globals_aa?)),
         disagreement: disagreement(function, standing),
         writers: explanation
             .writers
@@ -150,6 +162,15 @@ pub(super) fn render(
         others: others.iter().map(|(function, access)| locate(function, *access)).collect(),
     };
     serde_json::to_string(&answer).expect("no key or value can fail to serialise")
+}
+
+fn other_answer(function: &FunctionView<'_>, answer: WithGlobalsAa) -> Option<OtherAnswer> {
+    let clobber = match answer {
+        WithGlobalsAa::Unread => return None,
+        WithGlobalsAa::NoAccess => None,
+        WithGlobalsAa::Clobber { access, .. } => Some(place(function, access)),
+    };
+    Some(OtherAnswer { clobber })
 }
 
 fn disagreement(function: &FunctionView<'_>, standing: Standing) -> Option<Disagreement> {

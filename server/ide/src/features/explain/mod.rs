@@ -8,6 +8,7 @@ mod diagnostics;
 mod edits;
 mod explanation;
 mod fixes;
+mod globals_aa;
 mod json;
 mod prose;
 mod recompile;

@@ -87,13 +87,19 @@ fn attempts(
         .map_err(|refusal| Prose { function, moved: function.ir() }.plain_reason(refusal, None))
 }
 
-/// Refuses a function whose text does not say what its IR does.
+/// Refuses a function whose text does not say what its IR does, or whose MemorySSA may be wrong.
 fn check_text(function: &FunctionView<'_>) -> Result<(), String> {
     let line = |span| function.item.document.line_number(function.locate(span).start) + 1;
     if let Some(error) = function.parsed.diagnostics.iter().find(|it| it.is_error()) {
         return Err(format!("line {} has an error", line(error.span)));
     }
     let ir = function.ir();
+    if ir.globals_facts.is_doubtful {
+        return Err(
+            "globals-aa is switched on, and believes more of this function than it has proved"
+                .to_owned(),
+        );
+    }
     let accesses =
         ir.instructions().filter(|&it| matches!(ir[it].kind, Kind::Load(_) | Kind::Store(_)));
     let mut opcodes = accesses.map(|access| ir.source.values[access].opcode);

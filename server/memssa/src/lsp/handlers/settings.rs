@@ -55,6 +55,7 @@ fn apply(server: &Server, section: &Value) {
     let mut reader = Reader { section, faults: Vec::new() };
     let mut settings = Settings::default();
     reader.read("checkLimit", &mut settings.check_limit);
+    reader.read("globalsAa", &mut settings.globals_aa);
     reader.read("hints.uses", &mut settings.hints.uses);
     reader.read("hints.defs", &mut settings.hints.defs);
     reader.read("hints.phis", &mut settings.hints.phis);

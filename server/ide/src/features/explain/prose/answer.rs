@@ -69,6 +69,7 @@ impl Prose<'_, '_> {
             } else {
                 [words("LLVM's answer: "), judgement].concat()
             });
+            text.append(self.with_globals_aa(explanation).unwrap_or_default());
         }
         text
     }

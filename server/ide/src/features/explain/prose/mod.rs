@@ -4,6 +4,7 @@
 
 mod answer;
 mod causes;
+mod globals_aa;
 mod nouns;
 mod reasons;
 mod remedies;

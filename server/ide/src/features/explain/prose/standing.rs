@@ -1,7 +1,7 @@
 //! LLVM's answer, and how it stands.
 
-use ir_grammar::{Linkage, ValueId};
-use memssa_analysis::alias::{Limit, Missing, Rule};
+use ir_grammar::ValueId;
+use memssa_analysis::alias::{Limit, Rule};
 use memssa_analysis::explain::Standing;
 use memssa_analysis::internal::{Site, describe_flaw};
 use memssa_analysis::mssa::{AccessId, Cause};
@@ -60,7 +60,11 @@ impl Prose<'_, '_> {
             Standing::Agrees => compose("{}: {}.", [strong("LLVM agrees"), own]),
             _ => compose("LLVM: {}. {}", [own, self.judgement(explanation, answer)]),
         };
-        text.extend(self.other_analyses(explanation).unwrap_or_default());
+        text.extend(
+            self.with_globals_aa(explanation)
+                .or_else(|| self.globals_aa_unread(explanation))
+                .unwrap_or_default(),
+        );
         Some(text)
     }
 
@@ -208,21 +212,5 @@ impl Prose<'_, '_> {
             _ => limit.name(),
         }
         .to_owned()
-    }
-
-    fn other_analyses(&self, explanation: &Explanation) -> Option<Vec<Inline>> {
-        let is_internal = |object| {
-            self.function.ir().global(object).is_some_and(|it| it.linkage == Linkage::Local)
-        };
-        let hangs_on_global = |rule| match rule {
-            Rule::Reachable(object) => is_internal(object),
-            Rule::Unknown(Missing::Identity(first, second)) => {
-                is_internal(first) || is_internal(second)
-            }
-            _ => false,
-        };
-        explanation.writers.iter().any(|it| hangs_on_global(it.dependence.rule)).then(|| {
-            compose(" That is with `basic-aa` and metadata; at `-O2`, `globals-aa` may know more of an internal global.", [])
-        })
     }
 }

@@ -1,6 +1,7 @@
 //! A scrap of IR, and facts of the explanation of its `%v`.
 
 mod callees;
+mod globals_aa;
 mod holds;
 mod precision;
 mod promises;
