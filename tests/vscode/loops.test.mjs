@@ -58,7 +58,7 @@ test("a mark leads to its writer, its IR and its graph", async (vscode) => {
   await vscode.command("memssa: Explain Loops");
   await seeMarks(vscode, 3);
 
-  await follow(/Go\sto.*store/);
+  await follow(/Go\sto\sthe\sstore\sto\sb->data/);
   await vscode.seeCursorAtMark(source, "b->data[i] $0+=");
   await follow(/Show\sIR/);
   await vscode.activeTab("led (100%).c.ll");

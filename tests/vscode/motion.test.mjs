@@ -31,6 +31,24 @@ test("a hoist changes the text and the hints, and one undo takes it back", async
   await vscode.seeNoLine(/preheader/);
 });
 
+test("the preview of a hoist has the labels that it renumbers", async (vscode) => {
+  const text = `define i32 @f(i1 %c) {
+  br label %1
+1:
+  store i32 0, ptr @b
+  %2 = load i32, ptr @a
+  br i1 %c, label %1, label %3
+3:
+  ret i32 %2
+}
+@a = global i32 0
+@b = global i32 0
+`;
+  await vscode.open("renumbered.ll", text);
+  await vscode.goToMark(text, "%2 = lo$0ad");
+  await vscode.hover(/\{%1,1\}\).*to.*\{%2,1\}\)/);
+});
+
 test("a move that is not legal is shown disabled, with its blocker", async (vscode) => {
   await vscode.open("refused.ll", SCALE);
   await vscode.goToMark(SCALE, "%k = lo$0ad");

@@ -6,6 +6,7 @@ import { type Findings, type Mark, readBytes } from "./marks";
 
 /** Any file may be included, whatever its language. */
 const FILES = { scheme: "file" };
+const MOST_WRITERS = 2;
 const IR_COMMANDS = [
   { title: "Show IR", command: "memssa.showLoadInIr" },
   { title: "Show Graph", command: "memssa.showLoadInGraph" },
@@ -95,7 +96,7 @@ function diagnostic({ location, name }: Mark): vscode.Diagnostic {
 function hoverText({ answer, writers, ir }: Mark): vscode.MarkdownString {
   const text = new vscode.MarkdownString();
   const links = [
-    ...writers.slice(0, 1).map(({ title, location }) => ({
+    ...writers.slice(0, MOST_WRITERS).map(({ title, location }) => ({
       title: `Go to ${withoutBackticks(title)}`,
       command: "memssa.goTo",
       location,
