@@ -1,8 +1,10 @@
-//! Any debug information gives source lines and names without a panic, a hang or an overflow.
+//! Any debug information gives source lines, names and a report on loops, without a panic, a hang
+//! or an overflow.
 
 #![no_main]
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
+use memssa_ide::internal::{LoopsOptions, Origin, Report};
 use memssa_ide::{Document, WhyFormat};
 
 const MOST_ACCESSES: usize = 6;
@@ -23,6 +25,10 @@ fuzz_target!(|bytes: &[u8]| {
             document.accesses_at_source(&frame.file, frame.line, None);
         }
     }
+    let origin = Origin { file: String::new(), command: None };
+    let (report, _) = Report::of(&document, origin, LoopsOptions { function: None, all: true });
+    report.entries(false, &|source| source.file.clone());
+    report.to_json();
 });
 
 // Most changes of bytes only break a node. Changing a number keeps it legible, and makes the
