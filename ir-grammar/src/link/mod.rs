@@ -78,6 +78,11 @@ impl<'module> Linker<'module> {
         }
     }
 
+    /// An empty linker at the same depth.
+    pub(crate) fn scratch(&self) -> Self {
+        Self { depth: self.depth, ..Self::new(self.module) }
+    }
+
     pub(crate) fn read_target(&mut self) {
         self.knows_target = true;
         if let Some(Item::Triple(triple)) = self.module.item(&Name::Triple).as_deref() {

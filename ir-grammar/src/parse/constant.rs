@@ -27,6 +27,8 @@ fn integer_literal(spelling: &str) -> Option<i128> {
     })
 }
 
+const MOST_KEPT_VALUES: usize = 1000;
+
 /// A float that LLVM 23 spells without a leading digit: `f0x3F800000`, `+inf`, `-qnan`, `+nan(0x1)`.
 fn is_float_word(word: &str) -> bool {
     word.starts_with("f0x")
@@ -133,10 +135,17 @@ impl Parser<'_, '_> {
             _ => self.word() == "c" || is_float_word(self.word()),
         };
         if is_opaque {
-            self.nested(|parser| parser.opaque_constant(&ty)).map(drop)
-        } else {
-            self.value(&ty).map(drop)
+            return self.nested(|parser| parser.opaque_constant(&ty)).map(drop);
         }
+        // In a global's long table, what is made for the check goes with a linker of its own.
+        if !self.linker.knows_target && self.linker.function.values.len() > MOST_KEPT_VALUES {
+            let scratch = self.linker.scratch();
+            let own = std::mem::replace(self.linker, scratch);
+            let checked = self.value(&ty);
+            *self.linker = own;
+            return checked.map(drop);
+        }
+        self.value(&ty).map(drop)
     }
 
     /// Whether a word in the place of a value may be a newer LLVM's literal. It is none if the
@@ -263,5 +272,22 @@ impl Parser<'_, '_> {
         }
         draft.flags |= flags;
         Ok(self.linker.expression(draft))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::{Linker, NoModule, Parser};
+
+    #[test]
+    fn a_long_table_of_expressions_is_checked_and_not_kept() {
+        let elements = (0..5000).map(|it| format!("ptr getelementptr (i8, ptr @a, i64 {it}), "));
+        let text = format!("@a = global [5001 x ptr] [{}ptr 7]", String::from_iter(elements));
+        let mut linker = Linker::new(&NoModule);
+        let mut parser = Parser::new(&text, &mut linker);
+        parser.item();
+        assert_eq!(parser.diagnostics.len(), 1);
+        assert!(parser.mentions.len() >= 5000);
+        assert!(linker.function.values.len() < 2 * super::MOST_KEPT_VALUES);
     }
 }
