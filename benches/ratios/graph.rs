@@ -11,6 +11,7 @@ use crate::{RUNS, baseline_time, command_time, median, milliseconds, percentile,
 
 const SELECTIONS: usize = 100;
 const LOOPS: [usize; 2] = [20, 200];
+const CASES: [usize; 2] = [149, 1490];
 
 pub(crate) fn measure(files: &[PathBuf]) {
     measure_largest_functions(files);
@@ -29,14 +30,41 @@ fn measure_pages(files: &[PathBuf]) {
         let times = (0..RUNS).map(|_| (baseline_time(file), command_time("graph", file)));
         row(&format!("`{}`", file.file_name().unwrap().display()), "the baseline", times.collect());
     }
-    let [few, many] = LOOPS.map(|count| {
-        let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("loops-{count}.ll"));
-        std::fs::write(&file, loops_in_a_row(count)).unwrap();
-        file
-    });
-    let times = (0..RUNS).map(|_| (command_time("graph", &few), command_time("graph", &many)));
-    let [other, name] = LOOPS.map(|count| format!("{count} loops in a row"));
-    row(&name, &other, times.collect());
+    let compare = |what: &str, counts: [usize; 2], module: fn(usize) -> String| {
+        let [few, many] = counts.map(|count| {
+            let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("graph-{count}.ll"));
+            std::fs::write(&file, module(count)).unwrap();
+            file
+        });
+        let times = (0..RUNS).map(|_| (command_time("graph", &few), command_time("graph", &many)));
+        let [other, name] = counts.map(|count| format!("{count} {what}"));
+        row(&name, &other, times.collect());
+    };
+    compare("loops in a row", LOOPS, loops_in_a_row);
+    compare("cases of an interpreter", CASES, interpreter);
+}
+
+/// A `switch` in a loop, where each case's store is a writer of every case's load.
+fn interpreter(cases: usize) -> String {
+    let label = |it| format!("    i32 {it}, label %case{it}\n");
+    let case = |it| {
+        format!(
+            "case{it}:
+  %p{it} = getelementptr inbounds i64, ptr %locals, i64 {it}
+  %v{it} = load i64, ptr %p{it}
+  store i64 %v{it}, ptr %top
+  br label %next\n"
+        )
+    };
+    format!(
+        "define void @run(ptr %code, ptr %locals, ptr %top) {{
+  br label %next
+next:
+  %op = load i32, ptr %code
+  switch i32 %op, label %end [\n{}  ]\n{}end:\n  ret void\n}}\n",
+        String::from_iter((0..cases).map(label)),
+        String::from_iter((0..cases).map(case)),
+    )
 }
 
 /// Each is `for (i = 0; i < *n; i++) a[i] += b[i]`, so each store is a writer of all later loads.

@@ -124,7 +124,7 @@ graphTest("the panel follows a revert, an undo and a close", async (vscode, pict
   await seeUnedited();
 
   await edit();
-  await vscode.goTo(21, 3);
+  await vscode.goToMark(LOOP, "$0store i8 0");
   await picture.seeSelected("store i8 0");
   await vscode.page.keyboard.press("Control+Z");
   await seeUnedited();

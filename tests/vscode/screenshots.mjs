@@ -9,6 +9,7 @@ import { eventually, read } from "./harness/index.mjs";
 import { launch, repository } from "./harness/launch.mjs";
 
 const BRIGHTEN = read("docs/examples/brighten.ll");
+const SOURCE = read("docs/examples/brighten.c");
 
 const { workbench: vscode, close } = await launch({ deviceScaleFactor: 2 });
 const save = async (name, selector) => {
@@ -16,27 +17,32 @@ const save = async (name, selector) => {
   await vscode.page.screenshot({ path: path.join(repository, "docs/images", name), clip });
 };
 
+/** A lens or a hint that arrives late closes the hover. */
+const saveHover = (name, pattern) =>
+  eventually(async () => {
+    const hover = await vscode.hover(pattern);
+    await save(name, ".part.editor");
+    assert.ok(await hover.isVisible());
+  });
+
 try {
-  await vscode.page.setViewportSize({ width: 1200, height: 798 });
   vscode.configure({ "editor.hover.above": false, "editor.stickyScroll.maxLineCount": 1 });
-  vscode.write("brighten.c", read("docs/examples/brighten.c"));
+  await vscode.open("brighten.c", SOURCE);
+  await vscode.command("memssa: Explain Loops");
+  await vscode.editor.locator(".squiggly-info").first().waitFor();
+  await vscode.page.setViewportSize({ width: 1100, height: 490 });
+  await vscode.goToMark(SOURCE, "b->bi$0as");
+  await vscode.page.mouse.move(0, 0);
+  await saveHover("loops.png", /Remedy/);
+
+  await vscode.page.setViewportSize({ width: 1200, height: 640 });
+  await vscode.command("View: Close Editor");
   await vscode.open("brighten.ll", BRIGHTEN);
   await vscode.seeLine(/MemoryUse/);
   await vscode.goToMark(BRIGHTEN, "%4 = lo$0ad");
   await vscode.seeLine(/%4 = load.* MemoryUse/);
-  // A lens or a hint that arrives late closes the hover.
-  await eventually(async () => {
-    const hover = await vscode.hover(/store i32 %inc/);
-    // VS Code cuts a hover off at 250 pixels, until its edge is dragged.
-    const { x, y, height } = await hover.boundingBox();
-    await vscode.page.mouse.move(x + 200, y + height);
-    await vscode.page.mouse.down();
-    await vscode.page.mouse.move(x + 200, y + height + 80, { steps: 4 });
-    await vscode.page.mouse.up();
-    await vscode.page.mouse.move(x + 600, y + 12);
-    await save("hover.png", ".part.editor");
-    assert.ok(await hover.isVisible());
-  });
+  await vscode.page.mouse.move(0, 0);
+  await saveHover("hover.png", /Remedy/);
 
   const graph = ["graph", "brighten.ll", "--focus", "35", "-o", "brighten.html"];
   execFileSync(vscode.server, graph, { cwd: vscode.folder });
