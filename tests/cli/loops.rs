@@ -37,6 +37,12 @@ fn without_debug_information_it_says_how_to_get_more() {
 }
 
 #[test]
+fn unoptimised_ir_gets_advice() {
+    let advises = |text: &str| memssa(&["loops", "-"], text).stderr.contains("Compile with -O2");
+    assert!(advises(&SCALE.replace(") {", ") noinline optnone {")) && !advises(SCALE));
+}
+
+#[test]
 fn a_missing_compiler_is_named_and_does_not_stop_the_ir() {
     let [source, ir] =
         [("loops.c", ""), ("loops.ll", BRIGHTEN)].map(|it| temporary_file(it.0, it.1));

@@ -126,6 +126,12 @@ fn following_a_recompiled_remedy_removes_its_loads() {
 }
 
 #[test]
+fn old_c_gets_a_keyword_that_it_knows() {
+    let run = Folder::new(&[("a.c", BRIGHTEN)]).memssa("loops a.c -- -std=gnu89");
+    assert!(run.stdout.contains("`b` `__restrict`") && run.stdout.contains("(recompiled)"));
+}
+
+#[test]
 fn a_flag_is_recompiled_too() {
     let folder = Folder::of_case("errno-sqrt.c");
     assert_eq!(remedies(&folder.json("loops errno-sqrt.c"))[0], json!(["flag", "compiler", 1]));

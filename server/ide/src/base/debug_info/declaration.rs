@@ -86,8 +86,12 @@ impl<'a> FunctionView<'a> {
         nodes.frame(subprogram, |it| Some(short_name(it)))
     }
 
-    /// Whether the compile unit is in a C that has no `restrict`.
-    pub(crate) fn is_c89(&self) -> bool {
+    /// How the compile unit's language spells `restrict`, which C has had only since C99.
+    pub(crate) fn restrict_keyword(&self) -> &'static str {
+        if self.language() == Language::C && !self.is_c89() { "restrict" } else { "__restrict" }
+    }
+
+    fn is_c89(&self) -> bool {
         let unit = self.subprogram().and_then(|it| self.nodes().get(it.fields.unit));
         unit.is_some_and(|it| {
             matches!(it.fields.constant.as_deref(), Some("DW_LANG_C89" | "DW_LANG_C"))

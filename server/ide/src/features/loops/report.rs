@@ -57,6 +57,7 @@ pub(super) struct Loop {
     pub(super) iterations: Option<f64>,
     /// Whether the loads are only in the scalar copy of a vectorized loop.
     pub(super) is_fallback: bool,
+    pub(super) is_unoptimised: bool,
     /// How many an iteration is guessed to make.
     pub(super) calls: f64,
     /// Those that run most often are first.
@@ -153,6 +154,11 @@ impl Report {
 
     pub fn has_function(&self) -> bool {
         self.has_function
+    }
+
+    /// Whether a loop is in a function that is marked `optnone`, as all are with `-O0`.
+    pub fn has_unoptimised_code(&self) -> bool {
+        self.loops.iter().any(|it| it.is_unoptimised)
     }
 
     /// Whether there are loops, and none has a place in the source.

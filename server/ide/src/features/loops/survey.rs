@@ -1,6 +1,6 @@
 //! From a module to its report.
 
-use ir_grammar::{BlockId, Id, Kind, ValueId};
+use ir_grammar::{BlockId, FunctionFlags, Id, Kind, ValueId};
 use memssa_analysis::cfg::LoopId;
 use memssa_analysis::explain::Explainer;
 use memssa_analysis::internal::Hold;
@@ -128,6 +128,7 @@ impl Surveyor<'_, '_> {
             depth: copies().map(|it| loops.depth(it)).max()?,
             iterations: iterations.map(|all| copies().map(|it| all[it.index()]).sum()),
             is_fallback: copies().all(|it| profile::is_fallback(function, it)),
+            is_unoptimised: ir.prototype.attributes.flags.contains(FunctionFlags::OPTNONE),
             calls: shares.values().map(|it| calls(function, it)).fold(f64::INFINITY, f64::min),
             remedies: self.advice(region, &loads, remedies),
             loads,

@@ -101,6 +101,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
         Format::Text => page::print(&report, arguments.all)?,
         Format::Json => writeln!(terminal::results(), "{}", report.to_json())?,
     }
+    if report.has_unoptimised_code() {
+        note("memssa", "no load leaves a loop in a function that is `optnone`. Compile with -O2");
+    }
     if report.lacks_debug_info() {
         let advice = "the places are lines of IR. For the source's lines and names, compile with \
                       -g, or name the source instead";

@@ -41,7 +41,7 @@ impl Gain {
 impl Prose<'_, '_> {
     /// What to write, and when that is right.
     pub(crate) fn change(&self, change: &Change) -> Vec<Inline> {
-        let keyword = || code(if self.language == Language::C { "restrict" } else { "__restrict" });
+        let keyword = || code(self.function.restrict_keyword());
         let it = |value: &Local| value.expression.as_ref().map_or(words("the value"), code);
         let passed = |value: &Local| {
             value.reader.as_ref().map_or(Vec::new(), |it| compose(" (passed to {})", [code(it)]))

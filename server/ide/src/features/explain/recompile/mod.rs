@@ -13,7 +13,6 @@ use serde::Serialize;
 use self::qualifiers::Qualifier;
 pub(crate) use self::tally::Tally;
 use super::{Change, Explanation, LoadCopy, Remedy};
-use crate::base::debug_info::Language;
 use crate::base::function::FunctionView;
 use crate::{Document, SourceFrame};
 
@@ -73,8 +72,7 @@ impl Experiment {
                 return Some(Experiment { flags: flag.arguments(), qualifiers: Vec::new() });
             }
             Change::Restrict { parameter } => {
-                let is_c99 = function.language() == Language::C && !function.is_c89();
-                let keyword = if is_c99 { "restrict" } else { "__restrict" };
+                let keyword = function.restrict_keyword();
                 own(Qualifier::Restrict { parameter: parameter.clone(), keyword })
             }
             // clang wants it in the class too.
