@@ -4,6 +4,7 @@ mod alias;
 mod check;
 mod graph;
 mod help;
+mod history;
 mod input;
 mod limits;
 mod loops;

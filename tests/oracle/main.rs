@@ -9,6 +9,7 @@ mod fixes;
 #[path = "../support/fixtures.rs"]
 mod fixtures;
 mod globals_aa;
+mod history;
 mod input;
 mod loops;
 mod manual;

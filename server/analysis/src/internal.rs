@@ -16,6 +16,7 @@ pub use crate::motion::editor::{editor_in, type_model};
 pub use crate::motion::passes::attempts_in;
 pub use crate::motion::surroundings::Surroundings;
 pub use crate::mssa::clobbers::{clobbers_unless_cancelled, no_clobbers};
+pub use crate::semantics::base_and_offset;
 pub use crate::semantics::tbaa::{MetadataNode, TbaaTag, TbaaType};
 pub use crate::summaries::{Bodies, Opacity, Site, Sketch, Summaries, SummarySource};
 

@@ -39,6 +39,10 @@ pub mod internal {
     pub use crate::features::explain::{
         Compiler, NoIr, Question, WhyOptions, reader_hierarchy, why, why_compiled, writer_hierarchy,
     };
+    pub use crate::features::history::{
+        Direction, Event, History, HistoryError, Subject, callers, functions_at_source, history,
+        nearest_change,
+    };
     pub use crate::features::loops::{Entry, LoopsOptions, Origin, Report, Underline};
     pub use crate::features::outline::short_name_of;
     pub use crate::features::source_line::source_line;

@@ -55,6 +55,8 @@ pub(crate) struct Job<'a> {
     pub(crate) flags: &'a [String],
     /// As in [`Trial`], with canonical paths.
     pub(crate) files: Vec<(PathBuf, &'a [u8])>,
+    /// If there are any, they make LLVM write a log of its passes, which is then the result.
+    pub(crate) log_options: &'a [String],
     pub(crate) scratch: &'a Path,
     cancelled: Option<&'a AtomicBool>,
     notes: &'a [String],
@@ -80,6 +82,29 @@ impl Unit {
 
     /// Trials may run at the same time. Those of one Cargo workspace take turns.
     pub fn compile_with(&self, trial: &Trial) -> Result<Compiled> {
+        self.run(trial, &[])
+    }
+
+    /// The IR that LLVM's first pass is given.
+    pub fn compile_without_passes(&self) -> Result<Compiled> {
+        let flags: &[&str] = match self.is_rust() {
+            true => &["-Cno-prepopulate-passes"],
+            false => &["-Xclang", "-disable-llvm-passes"],
+        };
+        let flags = flags.iter().map(|&it| it.to_owned()).collect();
+        self.compile_with(&Trial { flags, files: Vec::new() })
+    }
+
+    /// In place of IR, the whole module after each pass that changes a function of these symbols.
+    pub fn log_passes(&self, symbols: &[String]) -> Result<Compiled> {
+        let filter = format!("-filter-print-funcs={}", symbols.join(","));
+        self.run(
+            &Trial::default(),
+            &["-print-changed".into(), "-print-module-scope".into(), filter],
+        )
+    }
+
+    fn run(&self, trial: &Trial, log_options: &[String]) -> Result<Compiled> {
         let mut files = Vec::new();
         for (path, contents) in &trial.files {
             files.push((canonical(path)?, contents.as_slice()));
@@ -89,6 +114,7 @@ impl Unit {
             subject: &self.source,
             flags: &trial.flags,
             files,
+            log_options,
             scratch: scratch.path(),
             cancelled: self.cancelled.as_deref(),
             notes: &self.notes,
@@ -106,9 +132,16 @@ impl Job<'_> {
         Errand { subject: self.subject, if_missing, cancelled: self.cancelled }
     }
 
-    /// The result of a `command` that says it has written `output`.
-    pub(crate) fn finish(&self, command: &Invocation, output: &Path) -> Result<Compiled> {
-        let bytes = fs::read(output).map_err(|error| {
+    /// The result of a `command` that says it has written `output`, and has said `complaint`.
+    pub(crate) fn finish(
+        &self,
+        command: &Invocation,
+        output: &Path,
+        complaint: &str,
+    ) -> Result<Compiled> {
+        let log = || Vec::from(&complaint[complaint.find("*** IR ").unwrap_or(complaint.len())..]);
+        let bytes = if self.log_options.is_empty() { fs::read(output) } else { Ok(log()) };
+        let bytes = bytes.map_err(|error| {
             let advice = "Leave out any flag that stops it early";
             self.rejection(command, &format!("it wrote no IR: {error}"), advice)
         })?;

@@ -20,9 +20,10 @@ pub(crate) use calls::{
 };
 pub(crate) use class::{AccessKind, Class, access_kind};
 pub(crate) use library::{Library, library_function};
+pub use objects::base_and_offset;
 pub(crate) use objects::{
-    Lifetime, allocation_size, argument_attributes, base_and_offset, dereferenceable,
-    holds_pointers, is_static_alloca, may_free,
+    Lifetime, allocation_size, argument_attributes, dereferenceable, holds_pointers,
+    is_static_alloca, may_free,
 };
 pub(crate) use ordering::{acquires, is_volatile, may_synchronise, ordering};
 pub(crate) use progress::{Continues, continues, may_interact, may_not_continue};

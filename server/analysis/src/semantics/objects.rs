@@ -155,7 +155,7 @@ pub(crate) fn argument_attributes(
 
 /// A pointer as another plus a constant number of bytes. It steps only forwards and without
 /// overflow, so a result inside an object means that no step gave poison.
-pub(crate) fn base_and_offset(function: &Function, pointer: ValueId) -> (ValueId, i64) {
+pub fn base_and_offset(function: &Function, pointer: ValueId) -> (ValueId, i64) {
     const STEP_LIMIT: usize = 32;
     let step = |&(pointer, offset): &(ValueId, i64)| {
         let (&base, indices) = function.operands(pointer).split_first()?;

@@ -8,6 +8,7 @@ mod excerpt;
 pub(crate) mod explain;
 pub(crate) mod graph;
 pub(crate) mod hints;
+pub(crate) mod history;
 pub(crate) mod hover;
 pub(crate) mod loops;
 pub(crate) mod motion;

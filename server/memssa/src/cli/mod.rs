@@ -5,10 +5,12 @@ mod check;
 mod compile;
 mod completions;
 mod graph;
+mod history;
 mod input;
 mod loops;
 mod optimize;
 mod output;
+mod pass_log;
 mod print;
 mod terminal;
 mod why;
@@ -51,6 +53,8 @@ enum Command {
     Why(why::Arguments),
     /// Say whether two accesses or pointers may alias: LLVM's answer, ours, and the rule
     Alias(alias::Arguments),
+    /// Follow a load through LLVM's pipeline, and list the passes at which something happened to it
+    History(history::Arguments),
     /// Report the errors in IR files
     Check(check::Arguments),
     /// Draw functions with their MemorySSA, as an interactive page, SVG or DOT
@@ -126,6 +130,7 @@ pub(crate) fn run() -> ExitCode {
         Command::Print(arguments) => print::run(&arguments),
         Command::Why(arguments) => why::run(&arguments),
         Command::Alias(arguments) => alias::run(&arguments),
+        Command::History(arguments) => history::run(&arguments),
         Command::Check(arguments) => Ok(check::run(&arguments)),
         Command::Optimize(arguments) => optimize::run(&arguments),
         Command::Completions(arguments) => completions::run(&arguments),

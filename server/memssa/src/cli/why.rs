@@ -60,14 +60,14 @@ impl Place {
         })
     }
 
-    fn parse_line(text: &str) -> Result<Place, &'static str> {
+    pub(super) fn parse_line(text: &str) -> Result<Place, &'static str> {
         let place = text.rsplit_once(':').and_then(|(file, line)| {
             Some(Place { file: file.to_owned(), line: line.parse().ok()?, column: None })
         });
         place.ok_or("expected a file, a colon and a line counted from 1, as in `brighten.ll:35`")
     }
 
-    fn in_source(&self) -> Question<'_> {
+    pub(super) fn in_source(&self) -> Question<'_> {
         Question::Source {
             file: &self.file,
             line: self.line.get(),

@@ -124,11 +124,11 @@ impl Clang {
         let mut working_files = substitutes(job)?;
         working_files.extend(["-o".into(), output.clone().into()]);
         let mut refused = self.refused.get().cloned().unwrap_or_default();
-        let command = loop {
+        let (command, said) = loop {
             let command = self.command(job, &refused);
             let run = command.clone().with(&working_files).run(job.errand(IF_MISSING))?;
             if run.is_success {
-                break command;
+                break (command, run.complaint);
             }
             let known = refused.len();
             if self.database.is_some() {
@@ -139,7 +139,7 @@ impl Clang {
                 return Err(job.rejection(&command, &run.complaint, &self.advice()));
             }
         };
-        let mut compiled = job.finish(&command, &output)?;
+        let mut compiled = job.finish(&command, &output, &said)?;
         if !refused.is_empty() {
             let words = Vec::from_iter(refused.iter().flat_map(Flag::words)).join(" ");
             compiled.notes.push(printable(&format!("left out, since clang refuses them: {words}")));
@@ -153,6 +153,7 @@ impl Clang {
         let flags = self.flags.iter().filter(|flag| !refused.contains(flag)).chain(&tried);
         Invocation::new(&self.program, &self.directory)
             .with(flags.flat_map(Flag::words))
+            .with(job.log_options.iter().flat_map(|option| ["-mllvm", option]))
             .with(FOR_IR)
             .with([as_operand(&self.file)])
     }

@@ -58,7 +58,7 @@ impl CargoTarget {
         let cargo = self.cargo().with(&tried.cargo);
         let with_rustc_flags = |cargo: Invocation| {
             let cargo = cargo.with(["--"]).with(&self.flags.rustc).with(&tried.rustc);
-            flags::for_ir(cargo, &self.crate_name)
+            flags::for_ir(cargo, &self.crate_name, job)
         };
         let shown = with_rustc_flags(cargo.clone()).with(["--emit=llvm-ir"]);
         let target = cache.join("target");
@@ -75,7 +75,7 @@ impl CargoTarget {
             let said = mirror.restore_message(&errors(&run.complaint));
             return Err(job.rejection(&shown, &said, ADVICE));
         }
-        let mut compiled = job.finish(&shown, &output)?;
+        let mut compiled = job.finish(&shown, &output, &run.complaint)?;
         compiled.ir = mirror.restore_ir(&compiled.ir);
         if self.is_unoptimised(&run.complaint) {
             let note = "its profile builds it unoptimised, so no load leaves a loop. Set \

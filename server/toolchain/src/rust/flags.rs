@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::process::Invocation;
+use crate::unit::Job;
 
 const FOR_CARGO: [&str; 2] = ["--all-features", "--no-default-features"];
 const FOR_CARGO_WITH_VALUE: [&str; 4] = ["--features", "-F", "--target", "--profile"];
@@ -53,7 +54,9 @@ pub(super) fn sets(words: &[String], name: &str) -> bool {
 ///
 /// rustc leaves a small function for its callers' crates to compile, so that it would be missing.
 /// Only an unstable flag stops that, which the variable allows for the crate named, or with `1` for all.
-pub(super) fn for_ir(mut command: Invocation, crate_name: &str) -> Invocation {
+pub(super) fn for_ir(mut command: Invocation, crate_name: &str, job: &Job<'_>) -> Invocation {
     command.environment.push(("RUSTC_BOOTSTRAP", crate_name.to_owned()));
-    command.with(["-Cdebuginfo=2", "-Ccodegen-units=1", "-Zcross-crate-inline-threshold=never"])
+    command
+        .with(["-Cdebuginfo=2", "-Ccodegen-units=1", "-Zcross-crate-inline-threshold=never"])
+        .with(job.log_options.iter().map(|option| format!("-Cllvm-args={option}")))
 }

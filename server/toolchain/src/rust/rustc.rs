@@ -50,7 +50,7 @@ impl Rustc {
         let tried = Flags::sort(job.flags, false, job.subject)?.rustc;
         let command = Invocation::new("rustc", &self.directory).with(&self.flags).with(tried);
         // The user may have named the crate otherwise, so all crates are allowed: there is one.
-        let command = flags::for_ir(command, "1").with(["-Awarnings", "--emit=llvm-ir"]);
+        let command = flags::for_ir(command, "1", job).with(["-Awarnings", "--emit=llvm-ir"]);
         let shown = command.clone().with([as_operand(&self.file)]);
 
         let mirror = (!job.files.is_empty())
@@ -67,7 +67,7 @@ impl Rustc {
             let said = mirror.map(|it| it.restore_message(&run.complaint)).unwrap_or(run.complaint);
             return Err(job.rejection(&shown, &said, ADVICE));
         }
-        let mut compiled = job.finish(&shown, &output)?;
+        let mut compiled = job.finish(&shown, &output, &run.complaint)?;
         if let Some(mirror) = mirror {
             compiled.ir = mirror.restore_ir(&compiled.ir);
         }

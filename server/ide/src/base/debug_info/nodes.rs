@@ -25,6 +25,12 @@ impl<'a> Nodes<'a> {
         if let MetadataSyntax::Debug(node) = self.syntax(number)? { Some(node) } else { None }
     }
 
+    /// As [`get`](Self::get), but the node is not kept. A log has millions, each read once.
+    pub(crate) fn read_once(&self, number: u32) -> Option<Box<DebugNode>> {
+        let item = parse_item(self.0.lookup(&Name::Metadata(number))?.text()).value;
+        if let Item::Metadata(MetadataSyntax::Debug(node)) = item { Some(node) } else { None }
+    }
+
     /// The operands of a tuple. One that is no debug node, such as `null`, is `None`.
     pub(super) fn list(&self, number: Option<u32>) -> impl Iterator<Item = Option<&'a DebugNode>> {
         self.operands(number).iter().map(|operand| match operand {

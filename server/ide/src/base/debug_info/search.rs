@@ -5,12 +5,13 @@
 
 use std::ptr;
 
-use ir_grammar::{DebugNode, Item, MetadataSyntax};
+use ir_grammar::{DebugNode, Item, MetadataSyntax, ValueId};
 use memchr::memmem::Finder;
 use rustc_hash::FxHashSet;
 
 use super::Nodes;
 use crate::Document;
+use crate::base::document::ItemRef;
 use crate::base::function::FunctionView;
 
 impl Document {
@@ -20,22 +21,15 @@ impl Document {
     /// `file` is any path whose end agrees with the one in the debug metadata. A `column` keeps
     /// the instructions that are nearest to it. Those written on the line itself come first.
     pub fn accesses_at_source(&self, file: &str, line: u32, column: Option<u32>) -> Vec<usize> {
-        let is_wanted = |nodes: &Nodes<'_>, location: &DebugNode| {
-            location.line == line && nodes.path(location).is_some_and(|it| is_same_file(&it, file))
-        };
-        let subprograms = self.subprograms_with(line, is_wanted);
         let mut found = Vec::new();
-        for definition in self.definitions_in(0..self.len()) {
+        for definition in self.definitions_at_source(file, line) {
             let nodes = Nodes(definition.part());
-            let subprogram = nodes.subprogram_of(definition);
-            if !subprogram.is_some_and(|it| subprograms.contains(&ptr::from_ref(it))) {
-                continue;
-            }
             let function = FunctionView::transient(definition);
             let ssa = function.ssa();
             for instruction in ssa.accesses().filter_map(|access| ssa[access].instruction()) {
                 let innermost = nodes.location(function.ir(), instruction);
-                let Some(location) = nodes.inlining(innermost).find(|it| is_wanted(&nodes, it))
+                let Some(location) =
+                    nodes.inlining(innermost).find(|it| nodes.is_at(it, file, line))
                 else {
                     continue;
                 };
@@ -51,12 +45,20 @@ impl Document {
         found.into_iter().map(|it| it.1).collect()
     }
 
-    /// The subprograms of the definitions that may hold a wanted location on `line`.
-    fn subprograms_with(
+    /// The definitions that may hold code of a line of the source. None of them is parsed.
+    pub(crate) fn definitions_at_source(
         &self,
+        file: &str,
         line: u32,
-        is_wanted: impl Fn(&Nodes<'_>, &DebugNode) -> bool,
-    ) -> FxHashSet<*const DebugNode> {
+    ) -> impl Iterator<Item = ItemRef<'_>> + use<'_> {
+        let subprograms = self.subprograms_with(file, line);
+        self.definitions_in(0..self.len()).filter(move |&definition| {
+            let subprogram = Nodes(definition.part()).subprogram_of(definition);
+            subprogram.is_some_and(|it| subprograms.contains(&ptr::from_ref(it)))
+        })
+    }
+
+    fn subprograms_with(&self, file: &str, line: u32) -> FxHashSet<*const DebugNode> {
         let needle = format!("line: {line},");
         let finder = Finder::new(&needle);
         let items = self.items_in(0..self.len()).filter(|it| it.definition().is_none());
@@ -64,10 +66,24 @@ impl Document {
             finder.find(item.text().as_bytes())?;
             let Item::Metadata(MetadataSyntax::Debug(node)) = &**item.parsed() else { return None };
             let nodes = Nodes(item.part());
-            (node.kind == "DILocation" && is_wanted(&nodes, node)).then_some(())?;
+            (node.kind == "DILocation" && nodes.is_at(node, file, line)).then_some(())?;
             nodes.subprogram(nodes.inlining(Some(node)).last()?).map(ptr::from_ref)
         });
         subprograms.collect()
+    }
+}
+
+impl Nodes<'_> {
+    fn is_at(&self, location: &DebugNode, file: &str, line: u32) -> bool {
+        location.line == line && self.path(location).is_some_and(|it| is_same_file(&it, file))
+    }
+}
+
+impl FunctionView<'_> {
+    /// Whether an instruction comes from a line of the source, or from a function inlined there.
+    pub(crate) fn comes_from(&self, instruction: ValueId, file: &str, line: u32) -> bool {
+        let nodes = self.nodes();
+        nodes.inlining(nodes.location(self.ir(), instruction)).any(|it| nodes.is_at(it, file, line))
     }
 }
 

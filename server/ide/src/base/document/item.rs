@@ -149,6 +149,11 @@ impl Document {
             .filter_map(|(_, slot)| ItemRef { document: self, slot, index: 0 }.definition())
     }
 
+    pub(crate) fn banners(&self) -> impl Iterator<Item = ItemRef<'_>> {
+        let slots = (0..).map_while(|before| self.slots.seek(|_, end| end.banners > before));
+        slots.map(|(_, slot)| ItemRef { document: self, slot, index: 0 })
+    }
+
     pub(crate) fn part_of(&self, key: ChunkKey) -> Part<'_> {
         // Every debug node is looked up through a part, and few files have a banner.
         if self.slots.size().banners == 0 {

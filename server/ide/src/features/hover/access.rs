@@ -8,6 +8,7 @@ use crate::Markup;
 use crate::base::function::FunctionView;
 use crate::base::markup::Inline;
 use crate::features::explain::{Depth, Explanation, Prose};
+use crate::features::history::describe_last_change;
 use crate::features::motion::describe_hoisting;
 
 /// A huge `switch` gives a phi thousands of edges.
@@ -25,6 +26,7 @@ pub(super) fn hover(function: &FunctionView<'_>, offset: usize) -> Option<Hover>
     if explanation.in_loop.is_some_and(|it| it.hold == Hold::Free) {
         describe_hoisting(function, instruction, &mut text);
     }
+    describe_last_change(function, instruction, &mut text);
     Some(Hover { range: function.locate(function.ir().source.values[instruction].span), text })
 }
 

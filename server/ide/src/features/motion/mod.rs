@@ -11,10 +11,10 @@ mod written;
 
 use std::ops::Range;
 
-use ir_grammar::Kind;
+use ir_grammar::{Kind, ValueId};
 use memssa_analysis::internal::attempts_in;
 pub use memssa_analysis::motion::Pass;
-use memssa_analysis::motion::{Action, Attempt, Editor};
+use memssa_analysis::motion::{Action, Attempt, Editor, Landmark};
 
 pub(crate) use self::hover::describe_hoisting;
 pub use self::optimize::OptimizeOptions;
@@ -76,10 +76,19 @@ impl Document {
     }
 }
 
+/// The load or store whose value a load could be replaced by.
+pub(crate) fn forwarding_source(function: &FunctionView<'_>, load: ValueId) -> Option<ValueId> {
+    let attempts = attempts(function, &[Action::Forward], load).ok()?;
+    match attempts.first()?.outcome.as_ref().ok()?.landmark() {
+        Landmark::Instruction(source) => Some(source),
+        Landmark::Block(_) => None,
+    }
+}
+
 fn attempts(
     function: &FunctionView<'_>,
     actions: &[Action],
-    instruction: ir_grammar::ValueId,
+    instruction: ValueId,
 ) -> Result<Vec<Attempt>, String> {
     check_text(function)?;
     let (ir, flow, ssa) = (function.ir(), function.flow(), function.ssa());

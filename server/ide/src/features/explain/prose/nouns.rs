@@ -24,7 +24,7 @@ impl Prose<'_, '_> {
         }]
     }
 
-    pub(super) fn the_loop(&self, id: LoopId) -> Vec<Inline> {
+    pub(crate) fn the_loop(&self, id: LoopId) -> Vec<Inline> {
         let function = self.function;
         let header = function.flow().loops().header(id);
         let offset = function.locate(function.ir().source.labels[header]).start;
@@ -111,7 +111,7 @@ impl Prose<'_, '_> {
         }
     }
 
-    pub(super) fn callee_name(&self, call: ValueId) -> Vec<Inline> {
+    pub(crate) fn callee_name(&self, call: ValueId) -> Vec<Inline> {
         let ir = self.function.ir();
         match ir.callee(call).and_then(|callee| ir.global(callee)) {
             Some(global) => self.function_name(&global.name),

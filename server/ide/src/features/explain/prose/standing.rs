@@ -120,7 +120,7 @@ impl Prose<'_, '_> {
     }
 
     /// What we know of a passed write, and LLVM does not.
-    fn lack(&self, passed: ValueId, rule: Rule, callee_writes: &[Site]) -> Vec<Inline> {
+    pub(crate) fn lack(&self, passed: ValueId, rule: Rule, callee_writes: &[Site]) -> Vec<Inline> {
         let ir = self.function.ir();
         let callee = ir.callee(passed).and_then(|it| ir.global(it));
         let is_defined = callee.is_some_and(|it| self.callee(&it.name).is_some());
@@ -199,7 +199,7 @@ impl Prose<'_, '_> {
         }
     }
 
-    fn limit(&self, limit: Limit) -> String {
+    pub(crate) fn limit(&self, limit: Limit) -> String {
         match limit {
             Limit::Checks => {
                 return format!("{} steps", self.function.item.document.settings.check_limit);

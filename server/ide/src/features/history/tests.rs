@@ -1,0 +1,224 @@
+use expect_test::{Expect, expect};
+
+use super::{Direction, HistoryError, Subject, history, nearest_change};
+use crate::Document;
+use crate::features::explain::Question;
+use crate::fixture::with_cursor;
+
+const SCALE: &str = include_str!("../../../../../docs/examples/scale.log");
+
+/// Lines 1 and 2 of `a.c`.
+const DEBUG: &str = r#"
+!0 = !DIFile(filename: "a.c", directory: "/")
+!9 = distinct !DISubprogram(name: "f", file: !0)
+!1 = !DILocation(line: 1, column: 1, scope: !9)
+!2 = !DILocation(line: 2, column: 1, scope: !9)
+"#;
+
+/// A log of `@f`, with its body at the start and after each pass.
+fn log(start: &str, passes: &[(&str, &str)]) -> String {
+    let dump = |title: &str, body: &str| {
+        format!(
+            "*** IR Dump {title} ***\n; ModuleID = 'a'\ndeclare void @use(i32) memory(none)\n\
+             define void @f(ptr %p, ptr %q, i1 %c) !dbg !9 {{\n{body}\nret void\n}}{DEBUG}"
+        )
+    };
+    let later = passes.iter().map(|(pass, body)| dump(&format!("After {pass} on f"), body));
+    [dump("At Start", start)].into_iter().chain(later).collect()
+}
+
+fn follow(text: &str, subject: Subject<'_>) -> Result<String, HistoryError> {
+    history(&Document::new(text.to_owned()), subject).map(|it| it.to_text(false))
+}
+
+#[track_caller]
+fn check(start: &str, passes: &[(&str, &str)], expected: Expect) {
+    expected.assert_eq(&follow(&log(start, passes), Subject::Function("f")).unwrap());
+}
+
+#[test]
+fn new_numbers_are_no_event() {
+    check(
+        "%1 = add i32 0, 0\n%2 = load i32, ptr %p\n%3 = load i32, ptr %q",
+        &[("DCEPass", "%1 = load i32, ptr %p\n%2 = load i32, ptr %q")],
+        expect![[r#"
+            the memory at `%p` in `f`
+              at the start  it has no writer
+
+            the memory at `%q` in `f`
+              at the start  it has no writer
+        "#]],
+    );
+}
+
+#[test]
+fn a_load_does_not_become_another_that_takes_its_number() {
+    check(
+        "%1 = load i32, ptr %p\n%2 = load i32, ptr %q\ncall void @use(i32 %2)",
+        &[("DCEPass", "%1 = load i32, ptr %q\ncall void @use(i32 %1)")],
+        expect![[r#"
+            the memory at `%p` in `f`
+              at the start  it has no writer
+              DCEPass       removed, since nothing uses it
+
+            the memory at `%q` in `f`
+              at the start  it has no writer
+        "#]],
+    );
+}
+
+#[test]
+fn the_loads_of_one_macro_stay_apart() {
+    check(
+        "%1 = load i32, ptr %p, !dbg !1\n%2 = load i32, ptr %q, !dbg !1\ncall void @use(i32 %2)",
+        &[("DCEPass", "%1 = load i32, ptr %q, !dbg !1\ncall void @use(i32 %1)")],
+        expect![[r#"
+            the memory at `%p` (a.c:1:1) in `f`
+              at the start  it has no writer
+              DCEPass       removed, since nothing uses it
+
+            the memory at `%q` (a.c:1:1) in `f`
+              at the start  it has no writer
+        "#]],
+    );
+}
+
+#[test]
+fn a_replacement_is_named() {
+    check(
+        "store i32 7, ptr %p, !dbg !1\n%v = load i32, ptr %p, !dbg !2\ncall void @use(i32 %v)",
+        &[("GVNPass", "store i32 7, ptr %p, !dbg !1\ncall void @use(i32 7)")],
+        expect![[r#"
+            the memory at `%p` (a.c:2:1) in `f`
+              at the start  may be written by `store i32 7, ptr %p` (a.c:1)
+              GVNPass       replaced by the value of `store i32 7, ptr %p` (a.c:1)
+        "#]],
+    );
+    check(
+        "%1 = load i32, ptr %p, !dbg !1\n%2 = load i32, ptr %p, !dbg !2\ncall void @use(i32 %2)",
+        &[("EarlyCSEPass", "%1 = load i32, ptr %p, !dbg !1\ncall void @use(i32 %1)")],
+        expect![[r#"
+            the memory at `%p` (a.c:1:1) in `f`
+              at the start  it has no writer
+
+            the memory at `%p` (a.c:2:1) in `f`
+              at the start  it has no writer
+              EarlyCSEPass  replaced by an earlier load (a.c:1)
+        "#]],
+    );
+}
+
+#[test]
+fn writers_come_and_go() {
+    let load = "%v = load i32, ptr %p, !dbg !2";
+    check(
+        load,
+        &[("InlinerPass", &format!("store i32 7, ptr %q, !dbg !1\n{load}")), ("DSEPass", load)],
+        expect![[r#"
+            the memory at `%p` (a.c:2:1) in `f`
+              at the start  it has no writer
+              InlinerPass   may now be written by `store i32 7, ptr %q` (a.c:1); LLVM's clobber is now that
+              DSEPass       `store i32 7, ptr %q` (a.c:1) is gone: no writer is left; LLVM's clobber is now `liveOnEntry`
+        "#]],
+    );
+}
+
+#[test]
+fn a_move_shows_by_the_branch_that_it_crosses() {
+    let (load, branch) = ("%v = load i32, ptr %p", "br i1 %c, label %then, label %end\nthen:");
+    let rest = "call void @use(i32 %v)\nbr label %end\nend:";
+    let [above, below] = [format!("{load}\n{branch}\n{rest}"), format!("{branch}\n{load}\n{rest}")];
+    check(
+        &above,
+        &[("SinkingPass", &below), ("SimplifyCFGPass", &above)],
+        expect![[r#"
+        the memory at `%p` in `f`
+          at the start     it has no writer
+          SinkingPass      sunk below the branch (line 21)
+          SimplifyCFGPass  hoisted above the branch (line 38)
+    "#]],
+    );
+}
+
+#[test]
+fn a_copy_without_evidence_is_unsure() {
+    let tail = "call void @use(i32 %1)";
+    check(
+        &format!("%1 = load i32, ptr %p\n{tail}"),
+        &[("SomePass", &format!("%1 = load i32, ptr %p\n{tail}\n%2 = load i32, ptr %p"))],
+        expect![[r#"
+            the memory at `%p` in `f`
+              at the start  it has no writer
+              SomePass      copied: there are 2 now (unsure: the accesses look alike)
+        "#]],
+    );
+}
+
+#[test]
+fn each_dump_of_an_access_gives_the_same_history() {
+    let loads = SCALE.lines().enumerate().filter(|(_, line)| line.contains("%data = load"));
+    let histories =
+        Vec::from_iter(loads.map(|(line, _)| follow(SCALE, Subject::Place(Question::Line(line)))));
+    assert_eq!(histories, vec![histories[0].clone(); 3]);
+    expect![[r#"
+        the memory at `%v` in `scale`
+          at the start  its loop does not write it
+          LICMPass      hoisted out of the loop at %loop
+    "#]]
+    .assert_eq(histories[0].as_ref().unwrap());
+}
+
+#[test]
+fn a_log_may_be_saved_in_any_way() {
+    let saved = format!("\u{feff}{}", SCALE.replace('\n', "\r\n"));
+    let [clean, saved] = [SCALE, &saved].map(|it| follow(it, Subject::Function("scale")).unwrap());
+    assert_eq!(clean, saved);
+}
+
+#[test]
+fn a_wrong_question_says_what_is_wrong() {
+    let line = |line| Subject::Place(Question::Line(line));
+    let source = Subject::Place(Question::Source { file: "a.c", line: 1, column: None });
+    assert_eq!(follow(crate::fixture::DIAMOND, line(10)), Err(HistoryError::NoLog));
+    assert_eq!(follow(SCALE, line(0)), Err(HistoryError::NoAccess));
+    assert_eq!(follow(SCALE, line(1000)), Err(HistoryError::NoSuchLine));
+    assert_eq!(follow(SCALE, source), Err(HistoryError::NoLocation));
+    assert_eq!(follow(&log("", &[]), Subject::Function("f")), Err(HistoryError::NoLoads));
+}
+
+#[test]
+fn dumps_that_differ_only_in_the_numbers_of_nodes_are_one_version() {
+    let load = |node| format!("%v = load i32, ptr %p, !dbg !{node}");
+    let text = log(&load(1), &[("A", &load(2)), ("B", &load(1)), ("C", "fence seq_cst")]);
+    let document = Document::new(text);
+    let log = super::Log::of(&document);
+    let definition = document.definitions_in(0..document.len()).next().unwrap();
+    let timeline = super::Timeline::of(&log, definition).unwrap();
+    assert_eq!(timeline.next_change(timeline.first().unwrap()).unwrap().run, 3);
+}
+
+#[test]
+fn steps_skip_the_dumps_in_which_nothing_happens() {
+    let (document, start) = with_cursor(SCALE, "$0%data = load");
+    let hoisted = nearest_change(&document, start, Direction::Next).unwrap();
+    assert_eq!(hoisted.passes(), "LICMPass");
+    assert_eq!(hoisted.offset, SCALE.rfind("load ptr, ptr %v").unwrap());
+    assert!(nearest_change(&document, hoisted.offset, Direction::Next).is_none());
+    let back = nearest_change(&document, hoisted.offset, Direction::Previous).unwrap();
+    assert_eq!(back.offset, SCALE.find("load ptr, ptr %v").unwrap());
+    assert!(nearest_change(&document, start, Direction::Previous).is_none());
+}
+
+#[test]
+fn a_hover_has_the_last_change_once_there_is_one() {
+    let document = Document::new(SCALE.to_owned());
+    let hovers = SCALE.match_indices("load ptr, ptr %v").map(|(offset, _)| {
+        let text = document.hover(offset).unwrap().text.to_markdown(|_| String::new());
+        text.lines().find(|it| it.contains("Last change")).unwrap_or("none").to_owned()
+    });
+    expect![[r#"
+        none
+        none
+        **Last change**, [LICMPass](): hoisted out of the loop at [%loop]()."#]]
+    .assert_eq(&Vec::from_iter(hovers).join("\n"));
+}
