@@ -23,6 +23,7 @@ fn every_command_has_examples_that_run() {
     fs::create_dir_all(&folder).unwrap();
     fs::write(folder.join("brighten.ll"), include_str!("../../docs/examples/brighten.ll")).unwrap();
     fs::write(folder.join("scale.log"), include_str!("../../docs/examples/scale.log")).unwrap();
+    fs::write(folder.join("test.ll"), include_str!("../../docs/examples/test.ll")).unwrap();
     let names = subcommands();
     // An editor runs the server, not a person.
     let pages = names.iter().filter(|name| *name != "lsp").map(|name| vec![name, "--help"]);

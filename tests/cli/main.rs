@@ -14,6 +14,7 @@ mod optimize;
 mod output;
 mod print;
 mod released;
+mod update_checks;
 mod why;
 
 use std::io::Write;

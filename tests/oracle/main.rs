@@ -1,6 +1,7 @@
 //! Tests that LLVM 22's own tools judge. Run them with `cargo test --test oracle`.
 
 mod alias;
+mod checks;
 mod code_actions;
 mod control_flow;
 mod corpus_fixes;

@@ -1,6 +1,7 @@
 //! The real binary, driven over standard input and output as an editor drives it.
 
 mod capabilities;
+mod checks;
 mod client;
 mod commands;
 mod diagnostics;

@@ -8,6 +8,7 @@ pub(crate) mod callees;
 mod callers;
 pub(crate) mod debug_info;
 pub(crate) mod demangle;
+pub(crate) mod directives;
 pub(crate) mod document;
 pub(crate) mod function;
 pub(crate) mod globals_aa;

@@ -1,6 +1,7 @@
 //! What users ask for. Each module adds methods to `Document`, and answers in plain data.
 
 pub(crate) mod alias;
+pub(crate) mod checks;
 pub(crate) mod completion;
 mod definition;
 pub(crate) mod diagnostics;

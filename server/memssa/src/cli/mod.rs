@@ -13,6 +13,7 @@ mod output;
 mod pass_log;
 mod print;
 mod terminal;
+mod update_checks;
 mod why;
 
 use std::io::{self, Write};
@@ -61,6 +62,8 @@ enum Command {
     Graph(graph::Arguments),
     /// Move and remove memory operations where that is legal, and print the module
     Optimize(optimize::Arguments),
+    /// Write the MemorySSA CHECK lines of lit tests, in place
+    UpdateChecks(update_checks::Arguments),
     /// Run the language server on standard input and output
     Lsp {
         /// Accepted because editors pass it; there is no other transport
@@ -133,6 +136,7 @@ pub(crate) fn run() -> ExitCode {
         Command::History(arguments) => history::run(&arguments),
         Command::Check(arguments) => Ok(check::run(&arguments)),
         Command::Optimize(arguments) => optimize::run(&arguments),
+        Command::UpdateChecks(arguments) => Ok(update_checks::run(&arguments)),
         Command::Completions(arguments) => completions::run(&arguments),
         Command::Graph(arguments) => graph::run(&arguments),
         Command::Lsp { stdio: _ } => {

@@ -133,7 +133,8 @@ impl Checker {
 
     /// What is known so far, in text order. Once done, it equals [`Document::diagnostics`].
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        self.document.gather(self.flagged.iter().map(|key| (*key, &self.reports[key].0)))
+        let reports = self.flagged.iter().map(|key| (*key, &self.reports[key].0));
+        self.document.with_stale_checks(self.document.gather(reports))
     }
 
     fn forget(&mut self, key: ChunkKey) {

@@ -25,6 +25,7 @@ pub(crate) use self::report::Report;
 use crate::Document;
 use crate::base::document::ChunkKey;
 use crate::base::function::FunctionView;
+use crate::features::checks::stale_checks;
 
 /// How many errors a file shows, and as many warnings and hints. An editor chokes on more.
 const MOST_SHOWN: usize = 1000;
@@ -64,7 +65,14 @@ impl Document {
         let slots: Vec<_> = self.slots_in(0..self.len()).map(|(_, slot)| slot).collect();
         let reports: Vec<_> =
             slots.par_iter().map(|slot| (slot.key, Report::new(self, slot))).collect();
-        self.gather(reports.iter().map(|(key, report)| (*key, report)))
+        self.with_stale_checks(self.gather(reports.iter().map(|(key, report)| (*key, report))))
+    }
+
+    /// These rest on the `RUN` lines, which may be anywhere, so no chunk's report holds them.
+    fn with_stale_checks(&self, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        diagnostics.extend(stale_checks(self).into_iter().take(MOST_SHOWN));
+        diagnostics.sort_by_key(|diagnostic| diagnostic.range.start);
+        diagnostics
     }
 
     /// What is wrong with the text of the function or loop dump that holds a line, counted from 0.

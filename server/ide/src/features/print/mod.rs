@@ -9,6 +9,7 @@ use ir_grammar::{BannerKind, ItemKind};
 use memssa_analysis::mssa::Mode;
 use rayon::prelude::*;
 
+pub(crate) use self::text::annotation_place;
 use crate::base::document::{ChunkKey, ItemRef};
 use crate::base::function::{FunctionView, contain};
 use crate::features::diagnostics::Report;

@@ -2,13 +2,12 @@
 
 use std::fmt::Write;
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use ir_grammar::Span;
 use ir_grammar::internal::{comments, tokens_in};
-use memchr::memmem::Finder;
 use memssa_analysis::mssa::{AccessId, Mode};
 
+use crate::base::directives::{erasure, holds_annotation, may_hold_directive};
 use crate::base::function::FunctionView;
 
 pub(super) fn render(function: &FunctionView<'_>, mode: Mode) -> String {
@@ -20,10 +19,10 @@ pub(super) fn render(function: &FunctionView<'_>, mode: Mode) -> String {
     let printer = function.printer(mode);
     let mut out = printer.header() + "\n";
     out.reserve(text.len() + text.len() / 2);
-    let mut old_annotations = old_annotations(text).into_iter().peekable();
+    let mut left_out = misleading_comments(text).into_iter().peekable();
     let mut copied = source.header.start as usize;
     let mut copy_up_to = |end: usize, out: &mut String| {
-        while let Some(comment) = old_annotations.next_if(|comment| comment.start < end) {
+        while let Some(comment) = left_out.next_if(|comment| comment.start < end) {
             *out += &text[copied..comment.start.max(copied)];
             copied = comment.end.max(copied);
         }
@@ -35,7 +34,7 @@ pub(super) fn render(function: &FunctionView<'_>, mode: Mode) -> String {
         }
     };
     for access in function.ssa().accesses() {
-        copy_up_to(place(function, access, text), &mut out);
+        copy_up_to(annotation_place(function, access, text), &mut out);
         _ = writeln!(out, "; {}", printer.annotation(access));
     }
     copy_up_to(end, &mut out);
@@ -44,7 +43,7 @@ pub(super) fn render(function: &FunctionView<'_>, mode: Mode) -> String {
 
 /// Where an annotation goes: above its instruction, or below its label. If those share a line
 /// with more IR, the place is inside that line.
-fn place(function: &FunctionView<'_>, access: AccessId, text: &str) -> usize {
+pub(crate) fn annotation_place(function: &FunctionView<'_>, access: AccessId, text: &str) -> usize {
     let span = match function.ssa()[access].instruction() {
         Some(instruction) => function.ir().source.values[instruction].span,
         None => function.access_span(access),
@@ -65,28 +64,14 @@ fn place(function: &FunctionView<'_>, access: AccessId, text: &str) -> usize {
     if before.ends_with('\n') { before.len() } else { start }
 }
 
-/// The comments that FileCheck or a reader would take for ours, each with its line if it is alone.
-fn old_annotations(text: &str) -> Vec<Range<usize>> {
-    static MEMORY: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("Memory"));
-    let holds_annotation = |text: &str| {
-        MEMORY.find_iter(text.as_bytes()).any(|found| {
-            let kind = &text[found + MEMORY.needle().len()..];
-            ["Def(", "Use(", "Phi("].iter().any(|it| kind.starts_with(it))
-        })
-    };
+/// The comments that a reader would take for our annotations, and those in which FileCheck would
+/// find its own lines.
+fn misleading_comments(text: &str) -> Vec<Range<usize>> {
+    let misleads = |text: &str| holds_annotation(text) || may_hold_directive(text);
     // Most functions hold none, and need no lexing.
-    if !holds_annotation(text) {
+    if !misleads(text) {
         return Vec::new();
     }
-    let with_blanks = |Range { start, end }: Range<usize>| {
-        let before = text[..start].trim_end_matches([' ', '\t']);
-        let after = text[end..].trim_start_matches([' ', '\t', '\r']);
-        match after.strip_prefix('\n') {
-            Some(below) if before.ends_with('\n') => before.len()..text.len() - below.len(),
-            Some(_) => before.len()..end,
-            None => start..end,
-        }
-    };
-    let old = comments(text).map(Span::range).filter(|it| holds_annotation(&text[it.clone()]));
-    old.map(with_blanks).collect()
+    let found = comments(text).map(Span::range).filter(|it| misleads(&text[it.clone()]));
+    found.map(|it| erasure(text, it)).collect()
 }

@@ -19,7 +19,7 @@ pub(super) const KINDS: &[&str] =
     &["quickfix", "refactor.move", "refactor.rewrite", "source.graph"];
 
 const PROVIDERS: &[Provider] =
-    &[super::explain::quick_fixes, super::motion::actions, super::graph::code_actions];
+    &[super::explain::quick_fixes, super::motion::actions, super::checks::actions, super::graph::code_actions];
 
 pub(super) fn code_actions(
     snapshot: &Snapshot,

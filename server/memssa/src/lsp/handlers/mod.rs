@@ -3,6 +3,7 @@
 
 mod accesses;
 mod capabilities;
+mod checks;
 mod code_actions;
 mod commands;
 mod completion;

@@ -1,0 +1,26 @@
+//! The annotations that `opt` prints for a function.
+
+use ir_grammar::internal::{TokenKind, tokens};
+use memssa_analysis::mssa::Printer;
+
+use super::runs::Printing;
+use crate::base::analysis::Analysis;
+use crate::base::document::ItemRef;
+
+/// What only the analyses of types and of scopes read.
+const TAGS: [&str; 3] = ["!tbaa", "!alias.scope", "!noalias"];
+
+/// One for each access, in the order of the text. `None` if the work was cancelled.
+pub(super) fn annotations(definition: ItemRef<'_>, printing: Printing) -> Option<Vec<String>> {
+    let mut text = definition.text().to_owned();
+    let attachments = tokens(definition.text()).filter(|it| it.kind == TokenKind::MetadataName);
+    for tag in attachments.filter(|it| printing.is_basic && TAGS.contains(&it.text(definition.text()))) {
+        // An attachment of an unknown kind says nothing.
+        text.replace_range(tag.span.range().start + 1..tag.span.range().start + 2, "_");
+    }
+    let analysis = Analysis::new(&text, &definition.part(), printing.check_limit);
+    let clobbers = analysis.clobbers_unless(&definition.document.cancellation, printing.mode);
+    let printer = Printer::new(analysis.ir(), analysis.ssa(), clobbers);
+    let spell = |access| printer.annotation(access).to_string();
+    (!definition.document.is_cancelled()).then(|| analysis.ssa().accesses().map(spell).collect())
+}
