@@ -26,3 +26,8 @@ export function activeIrEditor(): vscode.TextEditor {
 export function baseName(file: vscode.Uri): string {
   return file.path.slice(file.path.lastIndexOf("/") + 1);
 }
+
+/** A quick pick and the status bar draw `$(name)` as an icon. */
+export function withoutIcons(text: string): string {
+  return text.replaceAll("$(", "\\$(");
+}

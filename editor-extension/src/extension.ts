@@ -6,6 +6,8 @@ import { registerBitcode } from "./bitcode";
 import { command } from "./command";
 import { openExample } from "./example";
 import { registerGraph } from "./graph";
+import { registerHistoryList } from "./history/list";
+import { registerSteps } from "./history/steps";
 import { registerFunctionViews } from "./large-files/functions";
 import { registerOffers } from "./large-files/offers";
 import { registerLoops } from "./loops";
@@ -26,6 +28,8 @@ export function activate(context: vscode.ExtensionContext): void {
     ...registerOffers(),
     ...registerBitcode(server),
     ...registerLoops(server),
+    ...registerHistoryList(server),
+    ...registerSteps(server),
   );
 }
 

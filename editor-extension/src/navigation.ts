@@ -39,7 +39,7 @@ async function showWriters(server: Server, uri: unknown, at?: lsp.Position): Pro
   await visit(server, requests.WRITERS, NO_WRITERS, "peekLocations");
 }
 
-async function askAtCursor<Result>(
+export async function askAtCursor<Result>(
   server: Server,
   request: Request<Result>,
   { document, selection }: vscode.TextEditor,

@@ -13,6 +13,16 @@ export const CLOBBER = request<Place, lsp.Location[] | null>("clobber");
 export const WRITERS = request<Place, lsp.Location[] | null>("writers");
 export const ANNOTATED_FUNCTION = request<Place, string | null>("annotatedFunction");
 
+/** What a pass did to an access, and where that shows in a log. */
+export interface Change {
+  position: lsp.Position;
+  pass: string;
+  text: string;
+}
+
+export const NEXT_CHANGE = request<Place, Change | null>("nextChange");
+export const PREVIOUS_CHANGE = request<Place, Change | null>("previousChange");
+
 /** As the compiler recorded it. */
 export interface SourceFile {
   directory: string;

@@ -40,7 +40,8 @@ const RUNS: &str = "\
 
 #[test]
 fn the_checks_pass_and_a_wrong_one_fails() {
-    let brighten = check("brighten", &(RUNS.to_owned() + &fixtures::read("../../docs/examples/brighten.ll")));
+    let brighten =
+        check("brighten", &(RUNS.to_owned() + &fixtures::read("../../docs/examples/brighten.ll")));
     assert!(brighten.contains("; BASIC: MemoryUse("), "TBAA must make a difference");
     assert!(passes(&brighten.replacen("; ALL: 1 = ", "; ALL: 9 = ", 1)).is_err());
     check("awkward", &(RUNS.to_owned() + &fixtures::read("cases/awkward-syntax.ll")));
@@ -62,7 +63,8 @@ fn a_check_does_not_match_its_own_echo() {
 fn llvms_own_tests_pass_once_they_are_updated() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let folder = root.join(env::var_os("LLVM_TESTS").unwrap()).join("MemorySSA");
-    let only_prints = |line: &str| line.contains("-passes='print<memoryssa") && line.contains("| FileCheck");
+    let only_prints =
+        |line: &str| line.contains("-passes='print<memoryssa") && line.contains("| FileCheck");
     let mut count = 0;
     for path in fs::read_dir(folder).unwrap().map(|it| it.unwrap().path()) {
         let test = fs::read_to_string(&path).unwrap();

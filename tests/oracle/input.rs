@@ -78,10 +78,8 @@ fn a_log_of_functions_gets_one_warning_for_each_dump() {
         let loops = dumps().filter(|dump| dump.contains("\n; Loop:")).count();
         let functions = dumps().filter(|dump| dump.contains("\ndefine ")).count();
         assert!(loops > 0 && functions > 0);
-        assert_eq!(printed.stderr.matches("a loop without its function").count(), loops);
-        assert_eq!(printed.stderr.matches("incomplete IR").count(), functions);
-        assert!(printed.stderr.lines().all(|line| line.contains("-print-module-scope")));
-        assert_eq!(printed.stderr.lines().count(), loops + functions);
+        assert!(printed.stderr.contains("-print-module-scope"));
+        assert_eq!(printed.stderr.lines().count(), 1);
     }
 }
 

@@ -14,7 +14,8 @@ fn a_stale_check_has_a_warning_and_a_fix() {
     let context = json!({"diagnostics": [stale], "only": ["quickfix"]});
     let params = json!({"textDocument": {"uri": URI}, "range": stale["range"], "context": context});
     let actions = client.request("textDocument/codeAction", params);
-    let is_ours = |it: &&serde_json::Value| it["title"] == "Update the MemorySSA checks of this file";
+    let is_ours =
+        |it: &&serde_json::Value| it["title"] == "Update the MemorySSA checks of this file";
     let action = actions.as_array().unwrap().iter().find(is_ours).unwrap();
     let text = "; CHECK: MemoryUse(liveOnEntry)\n; CHECK-NEXT: %v = load {{.*}}%p\n";
     let edit = json!({"range": range((4, 0), (5, 0)), "newText": text});

@@ -11,6 +11,7 @@ mod faults;
 mod features;
 mod framing;
 mod graph;
+mod history;
 mod lifecycle;
 mod motion;
 mod names;

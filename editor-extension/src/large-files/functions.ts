@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 
 import { bitcodeOf } from "../bitcode";
 import { command } from "../command";
-import { baseName, FUNCTION_SCHEME, VIEW_SCHEME } from "../documents";
+import { baseName, FUNCTION_SCHEME, VIEW_SCHEME, withoutIcons } from "../documents";
 import { EXTRACT_FUNCTION, type FunctionInFile, LIST_FUNCTIONS } from "../requests";
 import type { Server } from "../server";
 import { Views } from "../views";
@@ -83,9 +83,4 @@ function toView(target: FunctionInFile, label: string): vscode.Uri {
 
 function fromView(view: vscode.Uri): FunctionInFile {
   return JSON.parse(view.query) as FunctionInFile;
-}
-
-/** A quick pick draws `$(name)` as an icon. */
-function withoutIcons(text: string): string {
-  return text.replaceAll("$(", "\\$(");
 }

@@ -7,10 +7,6 @@ import { type Findings, type Mark, readBytes } from "./marks";
 /** Any file may be included, whatever its language. */
 const FILES = { scheme: "file" };
 const MOST_WRITERS = 2;
-const IR_COMMANDS = [
-  { title: "Show IR", command: "memssa.showLoadInIr" },
-  { title: "Show Graph", command: "memssa.showLoadInGraph" },
-];
 
 export class Display implements vscode.HoverProvider, vscode.CodeActionProvider {
   private readonly diagnostics = vscode.languages.createDiagnosticCollection("memssa loops");
@@ -93,35 +89,42 @@ function diagnostic({ location, name }: Mark): vscode.Diagnostic {
   return result;
 }
 
-function hoverText({ answer, writers, ir }: Mark): vscode.MarkdownString {
+function commands({ ir, history }: Mark): vscode.Command[] {
+  return [
+    { title: "Show IR", command: "memssa.showLoadInIr", arguments: placeArguments(ir) },
+    { title: "Show Graph", command: "memssa.showLoadInGraph", arguments: placeArguments(ir) },
+    { title: "Show History", command: "memssa.showLoadHistory", arguments: history },
+  ];
+}
+
+function hoverText(mark: Mark): vscode.MarkdownString {
+  const { answer, writers } = mark;
   const text = new vscode.MarkdownString();
   const links = [
     ...writers.slice(0, MOST_WRITERS).map(({ title, location }) => ({
       title: `Go to ${withoutBackticks(title)}`,
       command: "memssa.goTo",
-      location,
+      arguments: placeArguments(location),
     })),
-    ...IR_COMMANDS.map((it) => ({ ...it, location: ir })),
+    ...commands(mark),
   ];
-  links.forEach(({ title, command, location }, index) => {
+  links.forEach(({ title, command, arguments: given = [] }, index) => {
     text.appendMarkdown(index > 0 ? " · [" : "[").appendText(title);
-    text.appendMarkdown(`](command:${command}?${encode(placeArguments(location))})`);
+    text.appendMarkdown(`](command:${command}?${encode(given)})`);
   });
   text.isTrusted = { enabledCommands: links.map((it) => it.command) };
   return text.appendMarkdown(`\n\n${answer}`);
 }
 
-function codeActions({ fixes, ir }: Mark): vscode.CodeAction[] {
+function codeActions(mark: Mark): vscode.CodeAction[] {
   const kind = vscode.CodeActionKind.QuickFix;
-  const edits = fixes.map(({ title, edit }) =>
+  const edits = mark.fixes.map(({ title, edit }) =>
     Object.assign(new vscode.CodeAction(withoutBackticks(title), kind), { edit }),
   );
-  const commands = IR_COMMANDS.map((it) =>
-    Object.assign(new vscode.CodeAction(it.title, kind), {
-      command: { ...it, arguments: placeArguments(ir) },
-    }),
+  const shows = commands(mark).map((command) =>
+    Object.assign(new vscode.CodeAction(command.title, kind), { command }),
   );
-  return [...edits, ...commands];
+  return [...edits, ...shows];
 }
 
 function placeArguments({ uri, range: { start } }: vscode.Location): unknown[] {

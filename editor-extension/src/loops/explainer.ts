@@ -5,11 +5,12 @@ import * as os from "node:os";
 import * as path from "node:path";
 import * as vscode from "vscode";
 
+import { compile, plain } from "../compile";
 import { baseName } from "../documents";
 import type { Server } from "../server";
-import { compile } from "./compile";
 import { Display } from "./display";
 import { findings } from "./marks";
+import type { Report } from "./report";
 
 const STATUS_MS = 10_000;
 
@@ -93,11 +94,12 @@ export class Explainer {
           token.onCancellationRequested(() => {
             running.abort();
           });
-          return compile(this.server, uri, source.ir, running.signal);
+          const call = ["loops", uri.fsPath, "--save-ir"];
+          return compile(this.server, uri, call, source.ir, running.signal);
         },
       );
       running.signal.throwIfAborted();
-      const found = findings(report, uri, vscode.Uri.file(source.ir));
+      const found = findings(report as Report, uri, vscode.Uri.file(source.ir));
       this.display.show(uri, found);
       vscode.window.setStatusBarMessage(summary(uri, found.marks.length), STATUS_MS);
       return found.marks.length;
@@ -116,9 +118,4 @@ function newSource(uri: vscode.Uri): Source {
 function summary(uri: vscode.Uri, count: number): string {
   const loads = count === 0 ? "no stuck load" : `${count} stuck load${count > 1 ? "s" : ""}`;
   return `memssa found ${loads} in the loops of ${plain(baseName(uri))}.`;
-}
-
-/** A notification turns `[text](command:...)` into a link, and a compiler quotes the user's file. */
-function plain(message: string): string {
-  return message.replaceAll("](", "]\u200b(");
 }

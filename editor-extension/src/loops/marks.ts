@@ -15,6 +15,8 @@ export interface Mark {
   fixes: { title: string; edit: vscode.WorkspaceEdit }[];
   /** The load in the IR. */
   ir: vscode.Location;
+  /** The arguments of Show History: the file that was compiled, and the load's debug location. */
+  history: [string, string];
 }
 
 /** What one compilation found. It holds until one of `files` changes. */
@@ -30,7 +32,7 @@ export function findings(report: Report, source: vscode.Uri, ir: vscode.Uri): Fi
   const mark = (load: Load, remedies: Remedy[]): Mark[] => {
     const location = load.source && files.expression(load.source);
     const [line] = load.lines;
-    if (!location || line === undefined) return [];
+    if (!load.source || !location || line === undefined) return [];
     const writers = load.writers.flatMap(({ title, source }) => {
       const location = source && files.expression(source);
       return location ? [{ title, location }] : [];
@@ -41,7 +43,11 @@ export function findings(report: Report, source: vscode.Uri, ir: vscode.Uri): Fi
       return edit ? [{ title, edit }] : [];
     });
     const inIr = new vscode.Location(ir, new vscode.Position(line - 1, 0));
-    return [{ location, name: load.name, answer: load.answer, writers, fixes, ir: inIr }];
+    const at = [location.uri.fsPath, load.source.line, load.source.column]
+      .filter(Boolean)
+      .join(":");
+    const { name, answer } = load;
+    return [{ location, name, answer, writers, fixes, ir: inIr, history: [source.toString(), at] }];
   };
   const marks = report.loops.flatMap(({ loads, remedies }) =>
     loads.flatMap((load) => mark(load, remedies)),

@@ -41,7 +41,8 @@ impl<'t> Directive<'t> {
                 prefixes.contains(&prefix).then_some(Directive { comment, prefix, kind, pattern })
             })
         };
-        let of_lines = comments(text).map(Span::range).filter(|it| text[it.start..].starts_with(';'));
+        let of_lines =
+            comments(text).map(Span::range).filter(|it| text[it.start..].starts_with(';'));
         of_lines.filter_map(parse).collect()
     }
 
@@ -87,7 +88,8 @@ pub(crate) fn escape(text: &str) -> String {
 fn headings(text: &str) -> impl Iterator<Item = (&str, &str)> {
     memchr::memchr_iter(b':', text.as_bytes()).map(|colon| {
         let before = text[..colon].trim_end_matches("{LITERAL}");
-        let rest = before.trim_end_matches(|it: char| it.is_ascii_alphanumeric() || "-_".contains(it));
+        let rest =
+            before.trim_end_matches(|it: char| it.is_ascii_alphanumeric() || "-_".contains(it));
         (&before[rest.len()..], &text[colon + 1..])
     })
 }
@@ -112,7 +114,9 @@ pub(crate) fn may_hold_directive(text: &str) -> bool {
         let (prefix, kind) = split_suffix(word);
         let is_in_capitals = prefix.starts_with(|it: char| it.is_ascii_uppercase())
             && !prefix.contains(|it: char| it.is_ascii_lowercase());
-        kind != Kind::Plain || prefix.starts_with("CHECK") || is_in_capitals && !REMARKS.contains(&prefix)
+        kind != Kind::Plain
+            || prefix.starts_with("CHECK")
+            || is_in_capitals && !REMARKS.contains(&prefix)
     })
 }
 
@@ -129,7 +133,9 @@ pub(crate) fn erasure(text: &str, Range { start, end }: Range<usize>) -> Range<u
     let before = text[..start].trim_end_matches([' ', '\t']);
     let after = text[end..].trim_start_matches([' ', '\t', '\r']);
     match after.strip_prefix('\n') {
-        Some(below) if before.is_empty() || before.ends_with('\n') => before.len()..text.len() - below.len(),
+        Some(below) if before.is_empty() || before.ends_with('\n') => {
+            before.len()..text.len() - below.len()
+        }
         Some(_) => before.len()..end,
         None => start..end,
     }

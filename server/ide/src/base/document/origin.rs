@@ -51,6 +51,11 @@ impl<'a> Part<'a> {
         above.filter(is_outer).or(Some(own))
     }
 
+    /// Whether the part is the dump of a pass.
+    pub(crate) fn is_dump(&self) -> bool {
+        self.heading().and_then(ItemRef::banner).is_some_and(|it| it.kind == BannerKind::Dump)
+    }
+
     /// Whether the part may hold text that is not IR, such as machine IR or a compiler's remarks.
     pub(crate) fn admits_other_text(&self) -> bool {
         // What precedes the first banner is the start of a log, or a test's commands.

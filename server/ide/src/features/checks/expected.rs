@@ -14,7 +14,9 @@ const TAGS: [&str; 3] = ["!tbaa", "!alias.scope", "!noalias"];
 pub(super) fn annotations(definition: ItemRef<'_>, printing: Printing) -> Option<Vec<String>> {
     let mut text = definition.text().to_owned();
     let attachments = tokens(definition.text()).filter(|it| it.kind == TokenKind::MetadataName);
-    for tag in attachments.filter(|it| printing.is_basic && TAGS.contains(&it.text(definition.text()))) {
+    for tag in
+        attachments.filter(|it| printing.is_basic && TAGS.contains(&it.text(definition.text())))
+    {
         // An attachment of an unknown kind says nothing.
         text.replace_range(tag.span.range().start + 1..tag.span.range().start + 2, "_");
     }

@@ -49,7 +49,9 @@ impl Run {
         let (mut prefixes, mut unknown) = (Vec::new(), None);
         for (name, value) in flags(&words[checker + 1..], &["check-prefix", "check-prefixes"]) {
             match name {
-                "check-prefix" | "check-prefixes" => prefixes.extend(value.split(',').map(String::from)),
+                "check-prefix" | "check-prefixes" => {
+                    prefixes.extend(value.split(',').map(String::from))
+                }
                 "%s" => {}
                 _ if HARMLESS_CHECK_FLAGS.contains(&name) => {}
                 _ => unknown = unknown.or(Some(format!("it gives FileCheck `{name}`"))),
@@ -66,7 +68,9 @@ impl Run {
 impl Printing {
     fn of(command: &[String]) -> Result<Printing, String> {
         let arguments = match command {
-            [program, arguments @ .., pipe] if is_program(program, "opt") && pipe == "|" => arguments,
+            [program, arguments @ .., pipe] if is_program(program, "opt") && pipe == "|" => {
+                arguments
+            }
             _ => return Err("it does not pipe `opt` into FileCheck".to_owned()),
         };
         let (mut modes, mut check_limit, mut is_basic) = (Vec::new(), CHECK_LIMIT, false);

@@ -2,10 +2,10 @@
 
 use memssa_analysis::mssa::AccessId;
 
-use crate::base::directives::{Directive, Kind, holds_annotation, single_spaced};
 use super::expected::annotations;
 use super::runs::Run;
 use super::{complaint, is_small_test};
+use crate::base::directives::{Directive, Kind, holds_annotation, single_spaced};
 use crate::base::function::{FunctionView, contain};
 use crate::base::markup::printable;
 use crate::{Diagnostic, Document, Severity};
@@ -19,7 +19,10 @@ pub(crate) fn stale_checks(document: &Document) -> Vec<Diagnostic> {
     let mut stale = Vec::new();
     for definition in document.definitions_in(0..document.len()) {
         if holds_annotation(definition.code()) {
-            stale.extend(contain(|| in_function(&FunctionView::transient(definition), &runs)).unwrap_or_default());
+            stale.extend(
+                contain(|| in_function(&FunctionView::transient(definition), &runs))
+                    .unwrap_or_default(),
+            );
         }
     }
     stale
@@ -30,20 +33,30 @@ fn in_function(function: &FunctionView<'_>, runs: &[Run]) -> Vec<Diagnostic> {
     let start = function.item.range().start;
     let mut stale: Vec<Diagnostic> = Vec::new();
     for run in runs.iter().filter(|_| !function.has_errors()) {
-        let Some(printed) = run.printing.as_ref().ok().and_then(|&it| annotations(function.item, it)) else { continue };
+        let Some(printed) =
+            run.printing.as_ref().ok().and_then(|&it| annotations(function.item, it))
+        else {
+            continue;
+        };
         let prefixes = Vec::from_iter(run.prefixes.iter().map(String::as_str));
         let directives = Directive::all(function.item.code(), &prefixes);
-        for (index, directive) in directives.iter().enumerate().filter(|it| it.1.kind != Kind::Not) {
-            let Some(pattern) = directive.literal().filter(|it| holds_annotation(it)) else { continue };
+        for (index, directive) in directives.iter().enumerate().filter(|it| it.1.kind != Kind::Not)
+        {
+            let Some(pattern) = directive.literal().filter(|it| holds_annotation(it)) else {
+                continue;
+            };
             let is_match = |line: &String| single_spaced(&format!("; {line}")).contains(&pattern);
             let subject = subject(function, &accesses, directive);
             // Without that, the check may be meant for any access of the function.
-            let is_bound = subject.is_some_and(|it| is_echoed(function, accesses[it], &directives[index + 1..]));
+            let is_bound = subject
+                .is_some_and(|it| is_echoed(function, accesses[it], &directives[index + 1..]));
             let message = match subject {
                 Some(it) if is_match(&printed[it]) => continue,
                 _ if !is_bound && printed.iter().any(is_match) => continue,
                 Some(it) => format!("this check is stale: `opt` prints `{}` here", printed[it]),
-                None => "this check is stale: `opt` prints no such line for this function".to_owned(),
+                None => {
+                    "this check is stale: `opt` prints no such line for this function".to_owned()
+                }
             };
             let range = start + directive.comment.start..start + directive.comment.end;
             stale.push(complaint(range, Severity::Warning, printable(&message)));
@@ -55,13 +68,23 @@ fn in_function(function: &FunctionView<'_>, runs: &[Run]) -> Vec<Diagnostic> {
 }
 
 /// The index of the access beside which a check stands: the instruction below, or the label above.
-fn subject(function: &FunctionView<'_>, accesses: &[AccessId], directive: &Directive<'_>) -> Option<usize> {
+fn subject(
+    function: &FunctionView<'_>,
+    accesses: &[AccessId],
+    directive: &Directive<'_>,
+) -> Option<usize> {
     let ir = function.ir();
-    let below = ir.instructions().find(|&it| ir.source.values[it].span.start as usize >= directive.comment.end)?;
+    let below = ir
+        .instructions()
+        .find(|&it| ir.source.values[it].span.start as usize >= directive.comment.end)?;
     let block = ir[below].block?;
     let label = ir.source.labels[block];
     (label.is_empty() || (label.start as usize) < directive.comment.start).then_some(())?;
-    let access = if directive.is_of_phi() { function.ssa().phi(block) } else { function.ssa().access(below) };
+    let access = if directive.is_of_phi() {
+        function.ssa().phi(block)
+    } else {
+        function.ssa().access(below)
+    };
     accesses.iter().position(|&it| Some(it) == access)
 }
 

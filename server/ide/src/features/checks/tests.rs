@@ -25,9 +25,13 @@ fn update(text: &str) -> String {
     };
     let updated = Document::new(update.text.clone());
     let again = update_checks(&updated).unwrap();
-    assert_eq!((&again.text, again.warnings, updated.diagnostics()), (&update.text, vec![], vec![]));
+    assert_eq!(
+        (&again.text, again.warnings, updated.diagnostics()),
+        (&update.text, vec![], vec![])
+    );
     let lines = update.text.split_inclusive('\n').filter(|it| !it.contains("RUN:"));
-    let warnings = update.warnings.iter().map(|it| format!("{}: {}\n", line(it.range.start), it.message));
+    let warnings =
+        update.warnings.iter().map(|it| format!("{}: {}\n", line(it.range.start), it.message));
     lines.map(str::to_owned).chain(warnings).collect()
 }
 
@@ -42,7 +46,10 @@ fn check_stale(text: &str, expected: Expect) {
     let mut checker = Checker::new(document.clone());
     while checker.step() {}
     assert_eq!(checker.diagnostics(), document.diagnostics());
-    let lines = document.diagnostics().into_iter().map(|it| format!("{}: {}\n", place(&document, it.range), it.message));
+    let lines = document
+        .diagnostics()
+        .into_iter()
+        .map(|it| format!("{}: {}\n", place(&document, it.range), it.message));
     expected.assert_eq(&String::from_iter(lines));
 }
 
@@ -62,7 +69,8 @@ fn other_checks_stay_where_they_hold_and_go_with_a_warning_elsewhere() {
 
 #[test]
 fn runs_share_a_prefix_where_they_agree() {
-    let runs = run("", "--check-prefixes=ALL,FAR") + &run("-memssa-check-limit=0", "--check-prefixes=ALL,NEAR");
+    let runs = run("", "--check-prefixes=ALL,FAR")
+        + &run("-memssa-check-limit=0", "--check-prefixes=ALL,NEAR");
     check(&(runs.clone() + &function("  store i32 0, ptr %q\n  load i32, ptr %p")), expect![]);
     check(&(runs + &function("  fence seq_cst")), expect![]);
 }
@@ -85,7 +93,8 @@ fn what_cannot_be_known_is_refused() {
 #[test]
 fn a_file_keeps_its_line_endings_and_its_mark() {
     let saved = format!("\u{feff}{}", TEST.replace('\n', "\r\n"));
-    let [clean, saved] = [TEST, &saved].map(|it| update_checks(&Document::new(it.to_owned())).unwrap().text);
+    let [clean, saved] =
+        [TEST, &saved].map(|it| update_checks(&Document::new(it.to_owned())).unwrap().text);
     assert_eq!(saved, format!("\u{feff}{}", clean.replace('\n', "\r\n")));
 }
 
@@ -104,7 +113,9 @@ fn the_action_makes_the_same_text_and_is_offered_only_on_a_line_for_a_tool() {
 #[test]
 fn a_check_is_stale_if_filecheck_would_fail_on_it() {
     let test = |checks: &str| {
-        let body = format!("  store i32 0, ptr %q\n{checks}\n  %v = load i32, ptr %p\n  %w = load i32, ptr %q");
+        let body = format!(
+            "  store i32 0, ptr %q\n{checks}\n  %v = load i32, ptr %p\n  %w = load i32, ptr %q"
+        );
         run("", "") + &function(&body)
     };
     check_stale(&test("; CHECK: MemoryUse(2)"), expect![]);

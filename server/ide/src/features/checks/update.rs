@@ -10,10 +10,10 @@ use imara_diff::{Algorithm, Diff, InternedInput};
 use ir_grammar::internal::{Token, tokens};
 use ir_grammar::{Identifier, Name, ValueId};
 
-use crate::base::directives::{Directive, Kind, erasure, escape, holds_annotation, single_spaced};
 use super::expected::annotations;
 use super::runs::{Printing, Run};
 use super::{complaint, is_small_test};
+use crate::base::directives::{Directive, Kind, erasure, escape, holds_annotation, single_spaced};
 use crate::base::function::FunctionView;
 use crate::base::markup::printable;
 use crate::features::print::annotation_place;
@@ -58,14 +58,22 @@ fn changed_lines(old: &str, new: &str) -> Vec<Edit> {
         let ends = text.match_indices('\n').map(|(newline, _)| newline + 1);
         Vec::from_iter([0].into_iter().chain(ends).chain([text.len()]))
     });
-    let bytes = |starts: &[usize], lines: Range<u32>| starts[lines.start as usize]..starts[lines.end as usize];
+    let bytes = |starts: &[usize], lines: Range<u32>| {
+        starts[lines.start as usize]..starts[lines.end as usize]
+    };
     let diff = Diff::compute(Algorithm::Myers, &InternedInput::new(old, new));
-    diff.hunks().map(|it| (bytes(&old_starts, it.before), new[bytes(&new_starts, it.after)].to_owned())).collect()
+    diff.hunks()
+        .map(|it| (bytes(&old_starts, it.before), new[bytes(&new_starts, it.after)].to_owned()))
+        .collect()
 }
 
 /// The runs whose output we know. None of them shares a prefix with any other kind.
-fn printing_runs<'r>(document: &Document, runs: &'r [Run]) -> Result<Vec<(&'r Run, Printing)>, Diagnostic> {
-    let known = Vec::from_iter(runs.iter().filter_map(|run| Some((run, *run.printing.as_ref().ok()?))));
+fn printing_runs<'r>(
+    document: &Document,
+    runs: &'r [Run],
+) -> Result<Vec<(&'r Run, Printing)>, Diagnostic> {
+    let known =
+        Vec::from_iter(runs.iter().filter_map(|run| Some((run, *run.printing.as_ref().ok()?))));
     let is_known = |prefix: &String| known.iter().any(|(run, _)| run.prefixes.contains(prefix));
     for run in runs {
         let Err(cause) = &run.printing else { continue };
@@ -107,7 +115,16 @@ impl<'t> Writer<'t> {
         let is_kept = old.iter().map(|it| it.kind == Kind::Not).collect();
         let is_crlf = text.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r'));
         let newline = if is_crlf { "\r\n" } else { "\n" };
-        Writer { text, newline, runs, unused: prefixes.clone(), prefixes, old, is_kept, edits: Vec::new() }
+        Writer {
+            text,
+            newline,
+            runs,
+            unused: prefixes.clone(),
+            prefixes,
+            old,
+            is_kept,
+            edits: Vec::new(),
+        }
     }
 
     fn add_function(&mut self, function: &FunctionView<'_>) -> Result<(), Diagnostic> {
@@ -115,8 +132,11 @@ impl<'t> Writer<'t> {
         let refusal = |range, message: &str| complaint(range, Severity::Error, message.to_owned());
         let printed = self.runs.iter().map(|run| annotations(function.item, run.1));
         let printed = printed.collect::<Option<Vec<_>>>().filter(|_| !function.has_errors());
-        let printed = printed.ok_or_else(|| refusal(name.clone(), "this function has errors: `memssa check` lists them"))?;
-        let too_few = "the `RUN` lines need a prefix each, or one for those that print the same here";
+        let printed = printed.ok_or_else(|| {
+            refusal(name.clone(), "this function has errors: `memssa check` lists them")
+        })?;
+        let too_few =
+            "the `RUN` lines need a prefix each, or one for those that print the same here";
 
         let symbol = function.item.name().map(Name::to_string).unwrap_or_default();
         let label = format!("define {ANYTHING}{}(", escape(&symbol));
@@ -127,10 +147,13 @@ impl<'t> Writer<'t> {
         for (index, access) in function.ssa().accesses().enumerate() {
             let prefixes = self.cover(|run| &printed[run][index]);
             let mut lines = Vec::new();
-            for (prefix, run) in prefixes.ok_or_else(|| refusal(function.access_range(access), too_few))? {
+            for (prefix, run) in
+                prefixes.ok_or_else(|| refusal(function.access_range(access), too_few))?
+            {
                 lines.push(format!("{prefix}: {}", escape(&printed[run][index])));
                 let instruction = function.ssa()[access].instruction();
-                lines.extend(instruction.map(|it| format!("{prefix}-NEXT: {}", echo(function, it))));
+                lines
+                    .extend(instruction.map(|it| format!("{prefix}-NEXT: {}", echo(function, it))));
             }
             let place = annotation_place(function, access, function.item.text());
             self.insert(function.item.range().start + place, lines);
@@ -143,7 +166,8 @@ impl<'t> Writer<'t> {
     fn cover<'p>(&mut self, printed: impl Fn(usize) -> &'p str) -> Option<Vec<(&'t str, usize)>> {
         let (mut chosen, mut is_covered) = (Vec::new(), vec![false; self.runs.len()]);
         for &prefix in &self.prefixes {
-            let users = Vec::from_iter((0..self.runs.len()).filter(|&it| uses(self.runs[it].0, prefix)));
+            let users =
+                Vec::from_iter((0..self.runs.len()).filter(|&it| uses(self.runs[it].0, prefix)));
             if users.iter().all(|&it| !is_covered[it] && printed(it) == printed(users[0])) {
                 users.iter().for_each(|&it| is_covered[it] = true);
                 chosen.push((prefix, users[0]));
@@ -156,9 +180,19 @@ impl<'t> Writer<'t> {
     /// Where the old label is, so that a `-NOT` stays on its side of it; or else above the function.
     fn label_place(&self, function: &FunctionView<'_>, symbol: &str) -> usize {
         let ir = function.ir();
-        let start = self.text[..function.locate(ir.source.header).start].trim_end_matches([' ', '\t']).len();
-        let above = function.item.range().start.checked_sub(1).and_then(|it| function.item.document.item_at(it));
-        let first = ir.instructions().next().map_or(start, |it| function.locate(ir.source.values[it].span).start);
+        let start = self.text[..function.locate(ir.source.header).start]
+            .trim_end_matches([' ', '\t'])
+            .len();
+        let above = function
+            .item
+            .range()
+            .start
+            .checked_sub(1)
+            .and_then(|it| function.item.document.item_at(it));
+        let first = ir
+            .instructions()
+            .next()
+            .map_or(start, |it| function.locate(ir.source.values[it].span).start);
         let near = &self.old[self.within(above.map_or(0, |it| it.code_range().end)..first)];
         let label = near.iter().find(|it| it.kind != Kind::Not && it.pattern.contains(symbol));
         label.map_or(start, |it| erasure(self.text, it.comment.clone()).start)
@@ -177,7 +211,9 @@ impl<'t> Writer<'t> {
                 let old = &self.old[index];
                 let rest = tokens(&self.text[old.comment.end..]).next();
                 old.kind == Kind::Plain
-                    && rest.is_some_and(|Token { span, .. }| old.comment.end + span.start as usize == start(instruction))
+                    && rest.is_some_and(|Token { span, .. }| {
+                        old.comment.end + span.start as usize == start(instruction)
+                    })
                     && old.literal().is_some_and(|it| !it.is_empty() && line.contains(&it))
             });
             if let Some(index) = quoting.next().filter(|_| is_quotable) {
@@ -217,8 +253,13 @@ impl<'t> Writer<'t> {
             }
             self.edits.push((erasure(self.text, old.comment.clone()), String::new()));
             if !is_replaced {
-                let message = format!("this check is of no access, and was removed: `{}`", old.pattern);
-                warnings.push(complaint(old.comment.clone(), Severity::Warning, printable(&message)));
+                let message =
+                    format!("this check is of no access, and was removed: `{}`", old.pattern);
+                warnings.push(complaint(
+                    old.comment.clone(),
+                    Severity::Warning,
+                    printable(&message),
+                ));
             }
         }
         if !self.unused.is_empty() {
@@ -261,6 +302,10 @@ fn echo(function: &FunctionView<'_>, instruction: ValueId) -> String {
     let has_marker = ir.call(instruction).is_some() && !pattern.is_empty();
     pattern.extend([if has_marker { ANYTHING } else { "" }, opcode]);
     let operand = ir.pointer_operand(instruction).or(ir.callee(instruction));
-    pattern.extend(operand.and_then(|it| global(it).or_else(|| local(it))).map(|it| format!(" {ANYTHING}{it}")));
+    pattern.extend(
+        operand
+            .and_then(|it| global(it).or_else(|| local(it)))
+            .map(|it| format!(" {ANYTHING}{it}")),
+    );
     pattern
 }

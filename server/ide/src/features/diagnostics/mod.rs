@@ -13,8 +13,8 @@ mod report;
 #[cfg(test)]
 mod tests;
 
-use std::fmt;
 use std::ops::Range;
+use std::{fmt, mem};
 
 use ir_grammar::DiagnosticKind;
 use rayon::prelude::*;
@@ -95,22 +95,29 @@ impl Document {
         if let Some(foreign) = self.foreign() {
             return Vec::from_iter(foreign.diagnostic(self));
         }
-        let mut gathered = Vec::new();
+        let (mut gathered, mut has_warned_of_dumps) = (Vec::new(), false);
         let mut reports = reports.into_iter().filter(|(_, report)| !report.is_clean()).peekable();
         while let Some(&(first, _)) = reports.peek() {
             let part = self.part_of(first);
             let hidden = part.admits_other_text().then_some(DiagnosticKind::StrayText.code());
-            let mut missing = Vec::new();
+            let (mut missing, mut found) = (Vec::new(), Vec::new());
             while let Some((key, report)) = reports.next_if(|(key, _)| part.contains(*key)) {
                 let start = self.offset_of(key);
                 let shown = report.diagnostics.iter().filter(|it| Some(it.code) != hidden);
-                gathered.extend(shown.map(|diagnostic| Diagnostic {
+                found.extend(shown.map(|diagnostic| Diagnostic {
                     range: start + diagnostic.range.start..start + diagnostic.range.end,
                     ..diagnostic.clone()
                 }));
                 missing.push((start, &report.missing));
             }
-            gathered.extend(missing::judge(&part, &missing));
+            found.extend(missing::judge(&part, &missing));
+            // One flag mends all the dumps of a log.
+            if part.is_dump() {
+                found.retain(|it| {
+                    it.code != "incomplete" || !mem::replace(&mut has_warned_of_dumps, true)
+                });
+            }
+            gathered.append(&mut found);
         }
         gathered.sort_by_key(|diagnostic| diagnostic.range.start);
         for severity in [Severity::Error, Severity::Warning, Severity::Hint] {

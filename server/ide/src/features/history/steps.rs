@@ -1,6 +1,6 @@
 //! From an access in one dump to its nearest change, for an editor.
 
-use ir_grammar::{BannerKind, ValueId};
+use ir_grammar::ValueId;
 
 use super::events::{Change, Event};
 use super::log::Log;
@@ -26,8 +26,7 @@ pub(super) fn with_access<'a, T>(
     instruction: ValueId,
     work: impl FnOnce(&Timeline<'_, 'a>, Version<'a>, ValueId) -> Option<T>,
 ) -> Option<T> {
-    let heading = function.item.part().heading()?.banner()?;
-    (heading.kind == BannerKind::Dump).then_some(())?;
+    function.item.part().is_dump().then_some(())?;
     let log = Log::of(function.item.document);
     let timeline = Timeline::of(&log, function.item)?;
     let version = Version::new(timeline.earliest_like(timeline.dump(log.run_of(function.item)?)?));

@@ -18,8 +18,12 @@ type Provider = fn(&Snapshot, &CodeActionParams) -> Vec<CodeAction>;
 pub(super) const KINDS: &[&str] =
     &["quickfix", "refactor.move", "refactor.rewrite", "source.graph"];
 
-const PROVIDERS: &[Provider] =
-    &[super::explain::quick_fixes, super::motion::actions, super::checks::actions, super::graph::code_actions];
+const PROVIDERS: &[Provider] = &[
+    super::explain::quick_fixes,
+    super::motion::actions,
+    super::checks::actions,
+    super::graph::code_actions,
+];
 
 pub(super) fn code_actions(
     snapshot: &Snapshot,

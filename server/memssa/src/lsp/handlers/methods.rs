@@ -7,8 +7,8 @@ use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
 use super::{
     accesses, capabilities, code_actions, commands, completion, definition, diagnostics,
-    disassemble, explain, graph, hints, hover, large_files, outline, references, rename, settings,
-    source_line,
+    disassemble, explain, graph, hints, history, hover, large_files, outline, references, rename,
+    settings, source_line,
 };
 use crate::lsp::server::Server;
 
@@ -21,6 +21,8 @@ pub(crate) fn service() -> (LspService<Server>, ClientSocket) {
         .custom_method("memssa/sourceLine", source_line::location)
         .custom_method("memssa/sourceOrigin", source_line::origin)
         .custom_method("memssa/annotatedFunction", accesses::annotated_function)
+        .custom_method("memssa/nextChange", history::next_change)
+        .custom_method("memssa/previousChange", history::previous_change)
         .custom_method("memssa/graph", graph::graph)
         .custom_method("memssa/graphPage", graph::page)
         .custom_method("memssa/listFunctions", large_files::list_functions)

@@ -15,6 +15,7 @@ mod explain;
 mod faults;
 mod graph;
 mod hints;
+mod history;
 mod hover;
 mod large_files;
 mod methods;

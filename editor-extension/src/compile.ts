@@ -1,4 +1,4 @@
-// Runs `memssa loops`, which runs the user's compiler.
+// Runs a command of `memssa` that runs the user's compiler.
 
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -7,16 +7,38 @@ import * as path from "node:path";
 import { text } from "node:stream/consumers";
 import * as vscode from "vscode";
 
-import type { Server } from "../server";
-import type { Report } from "./report";
+import type { Server } from "./server";
 
-/** Writes the IR of `source` to the file `ir`, and reports on its loops. */
+const SOURCES = ["c", "cpp", "rust"].map((language) => ({ language, scheme: "file" }));
+
+export function activeSourceEditor(): vscode.TextEditor {
+  const editor = vscode.window.activeTextEditor;
+  if (!editor || !vscode.languages.match(SOURCES, editor.document)) {
+    throw new Error("Put the cursor in a saved C, C++ or Rust file first.");
+  }
+  return editor;
+}
+
+export async function askForTrust(title: string): Promise<void> {
+  const message = `${title} runs this project's compiler and build scripts, so it needs a trusted workspace.`;
+  if (await vscode.window.showWarningMessage(message, "Manage Workspace Trust")) {
+    await vscode.commands.executeCommand("workbench.trust.manage");
+  }
+}
+
+/** A notification turns `[text](command:...)` into a link, and a compiler quotes the user's file. */
+export function plain(message: string): string {
+  return message.replaceAll("](", "]\u200b(");
+}
+
+/** Returns the JSON that the command prints. `call` ends in the flag with which it writes `ir`. */
 export async function compile(
   server: Server,
   source: vscode.Uri,
+  call: string[],
   ir: string,
   signal: AbortSignal,
-): Promise<Report> {
+): Promise<unknown> {
   const flags = vscode.workspace
     .getConfiguration("memssa", source)
     .get<string[]>("loops.flags", []);
@@ -25,7 +47,7 @@ export async function compile(
   // A cancelled run cannot clean up after itself, so its temporary files go where we can.
   const scratch = await fs.mkdtemp(path.join(path.dirname(ir), "run-"));
   const saved = path.join(scratch, path.basename(ir));
-  const words = ["loops", source.fsPath, "--format", "json", "--save-ir", saved];
+  const words = [...call, saved, "--format", "json"];
   try {
     signal.throwIfAborted();
     const child = spawn(program, flags.length > 0 ? [...words, "--", ...flags] : words, {
@@ -47,7 +69,7 @@ export async function compile(
     if (child.exitCode !== 0)
       throw new Error(firstErrors(messages.replaceAll(folder + path.sep, "")));
     await fs.rename(saved, ir);
-    return JSON.parse(report) as Report;
+    return JSON.parse(report);
   } finally {
     await fs.rm(scratch, { recursive: true, force: true, maxRetries: 3 });
   }

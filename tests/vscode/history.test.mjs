@@ -1,0 +1,72 @@
+// A load's way through the passes: in a log, and from a mark in the source.
+
+import assert from "node:assert/strict";
+
+import { Picture } from "../graph/picture.mjs";
+import { eventually, read, test } from "./harness/index.mjs";
+
+const LOG = read("docs/examples/scale.log");
+/** The lines of `%data = load` at the start, and after LICM. A dump between them leaves it alone. */
+const [FIRST, HOISTED] = [12, 71];
+
+test("the commands step through a log, and the graph keeps its selection", async (vscode) => {
+  await vscode.open("steps.log.ll", LOG);
+  await vscode.seeLine(/%data = load.* MemoryUse/);
+  await vscode.goTo(FIRST, 3);
+  await vscode.command("memssa: Go to Next Change");
+  await vscode.seeCursor(HOISTED);
+  await vscode.page.locator(".statusbar", { hasText: "LICMPass: hoisted out of" }).waitFor();
+  await vscode.hover(/Last change, LICMPass: hoisted out of the loop/);
+  await vscode.screenshot("last-change");
+  await vscode.page.getByRole("button", { name: "Go to Next Change" }).click();
+  await vscode.notification(/No later dump/);
+
+  await vscode.command("memssa: Show Graph");
+  const picture = new Picture(vscode.webview);
+  const seeInBlock = async (label) => {
+    await picture.root
+      .locator(".node", { hasText: "%data = load" })
+      .filter({ hasText: label })
+      .waitFor();
+    await picture.seeSelected("%data = load");
+  };
+  await seeInBlock("loop.preheader");
+  await vscode.page.locator(".tab", { hasText: "MemorySSA" }).click();
+  const button = (name) =>
+    vscode.page.locator(".editor-group-container.active").getByRole("button", { name });
+  await vscode.activeTab("MemorySSA");
+  await button("Go to Previous Change").click();
+  await seeInBlock("store i32 %new");
+  await vscode.screenshot("graph-steps");
+  await button("Go to Next Change").click();
+  await seeInBlock("loop.preheader");
+});
+
+test("a mark's history leads into the log", async (vscode) => {
+  const source = read("docs/examples/brighten.c");
+  await vscode.open("history.c", source);
+  await vscode.command("memssa: Explain Loops");
+  await eventually(async () =>
+    assert.equal(await vscode.editor.locator(".squiggly-info").count(), 3),
+  );
+  await vscode.goToMark(source, "b->l$0en");
+  await vscode.followHoverLink(/Show\sHistory/);
+  await vscode.page.locator(".quick-input-list", { hasText: "blocked by the store" }).waitFor();
+  await vscode.screenshot("history-list");
+  await vscode.pick("LoopRotatePass");
+  await vscode.activeTab("history.c.passes.ll");
+  await vscode.hover(/b->len[^]*Last change, LoopRotatePass: copied/);
+});
+
+test("a stale check is marked, and its fix renews it", async (vscode) => {
+  const text = read("docs/examples/test.ll").replace("  %v =", "; CHECK: MemoryUse(2)\n  %v =");
+  await vscode.open("stale.ll", text);
+  await vscode.editor.locator(".squiggly-warning").waitFor();
+  await vscode.goToMark(text, "CHECK: $0MemoryUse");
+  await vscode.codeAction("Control+.", /Update the MemorySSA checks/);
+  await vscode.page.keyboard.press("Enter");
+  await vscode.seeLine(/CHECK: MemoryUse\(liveOnEntry\)/);
+  await eventually(async () =>
+    assert.equal(await vscode.editor.locator(".squiggly-warning").count(), 0),
+  );
+});
