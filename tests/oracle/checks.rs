@@ -42,7 +42,10 @@ const RUNS: &str = "\
 fn the_checks_pass_and_a_wrong_one_fails() {
     let brighten =
         check("brighten", &(RUNS.to_owned() + &fixtures::read("../../docs/examples/brighten.ll")));
-    assert!(brighten.contains("; BASIC: MemoryUse("), "TBAA must make a difference");
+    let typed = "define void @f(ptr %p, ptr %q) {\nstore i32 0, ptr %p, !tbaa !3\nload float, ptr %q, !tbaa !4\n\
+        ret void\n}\n!0 = !{!\"root\"}\n!1 = !{!\"int\", !0}\n!2 = !{!\"float\", !0}\n\
+        !3 = !{!1, !1, i64 0}\n!4 = !{!2, !2, i64 0}\n";
+    assert!(check("typed", &(RUNS.to_owned() + typed)).contains("; BASIC: MemoryUse(1)"));
     assert!(passes(&brighten.replacen("; ALL: 1 = ", "; ALL: 9 = ", 1)).is_err());
     check("awkward", &(RUNS.to_owned() + &fixtures::read("cases/awkward-syntax.ll")));
     let odd = "declare i32 @\"[[g\"()\ndefine void @\"{{{f}}\"(ptr %\"[[p]]\") { \"{e\": br label %l\n\

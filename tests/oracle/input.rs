@@ -109,7 +109,7 @@ fn why_answers_in_any_part_of_a_log() {
 fn a_log_of_diffs_says_what_to_use_instead() {
     let messages =
         run(MEMSSA, &["check", "-"], &clang_log("clang-22", "-print-changed=diff")).stderr;
-    assert!(messages.lines().count() > 5);
+    assert_eq!(messages.lines().count(), 1);
     assert!(messages.lines().all(|line| line.contains("a diff cannot be analysed")), "{messages}");
 }
 

@@ -1,7 +1,7 @@
 //! `memssa history`.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use memssa_ide::Document;
@@ -12,7 +12,7 @@ use super::compile::{self, Account, Source};
 use super::input::Input;
 use super::pass_log::{self, PassLog};
 use super::why::Place;
-use super::{Failure, Format, Status, output};
+use super::{Failure, Format, Status, output, terminal};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -134,8 +134,8 @@ fn answer(
     let history = history(log, subject).map_err(refuse)?;
     history.notes.iter().for_each(|note| compile::note(name, note));
     match arguments.format {
-        Format::Text => write!(io::stdout(), "{}", history.to_text(with_lines))?,
-        Format::Json => writeln!(io::stdout(), "{}", history.to_json())?,
+        Format::Text => write!(terminal::results(), "{}", history.to_text(with_lines))?,
+        Format::Json => writeln!(terminal::results(), "{}", history.to_json())?,
     }
     Ok(Status::Success)
 }

@@ -1,12 +1,12 @@
 //! `memssa update-checks`.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use memssa_ide::internal::update_checks;
 
 use super::input::Input;
-use super::{Failure, Status, output};
+use super::{Failure, Status, output, terminal};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -30,7 +30,7 @@ fn update(path: &Path) -> Result<Status, Failure> {
         Err(refusal) => return Ok(input.report(&[refusal])),
     };
     if path == "-" {
-        io::stdout().write_all(update.text.as_bytes())?;
+        terminal::results().write_all(update.text.as_bytes())?;
     } else if update.text != input.document.text(0..input.document.len()) {
         output::write(path, update.text.as_bytes())?;
     }

@@ -55,7 +55,35 @@ fn check_stale(text: &str, expected: Expect) {
 
 #[test]
 fn each_access_gets_its_annotation_and_its_instruction() {
-    check(&(run("", "") + DIAMOND), expect![]);
+    check(
+        &(run("", "") + DIAMOND),
+        expect![[r#"
+        @a = global i32 0
+        @b = global i32 0
+        ; CHECK-LABEL: define {{.*}}@f(
+        define i32 @f(i1 %c) {
+        entry:
+        ; CHECK: 1 = MemoryDef(liveOnEntry)
+        ; CHECK-NEXT: store {{.*}}@a
+          store i32 1, ptr @a
+          br i1 %c, label %then, label %join
+        then:
+        ; CHECK: 2 = MemoryDef(1)
+        ; CHECK-NEXT: store {{.*}}@a
+          store i32 2, ptr @a
+          br label %join
+        join: ; preds = %then, %entry
+        ; CHECK: 3 = MemoryPhi({entry,1},{then,2})
+        ; CHECK: MemoryUse(3)
+        ; CHECK-NEXT: %x = load {{.*}}@a
+          %x = load i32, ptr @a
+        ; CHECK: MemoryUse(liveOnEntry)
+        ; CHECK-NEXT: %y = load {{.*}}@b
+          %y = load i32, ptr @b
+          ret i32 %x
+        }
+    "#]],
+    );
 }
 
 #[test]
@@ -64,15 +92,61 @@ fn other_checks_stay_where_they_hold_and_go_with_a_warning_elsewhere() {
         ; A remark\n  store i32 0, ptr %p\n; CHECK-NOT: MemoryUse\n; CHECK: mul\n; CHECK: add i32\n  \
         %x = add i32 1, 2";
     let other = "; RUN: opt -passes=gvn -S %s | FileCheck %s --check-prefix OTHER\n";
-    check(&(run("", "") + other + &function(body)), expect![]);
+    check(
+        &(run("", "") + other + &function(body)),
+        expect![[r#"
+        ; CHECK-LABEL: define {{.*}}@f(
+        define void @f(ptr noalias %p, ptr %q) {
+        ; OTHER: for another run
+        ; A remark
+        ; CHECK: 1 = MemoryDef(liveOnEntry)
+        ; CHECK-NEXT: store {{.*}}%p
+          store i32 0, ptr %p
+        ; CHECK-NOT: MemoryUse
+        ; CHECK: add i32
+          %x = add i32 1, 2
+          ret void
+        }
+        10: this check is of no access, and was removed: `mul`
+    "#]],
+    );
 }
 
 #[test]
 fn runs_share_a_prefix_where_they_agree() {
     let runs = run("", "--check-prefixes=ALL,FAR")
         + &run("-memssa-check-limit=0", "--check-prefixes=ALL,NEAR");
-    check(&(runs.clone() + &function("  store i32 0, ptr %q\n  load i32, ptr %p")), expect![]);
-    check(&(runs + &function("  fence seq_cst")), expect![]);
+    check(
+        &(runs.clone() + &function("  store i32 0, ptr %q\n  load i32, ptr %p")),
+        expect![[r#"
+        ; ALL-LABEL: define {{.*}}@f(
+        define void @f(ptr noalias %p, ptr %q) {
+        ; ALL: 1 = MemoryDef(liveOnEntry)
+        ; ALL-NEXT: store {{.*}}%q
+          store i32 0, ptr %q
+        ; FAR: MemoryUse(liveOnEntry)
+        ; FAR-NEXT: load {{.*}}%p
+        ; NEAR: MemoryUse(1)
+        ; NEAR-NEXT: load {{.*}}%p
+          load i32, ptr %p
+          ret void
+        }
+    "#]],
+    );
+    check(
+        &(runs + &function("  fence seq_cst")),
+        expect![[r#"
+        ; ALL-LABEL: define {{.*}}@f(
+        define void @f(ptr noalias %p, ptr %q) {
+        ; ALL: 1 = MemoryDef(liveOnEntry)
+        ; ALL-NEXT: fence
+          fence seq_cst
+          ret void
+        }
+        ; FAR: {{.*}}
+        ; NEAR: {{.*}}
+    "#]],
+    );
 }
 
 #[test]
@@ -87,7 +161,14 @@ fn what_cannot_be_known_is_refused() {
         run("", "").replace("2>&1", "") + &text,
         run("", "") + &function("  store i32"),
     ];
-    expect![].assert_eq(&refusals.map(|it| update(&it)).join("\n"));
+    expect![[r#"
+        1: no `RUN` line runs FileCheck. Add `; RUN: opt -passes='print<memoryssa>' -disable-output %s 2>&1 | FileCheck %s`
+        5: the `RUN` lines need a prefix each, or one for those that print the same here
+        2: the output of this line is not known, since it runs `gvn`, so it needs other prefixes than `CHECK`
+        1: the output of this line is not known, since it gives `opt` `aa-pipeline=tbaa`, and no other line only prints MemorySSA
+        1: the output of this line is not known, since it gives FileCheck `match-full-lines`, and no other line only prints MemorySSA
+        1: the output of this line is not known, since it lacks `2>&1`, and no other line only prints MemorySSA
+        2: this function has errors: `memssa check` lists them"#]].assert_eq(&refusals.map(|it| update(&it)).join("\n"));
 }
 
 #[test]
@@ -118,9 +199,24 @@ fn a_check_is_stale_if_filecheck_would_fail_on_it() {
         );
         run("", "") + &function(&body)
     };
-    check_stale(&test("; CHECK: MemoryUse(2)"), expect![]);
-    check_stale(&test("; CHECK: MemoryUse(1)\n; CHECK-NEXT: %v = load"), expect![]);
-    check_stale(&test("; CHECK: 2 = MemoryPhi("), expect![]);
+    check_stale(
+        &test("; CHECK: MemoryUse(2)"),
+        expect![[r#"
+        4 ; CHECK: MemoryUse(2): this check is stale: `opt` prints `MemoryUse(liveOnEntry)` here
+    "#]],
+    );
+    check_stale(
+        &test("; CHECK: MemoryUse(1)\n; CHECK-NEXT: %v = load"),
+        expect![[r#"
+        4 ; CHECK: MemoryUse(1): this check is stale: `opt` prints `MemoryUse(liveOnEntry)` here
+    "#]],
+    );
+    check_stale(
+        &test("; CHECK: 2 = MemoryPhi("),
+        expect![[r#"
+        4 ; CHECK: 2 = MemoryPhi(: this check is stale: `opt` prints no such line for this function
+    "#]],
+    );
     for right in [
         "; CHECK:  ; MemoryUse(liveOnEntry)",
         "; CHECK: MemoryUse(1)",

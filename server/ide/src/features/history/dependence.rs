@@ -3,6 +3,8 @@
 //! A callee is known by its attributes alone, as the passes know it. With its body in view, the
 //! pass that infers those attributes would seem to change nothing.
 
+use std::cell::LazyCell;
+
 use ir_grammar::ValueId;
 use memssa_analysis::alias::Rule;
 use memssa_analysis::cfg::LoopId;
@@ -67,11 +69,23 @@ impl Dependence {
     }
 }
 
-/// The rule by which `write` is no writer of `reader`, if the search for writers passes it.
-pub(super) fn sparing_rule(version: &Version<'_>, write: ValueId, reader: ValueId) -> Option<Rule> {
-    let found = explainer(version).writers(version.ssa().access(reader)?);
-    let passed = found.passed.iter().find(|it| Some(it.0) == version.ssa().access(write));
-    passed.map(|it| it.1).or(found.constant)
+/// For each write that the search for `reader`'s writers passes, the rule by which it does.
+pub(super) fn sparing_rules(
+    version: &Version<'_>,
+    reader: ValueId,
+) -> impl Fn(ValueId) -> Option<Rule> {
+    let found =
+        LazyCell::new(move || Some(explainer(version).writers(version.ssa().access(reader)?)));
+    move |write| {
+        let found = found.as_ref()?;
+        let passed = found.passed.iter().find(|it| Some(it.0) == version.ssa().access(write));
+        passed.map(|it| it.1).or(found.constant)
+    }
+}
+
+/// No pass knows these rules. They come and go with the form of a loop, which is no news.
+fn is_only_ours(rule: Rule) -> bool {
+    matches!(rule, Rule::DistinctOrigins | Rule::CapturedLater | Rule::Induction)
 }
 
 impl Difference {
@@ -99,6 +113,11 @@ impl Difference {
                     && !matching.old.marks[it].location.is_some_and(|it| new_places.contains(&it))
             }));
         }
+        let (spared_before, spared_after) =
+            (sparing_rules(matching.old, old), sparing_rules(matching.new, new));
+        gained
+            .retain(|&it| !matching.origin(it).and_then(&spared_before).is_some_and(is_only_ours));
+        lost.retain(|&it| !matching.kept(it).and_then(&spared_after).is_some_and(is_only_ours));
         let has_new_clobber = has_new_clobber(matching, &before, &after);
         (became_invariant || has_new_clobber || !gained.is_empty() || !lost.is_empty())
             .then_some(Difference { became_invariant, gained, lost, has_new_clobber })

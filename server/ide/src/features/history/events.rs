@@ -1,6 +1,6 @@
 //! Events: what happened to an access, in words, with the pass that did it.
 
-use ir_grammar::ValueId;
+use ir_grammar::{Kind, ValueId};
 
 use super::fate::Fate;
 use super::hindrance::Chance;
@@ -67,21 +67,28 @@ impl<'a> Timeline<'_, 'a> {
 
     pub(super) fn event(&self, matching: &Matching<'_, 'a>, old: ValueId) -> Option<Event> {
         let after = matching.new;
+        let is_hollow =
+            after.ir().instructions().all(|it| after.ir()[it].kind == Kind::Unreachable);
+        if is_hollow && !self.log.runs[after.dump.run].names(self.symbol) {
+            return Some(self.removal(after.dump.run));
+        }
         let fate = Fate::of(matching, old, self.log.runs[after.dump.run].is_gvn())?;
         let change = match fate {
             Fate::Replaced(_) | Fate::Removed => Change::Removed,
-            Fate::Merged => Change::Merged,
+            Fate::Merged(_) => Change::Merged,
             Fate::Copied => Change::Copied,
             Fate::Hoisted(_) => Change::Hoisted,
             Fate::Sunk(_) => Change::Sunk,
             Fate::Answer(_) => Change::Answer,
         };
         let author = self.inference(matching, &fate).unwrap_or_else(|| self.author(after.dump.run));
-        let offset = match matching.heirs(old).next().or_else(|| stand_in(matching, old)) {
+        let merger = if let Fate::Merged(it) = fate { Some(it) } else { None };
+        let offset = match matching.heirs(old).next().or(merger).or_else(|| stand_in(matching, old))
+        {
             Some(instruction) => after.position(instruction),
             None => after.locate(after.ir().source.name).start,
         };
-        let is_unsure = matching.heirs(old).any(|it| matching.is_unsure(it));
+        let is_unsure = merger.is_none() && matching.heirs(old).any(|it| matching.is_unsure(it));
         Some(Event {
             is_unsure,
             ..Event::new(change, author, prose::fate(matching, old, &fate), offset)
@@ -117,12 +124,14 @@ impl<'a> Timeline<'_, 'a> {
 
     /// For the accesses of the last version.
     pub(super) fn ending(&self, version: &Version<'a>) -> Option<Event> {
-        let run = self.deletion(version.dump)?;
+        self.deletion(version.dump).map(|run| self.removal(run))
+    }
+
+    /// The inliner drops a dead function's body, and later the function, without a dump of either.
+    fn removal(&self, run: usize) -> Event {
         let text = compose("removed with {}", [code(short_name(self.symbol))]);
         let run = &self.log.runs[run];
-        // The inliner leaves dead functions to its pass manager, which has no dump.
-        let author = Author { pass: format!("up to {}", run.pass), others: Vec::new() };
-        Some(Event::new(Change::Removed, author, text, run.banner.range().start))
+        Event::new(Change::Removed, Author::up_to(run), text, run.banner.range().start)
     }
 }
 

@@ -1,18 +1,19 @@
 //! What happened to one access from one version to the next.
 
-use ir_grammar::{Kind, ValueId};
+use ir_grammar::{BlockId, Kind, ValueId};
 use memssa_analysis::cfg::LoopId;
 use rustc_hash::FxHashMap;
 
 use super::dependence::Difference;
 use super::matching::Matching;
+use super::version::Version;
 
 /// Instructions and loops are the new version's.
 pub(super) enum Fate {
     /// Its users have another value now. Any heirs feed that value.
     Replaced(ValueId),
-    /// It and another access have become one.
-    Merged,
+    /// It and another access have become this one.
+    Merged(ValueId),
     Removed,
     Copied,
     Hoisted(Obstacle),
@@ -34,8 +35,11 @@ impl Fate {
         let has_copies = !matching.copies(old).is_empty();
         let Some(new) = matching.kept(old) else {
             return Some(match replacement {
+                None if let Some(it) = merger(matching, old).filter(|_| !is_gvn) => {
+                    Fate::Merged(it)
+                }
                 _ if has_copies && !is_gvn => Fate::Copied,
-                Some(it) if is_merger(matching, old, it) => Fate::Merged,
+                Some(it) if is_merger(matching, old, it) => Fate::Merged(it),
                 Some(it) => Fate::Replaced(it),
                 None if has_copies => Fate::Copied,
                 None => Fate::Removed,
@@ -57,9 +61,48 @@ impl Fate {
 
 /// Whether `new` is what a pass has made of two accesses, and not just the earlier of them.
 fn is_merger(matching: &Matching<'_, '_>, old: ValueId, new: ValueId) -> bool {
-    let is_like = matches!(matching.new.ir()[new].kind, Kind::Load(_));
-    let is_apart = |other| !matching.old.dominates(other, old) && matching.is_displaced(other);
-    is_like && matching.have_same_address(old, new) && matching.origin(new).is_some_and(is_apart)
+    let is_apart = |other| {
+        let is_hoisted = matches!(passed_branch(matching, other, new), Some(Fate::Hoisted(_)));
+        !matching.old.dominates(other, old) && (is_hoisted || matching.is_displaced(other))
+    };
+    matches!(matching.new.ir()[new].kind, Kind::Load(_))
+        && matching.origin(new).is_some_and(is_apart)
+        && matching.have_same_address(old, new)
+}
+
+/// The load that a load of one arm of a branch has become part of, when its users are gone too:
+/// the other arm's, now above the branch, or one below that takes its address from a phi.
+fn merger(matching: &Matching<'_, '_>, old: ValueId) -> Option<ValueId> {
+    let (before, after) = (matching.old.ir(), matching.new.ir());
+    matches!(before[old].kind, Kind::Load(_)).then_some(())?;
+    let (pointer, block) = (before.pointer_operand(old)?, matching.old.block(old));
+    let heir_of = |block: BlockId| {
+        let mut instructions = before.blocks[block].instructions.iter().rev();
+        instructions.find_map(|&it| matching.kept(it)).map(|it| matching.new.block(it))
+    };
+    let loads = |block: Option<BlockId>| {
+        let instructions =
+            block.into_iter().flat_map(|it| after.blocks[it].instructions.iter().copied());
+        instructions
+            .filter(|&it| matches!(after[it].kind, Kind::Load(_)) && after[it].ty == before[old].ty)
+    };
+    let cfg = matching.old.flow().cfg();
+    let sole = |blocks: &[BlockId]| if let [block] = blocks { heir_of(*block) } else { None };
+    let takes_pointer = |&load: &ValueId| {
+        let phi = after
+            .pointer_operand(load)
+            .filter(|&it| after[it].kind == Kind::Phi && matching.origin(it).is_none());
+        phi.is_some_and(|phi| {
+            after
+                .operands(phi)
+                .iter()
+                .any(|&it| matching.kept(pointer) == Some(it) || matching.are_alike(pointer, it, 0))
+        })
+    };
+    let above = loads(sole(cfg.predecessors(block))).find(|&it| is_merger(matching, old, it));
+    above.or_else(|| {
+        loads(sole(before.targets(*before.blocks[block].instructions.last()?))).find(takes_pointer)
+    })
 }
 
 fn left_loop(matching: &Matching<'_, '_>, old: ValueId, new: ValueId) -> Option<Fate> {
@@ -95,18 +138,19 @@ fn heir_of_loop(matching: &Matching<'_, '_>, id: LoopId) -> Option<LoopId> {
 /// Blocks are split and joined all the time. A move shows by the branch that it crosses.
 fn passed_branch(matching: &Matching<'_, '_>, old: ValueId, new: ValueId) -> Option<Fate> {
     let (before, after) = (matching.old, matching.new);
-    matching.is_displaced(old).then_some(())?;
-    let ends = before.ir().blocks.values().filter_map(|block| block.instructions.last().copied());
-    let branches =
-        ends.filter(|&it| before.ir().targets(it).len() > 1 && !matching.is_displaced(it));
-    let mut branches = branches.filter_map(|it| Some((it, matching.kept(it)?)));
-    branches.find_map(|(was, is)| {
-        if before.dominates(was, old) && after.block(new) == after.block(is) {
-            Some(Fate::Hoisted(Obstacle::Branch(is)))
-        } else if before.block(old) == before.block(was) && after.dominates(is, new) {
-            Some(Fate::Sunk(Obstacle::Branch(is)))
-        } else {
-            None
-        }
-    })
+    let end = |version: &Version<'_>, it| {
+        version.ir().blocks[version.block(it)].instructions.last().copied()
+    };
+    // The diff may have seen either of the two move. But a loop's test moves when the loop is rotated.
+    let is_landmark = |was: ValueId| {
+        let (targets, loops) = (before.ir().targets(was), before.flow().loops());
+        let stays_in_loop = targets.iter().all(|&it| loops.innermost(it) == before.loop_of(was));
+        targets.len() > 1
+            && if matching.is_displaced(was) { stays_in_loop } else { matching.is_displaced(old) }
+    };
+    let (below, above) = (end(after, new)?, end(before, old)?);
+    let was = matching.origin(below).filter(|&was| is_landmark(was) && before.dominates(was, old));
+    let is = matching.kept(above).filter(|&is| is_landmark(above) && after.dominates(is, new));
+    let hoisted = was.map(|_| Fate::Hoisted(Obstacle::Branch(below)));
+    hoisted.or(is.map(|it| Fate::Sunk(Obstacle::Branch(it))))
 }

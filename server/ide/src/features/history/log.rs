@@ -33,6 +33,8 @@ pub(super) enum Moment {
     Unchanged,
     /// The pass deleted the loop that it ran on, and so nothing was printed.
     Invalidated,
+    /// `-filter-print-funcs` hides what the pass did. One run stands for a row of them on one unit.
+    Filtered,
 }
 
 impl<'a> Log<'a> {
@@ -49,7 +51,13 @@ impl<'a> Log<'a> {
                 last.module = item.slot.key;
             }
             is_below_run = matches!(run, Some(Some(_)));
-            runs.extend(run.flatten());
+            let is_news = |run: &Run<'_>| {
+                run.moment != Moment::Filtered
+                    || runs
+                        .last()
+                        .is_none_or(|last| (last.moment, last.unit) != (run.moment, run.unit))
+            };
+            runs.extend(run.flatten().filter(is_news));
         }
         Log { document, runs }
     }
@@ -106,7 +114,9 @@ impl<'a> Run<'a> {
             let rest = title.trim_start_matches("Deleted ").strip_prefix("After ")?;
             match rest.strip_suffix(" omitted because no change") {
                 Some(rest) => (Moment::Unchanged, rest),
-                None if rest.ends_with(" filtered out") => return None,
+                None if let Some(rest) = rest.strip_suffix(" filtered out") => {
+                    (Moment::Filtered, rest)
+                }
                 None => (Moment::After, rest.trim_end_matches(" (invalidated)")),
             }
         };

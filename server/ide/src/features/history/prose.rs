@@ -7,7 +7,7 @@ use memssa_analysis::internal::Hold;
 use memssa_analysis::mssa::AccessId;
 use rustc_hash::FxHashSet;
 
-use super::dependence::{Difference, sparing_rule};
+use super::dependence::{Difference, sparing_rules};
 use super::fate::{Fate, Obstacle};
 use super::hindrance::{Chance, GVN_SCAN, Hindrance, LICM_QUERIES};
 use super::matching::Matching;
@@ -62,7 +62,7 @@ pub(super) fn fate(matching: &Matching<'_, '_>, old: ValueId, fate: &Fate) -> Wo
     let prose = Prose::new(matching.new);
     match fate {
         Fate::Replaced(value) => replacement(matching, old, *value),
-        Fate::Merged => words("merged with the same load on another path"),
+        Fate::Merged(it) => compose("merged with a load on another path ({})", [prose.place(*it)]),
         Fate::Removed => removal(matching, old),
         Fate::Copied => copies(matching, old),
         Fate::Hoisted(Obstacle::Loop(id)) => compose("hoisted out of {}", [prose.the_loop(*id)]),
@@ -194,7 +194,7 @@ fn loss(matching: &Matching<'_, '_>, reader: ValueId, lost: &[ValueId]) -> Words
         };
         return compose("{} gains {}", [Prose::new(after).callee_name(call), gain]);
     }
-    match sole.and_then(|it| sparing_rule(after, it, reader)) {
+    match sole.and_then(sparing_rules(after, reader)) {
         Some(rule) => compose("kept apart from {} by {}", [named, code(rule.name())]),
         None => compose("no longer depends on {}", [named]),
     }

@@ -141,6 +141,71 @@ fn a_move_shows_by_the_branch_that_it_crosses() {
 }
 
 #[test]
+fn the_loads_of_two_arms_are_merged() {
+    let diamond = |above: &str, left: &str, right: &str, below: &str| {
+        format!(
+            "{above}\nbr i1 %c, label %left, label %right\nleft:\n{left}\nbr label %end\n\
+             right:\n{right}\nbr label %end\nend:\n{below}"
+        )
+    };
+    let left = "%a = load i32, ptr %p, !dbg !1\n%x = add i32 %a, 1";
+    let right = "%b = load i32, ptr %p, !dbg !2\n%y = add i32 %b, 1";
+    check(
+        &diamond("", left, right, ""),
+        &[("SimplifyCFGPass", &diamond(left, "", "", ""))],
+        expect![[r#"
+            the memory at `%p` (a.c:1:1) in `f`
+              at the start     it has no writer
+              SimplifyCFGPass  hoisted above the branch (line 29)
+
+            the memory at `%p` (a.c:2:1) in `f`
+              at the start     it has no writer
+              SimplifyCFGPass  merged with a load on another path (a.c:1)
+        "#]],
+    );
+    let [left, right] = ["%a = load i32, ptr %p", "%b = load i32, ptr %q"];
+    let values = "%v = phi i32 [%a, %left], [%b, %right]";
+    let pointers = "%v.in = phi ptr [%p, %left], [%q, %right]\n%v = load i32, ptr %v.in";
+    check(
+        &diamond("", left, right, values),
+        &[("InstCombinePass", &diamond("", "", "", pointers))],
+        expect![[r#"
+            the memory at `%p` in `f`
+              at the start     it has no writer
+              InstCombinePass  merged with a load on another path (line 35)
+
+            the memory at `%q` in `f`
+              at the start     it has no writer
+              InstCombinePass  merged with a load on another path (line 35)
+
+            the memory at `%v.in` in `f`
+              InstCombinePass  appears; it has no writer
+        "#]],
+    );
+}
+
+#[test]
+fn a_change_without_a_dump_is_not_put_down_to_the_next_pass() {
+    let text = log("%v = load i32, ptr %p", &[("OnOther", "unreachable")])
+        .replace("OnOther on f", "OnOther on g");
+    let hollow = text.replace("unreachable\nret void", "unreachable");
+    let filtered = log(
+        "%v = load i32, ptr %p",
+        &[("DCEPass on f filtered out ***\n*** IR Dump After Later", "")],
+    );
+    let histories = [hollow, filtered].map(|it| follow(&it, Subject::Function("f")).unwrap());
+    expect![[r#"
+        the memory at `%p` in `f`
+          at the start   it has no writer
+          up to OnOther  removed with `f`
+        the memory at `%p` in `f`
+          at the start  it has no writer
+          up to Later   removed, since nothing uses it
+    "#]]
+    .assert_eq(&histories.concat());
+}
+
+#[test]
 fn a_copy_without_evidence_is_unsure() {
     let tail = "call void @use(i32 %1)";
     check(

@@ -39,6 +39,13 @@ pub(super) struct Author {
     pub(super) others: Vec<String>,
 }
 
+impl Author {
+    /// For a change that any pass since the last dump may have made.
+    pub(super) fn up_to(run: &Run<'_>) -> Author {
+        Author { pass: format!("up to {}", run.pass), others: Vec::new() }
+    }
+}
+
 impl<'l, 'a> Timeline<'l, 'a> {
     pub(super) fn of(log: &'l Log<'a>, definition: ItemRef<'a>) -> Option<Self> {
         let name = definition.name()?;
@@ -99,6 +106,10 @@ impl<'l, 'a> Timeline<'l, 'a> {
             if is_own_turn && is_hidden && !passes.iter().any(|pass| pass == it.pass) {
                 passes.push(it.pass.to_owned());
             }
+        }
+        let is_filtered = |it: &Run<'_>| it.moment == Moment::Filtered && it.names(self.symbol);
+        if unseen.iter().any(is_filtered) {
+            return Author::up_to(own);
         }
         let pass = match own.moment {
             Moment::Start => "at the start".to_owned(),

@@ -39,7 +39,7 @@ impl Matching<'_, '_> {
     }
 
     /// Whether the values are one, or are computed in the same way from values that are.
-    pub(super) fn are_alike(&self, old: ValueId, new: ValueId, depth: usize) -> bool {
+    pub(crate) fn are_alike(&self, old: ValueId, new: ValueId, depth: usize) -> bool {
         let (old_ir, new_ir) = (self.old.ir(), self.new.ir());
         let is_one =
             |old, new| self.forward[old] == Some(new) || self.replacement(old) == Some(new);

@@ -57,8 +57,10 @@ impl<'v, 'a> Matching<'v, 'a> {
         };
         matching.pair_in_order();
         matching.pair_groups(|version, it| {
-            let is_marked =
-                version.marks[it].location.is_some() || name(version.ir(), it).is_some();
+            // A branch is known by its condition.
+            let is_marked = version.marks[it].location.is_some()
+                || name(version.ir(), it).is_some()
+                || version.ir().targets(it).len() > 1;
             is_marked.then_some(version.marks[it].token)
         });
         matching.consult_users();

@@ -56,7 +56,9 @@ impl Matching<'_, '_> {
         match self.backward[new] {
             None if may_be_itself
                 && new_marks.location.is_none_or(|it| Some(it) == old_marks.location)
-                && (!self.old.is_access(old) || self.is_like_moved(old, new)) =>
+                && (!self.old.is_access(old)
+                    || new_marks.location.is_some()
+                    || self.is_like_moved(old, new)) =>
             {
                 self.pair_displaced(old, new);
             }
