@@ -31,7 +31,8 @@ fn check(page: &str, copies: &[(&str, &str)]) {
     for (example, place) in copies {
         let place = folder.path().join(place);
         fs::create_dir_all(&place).unwrap();
-        fs::copy(fixtures::path("../../docs/examples").join(example), place.join(example)).unwrap();
+        let example = fixtures::path("../../docs/examples").join(example);
+        fs::copy(&example, place.join(example.file_name().unwrap())).unwrap();
     }
     let page = format!("../../{page}");
     let (mut remade, mut is_console) = (String::new(), false);
@@ -65,4 +66,10 @@ fn the_reference_shows_what_its_commands_print() {
 #[test]
 fn the_readme_shows_what_its_commands_print() {
     check("README.md", &[("brighten.ll", "docs/examples")]);
+}
+
+#[test]
+fn the_page_on_the_pipeline_shows_what_its_commands_print() {
+    let source = "../../tests/fixtures/source/inferred-callee.c";
+    check("docs/pipeline.md", &[(source, "."), ("test.ll", ".")]);
 }
