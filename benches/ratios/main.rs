@@ -1,6 +1,6 @@
 //! Speed and memory of the release binary, as ratios against `opt-22` in the same run.
 //!
-//!     cargo bench --bench ratios -- FILE.ll... [--only print|loops|editor|graph|scaling]
+//!     cargo bench --bench ratios -- FILE.ll... [--only print|loops|history|editor|graph|scaling]
 //!
 //! It prints the tables of `docs/performance.md`, which has the method. Memory is read from Linux's
 //! `/proc`.
@@ -10,6 +10,7 @@
 mod client;
 mod editor;
 mod graph;
+mod history;
 mod scaling;
 
 use std::fs;
@@ -39,6 +40,8 @@ enum Table {
     Print,
     /// `memssa loops` on each file, against LICM's remarks
     Loops,
+    /// `memssa history` on a long log, against `memssa print`
+    History,
     /// An editing session on the largest file
     Editor,
     /// The graph of each file's function with the most blocks
@@ -61,6 +64,9 @@ fn main() {
     }
     if is_wanted(Table::Loops) && !files.is_empty() {
         compare(&files, "loops", "LICM's remarks", remarks_time);
+    }
+    if is_wanted(Table::History) {
+        history::measure();
     }
     if let Some(largest) = files.last().filter(|_| is_wanted(Table::Editor)) {
         editor::measure(largest);
@@ -142,8 +148,13 @@ fn median(times: Vec<Duration>) -> Duration {
 
 /// The most that the server has had resident, in bytes.
 fn peak_memory(client: &client::Client) -> u64 {
-    let peak = proc_field(&format!("{}/status", client.child.id()), "VmHWM").unwrap();
-    peak.trim_end_matches(" kB").parse::<u64>().unwrap() << 10
+    peak_of(client.child.id()).unwrap()
+}
+
+/// `None` once the process has ended.
+fn peak_of(process: u32) -> Option<u64> {
+    let peak = proc_field(&format!("{process}/status"), "VmHWM")?;
+    Some(peak.trim_end_matches(" kB").parse::<u64>().unwrap() << 10)
 }
 
 fn proc_field(file: &str, field: &str) -> Option<String> {
