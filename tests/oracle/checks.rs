@@ -49,7 +49,7 @@ fn the_checks_pass_and_a_wrong_one_fails() {
     assert!(passes(&brighten.replacen("; ALL: 1 = ", "; ALL: 9 = ", 1)).is_err());
     check("awkward", &(RUNS.to_owned() + &fixtures::read("cases/awkward-syntax.ll")));
     let odd = "declare i32 @\"[[g\"()\ndefine void @\"{{{f}}\"(ptr %\"[[p]]\") { \"{e\": br label %l\n\
-        l: %x = tail call i32 @\"[[g\"() store i8 255, ptr %\"[[p]]\" br label %l }";
+        l: %x$ = tail call i32 @\"[[g\"() store i8 255, ptr %\"[[p]]\" br label %l }";
     check("odd names", &(RUNS.to_owned() + odd));
 }
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use imara_diff::{Algorithm, Diff, InternedInput};
 use ir_grammar::internal::{Token, tokens};
-use ir_grammar::{Identifier, Name, ValueId};
+use ir_grammar::{Identifier, ValueId};
 
 use super::expected::annotations;
 use super::runs::{Printing, Run};
@@ -138,8 +138,8 @@ impl<'t> Writer<'t> {
         let too_few =
             "the `RUN` lines need a prefix each, or one for those that print the same here";
 
-        let symbol = function.item.name().map(Name::to_string).unwrap_or_default();
-        let label = format!("define {ANYTHING}{}(", escape(&symbol));
+        let symbol = function.ir().name.as_ref().map(|it| pattern_of('@', it)).unwrap_or_default();
+        let label = format!("define {ANYTHING}{symbol}(");
         let prefixes = self.cover(|_| "").ok_or_else(|| refusal(name, too_few))?;
         let lines = prefixes.iter().map(|(prefix, _)| format!("{prefix}-LABEL: {label}"));
         self.insert(self.label_place(function, &symbol), lines.collect());
@@ -286,14 +286,14 @@ fn uses(run: &Run, prefix: &str) -> bool {
 fn echo(function: &FunctionView<'_>, instruction: ValueId) -> String {
     let ir = function.ir();
     let local = |value: ValueId| match &ir.source.values[value].name {
-        Some(name @ Identifier::Text(_)) => Some(escape(&format!("%{name}"))),
+        Some(name @ Identifier::Text(_)) => Some(pattern_of('%', name)),
         Some(Identifier::Number(_)) | None => None,
     };
     let global = |value: ValueId| {
         let name = &ir.global(value)?.name;
         Some(match name.text()?.strip_prefix("llvm.") {
             Some(intrinsic) => format!("@llvm.{}", escape(intrinsic.split('.').next()?)),
-            None => escape(&format!("@{name}")),
+            None => pattern_of('@', name),
         })
     };
     let mut pattern = local(instruction).map(|name| format!("{name} = ")).unwrap_or_default();
@@ -308,4 +308,19 @@ fn echo(function: &FunctionView<'_>, instruction: ValueId) -> String {
             .map(|it| format!(" {ANYTHING}{it}")),
     );
     pattern
+}
+
+/// A name as `opt` spells it, with more quotes and escapes than it reads.
+fn pattern_of(sigil: char, name: &Identifier) -> String {
+    let is_bare = |text: &str| {
+        !text.starts_with(|it: char| it.is_ascii_digit())
+            && text.bytes().all(|it| it.is_ascii_alphanumeric() || b"-._".contains(&it))
+    };
+    let Some(text) = name.text().filter(|it| !is_bare(it)) else { return format!("{sigil}{name}") };
+    let spell = |byte: u8| match byte {
+        b'\\' => "\\\\".to_owned(),
+        b' '..=b'~' if byte != b'"' => char::from(byte).to_string(),
+        _ => format!("\\{byte:02X}"),
+    };
+    escape(&format!("{sigil}\"{}\"", String::from_iter(text.bytes().map(spell))))
 }
