@@ -47,6 +47,10 @@ fn the_checks_pass_and_a_wrong_one_fails() {
         !3 = !{!1, !1, i64 0}\n!4 = !{!2, !2, i64 0}\n";
     assert!(check("typed", &(RUNS.to_owned() + typed)).contains("; BASIC: MemoryUse(1)"));
     assert!(passes(&brighten.replacen("; ALL: 1 = ", "; ALL: 9 = ", 1)).is_err());
+    let pipeline = "; RUN: opt -passes='require<globals-aa>,function(print<memoryssa>)' -S %s 2>&1 \
+        | FileCheck %s --check-prefixes=ALL,GLOBALS\n";
+    let global = [RUNS, pipeline, &fixtures::read("cases/globals-aa-in-pipeline.ll")].concat();
+    assert!(check("global", &global).contains("; GLOBALS: MemoryUse("));
     check("awkward", &(RUNS.to_owned() + &fixtures::read("cases/awkward-syntax.ll")));
     let odd = "declare i32 @\"[[g\"()\ndefine void @\"{{{f}}\"(ptr %\"[[p]]\") { \"{e\": br label %l\n\
         l: %x$ = tail call i32 @\"[[g\"() store i8 255, ptr %\"[[p]]\" br label %l }";

@@ -70,7 +70,11 @@ impl<'a> FunctionView<'a> {
         Self::uncached(definition, None)
     }
 
-    fn uncached(definition: ItemRef<'a>, globals_aa: Option<&GlobalsAa>) -> FunctionView<'a> {
+    /// As [`transient`](Self::transient), with these facts whatever the settings.
+    pub(crate) fn uncached(
+        definition: ItemRef<'a>,
+        globals_aa: Option<&GlobalsAa>,
+    ) -> FunctionView<'a> {
         let (part, limit) = (definition.part(), definition.document.settings.check_limit);
         let analyses = &definition.document.caches.analyses;
         let cached = analyses.get(definition.slot, |it| it.is_current(&part, limit, globals_aa));

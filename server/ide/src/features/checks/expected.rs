@@ -20,7 +20,9 @@ pub(super) fn annotations(definition: ItemRef<'_>, printing: Printing) -> Option
         // An attachment of an unknown kind says nothing.
         text.replace_range(tag.span.range().start + 1..tag.span.range().start + 2, "_");
     }
-    let analysis = Analysis::new(&text, &definition.part(), printing.check_limit);
+    let part = definition.part();
+    let globals_aa = if printing.has_globals_aa { Some(part.globals_aa()?) } else { None };
+    let analysis = Analysis::new(&text, &part, printing.check_limit, globals_aa.as_deref());
     let clobbers = analysis.clobbers_unless(&definition.document.cancellation, printing.mode);
     let printer = Printer::new(analysis.ir(), analysis.ssa(), clobbers);
     let spell = |access| printer.annotation(access).to_string();

@@ -27,6 +27,7 @@ pub(super) struct Printing {
     pub(super) check_limit: u32,
     /// `-aa-pipeline=basic-aa` leaves out the analyses of types and of scopes.
     pub(super) is_basic: bool,
+    pub(super) has_globals_aa: bool,
 }
 
 impl Run {
@@ -74,10 +75,14 @@ impl Printing {
             _ => return Err("it does not pipe `opt` into FileCheck".to_owned()),
         };
         let (mut modes, mut check_limit, mut is_basic) = (Vec::new(), CHECK_LIMIT, false);
+        let mut requires_globals_aa = false;
         let with_values = ["passes", "p", "aa-pipeline", "memssa-check-limit", "o"];
         for (name, value) in flags(arguments, &with_values) {
             match (name, value) {
                 ("passes" | "p", _) => {
+                    let rest = value.strip_prefix("require<globals-aa>,");
+                    requires_globals_aa |= rest.is_some();
+                    let value = rest.unwrap_or(value);
                     let inner = value.strip_prefix("function(").and_then(|it| it.strip_suffix(')'));
                     for pass in inner.unwrap_or(value).split(',') {
                         modes.extend(mode_of(pass)?);
@@ -93,7 +98,12 @@ impl Printing {
         }
         match modes[..] {
             [_] if !arguments.iter().any(|it| it == "2>&1") => Err("it lacks `2>&1`".to_owned()),
-            [mode] => Ok(Printing { mode, check_limit, is_basic }),
+            [mode] => Ok(Printing {
+                mode,
+                check_limit,
+                is_basic,
+                has_globals_aa: requires_globals_aa && !is_basic,
+            }),
             _ => Err("it does not run `print<memoryssa>` once".to_owned()),
         }
     }

@@ -83,6 +83,10 @@ pub(super) fn sparing_rules(
     }
 }
 
+pub(super) fn is_of_globals_aa(rule: Rule) -> bool {
+    matches!(rule, Rule::UnescapedGlobal | Rule::OwnedAllocations | Rule::GlobalUntouched)
+}
+
 /// No pass knows these rules. They come and go with the form of a loop, which is no news.
 fn is_only_ours(rule: Rule) -> bool {
     matches!(rule, Rule::DistinctOrigins | Rule::CapturedLater | Rule::Induction)

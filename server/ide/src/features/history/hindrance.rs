@@ -35,6 +35,8 @@ impl Chance {
     pub(super) fn left_by(run: &Run<'_>, version: &Version<'_>, load: ValueId) -> Option<Chance> {
         let has_run = matches!(run.moment, Moment::After | Moment::Unchanged);
         (has_run && matches!(version.ir()[load].kind, Kind::Load(_))).then_some(())?;
+        // That a load could go must not rest on a mistake of `globals-aa`.
+        (!version.ir().globals_facts.is_doubtful).then_some(())?;
         if run.is_gvn() {
             return forwarding_source(version, load).map(Chance::Forward);
         }

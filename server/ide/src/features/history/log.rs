@@ -11,6 +11,15 @@ const MOST_CHOSEN_PASSES: usize = 4;
 pub(super) struct Log<'a> {
     document: &'a Document,
     pub(super) runs: Vec<Run<'a>>,
+    /// The runs that compute `globals-aa`. LLVM keeps its result until the next.
+    surveys: Vec<Survey>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Survey {
+    run: usize,
+    /// The last module that was dumped by then.
+    pub(super) module: ChunkKey,
 }
 
 /// One banner.
@@ -59,7 +68,20 @@ impl<'a> Log<'a> {
             };
             runs.extend(run.flatten().filter(is_news));
         }
-        Log { document, runs }
+        let mut log = Log { document, runs, surveys: Vec::new() };
+        let mut module = None;
+        for (index, run) in log.runs.iter().enumerate() {
+            module = log.dumps_module(index).then_some(run.module).or(module);
+            if run.computes_globals_aa() {
+                log.surveys.extend(module.map(|module| Survey { run: index, module }));
+            }
+        }
+        log
+    }
+
+    /// The one whose result the passes have after `run`.
+    pub(super) fn survey(&self, run: usize) -> Option<Survey> {
+        self.surveys[..self.surveys.partition_point(|it| it.run <= run)].last().copied()
     }
 
     /// The function as the dump of a run has it.
@@ -123,6 +145,12 @@ impl<'a> Run<'a> {
         let (pass, unit) = rest.split_once(" on ").map_or((rest, None), |it| (it.0, Some(it.1)));
         let is_manager = ["PassManager<", "PassAdaptor"].iter().any(|it| pass.contains(it));
         (!is_manager).then_some(Run { banner, moment, pass, unit, module: banner.slot.key })
+    }
+
+    fn computes_globals_aa(&self) -> bool {
+        let is_required =
+            self.pass.starts_with("RequireAnalysisPass<") && self.pass.contains("GlobalsAA");
+        self.moment != Moment::Before && (is_required || self.pass == "RecomputeGlobalsAAPass")
     }
 
     pub(super) fn is_gvn(&self) -> bool {

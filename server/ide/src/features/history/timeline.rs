@@ -10,7 +10,7 @@ use ir_grammar::Name;
 use ir_grammar::internal::{TokenKind, tokens};
 use rustc_hash::{FxHashMap, FxHasher};
 
-use super::log::{Log, Moment, Run};
+use super::log::{Log, Moment, Run, Survey};
 use crate::base::document::{ItemRef, Part};
 
 /// In bytes. It keeps an unclosed quote from being read to the end, again and again.
@@ -27,7 +27,14 @@ pub(super) struct Timeline<'l, 'a> {
 pub(super) struct Dump<'a> {
     pub(super) run: usize,
     pub(super) definition: ItemRef<'a>,
-    fingerprint: u64,
+    pub(super) fingerprint: u64,
+    pub(super) survey: Option<Survey>,
+}
+
+impl Dump<'_> {
+    fn has_same_answers(&self, other: &Dump<'_>) -> bool {
+        (self.fingerprint, self.survey) == (other.fingerprint, other.survey)
+    }
 }
 
 /// Who made a change.
@@ -56,7 +63,12 @@ impl<'l, 'a> Timeline<'l, 'a> {
     pub(super) fn dump(&self, run: usize) -> Option<Dump<'a>> {
         let definition = self.log.definition(run, self.name)?;
         let fingerprint = Fingerprints::new(definition.part()).of(definition.code(), true);
-        (!definition.document.is_cancelled()).then_some(Dump { run, definition, fingerprint })
+        (!definition.document.is_cancelled()).then_some(Dump {
+            run,
+            definition,
+            fingerprint,
+            survey: self.log.survey(run),
+        })
     }
 
     pub(super) fn first(&self) -> Option<Dump<'a>> {
@@ -65,7 +77,7 @@ impl<'l, 'a> Timeline<'l, 'a> {
 
     pub(super) fn next_change(&self, from: Dump<'a>) -> Option<Dump<'a>> {
         let mut later = (from.run + 1..self.log.runs.len()).filter_map(|run| self.dump(run));
-        later.find(|it| it.fingerprint != from.fingerprint)
+        later.find(|it| !it.has_same_answers(&from))
     }
 
     pub(super) fn before(&self, dump: Dump<'a>) -> Option<Dump<'a>> {
@@ -74,8 +86,7 @@ impl<'l, 'a> Timeline<'l, 'a> {
 
     /// The first of the dumps in a row that equal this one.
     pub(super) fn earliest_like(&self, dump: Dump<'a>) -> Dump<'a> {
-        let equal =
-            |it: &Dump<'a>| self.before(*it).filter(|it| it.fingerprint == dump.fingerprint);
+        let equal = |it: &Dump<'a>| self.before(*it).filter(|it| it.has_same_answers(&dump));
         successors(Some(dump), equal).last().unwrap_or(dump)
     }
 

@@ -32,7 +32,9 @@ impl<'a> Deref for Version<'a> {
 
 impl<'a> Version<'a> {
     pub(super) fn new(dump: Dump<'a>) -> Self {
-        let function = FunctionView::transient(dump.definition);
+        let globals_aa =
+            dump.survey.and_then(|it| dump.definition.document.part_of(it.module).globals_aa());
+        let function = FunctionView::uncached(dump.definition, globals_aa.as_deref());
         Version { dump, marks: Marks::of_all(&function), function, dependences: RefCell::default() }
     }
 
