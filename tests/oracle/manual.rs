@@ -65,7 +65,7 @@ fn the_reference_shows_what_its_commands_print() {
 
 #[test]
 fn the_readme_shows_what_its_commands_print() {
-    check("README.md", &[("brighten.ll", "docs/examples")]);
+    check("README.md", &[("brighten.c", "docs/examples"), ("brighten.ll", "docs/examples")]);
 }
 
 #[test]
