@@ -1,8 +1,8 @@
-//! One function of a large file, as a module of its own that gives the same answers.
+//! One function of a large file, as a module of its own that gives the same hints.
 //!
 //! It takes along every item that the function names or that its analysis reads, and all that
-//! those name in turn. Two things are cut, which no answer depends on: the bodies of other
-//! functions, and debug metadata that does not lead to a source line.
+//! those name in turn. Two things are cut: the bodies of other functions, which are then known by
+//! their attributes alone, and debug metadata that does not lead to a source line.
 
 use std::collections::BTreeMap;
 
