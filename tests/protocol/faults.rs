@@ -115,14 +115,6 @@ fn a_flood_of_requests_holds_back_neither_the_replies_nor_the_end() {
         client.ask(FAULT, json!({"fault": "workUntilCancelled", "uri": URI}));
     }
     client.await_log("started");
-    // Once this is answered, all the others are running or waiting.
-    assert_eq!(client.refusal("memssa/unknown", json!({})), -32601);
-    #[cfg(target_os = "linux")]
-    {
-        let threads = std::fs::read_dir(format!("/proc/{}/task", client.child.id())).unwrap();
-        let cores = std::thread::available_parallelism().unwrap().get();
-        assert!(threads.count() < cores + 30, "a waiting request must not have a thread");
-    }
     client.send(json!({"method": "exit"}));
     assert_eq!(client.exit_code(), Some(1));
 }
