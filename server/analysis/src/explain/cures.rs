@@ -4,7 +4,7 @@
 //! loop, or only stores to the very address are left, and the load is safe to run early.
 
 use std::cmp::Reverse;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use ir_grammar::{Function, Kind, ValueId};
 use rustc_hash::FxHashMap;
@@ -36,7 +36,7 @@ pub struct Cure {
 #[derive(Default)]
 pub(super) struct Trials {
     copy: Option<Function>,
-    in_loops: FxHashMap<(Vec<Promise>, LoopId), Rc<Cure>>,
+    in_loops: FxHashMap<(Vec<Promise>, LoopId), Arc<Cure>>,
 }
 
 impl Cure {
@@ -133,12 +133,12 @@ impl Explainer<'_> {
         Some(cures)
     }
 
-    fn trial(&mut self, promises: Vec<Promise>, id: LoopId, check_limit: u32) -> Rc<Cure> {
+    fn trial(&mut self, promises: Vec<Promise>, id: LoopId, check_limit: u32) -> Arc<Cure> {
         let key = (promises, id);
         if let Some(known) = self.trials.in_loops.get(&key) {
             return known.clone();
         }
-        let cure = Rc::new(
+        let cure = Arc::new(
             self.amended(&key.0, |this, copy| this.try_loop(copy, &key.0, id, check_limit)),
         );
         self.trials.in_loops.insert(key, cure.clone());

@@ -4,7 +4,7 @@
 //! Whether a move of ours is legal is for `motion` to say.
 
 use std::collections::VecDeque;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use ir_grammar::{BlockId, Function, Kind, ModRef, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -54,8 +54,8 @@ pub struct InLoop {
 /// What has been worked out about loops.
 #[derive(Default)]
 pub(super) struct Surveys {
-    defs: FxHashMap<LoopId, Rc<[(AccessId, ValueId)]>>,
-    writes: FxHashMap<(ValueId, LoopId), Rc<Writes>>,
+    defs: FxHashMap<LoopId, Arc<[(AccessId, ValueId)]>>,
+    writes: FxHashMap<(ValueId, LoopId), Arc<Writes>>,
     guards: FxHashMap<BlockId, Option<ValueId>>,
     /// How many Defs were held against a read.
     pub(super) steps: usize,
@@ -80,6 +80,13 @@ impl InLoop {
     /// The blockers, as writers of `read`.
     pub fn dependences(&self, explainer: &mut Explainer<'_>, read: ValueId) -> Vec<Dependence> {
         explainer.blocking(read, self)
+    }
+
+    /// The blockers that really write the memory of `read`.
+    pub fn updaters(&self, explainer: &mut Explainer<'_>, read: ValueId) -> Vec<ValueId> {
+        let (ssa, query) = (explainer.ssa, Query::of(explainer.function, read));
+        let blockers = self.blockers.iter().filter_map(|&it| ssa[it].instruction());
+        blockers.filter(|&it| explainer.aims_at(it, query)).collect()
     }
 
     /// The loop's loads of the same bytes as `load`, which is among them.
@@ -184,7 +191,7 @@ impl Explainer<'_> {
                 || self.alias.distance(first.pointer, second.pointer, Iterations::Same) == Some(0))
     }
 
-    pub(super) fn defs_in(&mut self, id: LoopId) -> Rc<[(AccessId, ValueId)]> {
+    pub(super) fn defs_in(&mut self, id: LoopId) -> Arc<[(AccessId, ValueId)]> {
         let Self { flow, ssa, .. } = *self;
         let accesses = flow.loops().blocks(id).iter().flat_map(|&block| ssa.in_block(block));
         let defs = accesses
@@ -193,7 +200,7 @@ impl Explainer<'_> {
         self.surveys.defs.entry(id).or_insert_with(|| defs.collect()).clone()
     }
 
-    fn writes(&mut self, read: ValueId, id: LoopId) -> Rc<Writes> {
+    fn writes(&mut self, read: ValueId, id: LoopId) -> Arc<Writes> {
         if let Some(known) = self.surveys.writes.get(&(read, id)) {
             return known.clone();
         }
@@ -213,7 +220,7 @@ impl Explainer<'_> {
                 writes.is_updated = writes.is_updated || self.aims_at(instruction, query);
             }
         }
-        let writes = Rc::new(writes);
+        let writes = Arc::new(writes);
         self.surveys.writes.insert((read, id), writes.clone());
         writes
     }

@@ -19,7 +19,7 @@ pub(crate) mod standing;
 mod tests;
 mod writers;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use ir_grammar::{Arena, BlockId, Function, ValueId};
 
@@ -101,7 +101,7 @@ pub fn explainer_in<'a>(
 ) -> Explainer<'a> {
     let mut explainer = Explainer::new(function, flow, ssa);
     explainer.summaries = Some(summaries);
-    explainer.beyond = Beyond::with(Rc::new(CalleesOf { function, summaries }));
+    explainer.beyond = Beyond::with(Arc::new(CalleesOf { function, summaries }));
     explainer.alias.cancel_on(cancellation);
     explainer
 }

@@ -13,6 +13,7 @@ mod touch;
 mod types;
 
 use std::collections::VecDeque;
+use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 use ir_grammar::{
@@ -41,7 +42,9 @@ pub trait Bodies {
 }
 
 /// Makes a function's [`Summaries`] when they are first asked for. Many questions need none.
-pub trait SummarySource {
+///
+/// An `Explainer` holds one, and is promised to be `Send` and `UnwindSafe`.
+pub trait SummarySource: Sync + RefUnwindSafe {
     fn summaries(&self) -> &Summaries;
 }
 

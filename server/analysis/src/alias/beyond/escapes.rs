@@ -3,7 +3,7 @@
 //! Code that no capture can run before cannot find the object. "Before" is by any path, so in a
 //! loop a capture at the bottom counts for the top.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use ir_grammar::{Arena, BlockId, CallForm, CaptureComponents, MemoryKind, ModRef, ValueId};
 use rustc_hash::FxHashSet;
@@ -159,9 +159,9 @@ impl Beyond<'_> {
         *self.returns_twice.get_or_insert_with(|| calls_setjmp(alias.function))
     }
 
-    fn escapes(&mut self, alias: &AliasAnalysis<'_>, object: ValueId) -> Rc<Escapes> {
+    fn escapes(&mut self, alias: &AliasAnalysis<'_>, object: ValueId) -> Arc<Escapes> {
         if !self.escapes.contains_key(&object) {
-            let escapes = Rc::new(self.find_escapes(alias, object));
+            let escapes = Arc::new(self.find_escapes(alias, object));
             self.escapes.insert(object, escapes);
         }
         self.escapes[&object].clone()

@@ -9,7 +9,8 @@ mod induction;
 mod offsets;
 mod origins;
 
-use std::rc::Rc;
+use std::panic::RefUnwindSafe;
+use std::sync::Arc;
 
 use ir_grammar::{CaptureComponents, Cast, Kind, MetadataId, ValueId};
 use rustc_hash::FxHashMap;
@@ -22,7 +23,7 @@ use super::location::Extent;
 use super::{AliasAnalysis, Apart, Iterations, Location, Rule};
 
 /// What the bodies of callees add to their attributes. `None` leaves it to the attributes.
-pub(crate) trait Callees {
+pub(crate) trait Callees: Send + Sync + RefUnwindSafe {
     /// What a call does with the pointer that is its argument at `position`.
     fn fate(&self, call: ValueId, position: usize) -> Option<(Fate, Ground)>;
     /// The positions of the arguments that a call's result derives from, if it can be nothing else.
@@ -80,14 +81,14 @@ impl Ground {
 /// What these rules have worked out so far. None of it depends on the order of the questions.
 #[derive(Default)]
 pub(crate) struct Beyond<'a> {
-    callees: Option<Rc<dyn Callees + 'a>>,
+    callees: Option<Arc<dyn Callees + 'a>>,
     origins: FxHashMap<ValueId, Option<Origins>>,
-    escapes: FxHashMap<ValueId, Rc<Escapes>>,
+    escapes: FxHashMap<ValueId, Arc<Escapes>>,
     returns_twice: Option<bool>,
 }
 
 impl<'a> Beyond<'a> {
-    pub(crate) fn with(callees: Rc<dyn Callees + 'a>) -> Self {
+    pub(crate) fn with(callees: Arc<dyn Callees + 'a>) -> Self {
         Self { callees: Some(callees), ..Self::default() }
     }
 

@@ -21,6 +21,8 @@ pub(super) struct Dependence {
     /// For a read whose address does not vary in its loop. Only that loop's writers count then.
     pub(super) hold: Option<(LoopId, Hold)>,
     pub(super) writers: Vec<ValueId>,
+    /// Those of the writers by which its loop really updates it.
+    pub(super) updaters: Vec<ValueId>,
     pub(super) is_complete: bool,
     /// LLVM's answer.
     pub(super) clobber: Option<AccessId>,
@@ -53,7 +55,9 @@ impl Dependence {
                 (found.writers.iter().map(|it| it.access).collect(), found.is_complete)
             }
         };
+        let updated = in_loop.as_ref().filter(|it| it.hold == Hold::Updated);
         Dependence {
+            updaters: updated.map_or(Vec::new(), |it| it.updaters(&mut explainer, instruction)),
             hold: in_loop.map(|it| (it.id, it.hold)),
             writers: writers.iter().filter_map(|&it| version.ssa()[it].instruction()).collect(),
             is_complete,

@@ -24,10 +24,11 @@ const MOST_WRITERS: usize = 2;
 /// What an access depends on, such as "blocked by the call to `put` (a.c:12)".
 pub(super) fn state(version: &Version<'_>, access: ValueId) -> Words {
     let (prose, dependence) = (Prose::new(version), version.dependence(access));
+    let updaters = || writers(version, &dependence.updaters);
     let writers = || writers(version, &dependence.writers);
     match dependence.hold {
         _ if !dependence.is_complete => words("its writers are too many to find"),
-        Some((_, Hold::Updated)) => compose("updated in its loop, by {}", [writers()]),
+        Some((_, Hold::Updated)) => compose("updated in its loop, by {}", [updaters()]),
         Some((_, Hold::Follows(feeder))) => {
             compose("its address comes from {}, which is blocked", [prose.cite(feeder)])
         }

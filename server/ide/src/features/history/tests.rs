@@ -37,6 +37,19 @@ fn check(start: &str, passes: &[(&str, &str)], expected: Expect) {
 }
 
 #[test]
+fn only_a_real_update_is_called_one() {
+    check(
+        "br label %loop\nloop:\nstore i32 0, ptr %q\n%v = load i32, ptr %p\nstore i32 1, ptr %p\n\
+         br i1 %c, label %loop, label %end\nend:",
+        &[],
+        expect![[r#"
+            the memory at `%p` in `f`
+              at the start  updated in its loop, by `store i32 1, ptr %p` (line 9)
+        "#]],
+    );
+}
+
+#[test]
 fn new_numbers_are_no_event() {
     check(
         "%1 = add i32 0, 0\n%2 = load i32, ptr %p\n%3 = load i32, ptr %q",
