@@ -6,6 +6,7 @@ use super::{module, moved};
 const DECLARATIONS: &str = r#"
 declare void @poll(ptr captures(none)) nounwind willreturn memory(argmem: readwrite)
 declare void @tick() nounwind willreturn memory(inaccessiblemem: readwrite)
+declare void @lane() nounwind willreturn memory(none)
 declare i32 @status() nounwind willreturn memory(inaccessiblemem: read)
 declare void @take(ptr byval(i32)) nounwind willreturn memory(none)
 declare i32 @sum(<2 x ptr>) nounwind willreturn memory(argmem: read)
@@ -123,6 +124,9 @@ fn an_inner_loop_that_makes_progress_may_never_end() {
         "call void «@llvm.sideeffect|@llvm.donothing»()",
         "«call void asm sideeffect \"\", \"\"() nounwind willreturn memory(none)|»",
         "load «atomic |»i32, ptr @b« unordered|», align 4",
+        "call void @llvm.«memset.element.unordered.atomic(ptr align 4 @b, i8 0, i64 4, i32 4)|donothing()»",
+        "call void @llvm.x86.aadd32(ptr @b, i32 1) willreturn «|nosync»",
+        "call void @lane() «convergent|»",
     ] {
         let body = format!(
             "e: br label %outer\nouter: br label %inner
@@ -134,7 +138,7 @@ fn an_inner_loop_that_makes_progress_may_never_end() {
             ") mustprogress {",
             1,
         );
-        check_module("Hoist", &text, "may keep it from running");
+        check_module("Hoist", &(text + DECLARATIONS), "may keep it from running");
     }
 }
 

@@ -198,6 +198,24 @@ define i8* @f(i1 %0, i32** %1, i32* %2) {
 }
 
 #[test]
+fn typed_pointers_of_two_types_are_not_merged() {
+    let bodies = [
+        "%a = load i32*, i32** @g\n%b = load TYPE, TYPE* CAST\nret TYPE %b",
+        "br i1 %c, label %l, label %r\nl:\nstore i32* null, i32** @g\nbr label %z\n\
+         r:\nstore TYPE undef, TYPE* CAST\nbr label %z\nz:\nret TYPE null",
+    ];
+    for body in bodies {
+        let is_changed = ["i8*", "i32*"].map(|ty| {
+            let text = format!("@g = global i32* null\ndefine TYPE @f(i1 %c) {{\n{body}\n}}\n")
+                .replace("CAST", "bitcast (i32** @g to TYPE*)")
+                .replace("TYPE", ty);
+            super::optimized(&text, &[Pass::SinkStores, Pass::Forward]).0 != text
+        });
+        assert_eq!(is_changed, [false, true], "{body}");
+    }
+}
+
+#[test]
 fn a_cast_that_an_old_lifetime_marker_names_stays_above_it() {
     let text = "\
 declare void @llvm.lifetime.start.p0i8(i64, i8*)
