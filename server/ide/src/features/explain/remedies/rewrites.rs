@@ -29,7 +29,7 @@ impl Adviser<'_> {
         let container = name.container.as_ref().filter(|_| is_field);
         // The analysis may doubt what the source says outright.
         let is_updated = container.is_some_and(|it| it.usage == Usage::Appends)
-            || self.obstacles().any(|it| self.assigns(it.instruction, name));
+            || self.obstacles().any(|it| self.assigns(it.instruction, name, header));
         let hold =
             if is_updated && in_loop.hold == Hold::Blocked { Hold::Updated } else { in_loop.hold };
         match (hold, container) {
@@ -159,11 +159,17 @@ impl Adviser<'_> {
     }
 
     /// Whether it is a store to the same expression, though perhaps through a reloaded pointer.
-    fn assigns(&self, writer: ValueId, name: &SourceName) -> bool {
-        matches!(self.function.ir()[writer].kind, Kind::Store(_))
+    fn assigns(&self, writer: ValueId, name: &SourceName, header: BlockId) -> bool {
+        let (function, load) = (self.function, self.explanation.instruction);
+        let frame = |it| function.nodes().location(function.ir(), it).map(|it| it.inlined_at);
+        // An inlined function's `s` need not be its caller's.
+        let outer = |it| function.name_before_loop(it, header).filter(|it| it.is_typeable);
+        matches!(function.ir()[writer].kind, Kind::Store(_))
             && name.is_typeable
             && name.role == Role::Plain
-            && self.function.access_name(writer).is_some_and(|it| it == *name)
+            && function.access_name(writer).is_some_and(|it| it == *name)
+            && (frame(writer) == frame(load)
+                || outer(load).is_some_and(|it| Some(it) == outer(writer)))
     }
 
     fn calls_library(&self, call: ValueId) -> bool {
