@@ -59,6 +59,7 @@ fn a_static_global_is_hoisted_past_a_store() {
         expect![[r#"
         `base` (static-global.c:7:14) in `fill`
           at the start  blocked by the store to `out[i]` (static-global.c:7)
+          GlobalsAA     kept apart from the store to `out[i]` (static-global.c:7) by `globals-aa`: no writer is left in its loop; LLVM's clobber is now `liveOnEntry`
           LICMPass      hoisted out of the loop at static-global.c:6
     "#]],
     );

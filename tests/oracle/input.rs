@@ -62,7 +62,7 @@ fn each_module_of_a_log_gets_the_answers_of_opt() {
 }
 
 #[test]
-fn a_log_of_functions_gets_one_warning_for_each_dump() {
+fn a_log_of_functions_gets_one_warning() {
     for log in [
         clang_log("clang-22", "-print-after-all"),
         clang_log("clang-22", "-print-changed"),
@@ -96,11 +96,12 @@ fn why_answers_in_any_part_of_a_log() {
     let whole = why(" -print-module-scope");
     assert!(whole.len() >= 3);
     for answer in whole {
-        assert!(answer.contains("2 writers") && answer.contains("TBAA type `int`"), "{answer}");
+        assert_eq!(answer.matches("\n- The store").count(), 2, "{answer}");
+        assert!(answer.contains("TBAA type `int`"), "{answer}");
     }
     let cut = why("");
     for answer in [&cut[0], &cut[cut.len() - 1]] {
-        assert!(answer.contains("2 writers") && answer.contains("is missing"), "{answer}");
+        assert!(answer.contains("1 more like it") && answer.contains("is missing"), "{answer}");
     }
     assert!(cut.iter().any(|it| it.contains("a loop without its function")), "{cut:?}");
 }

@@ -14,6 +14,7 @@ use memssa_analysis::mssa::AccessId;
 use rustc_hash::FxHashSet;
 
 use super::matching::Matching;
+use super::timeline::Dump;
 use super::version::Version;
 
 #[derive(Default)]
@@ -37,6 +38,8 @@ pub(super) struct Difference {
     /// In the old version.
     pub(super) lost: Vec<ValueId>,
     pub(super) has_new_clobber: bool,
+    /// A new result of `globals-aa` accounts for it, whatever a pass did meanwhile.
+    pub(super) is_by_globals_aa: bool,
 }
 
 fn explainer<'v>(version: &'v Version<'_>) -> Explainer<'v> {
@@ -87,10 +90,6 @@ pub(super) fn sparing_rules(
     }
 }
 
-pub(super) fn is_of_globals_aa(rule: Rule) -> bool {
-    matches!(rule, Rule::UnescapedGlobal | Rule::OwnedAllocations | Rule::GlobalUntouched)
-}
-
 /// No pass knows these rules. They come and go with the form of a loop, which is no news.
 fn is_only_ours(rule: Rule) -> bool {
     matches!(rule, Rule::DistinctOrigins | Rule::CapturedLater | Rule::Induction)
@@ -127,9 +126,23 @@ impl Difference {
             .retain(|&it| !matching.origin(it).and_then(&spared_before).is_some_and(is_only_ours));
         lost.retain(|&it| !matching.kept(it).and_then(&spared_after).is_some_and(is_only_ours));
         let has_new_clobber = has_new_clobber(matching, &before, &after);
-        (became_invariant || has_new_clobber || !gained.is_empty() || !lost.is_empty())
-            .then_some(Difference { became_invariant, gained, lost, has_new_clobber })
+        (became_invariant || has_new_clobber || !gained.is_empty() || !lost.is_empty()).then(|| {
+            let is_by_globals_aa = is_by_globals_aa(matching, old, &lost);
+            Difference { became_invariant, gained, lost, has_new_clobber, is_by_globals_aa }
+        })
     }
+}
+
+/// A rule's name would not tell, since one such as `distinct-bases` asks `globals-aa` in turn. So
+/// the old text is analysed with the new result.
+fn is_by_globals_aa(matching: &Matching<'_, '_>, old: ValueId, lost: &[ValueId]) -> bool {
+    let (before, after) = (matching.old.dump, matching.new.dump);
+    let loses_them = || {
+        let writers =
+            Dependence::of(&Version::new(Dump { survey: after.survey, ..before }), old).writers;
+        !lost.is_empty() && lost.iter().all(|it| !writers.contains(it))
+    };
+    before.survey != after.survey && (before.fingerprint == after.fingerprint || loses_them())
 }
 
 /// MemoryPhis come and go with every change of the control flow, so that alone does not count.

@@ -2,7 +2,6 @@
 
 use ir_grammar::{Kind, ValueId};
 
-use super::dependence::{is_of_globals_aa, sparing_rules};
 use super::fate::Fate;
 use super::hindrance::Chance;
 use super::matching::Matching;
@@ -82,8 +81,7 @@ impl<'a> Timeline<'_, 'a> {
             Fate::Sunk(_) => Change::Sunk,
             Fate::Answer(_) => Change::Answer,
         };
-        let author =
-            self.inference(matching, old, &fate).unwrap_or_else(|| self.author(after.dump.run));
+        let author = self.inference(matching, &fate).unwrap_or_else(|| self.author(after.dump.run));
         let merger = if let Fate::Merged(it) = fate { Some(it) } else { None };
         let offset = match matching.heirs(old).next().or(merger).or_else(|| stand_in(matching, old))
         {
@@ -99,17 +97,9 @@ impl<'a> Timeline<'_, 'a> {
 
     /// The pass that computed `globals-aa`, or gave a callee its attributes. That may have no dump,
     /// and what it found shows in the next.
-    fn inference(&self, matching: &Matching<'_, 'a>, old: ValueId, fate: &Fate) -> Option<Author> {
+    fn inference(&self, matching: &Matching<'_, 'a>, fate: &Fate) -> Option<Author> {
         let Fate::Answer(difference) = fate else { return None };
-        let (before, after) = (matching.old.dump, matching.new.dump);
-        let rule = || {
-            sparing_rules(matching.new, matching.kept(old)?)(
-                matching.kept(*difference.lost.first()?)?,
-            )
-        };
-        if before.survey != after.survey
-            && (before.fingerprint == after.fingerprint || rule().is_some_and(is_of_globals_aa))
-        {
+        if difference.is_by_globals_aa {
             return Some(Author { pass: "GlobalsAA".to_owned(), others: Vec::new() });
         }
         let call = *difference.lost.first()?;

@@ -147,7 +147,7 @@ fn difference(matching: &Matching<'_, '_>, new: ValueId, difference: &Difference
         clauses.push(compose("its address no longer varies in its loop: {}", [state(after, new)]));
     }
     if !difference.lost.is_empty() {
-        let mut clause = loss(matching, new, &difference.lost);
+        let mut clause = loss(matching, new, difference);
         if dependence.writers.is_empty() {
             let place = if dependence.hold.is_some() { " in its loop" } else { "" };
             clause.push(format!(": no writer is left{place}").into());
@@ -178,9 +178,12 @@ fn difference(matching: &Matching<'_, '_>, new: ValueId, difference: &Difference
 }
 
 /// Why old writers are none any more. The first stands for all.
-fn loss(matching: &Matching<'_, '_>, reader: ValueId, lost: &[ValueId]) -> Words {
-    let (before, after) = (matching.old, matching.new);
+fn loss(matching: &Matching<'_, '_>, reader: ValueId, difference: &Difference) -> Words {
+    let (before, after, lost) = (matching.old, matching.new, &difference.lost);
     let named = writers(before, lost);
+    if difference.is_by_globals_aa {
+        return compose("kept apart from {} by {}", [named, code("globals-aa")]);
+    }
     if lost.iter().all(|&it| matching.heirs(it).next().is_none()) {
         let verb = if distinct(before, lost).len() == 1 { "is" } else { "are" };
         return compose("{} {} gone", [named, words(verb)]);
