@@ -19,6 +19,9 @@ interface History {
   }[];
 }
 
+/** LLVM prints each instruction after two spaces, on which there is no hover. */
+const INDENT = 2;
+
 type Item = vscode.QuickPickItem & { line?: number };
 
 export function registerHistoryList(server: Server): vscode.Disposable[] {
@@ -47,7 +50,7 @@ export function registerHistoryList(server: Server): vscode.Disposable[] {
       fs.rmSync(log, { force: true });
       return;
     }
-    const selection = new vscode.Range(choice.line - 1, 0, choice.line - 1, 0);
+    const selection = new vscode.Range(choice.line - 1, INDENT, choice.line - 1, INDENT);
     await vscode.commands.executeCommand("vscode.open", vscode.Uri.file(log), { selection });
   }
 
