@@ -81,6 +81,26 @@ fn a_load_does_not_become_another_that_takes_its_number() {
 }
 
 #[test]
+fn a_scalar_load_is_unrolled_beside_its_vector() {
+    let start = "%wide = load <4 x i32>, ptr %q, !dbg !1\n%v = load i32, ptr %p, !dbg !1";
+    let unrolled = format!(
+        "{start}\n%next = getelementptr i8, ptr %p, i64 4\n%v.1 = load i32, ptr %next, !dbg !1"
+    );
+    check(
+        start,
+        &[("LoopUnrollPass", &unrolled)],
+        expect![[r#"
+        the memory at `%q` (a.c:1:1) in `f`
+          at the start  it has no writer
+
+        the memory at `%p` (a.c:1:1) in `f`
+          at the start    it has no writer
+          LoopUnrollPass  copied: there are 2 now
+    "#]],
+    );
+}
+
+#[test]
 fn the_loads_of_one_macro_stay_apart() {
     check(
         "%1 = load i32, ptr %p, !dbg !1\n%2 = load i32, ptr %q, !dbg !1\ncall void @use(i32 %2)",

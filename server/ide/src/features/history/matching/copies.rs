@@ -1,7 +1,7 @@
 //! The new accesses that a pass has copied from old ones: by unrolling, rotating or unswitching a
 //! loop, by threading a jump, or to make a load redundant.
 
-use ir_grammar::{Kind, ValueId};
+use ir_grammar::{Kind, Type, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::marks::{DEPTH, hash, name, shape};
@@ -44,6 +44,10 @@ impl Matching<'_, '_> {
     fn fits_by_location(&self, candidates: &[ValueId], copy: ValueId) -> Vec<ValueId> {
         let mut fits = Vec::from_iter(candidates.iter().copied().take(4 * MOST_CANDIDATES));
         let has_same_offset = |it| self.old.offset(it) == self.new.offset(copy);
+        // A vectorized loop and its scalar remainder are unrolled each for itself.
+        let is_vector =
+            |version: &Version<'_>, it: ValueId| matches!(version.ir()[it].ty, Type::Vector(_));
+        narrow(&mut fits, |it| is_vector(self.old, it) == is_vector(self.new, copy));
         // The accesses of a macro are different ones, though they have one location.
         if fits.len() > 1 {
             fits.retain(|&it| has_same_offset(it));
