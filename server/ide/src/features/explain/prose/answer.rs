@@ -1,6 +1,5 @@
 //! The short answer: the verdict, the causes, the remedies, and LLVM's answer.
 
-use memssa_analysis::explain::Standing;
 use memssa_analysis::internal::{Hold, InLoop};
 
 use super::Prose;
@@ -61,14 +60,7 @@ impl Prose<'_, '_> {
         }
         self.add_remedies(explanation, MOST_REMEDIES, &mut text);
         if let Some(answer) = &explanation.llvm {
-            let judgement = self.judgement(explanation, answer);
-            let is_own_sentence =
-                !matches!(answer.standing, Standing::Imprecise { .. } | Standing::Unjudged);
-            text.paragraph(if is_own_sentence {
-                judgement
-            } else {
-                [words("LLVM's answer: "), judgement].concat()
-            });
+            text.paragraph(self.judgement(explanation, answer, "LLVM's answer"));
             text.append(self.with_globals_aa(explanation).unwrap_or_default());
         }
         text

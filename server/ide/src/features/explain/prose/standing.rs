@@ -58,7 +58,7 @@ impl Prose<'_, '_> {
         };
         let mut text = match answer.standing {
             Standing::Agrees => compose("{}: {}.", [strong("LLVM agrees"), own]),
-            _ => compose("LLVM: {}. {}", [own, self.judgement(explanation, answer)]),
+            _ => compose("LLVM: {}. {}", [own, self.judgement(explanation, answer, "That")]),
         };
         text.extend(
             self.with_globals_aa(explanation)
@@ -68,8 +68,14 @@ impl Prose<'_, '_> {
         Some(text)
     }
 
+    /// `subject` is how the sentence refers to the answer.
     #[deny(clippy::wildcard_enum_match_arm)]
-    pub(super) fn judgement(&self, explanation: &Explanation, answer: &LlvmAnswer) -> Vec<Inline> {
+    pub(super) fn judgement(
+        &self,
+        explanation: &Explanation,
+        answer: &LlvmAnswer,
+        subject: &str,
+    ) -> Vec<Inline> {
         match answer.standing {
             Standing::Agrees => compose("{}.", [strong("LLVM agrees")]),
             Standing::Imprecise { passed, rule } => {
@@ -85,16 +91,17 @@ impl Prose<'_, '_> {
                     self.lack(instruction, rule, &answer.callee_writes)
                 };
                 compose(
-                    "That is safe but {}: {} is no writer. {}.",
-                    [strong("imprecise"), self.cite(instruction), lack],
+                    "{} is safe but {}: {} is no writer. {}.",
+                    [words(subject), strong("imprecise"), self.cite(instruction), lack],
                 )
             }
             Standing::GaveUp { .. } | Standing::Unsound { .. } => {
                 self.fault(answer.standing).unwrap_or_default()
             }
-            Standing::Unjudged => {
-                compose("That is {}: {}.", [strong("unjudged"), self.doubt(explanation, answer)])
-            }
+            Standing::Unjudged => compose(
+                "{} is {}: {}.",
+                [words(subject), strong("unjudged"), self.doubt(explanation, answer)],
+            ),
             _ => Vec::new(),
         }
     }
