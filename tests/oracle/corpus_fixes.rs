@@ -80,7 +80,7 @@ fn check(path: &Path, most_loads: usize) -> [usize; 2] {
 #[ignore = "`.ci/run motion` runs it, once the corpora are built"]
 fn every_offered_fix_is_valid() {
     let folders = std::env::var_os("MEMSSA_CORPORA").expect("MEMSSA_CORPORA names no folders");
-    let most_loads = std::env::var("MEMSSA_LOADS").map_or(4, |count| count.parse().unwrap());
+    let most_loads = std::env::var("MEMSSA_LOADS").map_or(60, |count| count.parse().unwrap());
     let files = Vec::from_iter(std::env::split_paths(&folders).flat_map(|it| files_in(&it)));
     let counts: Vec<_> = files.par_iter().with_max_len(1).map(|it| check(it, most_loads)).collect();
     let [new, old] = [0, 1].map(|judge| counts.iter().map(|it| it[judge]).sum::<usize>());
