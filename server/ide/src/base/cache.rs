@@ -72,7 +72,7 @@ impl<T: Text, V> Cache<T, V> {
 }
 
 /// A panic in the parser leaves its entry empty, so a poisoned lock guards nothing broken.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

@@ -12,7 +12,7 @@ use memssa_analysis::mssa::{Access, AccessId, Clobbers, Mode, Printer};
 
 use crate::Document;
 use crate::base::analysis::Analysis;
-use crate::base::callees::{Callees, Patience};
+use crate::base::callees::{Callees, LastCallees, Patience};
 use crate::base::document::{ItemRef, Part};
 
 pub(crate) struct FunctionView<'a> {
@@ -21,7 +21,9 @@ pub(crate) struct FunctionView<'a> {
     start: usize,
     pub(super) patience: Patience,
     /// Set once an answer has looked at other functions, and so depends on them.
-    pub(crate) callees: OnceLock<Callees>,
+    pub(crate) callees: OnceLock<Arc<Callees>>,
+    /// `None` unless the next request is likely to want the same.
+    pub(super) last_callees: Option<&'a LastCallees>,
     pub(crate) equal_arguments: OnceLock<Vec<(usize, usize)>>,
     pub(super) in_pipeline: OnceLock<Option<Analysis>>,
 }
@@ -57,7 +59,9 @@ impl<'a> FunctionView<'a> {
         let is_current = |it: &Analysis| it.is_current(&part, limit, globals_aa.as_deref());
         let analyse = || Analysis::new(definition.text(), &part, limit, globals_aa.as_deref());
         let analyses = &definition.document.caches.analyses;
-        Self::with(definition, analyses.get_or_make(definition.slot, is_current, analyse))
+        let view =
+            Self::with(definition, analyses.get_or_make(definition.slot, is_current, analyse));
+        FunctionView { last_callees: Some(&definition.document.last_callees), ..view }
     }
 
     /// For a pass over the whole file, which must not push out what the user is looking at.
@@ -83,15 +87,24 @@ impl<'a> FunctionView<'a> {
     }
 
     fn with(item: ItemRef<'a>, analysis: Arc<Analysis>) -> FunctionView<'a> {
-        let (callees, equal_arguments, in_pipeline) = Default::default();
+        let (callees, last_callees, equal_arguments, in_pipeline) = Default::default();
         let (start, patience) = (item.range().start, Patience::Glance);
-        FunctionView { item, analysis, start, patience, callees, equal_arguments, in_pipeline }
+        FunctionView {
+            item,
+            analysis,
+            start,
+            patience,
+            callees,
+            last_callees,
+            equal_arguments,
+            in_pipeline,
+        }
     }
 
     /// For a question that the user will wait for, so that more of the callees may be read.
     pub(crate) fn thorough(self) -> FunctionView<'a> {
-        let (callees, in_pipeline) = Default::default();
-        FunctionView { patience: Patience::Thorough, callees, in_pipeline, ..self }
+        let (callees, last_callees, in_pipeline) = Default::default();
+        FunctionView { patience: Patience::Thorough, callees, last_callees, in_pipeline, ..self }
     }
 
     /// Our own answers. They are incomplete if the request was cancelled.

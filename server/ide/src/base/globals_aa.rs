@@ -3,7 +3,7 @@
 //! It reads every item, so it is worked out once for each version of the text. What a body
 //! contributes is kept across versions.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use ir_grammar::internal::{TokenKind, has_module_flag, tokens_in};
 use ir_grammar::{Identifier, Item, ItemKind, Kind, Name, Span};
@@ -11,6 +11,7 @@ use memssa_analysis::internal::{Definition, GlobalsAa, Usage};
 use rustc_hash::FxHashMap;
 
 use crate::base::analysis::{Analysis, Reads};
+use crate::base::cache::lock;
 use crate::base::document::{ChunkKey, ItemRef, Part};
 use crate::base::function::{FunctionView, contain};
 
@@ -29,10 +30,10 @@ pub(crate) struct Surveyed {
 impl Part<'_> {
     /// `None` if the request was cancelled, or we failed on an item.
     pub(crate) fn globals_aa(&self) -> Option<Arc<GlobalsAa>> {
-        let mut modules = self.document.modules.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut modules = lock(&self.document.modules.0);
         let module = modules.entry(self.keys.start).or_default().clone();
         drop(modules);
-        let mut result = module.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut result = lock(&module);
         if result.is_none() {
             *result = contain(|| self.survey()).filter(|_| !self.document.is_cancelled());
         }

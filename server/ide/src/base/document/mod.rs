@@ -35,6 +35,7 @@ use self::tree::{Element, Size, Tree};
 use crate::Settings;
 use crate::base::analysis::{Analysis, Sketched};
 use crate::base::cache::{Cache, Text};
+use crate::base::callees::LastCallees;
 use crate::base::globals_aa::{Modules, Surveyed};
 
 /// A chunk's place in text order. Keys are far apart, so edits elsewhere leave them alone.
@@ -57,6 +58,7 @@ pub struct Document {
     pub(crate) caches: Arc<Caches>,
     /// Unlike the caches, these are of this version of the text alone.
     pub(super) modules: Arc<Modules>,
+    pub(super) last_callees: Arc<LastCallees>,
     pub(crate) settings: Arc<Settings>,
     pub(crate) cancellation: Cancellation,
 }
@@ -133,6 +135,7 @@ impl Document {
             form,
             caches: Arc::default(),
             modules: Arc::default(),
+            last_callees: Arc::default(),
             settings: Arc::default(),
             cancellation: Cancellation::default(),
         }
