@@ -41,6 +41,25 @@ fn our_extension_gets_a_command_for_what_is_no_symbol() {
 }
 
 #[test]
+fn a_vast_phi_keeps_its_whole_text_and_its_first_thousand_links() {
+    let each = |part: fn(u32) -> String| String::from_iter((1..=1200).map(part));
+    let table = each(|case| format!("i32 {case}, label %b{case} "));
+    let arms = each(|case| format!("b{case}:\n  store i32 0, ptr %p\n  br label %join\n"));
+    let header = "define void @f(i32 %x, ptr %p) {\nentry:\n  switch i32 %x, label %b1";
+    let text = format!("{header} [{table}]\n{arms}join:\n  ret void\n}}\n");
+    let params = json!({"textDocument": {"uri": URI}, "range": range((3603, 0), (3604, 0))});
+    let hints = Client::with_text(&text).request("textDocument/inlayHint", params);
+
+    let parts = hints[0]["label"].as_array().unwrap();
+    assert_eq!(parts.iter().filter(|part| part.get("location").is_some()).count(), 1000);
+    let label = String::from_iter(parts.iter().map(|part| part["value"].as_str().unwrap()));
+    let edges = label.strip_prefix("1201 = MemoryPhi({").unwrap().strip_suffix("})").unwrap();
+    let mut edges = Vec::from_iter(edges.split("},{"));
+    edges.sort_by_key(|edge| (edge.len(), *edge));
+    assert_eq!(edges, Vec::from_iter((1..=1200).map(|case| format!("b{case},{case}"))));
+}
+
+#[test]
 fn only_the_hints_of_the_range_are_sent() {
     let params = json!({"textDocument": {"uri": URI}, "range": range((2, 0), (3, 0))});
     let hints = Client::with_text(SMALL).request("textDocument/inlayHint", params);

@@ -8,12 +8,15 @@ use tower_lsp::lsp_types::*;
 use super::hover::hover;
 use crate::lsp::server::{Server, Snapshot};
 
+/// The phi after a huge `switch` has so many edges that sending their links would take longer than
+/// analysing the function.
+const MOST_LINKS: usize = 1_000;
+
 pub(super) fn hints(snapshot: &Snapshot, range: Range) -> Option<Vec<InlayHint>> {
     let hints =
         snapshot.document.hints(snapshot.offsets(range)).into_iter().map(|hint| InlayHint {
             position: snapshot.position(hint.offset),
-            label: Vec::from_iter(hint.parts.into_iter().map(|part| label_part(snapshot, part)))
-                .into(),
+            label: label(snapshot, hint.parts).into(),
             kind: None,
             text_edits: None,
             tooltip: None,
@@ -38,6 +41,15 @@ pub(super) async fn resolve(server: &Server, mut hint: InlayHint) -> Result<Inla
         }
     }
     Ok(hint)
+}
+
+fn label(snapshot: &Snapshot, mut parts: Vec<HintPart>) -> Vec<InlayHintLabelPart> {
+    let mut links = (0..parts.len()).filter(|&index| parts[index].target.is_some());
+    let rest = links.nth(MOST_LINKS).map(|first_unlinked| InlayHintLabelPart {
+        value: parts.drain(first_unlinked..).map(|part| part.text).collect(),
+        ..Default::default()
+    });
+    parts.into_iter().map(|part| label_part(snapshot, part)).chain(rest).collect()
 }
 
 /// VS Code does not go to a part's location, but to the definition of what stands there. For an
