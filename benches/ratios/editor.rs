@@ -2,7 +2,7 @@
 
 use std::path::Path;
 use std::thread::sleep;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
@@ -62,16 +62,25 @@ impl Session<'_> {
         };
         let starts = (0..RUNS).map(|_| start()).collect();
         self.row("Start, open, first hints", median(starts));
+        self.hover_during_check(store);
+    }
 
-        let mut hovers = Vec::new();
-        let check = timed(|| {
-            while self.client.count_received("textDocument/publishDiagnostics") == 0 {
-                hovers.push(self.ask("textDocument/hover", store));
-                sleep(Duration::from_millis(5));
+    /// The first diagnostics may be published ahead of the rest, so the last publication counts.
+    fn hover_during_check(&mut self, access: Line<'_>) {
+        let start = Instant::now();
+        let (mut hovers, mut meanwhile) = (Vec::new(), Vec::new());
+        let (mut publications, mut check) = (0, Duration::ZERO);
+        while publications == 0 || start.elapsed() < check + 2 * self.baseline {
+            hovers.push(self.ask("textDocument/hover", access));
+            let received = self.client.count_received("textDocument/publishDiagnostics");
+            if received > publications {
+                (publications, check) = (received, start.elapsed());
+                meanwhile.append(&mut hovers);
             }
-        });
+            sleep(Duration::from_millis(5));
+        }
         self.row("Then all diagnostics, in the background", check);
-        self.row("Hover meanwhile, 95th percentile", percentile(hovers, 95));
+        self.row("Hover meanwhile, 95th percentile", percentile(meanwhile, 95));
     }
 
     fn edit_bodies(&mut self) {

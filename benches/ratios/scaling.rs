@@ -23,8 +23,8 @@ const SHAPES: [(&str, Shape); 5] = [
 ];
 
 pub(crate) fn measure() {
-    println!("\n| 100,000 instructions | `print` | `check` | Open, hints, hover | Peak memory |");
-    println!("|---|--:|--:|--:|--:|");
+    println!("\n| 100,000 instructions | `print` | `check` | Open, hints | Hover | Peak memory |");
+    println!("|---|--:|--:|--:|--:|--:|");
     for (name, shape) in SHAPES {
         let [(small_times, small_peak), (times, peak)] = SIZES.map(|size| cost(&shape(size)));
         print!("| {name} |");
@@ -35,8 +35,8 @@ pub(crate) fn measure() {
     }
 }
 
-/// The three times of a row, and the server's peak memory once it has also made its diagnostics.
-fn cost(text: &str) -> ([Duration; 3], u64) {
+/// The four times of a row, and the server's peak memory once it has also made its diagnostics.
+fn cost(text: &str) -> ([Duration; 4], u64) {
     let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join("scaling.ll");
     std::fs::write(&file, text).unwrap();
     let [print, check] = ["print", "check"]
@@ -48,15 +48,18 @@ fn cost(text: &str) -> ([Duration; 3], u64) {
     let mut client = Client::start();
     let mut session = || {
         client = Client::start();
-        timed(|| {
+        let hints = timed(|| {
             client.send_body(open.as_bytes());
             assert_ne!(hints_around(&mut client, last_load), json!([]));
+        });
+        let hover = timed(|| {
             assert_ne!(client.request_at("textDocument/hover", last_load, 12), Value::Null);
-        })
+        });
+        (hints, hover)
     };
-    let editor = median((0..RUNS).map(|_| session()).collect());
+    let [hints, hover] = <[_; 2]>::from((0..RUNS).map(|_| session()).unzip()).map(median);
     client.diagnostics();
-    ([print, check, editor], peak_memory(&client))
+    ([print, check, hints, hover], peak_memory(&client))
 }
 
 fn function(name: &str, body: &str) -> String {
