@@ -21,7 +21,8 @@ mod writers;
 
 use std::sync::Arc;
 
-use ir_grammar::{Arena, BlockId, Function, ValueId};
+use ir_grammar::{Arena, BlockId, Function, MetadataId, ValueId};
+use rustc_hash::FxHashMap;
 
 use self::cures::Cure;
 pub use self::fixes::{Fix, Freed};
@@ -47,6 +48,8 @@ pub struct Explainer<'a> {
     alias: AliasAnalysis<'a>,
     beyond: Beyond<'a>,
     summaries: Option<&'a dyn SummarySource>,
+    /// [`Summaries::is_other_type`] of the tags compared so far. Few pairs come up, very often.
+    other_types: FxHashMap<(MetadataId, MetadataId), bool>,
     translator: Translator<'a>,
     /// LLVM's walker with its limits lifted. Most functions never need it.
     lifted: Option<Walker<'a>>,
@@ -68,6 +71,7 @@ impl<'a> Explainer<'a> {
             alias: AliasAnalysis::new(function, flow, Options::OURS),
             beyond: Beyond::default(),
             summaries: None,
+            other_types: FxHashMap::default(),
             translator: Translator::new(function, flow),
             lifted: None,
             steps_left: SEARCH_LIMIT,

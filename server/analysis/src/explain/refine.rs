@@ -112,13 +112,9 @@ impl<'a> Explainer<'a> {
     /// Why a touch is nothing to the access. `None` if it may be.
     pub(super) fn misses(&mut self, encounter: &Encounter<'_>, touch: &Touch) -> Option<Ground> {
         let &Encounter { call, ref location, ref touched, .. } = encounter;
-        let is_other_type = || {
-            let summaries = self.summaries_for(call).filter(|_| encounter.body.is_some());
-            summaries.is_some_and(|it| it.is_other_type(touch, location.type_tag()))
-        };
         if !encounter.access.contains(touch.access)
             || touch.ending == Ending::Unwinding && !encounter.sees_unwinding
-            || is_other_type()
+            || self.is_other_type(encounter, touch)
         {
             return Some(Ground::Origins);
         }
@@ -151,6 +147,17 @@ impl<'a> Explainer<'a> {
             Base::Errno => !self.alias.may_hold_errno(location),
         };
         is_apart.then_some(touched.ground)
+    }
+
+    /// Whether TBAA keeps a callee's touch apart from the access.
+    fn is_other_type(&mut self, encounter: &Encounter<'_>, touch: &Touch) -> bool {
+        let tags = encounter.body.and(touch.tag).zip(encounter.location.type_tag());
+        let Some(tags @ (callee, own)) = tags else { return false };
+        if let Some(&known) = self.other_types.get(&tags) {
+            return known;
+        }
+        let Some(summaries) = self.summaries_for(encounter.call) else { return false };
+        *self.other_types.entry(tags).or_insert(summaries.is_other_type(callee, own))
     }
 
     fn misses_through(

@@ -182,10 +182,9 @@ impl Summaries {
         summary.is_ok_and(|(_, summary)| summary.may_reload(loan, touch))
     }
 
-    /// Whether TBAA keeps a touch apart from an access of the calling function with this tag.
-    pub(crate) fn is_other_type(&self, touch: &Touch, own: Option<MetadataId>) -> bool {
-        let own = own.and_then(|tag| self.own_tags.get(&tag));
-        touch.tag.zip(own).is_some_and(|(first, &second)| self.types.are_apart(first, second))
+    /// Whether TBAA keeps the tag of a [`Touch`] apart from a tag of the calling function.
+    pub(crate) fn is_other_type(&self, tag: MetadataId, own: MetadataId) -> bool {
+        self.own_tags.get(&own).is_some_and(|&own| self.types.are_apart(tag, own))
     }
 
     /// The instructions that make some of a call's [`touches`](Self::touches), given by their
