@@ -153,11 +153,8 @@ impl<'a> Explainer<'a> {
     fn is_other_type(&mut self, encounter: &Encounter<'_>, touch: &Touch) -> bool {
         let tags = encounter.body.and(touch.tag).zip(encounter.location.type_tag());
         let Some(tags @ (callee, own)) = tags else { return false };
-        if let Some(&known) = self.other_types.get(&tags) {
-            return known;
-        }
-        let Some(summaries) = self.summaries_for(encounter.call) else { return false };
-        *self.other_types.entry(tags).or_insert(summaries.is_other_type(callee, own))
+        let compare = || self.summaries.is_some_and(|it| it.summaries().is_other_type(callee, own));
+        *self.other_types.entry(tags).or_insert_with(compare)
     }
 
     fn misses_through(
