@@ -74,6 +74,7 @@ test("marks go with an edit, and come back on save if that is set", async (vscod
   await seeMarks(vscode, 3);
   await vscode.goTo(1, 1);
   await vscode.page.keyboard.type("\n");
+  await vscode.seeCursor(2, 1);
   await seeMarks(vscode, 0);
   await vscode.page.keyboard.press("Control+S");
   await seeMarks(vscode, 3);

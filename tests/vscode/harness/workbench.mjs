@@ -120,6 +120,16 @@ export class Workbench {
   /** Chooses from the open quick pick. */
   async pick(label) {
     await this.#row(label).click();
+    await this.#releaseKeys();
+  }
+
+  /**
+   * A quick pick that has closed keeps its keys, such as Enter, until a timer of no delay has run.
+   * The browser puts key presses before timers, but runs such timers in order.
+   */
+  async #releaseKeys() {
+    // Unlike `evaluate`, this survives a command that reloads the window.
+    await this.page.waitForFunction(() => new Promise((resolve) => setTimeout(resolve, 0, true)));
   }
 
   async activeTab(name) {
@@ -164,6 +174,7 @@ export class Workbench {
     await this.page.locator(".quick-input-box input").fill(`:${line}:${column}`);
     await this.#row(`${line}`).waitFor();
     await this.page.keyboard.press("Enter");
+    await this.#releaseKeys();
     await this.seeCursor(line, column);
   }
 
