@@ -43,7 +43,7 @@ test("bitcode from git's history shows that revision", async (vscode) => {
   git("-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "--quiet", "-m", "Add");
   try {
     vscode.write("revised.bc", assemble(BRIGHTEN));
-    vscode.configure({ "git.enabled": true });
+    await vscode.configure({ "git.enabled": true });
     await vscode.page.keyboard.press("Control+Shift+G");
     const change = vscode.page.locator(".scm-view .monaco-list-row", { hasText: "revised.bc" });
     await change.click({ button: "right" });
@@ -57,15 +57,7 @@ test("bitcode from git's history shows that revision", async (vscode) => {
 });
 
 test("an llvm-dis that is not there is named, with its setting", async (vscode) => {
-  vscode.configure({ "memssa.llvmDis.path": "absent-llvm-dis" });
-  // Nothing shows when VS Code has noticed the setting.
-  let attempt = 0;
-  await eventually(async () => {
-    await vscode.command("View: Close All Editor Groups");
-    await vscode.choose(`unread-${attempt++}.bc`, assemble(BRIGHTEN));
-    const toast = vscode.page.locator(".notification-toast", {
-      hasText: /memssa\.llvmDis\.path.*absent-llvm-dis/,
-    });
-    await toast.first().waitFor({ timeout: 3000 });
-  });
+  await vscode.configure({ "memssa.llvmDis.path": "absent-llvm-dis" });
+  await vscode.choose("unread.bc", assemble(BRIGHTEN));
+  await vscode.notification(/memssa\.llvmDis\.path.*absent-llvm-dis/);
 });

@@ -79,11 +79,11 @@ test("a function is copied with its annotations", async (vscode) => {
 test("settings apply at once", async (vscode) => {
   await vscode.open("settings.ll", TWO_GLOBALS);
   await vscode.seeLine(/3 = MemoryDef\(2\)/);
-  vscode.configure({ "memssa.hints.defClobbers": true });
+  await vscode.configure({ "memssa.hints.defClobbers": true });
   await vscode.seeLine(/3 = MemoryDef\(2\)->1/);
-  vscode.configure({ "memssa.hints.defs": false });
+  await vscode.configure({ "memssa.hints.defs": false });
   await vscode.seeNoLine(/MemoryDef/);
-  vscode.configure({});
+  await vscode.configure({});
   await vscode.seeLine(/3 = MemoryDef\(2\)/);
 });
 

@@ -19,7 +19,7 @@ test("opcodes, values, globals, labels and attributes are completed", async (vsc
     await selected.filter({ hasText: suggestion }).waitFor();
     await vscode.page.keyboard.press("Tab");
   };
-  vscode.configure({ "editor.quickSuggestions": { other: "on" } });
+  await vscode.configure({ "editor.quickSuggestions": { other: "on" } });
   await vscode.open("completion.ll", TEXT);
   await vscode.editor.getByText("MemorySSA graph").waitFor();
   await vscode.goTo(4, 1);

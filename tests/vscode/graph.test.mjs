@@ -174,7 +174,7 @@ graphTest("the panel shows names as text, takes the theme and exports", async (v
   assert.equal(await picture.root.locator("img").count(), 0);
 
   await picture.root.locator("html[data-dark]").waitFor();
-  vscode.configure({ "workbench.colorTheme": "Default High Contrast Light" });
+  await vscode.configure({ "workbench.colorTheme": "Default High Contrast Light" });
   await picture.root.locator("html[data-contrast]:not([data-dark])").waitFor();
 
   await picture.root.getByRole("button", { name: "Export" }).click();

@@ -23,7 +23,7 @@ async function replaceLoops(vscode, name, script) {
       `[ "$1" = loops ] && { ${script}; exit; }\nexec '${vscode.server}' "$@"\n`,
   );
   fs.chmodSync(wrapper, 0o755);
-  vscode.configure({ "memssa.server.path": wrapper, "memssa.loops.onSave": true });
+  await vscode.configure({ "memssa.server.path": wrapper, "memssa.loops.onSave": true });
   await vscode.open(`${name}.ll`, "define void @f() {\n  fence seq_cst\n  ret void\n}\n");
   await eventually(() => assert.ok(fs.existsSync(started)));
 }
@@ -68,7 +68,7 @@ test("a mark leads to its writer, its IR and its graph", async (vscode) => {
 });
 
 test("marks go with an edit, and come back on save if that is set", async (vscode) => {
-  vscode.configure({ "memssa.loops.onSave": true });
+  await vscode.configure({ "memssa.loops.onSave": true });
   await vscode.open("saved.c", SOURCE);
   await vscode.command("memssa: Explain Loops");
   await seeMarks(vscode, 3);

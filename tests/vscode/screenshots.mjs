@@ -26,7 +26,7 @@ const saveHover = (name, pattern) =>
   });
 
 try {
-  vscode.configure({ "editor.hover.above": false, "editor.stickyScroll.maxLineCount": 1 });
+  await vscode.configure({ "editor.hover.above": false, "editor.stickyScroll.maxLineCount": 1 });
   await vscode.open("brighten.c", SOURCE);
   await vscode.command("memssa: Explain Loops");
   await vscode.editor.locator(".squiggly-info").first().waitFor();

@@ -10,10 +10,10 @@ const STORE = "define void @f(ptr %p) {\n  store i8 0, ptr %p\n  ret void\n}\n";
 test("a missing server is named, with the remedy", async (vscode) => {
   await vscode.open("missing.ll", STORE);
   await vscode.seeLine(/MemoryDef/);
-  vscode.configure({ "memssa.server.path": `${vscode.folder}/no-such-server` });
+  await vscode.configure({ "memssa.server.path": `${vscode.folder}/no-such-server` });
   await vscode.notification(/no-such-server" was not found\. Correct the setting/);
   await vscode.seeNoLine(/MemoryDef/);
-  vscode.configure({});
+  await vscode.configure({});
   await vscode.seeLine(/MemoryDef/);
 });
 
@@ -36,7 +36,7 @@ test("a crashed server is restarted, until it has crashed too often", async (vsc
   };
 
   await vscode.open("crash.ll", STORE);
-  vscode.configure({ "memssa.server.path": wrapper });
+  await vscode.configure({ "memssa.server.path": wrapper });
   for (const count of [1, 2, 3]) {
     const id = await started(count);
     await seeAnswer(count + 1);

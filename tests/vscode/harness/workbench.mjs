@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 
 /** Only a failing test waits this long. */
 const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 60_000);
@@ -27,6 +28,8 @@ const plain = (text) => text.replaceAll(/[\u00a0\u200a]/g, " ");
 export class Workbench {
   #settingsFile;
   #screenshots;
+  #settings = {};
+  #configurations = 0;
 
   constructor({ page, folder, server, settingsFile, screenshots }) {
     /** Playwright's page. */
@@ -50,7 +53,7 @@ export class Workbench {
   }
 
   async reset() {
-    this.configure({});
+    await this.configure({});
     await this.page.mouse.move(0, 0);
     await this.page.keyboard.press("Escape");
     const tabs = this.page.locator(".tabs-container .tab");
@@ -65,9 +68,15 @@ export class Workbench {
     }
   }
 
-  /** Replaces the settings of the machine, which VS Code notices shortly. */
-  configure(settings) {
-    fs.writeFileSync(this.#settingsFile, JSON.stringify(settings));
+  /** Replaces the settings of the machine, and waits until VS Code has read them. */
+  async configure(settings) {
+    if (isDeepStrictEqual(settings, this.#settings)) return;
+    this.#settings = settings;
+    // Most settings show nowhere, but one that is written with them shows in the page's title.
+    const stamp = ` (${++this.#configurations}) `;
+    const stamped = { ...settings, "window.titleSeparator": stamp };
+    fs.writeFileSync(this.#settingsFile, JSON.stringify(stamped));
+    await eventually(async () => assert.ok((await this.page.title()).includes(stamp)));
   }
 
   /** Writes a file into the open folder, and returns its path. */
