@@ -5,9 +5,8 @@ use ir_grammar::{
     MetadataId, ModRef, ParameterFlags, ValueId,
 };
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
 
-use super::types::Types;
+use super::types::{FinishedTypes, Types};
 use super::{Act, Base, Callee, Ending, Touch, declared_touches};
 use crate::alias::{AliasAnalysis, Beyond, Fate, Loan, Location, Offsets, Options};
 use crate::cfg::Flow;
@@ -22,17 +21,18 @@ pub struct Sketch {
     /// The `byval` parameters. The call reads what it copies, and the body sees only the copy.
     pub(super) copied: Vec<usize>,
     pub(super) returned: Pointer,
-    pub(super) types: Types,
+    pub(super) types: FinishedTypes,
 }
 
-/// An instruction that may touch memory, or any call.
+/// An instruction that may touch memory, or any call. An editor keeps thousands, so its lists have
+/// no spare room.
 pub(super) struct Action {
     pub(super) instruction: ValueId,
     /// What it does by its own text. A [`Base::Parameter`] is a position among `operands`.
-    pub(super) touches: Vec<Touch>,
-    pub(super) operands: Vec<Pointer>,
+    pub(super) touches: Box<[Touch]>,
+    pub(super) operands: Box<[Pointer]>,
     pub(super) callee: Option<Callee>,
-    pub(super) loans: Vec<Loan>,
+    pub(super) loans: Box<[Loan]>,
     /// How this function may end after the action has returned, and after it has unwound.
     pub(super) endings: [Ending; 2],
     /// What becomes of a call's result.
@@ -60,7 +60,7 @@ impl PartialEq for Action {
 }
 
 /// Where a pointer may point. The function's own stack is left out.
-pub(super) type Pointer = SmallVec<[(Root, Offsets); 1]>;
+pub(super) type Pointer = Box<[(Root, Offsets)]>;
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Root {
@@ -128,7 +128,13 @@ impl Sketch {
         let returned = results.flat_map(|&result| sketcher.result(result)).collect();
         let copied =
             (0..function.arguments.len()).filter(|&it| is_copy(function, function.arguments[it]));
-        Some(Self { actions, parameters, copied: copied.collect(), returned, types })
+        Some(Self {
+            actions,
+            parameters,
+            copied: copied.collect(),
+            returned,
+            types: types.finish(),
+        })
     }
 
     /// What lies on the way to a panic is not worth reading.
@@ -188,7 +194,7 @@ impl Sketcher<'_> {
         };
         let operands = operands.iter().enumerate().map(|(position, &operand)| {
             let is_pointer = function[operand].ty.is_pointer() && is_needed(position);
-            if is_pointer { self.pointer(operand) } else { Pointer::new() }
+            if is_pointer { self.pointer(operand) } else { Pointer::default() }
         });
         let operands = operands.collect();
         let endings = match (call.map(|call| call.form), function.targets(instruction)) {
@@ -198,6 +204,7 @@ impl Sketcher<'_> {
         let result = if callee.is_some() { self.passage(instruction) } else { Passage::NOWHERE };
         let is_allocation = self.alias.is_local_object(instruction);
         let loans = if callee.is_some() { self.alias.loans(instruction) } else { Vec::new() };
+        let (touches, loans) = (touches.into(), loans.into());
         Action { instruction, touches, operands, callee, loans, endings, result, is_allocation }
     }
 
@@ -239,7 +246,7 @@ impl Sketcher<'_> {
     fn result(&mut self, value: ValueId) -> Pointer {
         match self.function[value].ty.is_pointer() {
             true => self.pointer(value),
-            false => smallvec![(Root::Known(Base::Elsewhere), Offsets::ANY)],
+            false => Box::new([(Root::Known(Base::Elsewhere), Offsets::ANY)]),
         }
     }
 

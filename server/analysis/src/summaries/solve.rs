@@ -188,7 +188,7 @@ impl Solver<'_> {
             self.summaries.find(action.callee.as_ref()).err() == Some(Opacity::PastBudget);
         let is_recursive =
             callee.is_some_and(|(index, _)| self.cycle.binary_search(&index).is_ok());
-        let touches = callee.map_or(&action.touches, |(_, summary)| &summary.touches);
+        let touches = callee.map_or(&*action.touches, |(_, summary)| &summary.touches);
         let operands = Vec::from_iter(action.operands.iter().map(|it| self.places(it, results)));
         for (position, touch) in touches.iter().enumerate() {
             let mut touch = touch.clone();

@@ -17,9 +17,13 @@ pub(super) struct Types {
 /// The id in the table of each node that was copied, or `None` if it cannot be.
 type Copies = FxHashMap<MetadataId, Option<MetadataId>>;
 
-impl PartialEq for Types {
-    fn eq(&self, other: &Self) -> bool {
-        self.ids == other.ids
+/// A table to which nothing more is added, so that it needs no index.
+pub(super) struct FinishedTypes(Arena<MetadataId, Node>);
+
+impl PartialEq for FinishedTypes {
+    fn eq(&self, Self(other): &Self) -> bool {
+        self.0.len() == other.len()
+            && self.0.ids().all(|id| self.0[id].operands == other[id].operands)
     }
 }
 
@@ -41,9 +45,16 @@ impl Types {
     }
 
     /// Copies a whole table, and returns the new id of each node.
-    pub(super) fn import_all(&mut self, other: &Types) -> Arena<MetadataId, Option<MetadataId>> {
+    pub(super) fn import_all(
+        &mut self,
+        FinishedTypes(nodes): &FinishedTypes,
+    ) -> Arena<MetadataId, Option<MetadataId>> {
         let mut copies = Copies::default();
-        other.nodes.ids().map(|id| self.import(&other.nodes, id, &mut copies, 0)).collect()
+        nodes.ids().map(|id| self.import(nodes, id, &mut copies, 0)).collect()
+    }
+
+    pub(super) fn finish(self) -> FinishedTypes {
+        FinishedTypes(self.nodes)
     }
 
     /// Equal nodes get one id. A cycle, as in an anonymous root, has no such identity and fails.

@@ -19,7 +19,7 @@ use crate::base::debug_info::Records;
 
 /// What the module answered for each name, failed look-ups too.
 #[derive(Clone)]
-pub(crate) struct Reads(Arc<FxHashMap<Name, Option<Arc<Item>>>>);
+pub(crate) struct Reads(Arc<[(Name, Option<Arc<Item>>)]>);
 
 impl Reads {
     /// Whether `module` gives the same answers.
@@ -28,12 +28,12 @@ impl Reads {
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &Name> {
-        self.0.keys()
+        self.0.iter().map(|(name, _)| name)
     }
 
     pub(super) fn without_metadata(&self) -> Reads {
         let others = self.0.iter().filter(|(name, _)| !matches!(name, Name::Metadata(_)));
-        Reads(Arc::new(others.map(|(name, item)| (name.clone(), item.clone())).collect()))
+        Reads(others.cloned().collect())
     }
 }
 
@@ -182,7 +182,7 @@ impl<'a> Recorder<'a> {
     }
 
     pub(crate) fn finish(self) -> Reads {
-        Reads(Arc::new(self.reads.into_inner()))
+        Reads(self.reads.into_inner().into_iter().collect())
     }
 }
 

@@ -70,7 +70,7 @@ pub(crate) struct Caches {
 }
 
 impl Default for Caches {
-    /// An analysis is about ten times the size of its text, a sketch about half, and a survey far less.
+    /// An analysis is about ten times the size of its text, a sketch about its size, and a survey far less.
     fn default() -> Caches {
         Caches {
             analyses: Cache::new(1 << 20),
