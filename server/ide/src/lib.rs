@@ -32,7 +32,8 @@ pub use features::references::Occurrence;
 /// For the other crates of `memssa`. Any release may change it.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::base::markup::{printable, to_markdown_with};
+    pub use crate::base::debug_info::{claim_files, compiled_functions, is_library_file};
+    pub use crate::base::markup::{is_bidirectional_control, printable, to_markdown_with};
     pub use crate::base::names::access_name;
     pub use crate::features::alias::{AliasError, AliasOperand, alias};
     pub use crate::features::checks::{ChecksUpdate, checks_update_at, update_checks};

@@ -9,6 +9,7 @@
 
 mod bitcode;
 mod clang;
+mod depfile;
 mod error;
 mod installed;
 mod language;

@@ -47,6 +47,8 @@ pub struct Compiled {
     pub command: String,
     /// Sentences for the user, such as that a database's build is unoptimised.
     pub notes: Vec<String>,
+    /// Every file that the compiler read, a library's too. Absolute, but otherwise as it spells them.
+    pub dependencies: Vec<PathBuf>,
 }
 
 /// One compilation, as a compiler's module sees it.
@@ -148,7 +150,7 @@ impl Job<'_> {
         let ir = String::from_utf8(bytes)
             .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
         let notes = self.notes.iter().map(|note| printable(note)).collect();
-        Ok(Compiled { ir, command: command.to_string(), notes })
+        Ok(Compiled { ir, command: command.to_string(), notes, dependencies: Vec::new() })
     }
 
     pub(crate) fn rejection(&self, command: &Invocation, complaint: &str, advice: &str) -> Error {

@@ -216,7 +216,12 @@ impl fmt::Display for Markup {
 
 /// Text from a file, with nothing left in it that a terminal would obey.
 pub fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
+    text.replace(|it: char| it.is_control() || is_bidirectional_control(it), " ")
+}
+
+/// These reorder the text around them, so that it may read as something else.
+pub fn is_bidirectional_control(character: char) -> bool {
+    matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 fn escape(text: &str) -> String {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, slice};
 
 use memssa_ide::Document;
-use memssa_ide::internal::{Compiler, NoIr, printable};
+use memssa_ide::internal::{Compiler, NoIr, is_library_file, printable};
 use memssa_toolchain::{Compiled, Error, ErrorKind, Options, Trial, Unit, plan};
 
 use super::input::Input;
@@ -17,6 +17,8 @@ pub(super) struct Source(pub(super) Unit);
 pub(super) struct Account {
     pub(super) command: String,
     pub(super) notes: Vec<String>,
+    /// The user's files that were read, by their canonical paths.
+    pub(super) dependencies: Vec<PathBuf>,
 }
 
 impl Source {
@@ -40,8 +42,11 @@ impl Source {
     }
 
     pub(super) fn compile(&self) -> Result<(Input, Account), Failure> {
-        let Compiled { ir, command, notes } = self.0.compile()?;
-        Ok((Input { name: self.name(), document: Document::new(ir) }, Account { command, notes }))
+        let Compiled { ir, command, notes, mut dependencies } = self.0.compile()?;
+        let document = Document::new(ir);
+        dependencies.retain(|it| !is_library_file(&document, &it.to_string_lossy()));
+        let dependencies = dependencies.iter().flat_map(|it| it.canonicalize()).collect();
+        Ok((Input { name: self.name(), document }, Account { command, notes, dependencies }))
     }
 }
 

@@ -111,7 +111,7 @@ fn answer_from_source(path: &Path, place: Place, arguments: &Arguments) -> Resul
     let PassLog { document, file, command, notes } =
         pass_log::make(&source.0, Path::new(&place.file), place.line.get())?;
     let name = compile::shown(path);
-    Account { command, notes }.tell(&name);
+    Account { command, notes, dependencies: Vec::new() }.tell(&name);
     if let Some(kept) = &arguments.keep_log {
         output::write(kept, document.text(0..document.len()).as_bytes())?;
     }

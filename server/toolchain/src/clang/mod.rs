@@ -19,7 +19,7 @@ use self::search::Listing;
 use crate::error::{Error, ErrorKind, Result, printable};
 use crate::process::Invocation;
 use crate::unit::{Compiled, Job, as_operand, canonical};
-use crate::{Options, installed};
+use crate::{Options, depfile, installed};
 
 const VARIABLE: &str = "MEMSSA_CLANG";
 const IF_MISSING: &str = "Compiling C and C++ needs clang: install it (`apt install clang`, \
@@ -123,6 +123,8 @@ impl Clang {
         let output = job.scratch.join("module.ll");
         let mut working_files = substitutes(job)?;
         working_files.extend(["-o".into(), output.clone().into()]);
+        let rule = job.scratch.join("module.d");
+        working_files.extend(["-MD".into(), "-MF".into(), rule.clone().into()]);
         let mut refused = self.refused.get().cloned().unwrap_or_default();
         let (command, said) = loop {
             let command = self.command(job, &refused);
@@ -140,6 +142,7 @@ impl Clang {
             }
         };
         let mut compiled = job.finish(&command, &output, &said)?;
+        compiled.dependencies = depfile::read(&rule, &self.directory);
         if !refused.is_empty() {
             let words = Vec::from_iter(refused.iter().flat_map(Flag::words)).join(" ");
             compiled.notes.push(printable(&format!("left out, since clang refuses them: {words}")));

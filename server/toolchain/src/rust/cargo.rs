@@ -64,7 +64,11 @@ impl CargoTarget {
         let target = cache.join("target");
         let manifest = mirror.image(&self.package).join("Cargo.toml");
         let mut cargo = cargo
-            .with(["--color=never", "--message-format=short", "--verbose"])
+            .with([
+                "--color=never",
+                "--message-format=json-render-diagnostics,json-diagnostic-short",
+                "--verbose",
+            ])
             .with([Path::new("--manifest-path"), &manifest, Path::new("--target-dir"), &target]);
         // The user's configuration may name a folder of its own for the files in between.
         cargo.environment.push(("CARGO_BUILD_BUILD_DIR", target.to_string_lossy().into_owned()));
@@ -77,6 +81,13 @@ impl CargoTarget {
         }
         let mut compiled = job.finish(&shown, &output, &run.complaint)?;
         compiled.ir = mirror.restore_ir(&compiled.ir);
+        let messages = run.stdout.lines().flat_map(serde_json::from_str::<serde_json::Value>);
+        let built = messages.filter_map(|it| Some(PathBuf::from(it["filenames"][0].as_str()?)));
+        let rule = built.last().unwrap_or_default().with_extension("d");
+        let files = crate::depfile::read(&rule, &mirror.image(&self.workspace));
+        let files = files.iter().filter(|it| !it.starts_with(&target));
+        compiled.dependencies =
+            files.map(|it| mirror.restore_message(&it.to_string_lossy()).into()).collect();
         if self.is_unoptimised(&run.complaint) {
             let note = "its profile builds it unoptimised, so no load leaves a loop. Set \
                         `opt-level = 3` there, or add `-- -Copt-level=3`";

@@ -62,12 +62,17 @@ impl Rustc {
             None => as_operand(&self.file),
         };
         let output = job.scratch.join("module.ll");
-        let run = command.with([&file, Path::new("-o"), &output]).run(job.errand(IF_MISSING))?;
+        let rule = job.scratch.join("module.d");
+        let run = command
+            .with([format!("--emit=llvm-ir={},dep-info={}", output.display(), rule.display())])
+            .with([&file, Path::new("--out-dir"), job.scratch])
+            .run(job.errand(IF_MISSING))?;
         if !run.is_success {
             let said = mirror.map(|it| it.restore_message(&run.complaint)).unwrap_or(run.complaint);
             return Err(job.rejection(&shown, &said, ADVICE));
         }
         let mut compiled = job.finish(&shown, &output, &run.complaint)?;
+        compiled.dependencies = crate::depfile::read(&rule, &self.directory);
         if let Some(mirror) = mirror {
             compiled.ir = mirror.restore_ir(&compiled.ir);
         }

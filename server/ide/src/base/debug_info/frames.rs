@@ -6,24 +6,11 @@ use ir_grammar::{DebugNode, ValueId};
 use serde::Serialize;
 
 use super::Nodes;
+use super::sources::is_library_file;
 use crate::Document;
 use crate::base::demangle::demangle;
 use crate::base::function::FunctionView;
 use crate::base::names::short_name;
-
-/// What the paths of standard libraries, system headers and downloaded crates contain.
-const LIBRARIES: [&str; 10] = [
-    "/rustc/",
-    "/rustlib/",
-    "/rust/deps/",
-    "/.cargo/registry/",
-    "/usr/include/",
-    "/usr/lib/",
-    "/include/c++/",
-    "/lib/clang/",
-    ".sdk/",
-    "/Microsoft Visual Studio/",
-];
 
 /// A place in a source file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -38,6 +25,8 @@ pub struct SourceFrame {
     pub column: u32,
     /// Demangled.
     pub function: Option<String>,
+    #[serde(skip)]
+    is_in_library: bool,
 }
 
 /// An instruction's own frame, then each call into which it was inlined.
@@ -93,7 +82,7 @@ impl<'a> Nodes<'a> {
     }
 
     pub(crate) fn is_in_library(&self, node: &DebugNode) -> bool {
-        self.path(node).is_some_and(|path| is_library_path(&path))
+        self.path(node).is_some_and(|path| is_library_file(self.0.document, &path))
     }
 
     pub(super) fn path(&self, node: &DebugNode) -> Option<String> {
@@ -116,6 +105,7 @@ impl<'a> Nodes<'a> {
             directory: file.directory.as_deref().unwrap_or_default().to_owned(),
             line: node.line,
             column: node.column,
+            is_in_library: self.is_in_library(node),
             function: subprogram
                 .and_then(|it| name(it.linkage_name.as_ref().or(it.name.as_ref())?)),
         })
@@ -155,15 +145,11 @@ impl SourceFrame {
     }
 
     pub(crate) fn is_in_library(&self) -> bool {
-        is_library_path(&join(&self.directory, &self.file))
+        self.is_in_library
     }
 }
 
 fn join(directory: &str, file: &str) -> String {
     let directory = if file.starts_with('/') { "" } else { directory };
     format!("{directory}/{file}").replace('\\', "/")
-}
-
-fn is_library_path(path: &str) -> bool {
-    LIBRARIES.iter().any(|library| path.contains(library))
 }

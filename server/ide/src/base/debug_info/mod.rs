@@ -7,6 +7,7 @@ mod loops;
 mod nodes;
 mod records;
 mod search;
+mod sources;
 mod types;
 mod variables;
 
@@ -15,5 +16,6 @@ pub(crate) use self::declaration::Language;
 pub use self::frames::SourceFrame;
 pub(crate) use self::nodes::{Nodes, identifier};
 pub(crate) use self::records::Records;
+pub use self::sources::{claim_files, compiled_functions, is_library_file};
 pub(crate) use self::types::{Field, Shape, SourceType};
 pub(crate) use self::variables::{Binding, Scope, Variables};

@@ -16,8 +16,10 @@ mod tests;
 mod tree;
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::iter;
 use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -60,6 +62,8 @@ pub struct Document {
     pub(super) modules: Arc<Modules>,
     pub(super) last_callees: Arc<LastCallees>,
     pub(crate) settings: Arc<Settings>,
+    /// Source files that are known to be the user's.
+    pub(crate) claimed_files: Arc<BTreeSet<PathBuf>>,
     pub(crate) cancellation: Cancellation,
 }
 
@@ -137,6 +141,7 @@ impl Document {
             modules: Arc::default(),
             last_callees: Arc::default(),
             settings: Arc::default(),
+            claimed_files: Arc::default(),
             cancellation: Cancellation::default(),
         }
     }

@@ -14,6 +14,8 @@ struct ReportRecord<'a> {
     inputs: &'a [Origin],
     loops: Vec<LoopRecord<'a>>,
     omitted: Omitted,
+    dependencies: &'a [String],
+    unanalysed: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -54,7 +56,14 @@ impl Report {
             remedies: each.remedies.iter().map(|it| remedy(each, it)).collect(),
         });
         let (inputs, omitted) = (&self.origins[..], self.omitted);
-        let record = ReportRecord { version: 1, inputs, loops: loops.collect(), omitted };
+        let record = ReportRecord {
+            version: 1,
+            inputs,
+            loops: loops.collect(),
+            omitted,
+            dependencies: &self.dependencies,
+            unanalysed: &self.unanalysed,
+        };
         serde_json::to_string(&record).expect("no key or value can fail to serialise")
     }
 }

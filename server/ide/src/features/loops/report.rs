@@ -25,6 +25,10 @@ pub struct Report {
     pub(super) omitted: Omitted,
     /// Whether the function that was asked for is there, if only as an inlined loop.
     pub(super) has_function: bool,
+    /// The user's files that were compiled, by their absolute paths. Set after joining.
+    pub dependencies: Vec<String>,
+    /// A sentence for each part of the source that was not analysed. Set after joining.
+    pub unanalysed: Vec<String>,
 }
 
 /// Where a module came from.
@@ -130,7 +134,7 @@ impl Report {
     /// The origins keep their order.
     pub fn join(reports: impl IntoIterator<Item = Report>) -> Report {
         let mut whole = Report::default();
-        for Report { origins, loops, omitted, has_function } in reports {
+        for Report { origins, loops, omitted, has_function, .. } in reports {
             let first = whole.origins.len();
             whole
                 .loops

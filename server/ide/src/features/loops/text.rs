@@ -63,6 +63,9 @@ impl Report {
     pub fn summary(&self, all: bool) -> String {
         let counts = Vec::from_iter(self.copies(all).iter().map(|it| it[0].stuck().count()));
         let mut text = match (counts.iter().sum(), counts.iter().filter(|&&it| it > 0).count()) {
+            (0, _) if !self.unanalysed.is_empty() => {
+                "The code that was analysed has no stuck load.".to_owned()
+            }
             (0, _) => "No load is stuck in a loop.".to_owned(),
             (loads, loops) => {
                 format!("{} in {}.", count(loads, "stuck load"), count(loops, "loop"))

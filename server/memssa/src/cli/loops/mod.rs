@@ -4,6 +4,7 @@ mod page;
 mod progress;
 mod snippet;
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -81,6 +82,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
     );
     progress.clear();
     let (mut surveyed, mut reports, mut misses) = (Vec::new(), Vec::new(), Vec::new());
+    let mut dependencies = BTreeSet::new();
     for (subject, survey) in subjects.iter().zip(surveys) {
         match survey {
             Ok(survey) => {
@@ -88,6 +90,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
                 surveyed.push(subject);
                 reports.push(survey.report);
                 misses.extend(survey.miss);
+                dependencies.extend(survey.account.into_iter().flat_map(|it| it.dependencies));
             }
             Err(failure) => status = status.max(failure.report()),
         }
@@ -96,6 +99,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
         return misses.into_iter().next().map_or(Ok(status), Err);
     }
     let mut report = Report::join(reports);
+    report.dependencies = dependencies.iter().map(|it| it.display().to_string()).collect();
     try_remedies(&mut report, &surveyed, arguments.trials, progress);
     match arguments.format {
         Format::Text => page::print(&report, arguments.all)?,
