@@ -11,6 +11,7 @@ fn a_step_has_the_place_the_pass_and_what_it_did() {
         "position": {"line": 70, "character": 10},
         "pass": "LICMPass",
         "text": "hoisted out of the loop at %loop",
+        "gone": false,
     });
     assert_eq!(client.request_at("memssa/nextChange", 11, 0), hoisted);
     assert_eq!(client.request_at("memssa/nextChange", 70, 0), Value::Null);

@@ -18,6 +18,10 @@ pub struct Event {
     pub(super) text: Vec<Inline>,
     /// In the log: the access after the event, or else what stands in its place.
     pub offset: usize,
+    /// Whether no access at `offset` carries it on.
+    pub is_gone: bool,
+    /// Whether it went with its whole function.
+    pub(super) ends_function: bool,
     /// Whether another access fits as well as the one that was followed.
     pub(super) is_unsure: bool,
     /// To how many copies of the access it happened, and how many there were.
@@ -39,8 +43,17 @@ pub(super) enum Change {
 }
 
 impl Event {
-    fn new(change: Change, author: Author, text: Vec<Inline>, offset: usize) -> Event {
-        Event { change, author, text, offset, is_unsure: false, copies: (1, 1) }
+    pub(super) fn new(change: Change, author: Author, text: Vec<Inline>, offset: usize) -> Event {
+        Event {
+            change,
+            author,
+            text,
+            offset,
+            is_gone: false,
+            ends_function: false,
+            is_unsure: false,
+            copies: (1, 1),
+        }
     }
 }
 
@@ -83,13 +96,16 @@ impl<'a> Timeline<'_, 'a> {
         };
         let author = self.inference(matching, &fate).unwrap_or_else(|| self.author(after.dump.run));
         let merger = if let Fate::Merged(it) = fate { Some(it) } else { None };
-        let offset = match matching.heirs(old).next().or(merger).or_else(|| stand_in(matching, old))
-        {
+        let successor = matching.heirs(old).next().or(merger);
+        let replacement =
+            matching.replacement(old).filter(|&it| matches!(after.ir()[it].kind, Kind::Load(_)));
+        let offset = match successor.or_else(|| stand_in(matching, old)) {
             Some(instruction) => after.position(instruction),
             None => after.locate(after.ir().source.name).start,
         };
         let is_unsure = merger.is_none() && matching.heirs(old).any(|it| matching.is_unsure(it));
         Some(Event {
+            is_gone: successor.or(replacement).is_none(),
             is_unsure,
             ..Event::new(change, author, prose::fate(matching, old, &fate), offset)
         })
@@ -134,7 +150,12 @@ impl<'a> Timeline<'_, 'a> {
     fn removal(&self, run: usize) -> Event {
         let text = compose("removed with {}", [code(short_name(self.symbol))]);
         let run = &self.log.runs[run];
-        Event::new(Change::Removed, Author::up_to(run), text, run.banner.range().start)
+        let offset = run.banner.range().start;
+        Event {
+            is_gone: true,
+            ends_function: true,
+            ..Event::new(Change::Removed, Author::up_to(run), text, offset)
+        }
     }
 }
 

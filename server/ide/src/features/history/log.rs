@@ -89,6 +89,11 @@ impl<'a> Log<'a> {
         self.document.part_of(self.runs[run].module).lookup(name)?.definition()
     }
 
+    /// Every function that the dump of a run has.
+    pub(super) fn definitions(&self, run: usize) -> impl Iterator<Item = ItemRef<'a>> + use<'a> {
+        self.document.definitions_in(self.document.part_of(self.runs[run].module).range())
+    }
+
     /// Whether a function that the run's dump lacks does not exist.
     pub(super) fn dumps_module(&self, run: usize) -> bool {
         self.runs[run].module != self.runs[run].banner.slot.key
@@ -151,6 +156,10 @@ impl<'a> Run<'a> {
         let is_required =
             self.pass.starts_with("RequireAnalysisPass<") && self.pass.contains("GlobalsAA");
         self.moment != Moment::Before && (is_required || self.pass == "RecomputeGlobalsAAPass")
+    }
+
+    pub(super) fn is_inliner(&self) -> bool {
+        self.pass.contains("Inliner")
     }
 
     pub(super) fn is_gvn(&self) -> bool {

@@ -10,6 +10,7 @@ mod events;
 mod fate;
 mod follow;
 mod hindrance;
+mod inlining;
 mod log;
 mod matching;
 mod prose;

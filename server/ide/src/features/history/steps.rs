@@ -42,17 +42,33 @@ pub fn nearest_change(document: &Document, offset: usize, direction: Direction) 
     let start = function.item.range().start;
     with_access(&function, function.instruction_at(offset)?, |timeline, version, access| {
         match direction {
-            Direction::Next => next_event(timeline, version, access),
+            Direction::Next => next_step(timeline, version, access, start),
             Direction::Previous => {
                 let mut found = None;
                 timeline.retrace(&version, access, |event, _| {
                     found = event.filter(|it| it.offset < start);
                     found.is_none()
                 });
-                found
+                found.or_else(|| timeline.original(&version, access))
             }
         }
     })
+}
+
+/// When nothing more happens to the access in its own function, it goes on in a caller.
+fn next_step<'a>(
+    timeline: &Timeline<'_, 'a>,
+    version: Version<'a>,
+    access: ValueId,
+    start: usize,
+) -> Option<Event> {
+    let own = next_event(timeline, Version::new(version.dump), access);
+    let mut inlinings = timeline.inlinings(&version, access);
+    match own {
+        None => inlinings.find(|it| it.offset > start),
+        Some(event) if event.ends_function => inlinings.next().or(Some(event)),
+        Some(event) => Some(event),
+    }
 }
 
 fn next_event<'a>(

@@ -307,6 +307,55 @@ fn steps_skip_the_dumps_in_which_nothing_happens() {
     assert!(nearest_change(&document, start, Direction::Previous).is_none());
 }
 
+/// `@f` is inlined into `@g` and then deleted. `@g` has a load of its own from the same line.
+fn inlining_log(location: &str, inlined_location: &str) -> String {
+    let callee = format!(
+        "define internal i32 @f(ptr %p) !dbg !9 {{\n%v = load i32, ptr %p{location}\nret i32 %v\n}}\n"
+    );
+    let dump = |title: &str, callee: &str, body: &str| {
+        format!(
+            "*** IR Dump {title} ***\n; ModuleID = 'a'\n{callee}define i32 @g(ptr %p, ptr %q) !dbg !8 {{\n\
+             %own = load i32, ptr %q, !dbg !3\n{body}\nret i32 %r\n}}{DEBUG}\
+             !8 = distinct !DISubprogram(name: \"g\", file: !0)\n\
+             !3 = !DILocation(line: 1, column: 1, scope: !8)\n\
+             !4 = !DILocation(line: 1, column: 1, scope: !9, inlinedAt: !3)\n"
+        )
+    };
+    dump("At Start", &callee, "%r = call i32 @f(ptr %p), !dbg !3")
+        + &dump("After InlinerPass on (g)", "", &format!("%r = load i32, ptr %p{inlined_location}"))
+}
+
+#[test]
+fn steps_cross_an_inlining_both_ways() {
+    let text = inlining_log(", !dbg !1", ", !dbg !4");
+    let (document, start) = with_cursor(&text, "%v = $0load");
+    let copy = nearest_change(&document, start, Direction::Next).unwrap();
+    assert_eq!((copy.text().as_str(), copy.is_gone), ("inlined into `g`", false));
+    assert_eq!(copy.offset, text.rfind("load i32, ptr %p").unwrap());
+    let back = nearest_change(&document, copy.offset, Direction::Previous).unwrap();
+    assert_eq!((back.text().as_str(), back.offset), ("inlined from `f`", start));
+}
+
+#[test]
+fn without_locations_a_step_names_the_caller_and_no_copy() {
+    let text = inlining_log("", "");
+    let (document, start) = with_cursor(&text, "%v = $0load");
+    let lost = nearest_change(&document, start, Direction::Next).unwrap();
+    assert!(lost.is_gone && lost.text().contains("inlined into `g`"), "{lost:?}");
+    assert_eq!(lost.offset, text.rfind("@g(").unwrap());
+}
+
+#[test]
+fn an_access_is_gone_unless_another_takes_its_place() {
+    let first = "%a = load i32, ptr %p\ncall void @use(i32 %a)";
+    let start = format!("{first}\n%b = load i32, ptr %p\ncall void @use(i32 %b)");
+    for (value, is_gone) in [("%a", false), ("7", true)] {
+        let text = log(&start, &[("GVNPass", &format!("{first}\ncall void @use(i32 {value})"))]);
+        let (document, load) = with_cursor(&text, "%b = $0load");
+        assert_eq!(nearest_change(&document, load, Direction::Next).unwrap().is_gone, is_gone);
+    }
+}
+
 #[test]
 fn a_hover_has_the_last_change_once_there_is_one() {
     let document = Document::new(SCALE.to_owned());

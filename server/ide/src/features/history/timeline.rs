@@ -18,7 +18,7 @@ const LONGEST_NAME: usize = 4096;
 
 pub(super) struct Timeline<'l, 'a> {
     pub(super) log: &'l Log<'a>,
-    name: &'a Name,
+    pub(super) name: &'a Name,
     pub(super) symbol: &'a str,
 }
 

@@ -12,6 +12,7 @@ pub(super) struct Change {
     position: Position,
     pass: String,
     text: String,
+    gone: bool,
 }
 
 pub(super) async fn next_change(server: &Server, place: Place) -> Result<Option<Change>> {
@@ -29,6 +30,7 @@ async fn step(server: &Server, place: Place, direction: Direction) -> Result<Opt
             position: snapshot.position(event.offset),
             pass: event.passes(),
             text: event.text(),
+            gone: event.is_gone,
         })
     });
     job.await

@@ -19,7 +19,7 @@ const DEEPEST_INLINING: usize = 256;
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Marks {
     /// The opcode, and a call's callee.
-    pub(super) operation: u64,
+    pub(crate) operation: u64,
     /// The line and column, and those of each call into which it was inlined.
     pub(crate) location: Option<u64>,
     /// Equal in two dumps unless a pass has touched the instruction.
