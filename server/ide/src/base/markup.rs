@@ -28,6 +28,11 @@ pub(crate) enum Inline {
         text: String,
         offset: usize,
     },
+    /// A line of source, such as `a.c:3`. The link to its IR stands beside it, under its own name.
+    Source {
+        text: String,
+        offset: usize,
+    },
     /// Leads to the list of all writers of the access at an offset, where an editor has one.
     Writers {
         text: String,
@@ -38,6 +43,9 @@ pub(crate) enum Inline {
     /// A new line within a paragraph.
     Line,
 }
+
+/// The label of the link beside an [`Inline::Source`].
+pub(crate) const IR_LINK: &str = "[IR]";
 
 /// Fills each `{}` of our own words with the next argument. Backticks in `template` mark code.
 pub(crate) fn phrase<const N: usize>(
@@ -156,6 +164,10 @@ impl Markup {
                 format!("{fence}{padding}{}{padding}{fence}", text.replace(char::is_control, " "))
             }
             Inline::Link { text, offset } => link(text, place(*offset)),
+            Inline::Source { text, offset } => match place(*offset) {
+                None => escape(text),
+                url => format!("{} {}", escape(text), link(IR_LINK, url)),
+            },
             Inline::Writers { text, offset } => link(text, writers(*offset)),
             Inline::Break => "  \n  ".to_owned(),
             Inline::Line => "  \n".to_owned(),
@@ -203,6 +215,7 @@ impl fmt::Display for Markup {
             Inline::Text(text)
             | Inline::Strong(text)
             | Inline::Link { text, .. }
+            | Inline::Source { text, .. }
             | Inline::Writers { text, .. } => printable(text),
             Inline::Break => "\n  ".to_owned(),
             Inline::Line => "\n".to_owned(),

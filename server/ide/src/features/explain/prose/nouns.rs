@@ -17,22 +17,24 @@ impl Prose<'_, '_> {
     pub(crate) fn place(&self, instruction: ValueId) -> Vec<Inline> {
         let function = self.function;
         let offset = function.locate(function.ir().source.values[instruction].opcode).start;
-        let in_ir = || format!("line {}", function.item.document.line_number(offset) + 1);
-        vec![Inline::Link {
-            text: function.own_frame(instruction).map_or_else(in_ir, |it| it.place()),
-            offset,
-        }]
+        if let Some(frame) = function.own_frame(instruction) {
+            return vec![Inline::Source { text: frame.place(), offset }];
+        }
+        let text = format!("line {}", function.item.document.line_number(offset) + 1);
+        vec![Inline::Link { text, offset }]
     }
 
     pub(crate) fn the_loop(&self, id: LoopId) -> Vec<Inline> {
         let function = self.function;
         let header = function.flow().loops().header(id);
         let offset = function.locate(function.ir().source.labels[header]).start;
-        let text = match function.loop_source(header) {
-            Some(start) => start.place(),
-            None => format!("%{}", function.ir().blocks[header].name),
+        let place = match function.loop_source(header) {
+            Some(start) => Inline::Source { text: start.place(), offset },
+            None => {
+                Inline::Link { text: format!("%{}", function.ir().blocks[header].name), offset }
+            }
         };
-        compose("the loop at {}", [vec![Inline::Link { text, offset }]])
+        compose("the loop at {}", [vec![place]])
     }
 
     /// What a plain access or a memory intrinsic touches.

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::Escaped;
 use crate::Markup;
-use crate::base::markup::{Block, Inline};
+use crate::base::markup::{Block, IR_LINK, Inline};
 
 /// Where a link leads.
 pub(in crate::features::graph) enum Target {
@@ -34,18 +34,20 @@ pub(in crate::features::graph) fn markup(
 }
 
 fn inlines(inlines: &[Inline], target: impl Fn(usize) -> Target) -> String {
+    let link = |text: &str, offset| {
+        let attribute = match target(offset) {
+            Target::Access(access) => format!(r#"data-access="{access}""#),
+            Target::Line(line) => format!(r#"data-line="{line}""#),
+        };
+        format!(r##"<a href="#" {attribute}>{}</a>"##, Escaped(text))
+    };
     let inline = |inline: &Inline| match inline {
         Inline::Text(text) | Inline::Writers { text, .. } => Escaped(text).to_string(),
         Inline::Strong(text) => format!("<strong>{}</strong>", Escaped(text)),
         Inline::Code(text) => format!("<code>{}</code>", Escaped(text)),
         Inline::Break | Inline::Line => "<br>".to_owned(),
-        Inline::Link { text, offset } => {
-            let attribute = match target(*offset) {
-                Target::Access(access) => format!(r#"data-access="{access}""#),
-                Target::Line(line) => format!(r#"data-line="{line}""#),
-            };
-            format!(r##"<a href="#" {attribute}>{}</a>"##, Escaped(text))
-        }
+        Inline::Link { text, offset } => link(text, *offset),
+        Inline::Source { text, offset } => format!("{} {}", Escaped(text), link(IR_LINK, *offset)),
     };
     inlines.iter().map(inline).collect()
 }
