@@ -46,11 +46,11 @@ fn every_command_takes_a_short_name_and_lists_the_near_ones() {
 #[cfg(target_os = "linux")]
 #[test]
 fn no_control_character_of_a_file_reaches_a_terminal() {
-    // As IR escapes it, as it is, and with the one-character form of `ESC [`.
-    let hostile = "\\1B[2J\\07 \u{1b}[2J\u{7} \u{9b}2J";
+    // As IR escapes it, as it is, with the one-character form of `ESC [`, and bidirectional.
+    let hostile = "\\1B[2J\\07 \u{1b}[2J\u{7} \u{9b}2J \u{202e} \\E2\\81\\A6";
     let broken = format!("define void @g() {{\n  call void @\"no{hostile}\"()\n  \u{1b}[2J\n}}\n");
     let module = function(hostile, hostile) + &types(hostile) + &broken;
-    let file = temporary_file("control\u{1b}[2J.ll", module);
+    let file = temporary_file("control\u{1b}[2J\u{202e}.ll", module);
     for (command, status) in [
         ("print $FILE", 1),
         ("print $FILE --walker --format json", 1),
@@ -65,6 +65,7 @@ fn no_control_character_of_a_file_reaches_a_terminal() {
         ("loops $FILE --all", 1),
         ("loops $FILE --format json", 1),
         ("check $FILE", 1),
+        ("print $FILE $FILE", 2),
         ("check $FILE.gone", 2),
         ("optimize $FILE --refusals", 1),
         ("optimize $FILE -o /dev/stdout", 1),
@@ -85,7 +86,8 @@ fn no_control_character_of_a_file_reaches_a_terminal() {
         assert_eq!(output.status.code(), Some(status), "{command}: {shown:?}");
         assert!(shown.len() > 20, "{command}: {shown:?}");
         // Our own colours are escapes too.
-        let is_harmless = !shown.contains("\u{1b}[2J") && !shown.contains(['\u{7}', '\u{9b}']);
+        let is_harmless = !shown.contains("\u{1b}[2J")
+            && !shown.contains(['\u{7}', '\u{9b}', '\u{202e}', '\u{2066}']);
         assert!(is_harmless, "{command}: {shown:?}");
     }
 }

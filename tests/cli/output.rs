@@ -107,6 +107,7 @@ fn an_input_is_not_replaced_by_another_kind_of_file() {
     let folder = Folder::new("input");
     let (status, message) = folder.shell("memssa graph in.ll --format dot -o ./in.ll");
     assert!(status == 2 && message.contains("this is the input"), "{message}");
+    assert_eq!(folder.shell("memssa graph - --format dot -o in.ll <in.ll").0, 2);
     assert_eq!(folder.read("in.ll"), MODULE);
 
     let bitcode = b"BC\xC0\xDE and the rest";
@@ -114,4 +115,30 @@ fn an_input_is_not_replaced_by_another_kind_of_file() {
     let (status, message) = folder.shell("ln -s in.bc link; memssa optimize in.bc -o link");
     assert!(status == 2 && message.contains("its bitcode would become text"), "{message}");
     assert_eq!(fs::read(folder.0.join("in.bc")).unwrap(), bitcode);
+}
+
+#[test]
+fn every_name_of_a_file_gets_the_new_contents() {
+    for command in COMMANDS {
+        for old in ["echo old", "seq 9999"] {
+            let folder = Folder::new("hard");
+            let line =
+                format!("{old} >out; ln out twin; memssa {command} -o out; memssa {command} >new");
+            assert_eq!(folder.shell(&line), (0, String::new()));
+            assert_eq!(
+                [folder.read("out"), folder.read("twin")],
+                ["new"; 2].map(|it| folder.read(it))
+            );
+        }
+    }
+}
+
+#[test]
+fn a_source_file_is_never_replaced() {
+    for command in COMMANDS {
+        let folder = Folder::new("source");
+        let (status, message) = folder.shell(&format!("echo old >a.c; memssa {command} -o a.c"));
+        assert!(status == 2 && message.contains("this is a source file"), "{message}");
+        assert_eq!(folder.read("a.c"), "old\n");
+    }
 }

@@ -211,7 +211,8 @@ fn a_project_is_one_report_and_a_broken_file_stops_nothing() {
     assert!(run.stderr.contains("[3/3] src/") && run.stderr.contains("src/broken.c: error: "));
     let heading = "include/loop.h:3:3: brighten: 3 stuck loads, in the first of 2 copies\n";
     assert!(run.stdout.starts_with(heading), "{}", run.stdout);
-    assert!(run.stdout.ends_with("\n3 stuck loads in 1 loop.\n"), "{}", run.stdout);
+    let ending = "\n3 stuck loads in 1 loop.\n1 input has an error, and was not analysed.\n";
+    assert!(run.stdout.ends_with(ending), "{}", run.stdout);
 
     // The heading's name selects the loop, though no function of that name is left.
     for (name, loops) in [("brighten", 2), ("a", 1)] {

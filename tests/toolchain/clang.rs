@@ -1,8 +1,3 @@
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
-use std::{fs, thread};
-
 use memssa_toolchain::{ErrorKind, Options, Trial, Unit, on_all_cores};
 use serde_json::json;
 
@@ -35,7 +30,7 @@ fn flags_come_from_the_user_else_the_database_else_are_o2() {
 
     let listed = project.compile("src/a.c", &[]).unwrap();
     assert!(listed.ir.contains("ret i32 2") && listed.notes.is_empty());
-    assert!(listed.command.contains(" -O3 -DN=2 -g ") && listed.command.ends_with(" ../src/a.c"));
+    assert!(listed.command.contains(" -O3 -DN=2 ") && listed.command.ends_with(" ../src/a.c"));
     assert!(project.is_named_in("src/a.c", &listed.ir) && listed.ir.contains("!DILocalVariable"));
 
     let unlisted = project.compile("src/unlisted.c", &[]).unwrap();
@@ -99,7 +94,7 @@ fn each_failure_says_what_to_do() {
     for (name, kind, words) in [
         ("broken.c", ErrorKind::Rejected, "broken.c:1:10: fatal error: 'no-such.h' file not found"),
         ("broken.c", ErrorKind::Rejected, "after `--`"),
-        ("a.h", ErrorKind::WrongCall, "Name a source file"),
+        ("a.h", ErrorKind::Rejected, "no source file that compiles includes this header"),
         ("gone.c", ErrorKind::WrongCall, "No such file"),
         ("empty", ErrorKind::WrongCall, "nothing to compile"),
         ("damaged/a.c", ErrorKind::Rejected, "line 1 column 9. Make the database again"),
@@ -146,34 +141,4 @@ fn a_trial_edits_a_header_or_adds_a_flag_and_keeps_the_users_paths() {
     let flag = Trial { flags: vec!["-DN=0".to_owned()], ..Trial::default() };
     assert!(unit.compile_with(&flag).unwrap().ir.contains("ret i32 0"));
     assert!(unit.compile().unwrap().ir.contains(", 11, !dbg"));
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-fn cancelling_ends_the_compiler_and_its_children() {
-    let (project, tools) = (built_by("cc -O2"), tempfile::tempdir().unwrap());
-    let [script, clang, id] = ["script", "clang", "id"].map(|name| tools.path().join(name));
-    fs::write(&script, format!("#!/bin/sh\nsleep 600 &\necho $! >{}\nwait\n", id.display()))
-        .unwrap();
-    // A file that this process has had open for writing may be busy in another test's child.
-    assert!(
-        std::process::Command::new("install").args([&script, &clang]).status().unwrap().success()
-    );
-    let cancelled = Arc::new(AtomicBool::new(false));
-    let options =
-        Options { clang: Some(clang), cancelled: Some(cancelled.clone()), ..Options::default() };
-    let unit = project.plan_with("src/a.c", &options).remove(0).unwrap();
-
-    let compiling = thread::spawn(move || unit.compile());
-    let child = soon(|| fs::read_to_string(&id).ok()?.strip_suffix('\n').map(str::to_owned));
-    cancelled.store(true, Ordering::Relaxed);
-    assert_eq!(compiling.join().unwrap().unwrap_err().kind, ErrorKind::Cancelled);
-    let status = || fs::read_to_string(format!("/proc/{child}/status"));
-    soon(|| status().map_or(true, |status| status.contains("zombie")).then_some(()));
-}
-
-#[cfg(target_os = "linux")]
-fn soon<T>(found: impl Fn() -> Option<T>) -> T {
-    let mut tries = (0..3000).inspect(|_| thread::sleep(Duration::from_millis(10)));
-    tries.find_map(|_| found()).expect("it did not happen")
 }

@@ -1,5 +1,9 @@
-//! Compiling, with the real clang, rustc and Cargo. Run it with `cargo test --test toolchain`.
+//! Compiling, with the real compilers, Cargo, CMake and Meson. Run it with `cargo test --test toolchain`.
 
+mod builds;
 mod clang;
+#[cfg(unix)]
+mod harm;
+mod packages;
 mod project;
 mod rust;

@@ -71,7 +71,7 @@ fn a_package_is_built_for_release_and_no_trial_outlasts_its_run() {
         assert!(compiled.command.contains("cargo rustc --release") && compiled.notes.is_empty());
         assert!(project.is_named_in("src/inner.rs", &compiled.ir));
         assert!(project.is_named_in("helper/src/lib.rs", &compiled.ir));
-        assert!(!compiled.ir.contains("mirror"));
+        assert!(!compiled.ir.contains("target/package"));
     };
     adds(&Trial::default(), 110);
     adds(&project.edit("src/inner.rs", "100", "200"), 210);

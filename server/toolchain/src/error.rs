@@ -21,9 +21,8 @@ pub enum ErrorKind {
     Rejected,
     /// The request is at fault: there is no such file, nothing to compile, or no optimisation.
     WrongCall,
-    /// A file of our own could not be written or read.
+    /// The machine is at fault: a working file could not be written or read, or a program was killed.
     Io,
-    Cancelled,
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;

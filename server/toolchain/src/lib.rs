@@ -9,11 +9,15 @@
 
 mod bitcode;
 mod clang;
+mod cleanup;
 mod depfile;
 mod error;
+mod holder;
 mod installed;
+mod job;
 mod language;
 mod parallel;
+mod paths;
 mod plan;
 mod process;
 mod rust;
@@ -21,8 +25,12 @@ mod unit;
 
 pub use bitcode::{disassemble, is_bitcode};
 pub use clang::Database;
+pub use cleanup::clean_up_on_signals;
 pub use error::{Error, ErrorKind};
+pub use holder::HasCode;
+pub use job::Compiled;
 pub use language::is_source;
 pub use parallel::on_all_cores;
 pub use plan::{Options, plan};
-pub use unit::{Compiled, Trial, Unit};
+pub use rust::{GenericFunction, generic_functions};
+pub use unit::{Trial, Unit};

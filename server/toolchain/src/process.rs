@@ -1,17 +1,24 @@
-//! One run of a program, which can be cancelled.
+//! One run of a program.
 
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, File};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
-use std::{fmt, thread};
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::{Arc, Mutex};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+use std::{fmt, mem, thread};
 
+use crate::cleanup::{Child, POLL};
 use crate::error::{Error, ErrorKind, Result, printable};
 
-/// How often we look whether the program has ended, or is no longer wanted.
-const POLL: Duration = Duration::from_millis(5);
+/// How many bytes are kept of what a program says, unless that is the result.
+pub(crate) const LONGEST_COMPLAINT: usize = 1 << 20;
+/// In bytes: of IR, of a log of passes, and of Cargo's JSON.
+pub(crate) const LARGEST_RESULT: usize = 1 << 30;
+/// How long we wait for a pipe to close once its program has ended. A server that it started may
+/// hold the pipe for good.
+const PIPE_GRACE: Duration = Duration::from_secs(2);
 
 /// A command. It displays as a line that a shell would run in the same way.
 #[derive(Clone, Debug)]
@@ -22,37 +29,23 @@ pub(crate) struct Invocation {
     pub(crate) directory: PathBuf,
 }
 
-/// What a run is for, and when to give it up.
+/// What a run is for.
 #[derive(Clone, Copy)]
 pub(crate) struct Errand<'a> {
     /// The file or folder that messages are about.
     pub(crate) subject: &'a Path,
     /// What to do if the program does not start.
     pub(crate) if_missing: &'static str,
-    pub(crate) cancelled: Option<&'a AtomicBool>,
+    /// How many bytes to keep of each output.
+    pub(crate) stdout_limit: usize,
+    pub(crate) stderr_limit: usize,
 }
 
 pub(crate) struct Finished {
-    pub(crate) is_success: bool,
+    pub(crate) status: ExitStatus,
     pub(crate) stdout: String,
-    /// Standard error, or how the program ended if it failed without a word.
+    /// Standard error, or how the program ended if it said nothing.
     pub(crate) complaint: String,
-}
-
-impl Errand<'_> {
-    /// Waits a moment, unless the work is cancelled.
-    pub(crate) fn pause(self) -> Result<()> {
-        self.go_on()?;
-        thread::sleep(POLL);
-        Ok(())
-    }
-
-    fn go_on(self) -> Result<()> {
-        if self.cancelled.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
-            return Err(Error::new(ErrorKind::Cancelled, self.subject, "cancelled"));
-        }
-        Ok(())
-    }
 }
 
 impl Invocation {
@@ -66,45 +59,64 @@ impl Invocation {
         self
     }
 
+    /// `TMPDIR` stays the user's, since a server such as sccache's would keep ours after it is gone.
     pub(crate) fn run(&self, errand: Errand<'_>) -> Result<Finished> {
-        errand.go_on()?;
-        let io = Error::io(errand.subject);
-        let scratch = scratch_folder(errand.subject)?;
-        // Files, unlike pipes, never fill up, so nobody has to read them meanwhile.
-        let [stdout, stderr] = ["stdout", "stderr"].map(|name| scratch.path().join(name));
         let mut command = Command::new(&self.program);
         command.args(&self.arguments).current_dir(&self.directory);
-        command.envs(self.environment.iter().cloned());
-        // A program that is killed cannot clear up after itself.
-        command.env("TMPDIR", scratch.path());
-        command.stdin(Stdio::null());
-        command.stdout(File::create(&stdout).map_err(&io)?);
-        command.stderr(File::create(&stderr).map_err(&io)?);
-        // In a group of its own it can be killed with all its children, but misses a terminal's Ctrl-C.
-        #[cfg(unix)]
-        if errand.cancelled.is_some() {
-            std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        }
-
-        let mut child = command.spawn().map_err(|error| {
+        // clang spells its folder in debug information as this variable does.
+        command.env("PWD", &self.directory).envs(self.environment.iter().cloned());
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let (child, stdout, stderr) = Child::spawn(command).map_err(|error| {
             let (program, remedy) = (self.program.display(), errand.if_missing);
             let message = format!("cannot run `{program}`: {error}. {remedy}");
             Error::new(ErrorKind::MissingProgram, errand.subject, message)
         })?;
-        let status = loop {
-            if let Some(status) = child.try_wait().map_err(&io)? {
-                break status;
-            }
-            errand.pause().inspect_err(|_| kill(&mut child))?;
-        };
-        let read = |path| fs::read(path).map(|it| String::from_utf8_lossy(&it).into_owned());
-        let complaint = Some(read(stderr).map_err(&io)?).filter(|it| !it.trim().is_empty());
+        let stdout = Capture::start(stdout, errand.stdout_limit);
+        let stderr = Capture::start(stderr, errand.stderr_limit);
+        let status = child.wait().map_err(Error::io(errand.subject))?;
+        let deadline = Instant::now() + PIPE_GRACE;
+        let complaint = Some(stderr.finish(deadline)).filter(|it| !it.trim().is_empty());
         Ok(Finished {
-            is_success: status.success(),
-            stdout: read(stdout).map_err(&io)?,
+            status,
+            stdout: stdout.finish(deadline),
             complaint: complaint.unwrap_or_else(|| status.to_string()),
         })
     }
+}
+
+/// The start of what comes through a pipe. The rest is read and dropped, so that no writer blocks.
+struct Capture {
+    kept: Arc<Mutex<Vec<u8>>>,
+    reader: JoinHandle<io::Result<()>>,
+}
+
+impl Capture {
+    fn start(mut pipe: impl Read + Send + 'static, limit: usize) -> Capture {
+        let kept = Arc::new(Mutex::new(Vec::new()));
+        let shared = Arc::clone(&kept);
+        let reader = thread::spawn(move || {
+            let mut chunk = vec![0; 1 << 16];
+            while let length @ 1.. = pipe.read(&mut chunk)? {
+                let mut kept = shared.lock().expect("nothing panics with the lock");
+                let room = limit - kept.len();
+                kept.extend_from_slice(&chunk[..length.min(room)]);
+            }
+            Ok(())
+        });
+        Capture { kept, reader }
+    }
+
+    fn finish(self, deadline: Instant) -> String {
+        while !self.reader.is_finished() && Instant::now() < deadline {
+            thread::sleep(POLL);
+        }
+        into_text(mem::take(&mut self.kept.lock().expect("nothing panics with the lock")))
+    }
+}
+
+pub(crate) fn into_text(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes)
+        .unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into_owned())
 }
 
 impl fmt::Display for Invocation {
@@ -129,20 +141,4 @@ fn quoted(word: &OsStr) -> String {
         Ok(quoted) if word.is_empty() || !word.chars().all(is_plain) => quoted.into_owned(),
         Ok(_) | Err(_) => word,
     }
-}
-
-/// A folder outside the user's tree, which goes when it is dropped.
-pub(crate) fn scratch_folder(subject: &Path) -> Result<tempfile::TempDir> {
-    tempfile::tempdir().map_err(Error::io(subject))
-}
-
-/// Ends the child and what it has started. It may have ended by itself just now, so errors mean nothing.
-fn kill(child: &mut Child) {
-    #[cfg(unix)]
-    {
-        use rustix::process::{Pid, Signal, kill_process_group};
-        _ = kill_process_group(Pid::from_child(child), Signal::KILL);
-    }
-    _ = child.kill();
-    _ = child.wait();
 }

@@ -1,17 +1,14 @@
 //! What compiles to one module of IR.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use crate::clang::Clang;
-use crate::error::{Error, ErrorKind, Result, printable};
-use crate::process::{Errand, Invocation, scratch_folder};
+use crate::cleanup::Scratch;
+use crate::error::{Error, Result};
+use crate::job::{Compiled, Job};
+use crate::paths::canonical;
 use crate::rust::{CargoTarget, Rustc};
-
-/// How many lines of a compiler's complaint a message repeats.
-const MOST_LINES: usize = 20;
 
 /// A C or C++ file, a Rust file, or one target of a Cargo package, with the way to compile it.
 #[derive(Debug)]
@@ -20,14 +17,16 @@ pub struct Unit {
     pub(crate) compiler: Compiler,
     /// What the user should know of how the flags were chosen.
     pub(crate) notes: Vec<String>,
-    pub(crate) cancelled: Option<Arc<AtomicBool>>,
+    pub(crate) named_files: Vec<PathBuf>,
+    /// If it had to be compiled to learn what it holds.
+    pub(crate) compiled: Option<Arc<Compiled>>,
 }
 
 #[derive(Debug)]
 pub(crate) enum Compiler {
-    Clang(Clang),
+    Clang(Box<Clang>),
     Rustc(Rustc),
-    Cargo(CargoTarget),
+    Cargo(Box<CargoTarget>),
 }
 
 /// A change to try out. The default changes nothing.
@@ -40,34 +39,19 @@ pub struct Trial {
     pub files: Vec<(PathBuf, Vec<u8>)>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Compiled {
-    pub ir: String,
-    /// What ran, as a line for a shell, without the arguments that name our working files.
-    pub command: String,
-    /// Sentences for the user, such as that a database's build is unoptimised.
-    pub notes: Vec<String>,
-    /// Every file that the compiler read, a library's too. Absolute, but otherwise as it spells them.
-    pub dependencies: Vec<PathBuf>,
-}
-
-/// One compilation, as a compiler's module sees it.
-pub(crate) struct Job<'a> {
-    pub(crate) subject: &'a Path,
-    pub(crate) flags: &'a [String],
-    /// As in [`Trial`], with canonical paths.
-    pub(crate) files: Vec<(PathBuf, &'a [u8])>,
-    /// If there are any, they make LLVM write a log of its passes, which is then the result.
-    pub(crate) log_options: &'a [String],
-    pub(crate) scratch: &'a Path,
-    cancelled: Option<&'a AtomicBool>,
-    notes: &'a [String],
-}
-
 impl Unit {
+    pub(crate) fn new(source: &Path, compiler: Compiler, notes: Vec<String>) -> Unit {
+        Unit { source: source.to_owned(), compiler, notes, named_files: Vec::new(), compiled: None }
+    }
+
     /// The file that the compiler starts from: as the user named it, or else absolute.
     pub fn source(&self) -> &Path {
         &self.source
+    }
+
+    /// The canonical paths of the files for which it stands. There is none if a folder was named.
+    pub fn named_files(&self) -> &[PathBuf] {
+        &self.named_files
     }
 
     pub fn is_rust(&self) -> bool {
@@ -77,9 +61,23 @@ impl Unit {
         }
     }
 
+    /// Whether one of its dependencies, by its canonical path, is surely part of the user's project.
+    pub fn owns(&self, dependency: &Path) -> bool {
+        match &self.compiler {
+            Compiler::Clang(clang) => {
+                clang.owns(dependency) || self.named_files.iter().any(|it| it == dependency)
+            }
+            // They list no file of the standard library or of a downloaded crate.
+            Compiler::Rustc(_) | Compiler::Cargo(_) => true,
+        }
+    }
+
     /// Optimised IR, with the debug information that names need.
     pub fn compile(&self) -> Result<Compiled> {
-        self.compile_with(&Trial::default())
+        match &self.compiled {
+            Some(compiled) => Ok(Compiled::clone(compiled)),
+            None => self.compile_with(&Trial::default()),
+        }
     }
 
     /// Trials may run at the same time. Those of one Cargo workspace take turns.
@@ -107,77 +105,37 @@ impl Unit {
     }
 
     fn run(&self, trial: &Trial, log_options: &[String]) -> Result<Compiled> {
+        self.in_job(trial, log_options, |job| match &self.compiler {
+            Compiler::Clang(clang) => clang.compile(job),
+            Compiler::Rustc(rustc) => rustc.compile(job),
+            Compiler::Cargo(target) => target.compile(job),
+        })
+    }
+
+    /// The files that it reads, where that is much cheaper to learn than by compiling.
+    pub(crate) fn preprocess(&self) -> Option<Result<Vec<PathBuf>>> {
+        let Compiler::Clang(clang) = &self.compiler else { return None };
+        Some(self.in_job(&Trial::default(), &[], |job| clang.dependencies(job)))
+    }
+
+    fn in_job<T>(
+        &self,
+        trial: &Trial,
+        log_options: &[String],
+        work: impl FnOnce(&Job<'_>) -> Result<T>,
+    ) -> Result<T> {
         let mut files = Vec::new();
         for (path, contents) in &trial.files {
             files.push((canonical(path)?, contents.as_slice()));
         }
-        let scratch = scratch_folder(&self.source)?;
-        let job = Job {
+        let scratch = Scratch::new().map_err(Error::io(&self.source))?;
+        work(&Job {
             subject: &self.source,
             flags: &trial.flags,
             files,
             log_options,
             scratch: scratch.path(),
-            cancelled: self.cancelled.as_deref(),
             notes: &self.notes,
-        };
-        match &self.compiler {
-            Compiler::Clang(clang) => clang.compile(&job),
-            Compiler::Rustc(rustc) => rustc.compile(&job),
-            Compiler::Cargo(target) => target.compile(&job),
-        }
+        })
     }
-}
-
-impl Job<'_> {
-    pub(crate) fn errand(&self, if_missing: &'static str) -> Errand<'_> {
-        Errand { subject: self.subject, if_missing, cancelled: self.cancelled }
-    }
-
-    /// The result of a `command` that says it has written `output`, and has said `complaint`.
-    pub(crate) fn finish(
-        &self,
-        command: &Invocation,
-        output: &Path,
-        complaint: &str,
-    ) -> Result<Compiled> {
-        let log = || Vec::from(&complaint[complaint.find("*** IR ").unwrap_or(complaint.len())..]);
-        let bytes = if self.log_options.is_empty() { fs::read(output) } else { Ok(log()) };
-        let bytes = bytes.map_err(|error| {
-            let advice = "Leave out any flag that stops it early";
-            self.rejection(command, &format!("it wrote no IR: {error}"), advice)
-        })?;
-        let ir = String::from_utf8(bytes)
-            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
-        let notes = self.notes.iter().map(|note| printable(note)).collect();
-        Ok(Compiled { ir, command: command.to_string(), notes, dependencies: Vec::new() })
-    }
-
-    pub(crate) fn rejection(&self, command: &Invocation, complaint: &str, advice: &str) -> Error {
-        let mut error = rejection(self.subject, command, complaint, advice);
-        error.message.extend(self.notes.iter().map(|note| format!("\nnote: {note}")));
-        error
-    }
-}
-
-/// The error for a `command` that failed: what to do, its own words, and the command itself.
-pub(crate) fn rejection(path: &Path, command: &Invocation, complaint: &str, advice: &str) -> Error {
-    let name = command.program.file_name().unwrap_or_default().display();
-    let mut lines = Vec::from_iter(complaint.trim_end().lines().take(MOST_LINES + 1));
-    if let Some(rest) = lines.get_mut(MOST_LINES) {
-        *rest = "...";
-    }
-    let said = lines.join("\n");
-    let message = format!("`{name}` failed. {advice}\n{said}\nThe command: {command}");
-    Error::new(ErrorKind::Rejected, path, printable(&message))
-}
-
-pub(crate) fn canonical(path: &Path) -> Result<PathBuf> {
-    path.canonicalize().map_err(|error| Error::new(ErrorKind::WrongCall, path, error.to_string()))
-}
-
-/// A path as an argument, which no compiler takes for a flag or for a file of flags.
-pub(crate) fn as_operand(path: &Path) -> PathBuf {
-    let is_misread = matches!(path.as_os_str().as_encoded_bytes().first(), Some(b'-' | b'@'));
-    if is_misread { Path::new(".").join(path) } else { path.to_owned() }
 }

@@ -2,29 +2,37 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::{env, fs, slice};
+use std::{fs, slice};
 
 use memssa_ide::Document;
-use memssa_ide::internal::{Compiler, NoIr, is_library_file, printable};
-use memssa_toolchain::{Compiled, Error, ErrorKind, Options, Trial, Unit, plan};
+use memssa_ide::internal::{Compiler, NoIr, claim_files, is_library_file};
+use memssa_toolchain::{
+    Compiled, Error, ErrorKind, Options, Trial, Unit, clean_up_on_signals, plan,
+};
 
+use super::coverage::{self, Coverage};
 use super::input::Input;
+use super::terminal::shown;
 use super::{Failure, Status, terminal};
 
 pub(super) struct Source(pub(super) Unit);
 
 /// What the user should know of a compilation.
+#[derive(Default)]
 pub(super) struct Account {
     pub(super) command: String,
     pub(super) notes: Vec<String>,
     /// The user's files that were read, by their canonical paths.
     pub(super) dependencies: Vec<PathBuf>,
+    pub(super) coverage: Coverage,
 }
 
 impl Source {
     /// One for each file or Cargo target that the paths stand for.
     pub(super) fn plan(paths: &[PathBuf], flags: &[String]) -> Vec<Result<Source, Failure>> {
-        let options = Options { flags: flags.to_vec(), ..Options::default() };
+        clean_up_on_signals();
+        let options =
+            Options { flags: flags.to_vec(), has_code: Some(coverage::has_code), clang: None };
         plan(paths, &options).into_iter().map(|unit| Ok(Source(unit?))).collect()
     }
 
@@ -42,11 +50,21 @@ impl Source {
     }
 
     pub(super) fn compile(&self) -> Result<(Input, Account), Failure> {
-        let Compiled { ir, command, notes, mut dependencies } = self.0.compile()?;
-        let document = Document::new(ir);
-        dependencies.retain(|it| !is_library_file(&document, &it.to_string_lossy()));
-        let dependencies = dependencies.iter().flat_map(|it| it.canonicalize()).collect();
-        Ok((Input { name: self.name(), document }, Account { command, notes, dependencies }))
+        let Compiled { ir, command, notes, dependencies } = self.0.compile()?;
+        let files = dependencies.into_iter().filter_map(|it| Some([it.canonicalize().ok()?, it]));
+        let mut files = Vec::from_iter(files);
+        let mut document = Document::new(ir);
+        claim_files(
+            &mut document,
+            files.iter().filter(|[real, _]| self.0.owns(real)).flatten().cloned(),
+        );
+        files.retain(|[_, spelled]| !is_library_file(&document, &spelled.to_string_lossy()));
+        let dependencies = Vec::from_iter(files.into_iter().map(|[real, _]| real));
+        let coverage = Coverage::of(&self.0, &document, &dependencies);
+        Ok((
+            Input { name: self.name(), document },
+            Account { command, notes, dependencies, coverage },
+        ))
     }
 }
 
@@ -59,10 +77,7 @@ impl Compiler for Source {
         let trial = Trial { flags: flags.iter().map(|&it| it.to_owned()).collect(), files };
         self.0.compile_with(&trial).map(|it| it.ir).map_err(|error| match error.kind {
             ErrorKind::Rejected => NoIr::Rejected,
-            ErrorKind::MissingProgram
-            | ErrorKind::WrongCall
-            | ErrorKind::Io
-            | ErrorKind::Cancelled => NoIr::Untried,
+            ErrorKind::MissingProgram | ErrorKind::WrongCall | ErrorKind::Io => NoIr::Untried,
         })
     }
 }
@@ -82,10 +97,7 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Failure {
         let status = match error.kind {
             ErrorKind::Rejected => Status::ErrorsInInput,
-            ErrorKind::MissingProgram
-            | ErrorKind::WrongCall
-            | ErrorKind::Io
-            | ErrorKind::Cancelled => Status::WrongCall,
+            ErrorKind::MissingProgram | ErrorKind::WrongCall | ErrorKind::Io => Status::WrongCall,
         };
         Failure::Message(status, Error { path: shown(&error.path).into(), ..error }.to_string())
     }
@@ -107,11 +119,4 @@ pub(super) fn read_source(file: &Path) -> Option<Vec<u8>> {
     const LARGEST: u64 = 64 << 20;
     let is_plain = file.metadata().is_ok_and(|it| it.is_file() && it.len() <= LARGEST);
     is_plain.then(|| fs::read(file).ok())?
-}
-
-/// A path from the current folder, if it lies there.
-pub(super) fn shown(path: &Path) -> String {
-    let current = env::current_dir().unwrap_or_default();
-    let short = path.strip_prefix(current).or_else(|_| path.strip_prefix(".")).unwrap_or(path);
-    printable(&if short.as_os_str().is_empty() { path } else { short }.to_string_lossy())
 }

@@ -61,7 +61,7 @@ enum Format {
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
     let output = output::file(&arguments.output);
     if let Some(path) = output {
-        output::protect_input(&arguments.file, path, "the graph would take its place")?;
+        output::protect(&[&arguments.file], path, "the graph would take its place")?;
     }
     let mut options = GraphOptions::default();
     options.format = match arguments.format.map_or_else(|| format_of(output), Ok)? {

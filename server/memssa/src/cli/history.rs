@@ -76,7 +76,7 @@ fn read_log(path: &Path, arguments: &Arguments) -> Result<Input, Failure> {
     compile::refuse_flags(&arguments.flags)?;
     if arguments.keep_log.is_some() {
         return Err(refusal(
-            &compile::shown(path),
+            &terminal::shown(path),
             "`--keep-log` is for a source file, and this is none",
         ));
     }
@@ -104,15 +104,17 @@ fn answer_from_log(
 
 /// `place` is in the file at `path`, or in one that it includes.
 fn answer_from_source(path: &Path, place: Place, arguments: &Arguments) -> Result<Status, Failure> {
-    let source = Source::of_file(path, &arguments.flags)?;
+    let loss = "the log would replace it";
     if let Some(kept) = &arguments.keep_log {
-        output::protect_input(path, kept, "the log would replace it")?;
+        output::protect(&[path], kept, loss)?;
     }
-    let PassLog { document, file, command, notes } =
+    let source = Source::of_file(path, &arguments.flags)?;
+    let PassLog { document, file, command, notes, dependencies } =
         pass_log::make(&source.0, Path::new(&place.file), place.line.get())?;
-    let name = compile::shown(path);
-    Account { command, notes, dependencies: Vec::new() }.tell(&name);
+    let name = terminal::shown(path);
+    Account { command, notes, ..Account::default() }.tell(&name);
     if let Some(kept) = &arguments.keep_log {
+        output::protect(&dependencies, kept, loss)?;
         output::write(kept, document.text(0..document.len()).as_bytes())?;
     }
     let asked = format!("{}:{}", place.file, place.line);

@@ -4,6 +4,7 @@ mod alias;
 mod check;
 mod compile;
 mod completions;
+mod coverage;
 mod graph;
 mod history;
 mod input;
@@ -17,10 +18,11 @@ mod update_checks;
 mod why;
 
 use std::io::{self, Write};
-use std::process::ExitCode;
+use std::process::{self, ExitCode};
 
 use clap::{Parser, Subcommand, ValueEnum};
 use memssa_ide::WhyFormat;
+use memssa_ide::internal::printable;
 
 /// Shows which write each memory access of LLVM IR depends on, and why.
 #[derive(Parser)]
@@ -125,10 +127,22 @@ impl Failure {
     }
 }
 
+/// clap's errors quote the arguments, which may be the names of files.
+fn parse() -> Cli {
+    Cli::try_parse().unwrap_or_else(|error| {
+        let text = error.render().to_string();
+        if text.lines().all(|line| printable(line) == line) {
+            error.exit();
+        }
+        _ = write!(terminal::messages(), "{text}");
+        process::exit(error.exit_code())
+    })
+}
+
 pub(crate) fn run() -> ExitCode {
     // This fails only if the pool exists already.
     _ = rayon::ThreadPoolBuilder::new().stack_size(crate::STACK_SIZE).build_global();
-    let outcome = match Cli::parse().command {
+    let outcome = match parse().command {
         Command::Loops(arguments) => loops::run(&arguments),
         Command::Print(arguments) => print::run(&arguments),
         Command::Why(arguments) => why::run(&arguments),

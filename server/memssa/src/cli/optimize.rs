@@ -39,8 +39,14 @@ fn pass_parser() -> impl TypedValueParser<Value = Pass> {
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
     let path = output::file(&arguments.output);
-    if let Some(path) = path.filter(|_| source::is_bitcode_file(&arguments.file)) {
-        output::protect_input(&arguments.file, path, "its bitcode would become text")?;
+    match path {
+        Some(path) if !output::is_same_file(&arguments.file, path) => {
+            output::protect(&[&arguments.file], path, "the IR would replace it")?;
+        }
+        Some(path) if source::is_bitcode_file(&arguments.file) => {
+            output::protect(&[&arguments.file], path, "its bitcode would become text")?;
+        }
+        Some(_) | None => {}
     }
     let input = Input::read_exactly(&arguments.file)?;
     input.require_function(arguments.function.as_deref())?;

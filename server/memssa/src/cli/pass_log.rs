@@ -1,6 +1,6 @@
 //! From a line of source to a log of the passes on its function.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use memssa_ide::Document;
 use memssa_ide::internal::{callers, functions_at_source, printable};
@@ -17,6 +17,7 @@ pub(super) struct PassLog {
     pub(super) file: String,
     pub(super) command: String,
     pub(super) notes: Vec<String>,
+    pub(super) dependencies: Vec<PathBuf>,
 }
 
 /// Compiles three times: to find the line's function, to see whether that is inlined away, and for the log.
@@ -57,7 +58,13 @@ pub(super) fn make(unit: &Unit, path: &Path, line: u32) -> Result<PassLog, Error
         log.notes.push(format!("{all} functions hold this line. The log is of {}", symbols.len()));
     }
     let document = Document::new(log.ir);
-    Ok(PassLog { document, file, command: printable(&log.command), notes: log.notes })
+    Ok(PassLog {
+        document,
+        file,
+        command: printable(&log.command),
+        notes: log.notes,
+        dependencies: log.dependencies,
+    })
 }
 
 /// Where functions were inlined whose line has left no trace: their nearest callers that `after` has.

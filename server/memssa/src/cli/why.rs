@@ -5,7 +5,9 @@ use std::num::NonZeroU32;
 use std::path::Path;
 
 use memssa_ide::WhyError;
-use memssa_ide::internal::{Compiler, Question, WhyOptions, printable, why_compiled};
+use memssa_ide::internal::{
+    Compiler, Question, WhyOptions, functions_at_source, printable, why_compiled,
+};
 use memssa_toolchain::is_source;
 
 use super::compile::{self, Source};
@@ -105,6 +107,12 @@ fn answer_from_source(place: Place, arguments: &Arguments) -> Result<Status, Fai
     // Another file of the module may have the same name.
     let file = Path::new(&place.file).canonicalize()?.to_string_lossy().into_owned();
     let in_full = Place { file, ..place.clone() };
+    if let Some(gap) = account.coverage.gap_at(Path::new(&in_full.file), place.line.get())
+        && functions_at_source(&input.document, &in_full.file, place.line.get()).is_empty()
+    {
+        let message = format!("{}:{}: error: {gap}", printable(&place.file), place.line);
+        return Err(Failure::Message(Status::WrongCall, message));
+    }
     let found = input.document.accesses_at_source(&in_full.file, place.line.get(), None);
     // The compiler may have reached it through a link.
     let place = if found.is_empty() { place } else { in_full };

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::flags::{self, Flag, Origin};
+use super::precompiled;
 use crate::installed;
 use crate::language::Language;
 
@@ -51,14 +52,28 @@ impl Database {
 }
 
 impl Entry {
+    pub(super) fn source(&self) -> PathBuf {
+        self.directory.join(&self.file)
+    }
+
+    /// The precompiled header that it makes, if it makes one.
+    pub(super) fn precompiled_header(&self) -> Option<PathBuf> {
+        // Splitting every command of a large database would take long.
+        if self.command.as_ref().is_some_and(|it| !it.contains(".pch") && !it.contains(".gch")) {
+            return None;
+        }
+        let words = self.words()?;
+        let output = words.iter().skip_while(|word| *word != "-o").nth(1)?;
+        Some(self.directory.join(output)).filter(|it| precompiled::is_output(it))
+    }
+
+    fn words(&self) -> Option<Vec<String>> {
+        self.arguments.clone().or_else(|| split(self.command.as_ref()?))
+    }
+
     /// An error goes on a sentence that starts with the database's name.
     pub(super) fn command(&self) -> Result<Command, String> {
-        let words = match (&self.arguments, &self.command) {
-            (Some(arguments), _) => Some(arguments.clone()),
-            (None, Some(command)) => split(command),
-            (None, None) => None,
-        };
-        let words = words.ok_or("has no command for it that can be read. Make it again")?;
+        let words = self.words().ok_or("has no command for it that can be read. Make it again")?;
         // Launchers such as `ccache` stand before the compiler, and the source may stand after it.
         let before_flags = words.iter().take_while(|word| !word.starts_with(['-', '@']));
         let programs = before_flags.take_while(|word| Language::of(word.as_ref()).is_none());
@@ -66,9 +81,15 @@ impl Entry {
         if programs.clone().any(is_msvc) {
             return Err("has flags for MSVC. Give clang's after `--`".to_owned());
         }
+        // What follows is for a shell.
+        let is_operator =
+            |word: &str| word.trim_start_matches('2').starts_with(['>', '<', '|', '&', ';']);
+        let arguments = words[programs.clone().count()..].iter().take_while(|it| !is_operator(it));
+        let mut arguments = self.expand_response_files(&Vec::from_iter(arguments.cloned()))?;
+        arguments.retain(|word| self.directory.join(word) != self.source());
         let compiler = Path::new(programs.last().map_or("", String::as_str));
         let mut flags = implied_flags(&stem(compiler));
-        flags.extend(flags::select(&self.expand_response_files(&words)?, Origin::Database));
+        flags.extend(flags::select(&arguments, Origin::Database));
         Ok(Command { clang: self.installed_clang(compiler), flags })
     }
 
@@ -85,6 +106,10 @@ impl Entry {
             let is_small = |it: fs::Metadata| it.is_file() && it.len() <= LARGEST_RESPONSE_FILE;
             let text = (files <= MOST_RESPONSE_FILES && path.metadata().is_ok_and(is_small))
                 .then(|| fs::read_to_string(&path).ok());
+            // CMake writes this one only during the build. We find the modules ourselves.
+            if name.ends_with(".modmap") && !path.exists() {
+                continue;
+            }
             let inner = text.flatten().and_then(|text| split(&text)).ok_or_else(|| {
                 format!(
                     "takes flags from {}, which cannot be read. Build the project once, or give \
@@ -100,7 +125,9 @@ impl Entry {
     fn installed_clang(&self, compiler: &Path) -> Option<PathBuf> {
         let name = stem(compiler);
         let version = name.strip_prefix("clang")?.trim_start_matches("++");
-        version.bytes().all(|byte| byte == b'-' || byte.is_ascii_digit()).then_some(())?;
+        if !version.bytes().all(|byte| byte == b'-' || byte.is_ascii_digit()) {
+            return None;
+        }
         if compiler.components().count() > 1 {
             return Some(self.directory.join(compiler)).filter(|path| path.is_file());
         }

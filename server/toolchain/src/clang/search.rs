@@ -1,14 +1,19 @@
 //! Where the databases of a file lie: beside it or above it, or in a build folder there.
 
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
 use super::database::{Database, Entry};
+use super::directives::{Modules, leading_includes};
 use super::flags;
+use super::precompiled::Precompiled;
 use crate::error::{Error, ErrorKind, Result};
 use crate::language::Language;
+use crate::paths::{is_build_folder, text_of};
 
 const NAME: &str = "compile_commands.json";
 
@@ -29,22 +34,41 @@ pub(crate) struct Databases {
     read: FxHashMap<PathBuf, Result<Index>>,
     /// Those of the folders that the user named, which may lie anywhere.
     named: Vec<PathBuf>,
+    /// Those around each folder that was asked about.
+    near: FxHashMap<PathBuf, Vec<PathBuf>>,
 }
 
-/// A database's entries by the canonical path of their file. Files that are gone are left out.
-type Index = FxHashMap<PathBuf, Vec<Entry>>;
+#[derive(Default)]
+pub(super) struct Index {
+    /// The entries by the canonical path of their file, or of a source that a unity file includes.
+    /// Files that are gone are left out.
+    entries: BTreeMap<PathBuf, Vec<Entry>>,
+    pub(super) precompiled: Vec<Precompiled>,
+    /// The file of each named module, once one is asked for.
+    modules: OnceCell<FxHashMap<String, PathBuf>>,
+}
+
+impl Index {
+    pub(super) fn provider_of(&self, module: &str) -> Option<&Entry> {
+        let provider = |file: &PathBuf| Some((Modules::of(&text_of(file)).provided?, file.clone()));
+        let modules = self.modules.get_or_init(|| self.sources().filter_map(provider).collect());
+        self.entries[modules.get(module)?].first()
+    }
+
+    fn sources(&self) -> impl Iterator<Item = &PathBuf> {
+        self.entries.keys().filter(|file| Language::of(file) == Some(Language::C))
+    }
+}
 
 impl Databases {
     /// Of several entries for a file, the nearest one that optimises wins.
     pub(super) fn find(&mut self, file: &Path) -> Result<Listing> {
         let mut listing = Listing::NoDatabase;
         let mut damage = None;
-        let mut paths = self.named.clone();
-        paths.extend(around(file.parent().unwrap_or(file)));
-        for path in paths {
+        for path in self.paths_for(file) {
             let index = self.index(&path).map_err(|error| _ = damage.get_or_insert(error));
             let Ok(index) = index else { continue };
-            let entries = index.get(file).map_or(&[][..], Vec::as_slice);
+            let entries = index.entries.get(file).map_or(&[][..], Vec::as_slice);
             let optimises =
                 |it: &&Entry| it.command().is_ok_and(|it| flags::is_optimised(&it.flags));
             if let Some(entry) = entries.iter().find(optimises) {
@@ -67,22 +91,39 @@ impl Databases {
         for path in around(folder) {
             let is_own = path.parent() == Some(folder);
             let index = self.index(&path)?;
-            let all = index.keys().filter(|file| Language::of(file) == Some(Language::C));
             let mut files =
-                Vec::from_iter(all.clone().filter(|it| it.starts_with(folder)).cloned());
-            if is_own && (files.is_empty() || folder.join("CMakeCache.txt").exists()) {
-                files = all.cloned().collect();
+                Vec::from_iter(index.sources().filter(|it| it.starts_with(folder)).cloned());
+            if is_own && (files.is_empty() || is_build_folder(folder)) {
+                files = index.sources().cloned().collect();
             }
             if !files.is_empty() {
                 self.named.extend(is_own.then_some(path));
-                files.sort();
                 return Ok(files);
             }
         }
         Ok(Vec::new())
     }
 
-    fn index(&mut self, path: &Path) -> Result<&Index> {
+    pub(crate) fn lists(&mut self, file: &Path) -> bool {
+        matches!(self.find(file), Ok(Listing::Listed(..)))
+    }
+
+    /// The sources of all the databases that might have listed `file`.
+    pub(crate) fn files_around(&mut self, file: &Path) -> Vec<PathBuf> {
+        let mut files = BTreeSet::new();
+        for path in self.paths_for(file) {
+            files.extend(self.index(&path).into_iter().flat_map(Index::sources).cloned());
+        }
+        files.into_iter().collect()
+    }
+
+    fn paths_for(&mut self, file: &Path) -> Vec<PathBuf> {
+        let folder = file.parent().unwrap_or(file);
+        let near = self.near.entry(folder.to_owned()).or_insert_with(|| around(folder));
+        [&self.named[..], near].concat()
+    }
+
+    pub(super) fn index(&mut self, path: &Path) -> Result<&Index> {
         let index = self.read.entry(path.to_owned()).or_insert_with(|| read(path));
         index.as_ref().map_err(Error::clone)
     }
@@ -95,11 +136,26 @@ fn read(path: &Path) -> Result<Index> {
     };
     let bytes = fs::read(path).map_err(|error| damaged(error.to_string()))?;
     let database = Database::parse(&bytes, path.parent().unwrap_or(path));
-    let mut index = Index::default();
+    let (mut index, mut included) = (Index::default(), Vec::new());
     for entry in database.map_err(|error| damaged(error.to_string()))?.entries {
-        if let Ok(file) = entry.directory.join(&entry.file).canonicalize() {
-            index.entry(file).or_default().push(entry);
+        let Some(file) = entry.source().canonicalize().ok().filter(|it| it.is_file()) else {
+            continue;
+        };
+        if let Some(output) = entry.precompiled_header() {
+            index.precompiled.push(Precompiled { header: entry.source(), output });
+            continue;
         }
+        for name in leading_includes(&file).iter().map(Path::new) {
+            if Language::of(name) == Some(Language::C) {
+                let places = [file.parent().unwrap_or(&file), &entry.directory];
+                let source = places.iter().find_map(|it| it.join(name).canonicalize().ok());
+                included.extend(source.map(|source| (source, entry.clone())));
+            }
+        }
+        index.entries.entry(file).or_default().push(entry);
+    }
+    for (source, entry) in included {
+        index.entries.entry(source).or_insert_with(|| vec![entry]);
     }
     Ok(index)
 }

@@ -17,8 +17,9 @@ fn check(command: &str, expected: &str) {
 #[test]
 fn what_gives_the_code_its_meaning_is_kept() {
     let meaning = "-O3 -DA=1 -D B -Iinc -isystem sys -include c.h -std=gnu11 -march=native \
-                   -fno-strict-aliasing --sysroot /s -x c -mllvm -inline-threshold=9";
-    check(&format!("cc -Wall {meaning} -Werror -pipe -c a.c"), meaning);
+                   -fno-strict-aliasing --sysroot /s -x c -mllvm -inline-threshold=9 -Wno-register \
+                   --new-flag value -Xclang -new-flag";
+    check(&format!("cc {meaning} -c a.c b.c && strip -g a.o"), meaning);
     check(r#"cc "-DS=\"a b\"" '-DT=$(x)' a.c"#, r#"-DS="a b" -DT=$(x)"#);
     check("cc -Wp,-D_FORTIFY_SOURCE=2 -Xpreprocessor -fopenmp a.c", "-D_FORTIFY_SOURCE=2 -fopenmp");
 }
@@ -40,14 +41,6 @@ fn no_flag_that_writes_or_loads_is_kept() {
     ] {
         check(&format!("cc a.c {flags}"), "");
     }
-}
-
-#[test]
-fn a_precompiled_header_is_read_as_text() {
-    check(
-        "cc -Xclang -include-pch -Xclang p.pch -Xclang -include -Xclang p.h a.c",
-        "-Xclang -include -Xclang p.h",
-    );
 }
 
 #[test]

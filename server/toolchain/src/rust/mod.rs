@@ -1,12 +1,16 @@
 //! Rust, through rustc for a lone file and through Cargo for a package.
 
 mod cargo;
+mod copy;
 mod flags;
-mod mirror;
+mod generics;
+mod inventory;
+mod manifest;
 mod rustc;
 mod workspace;
 
 pub(crate) use self::cargo::CargoTarget;
+pub use self::generics::{GenericFunction, generic_functions};
 pub(crate) use self::rustc::Rustc;
 pub(crate) use self::workspace::Workspace;
 

@@ -4,12 +4,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::IF_MISSING;
+use super::copy::ProjectCopy;
 use super::flags::{self, Flags};
-use super::mirror::Mirror;
+use super::inventory::Inventory;
 use crate::Options;
+use crate::depfile;
 use crate::error::{Error, Result};
+use crate::job::{Compiled, Job};
+use crate::paths::{as_operand, canonical};
 use crate::process::Invocation;
-use crate::unit::{Compiled, Job, as_operand, canonical};
 
 const ADVICE: &str = "Mend the source, or give it the flags that it needs after `--`, such as \
     `--edition 2024`. If it is a module, name its crate's root";
@@ -53,29 +56,40 @@ impl Rustc {
         let command = flags::for_ir(command, "1", job).with(["-Awarnings", "--emit=llvm-ir"]);
         let shown = command.clone().with([as_operand(&self.file)]);
 
-        let mirror = (!job.files.is_empty())
-            .then(|| Mirror::new(job.scratch.join("mirror"), &[], &job.files))
-            .transpose()
-            .map_err(Error::io(job.subject))?;
-        let file = match &mirror {
-            Some(mirror) => mirror.image(&canonical(&self.file)?),
+        let copy = if job.files.is_empty() { None } else { Some(self.copy(job)?) };
+        let file = match &copy {
+            Some(copy) => copy.image(&self.directory.join(&self.file)),
             None => as_operand(&self.file),
         };
-        let output = job.scratch.join("module.ll");
-        let rule = job.scratch.join("module.d");
-        let run = command
-            .with([format!("--emit=llvm-ir={},dep-info={}", output.display(), rule.display())])
-            .with([&file, Path::new("--out-dir"), job.scratch])
-            .run(job.errand(IF_MISSING))?;
-        if !run.is_success {
-            let said = mirror.map(|it| it.restore_message(&run.complaint)).unwrap_or(run.complaint);
-            return Err(job.rejection(&shown, &said, ADVICE));
+        let command = command.with(["--emit=dep-info"]).with([&file, Path::new("-o")]);
+        let mut run = command.with([job.scratch.join("module")]).run(job.errand(IF_MISSING))?;
+        if !run.status.success() {
+            run.complaint =
+                copy.map(|it| it.restore_message(&run.complaint)).unwrap_or(run.complaint);
+            return Err(job.failure(&shown, &run, ADVICE));
         }
-        let mut compiled = job.finish(&shown, &output, &run.complaint)?;
-        compiled.dependencies = crate::depfile::read(&rule, &self.directory);
-        if let Some(mirror) = mirror {
-            compiled.ir = mirror.restore_ir(&compiled.ir);
+        let files = depfile::read(&job.scratch.join("module.d"), &self.directory).into_iter();
+        let files =
+            files.map(|file| copy.as_ref().and_then(|it| it.original(&file)).unwrap_or(file));
+        let mut compiled =
+            job.finish(&shown, &job.scratch.join("module.ll"), run, files.collect())?;
+        if let Some(copy) = copy {
+            compiled.ir = copy.restore_ir(&compiled.ir);
         }
         Ok(compiled)
+    }
+
+    /// Of just the files that rustc reads.
+    fn copy(&self, job: &Job<'_>) -> Result<ProjectCopy> {
+        let rule = job.scratch.join("files.d");
+        let command = Invocation::new("rustc", &self.directory).with(&self.flags);
+        let command =
+            command.with(["--emit=dep-info", "-o"]).with([&rule, &as_operand(&self.file)]);
+        // If it fails, so will the trial, which then says why.
+        command.run(job.errand(IF_MISSING))?;
+        let mut files = depfile::read(&rule, &self.directory);
+        files.push(self.directory.join(&self.file));
+        ProjectCopy::update(&job.scratch.join("copy"), &Inventory::of_only(&files), &job.files)
+            .map_err(Error::io(job.subject))
     }
 }

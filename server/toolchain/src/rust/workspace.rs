@@ -1,38 +1,22 @@
 //! The packages and targets of a Cargo workspace, as `cargo metadata` gives them.
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use cargo_metadata::{Metadata, MetadataCommand, Package, Target};
 
 use super::IF_MISSING;
 use super::cargo::CargoTarget;
 use super::flags::Flags;
 use crate::Options;
 use crate::error::Result;
-use crate::process::{Errand, Invocation};
-use crate::unit::rejection;
+use crate::job::failure;
+use crate::paths::{may_be_project, mentions};
+use crate::process::{Errand, Invocation, LARGEST_RESULT, LONGEST_COMPLAINT};
 
-#[derive(Deserialize)]
 pub(crate) struct Workspace {
-    workspace_root: PathBuf,
-    packages: Vec<Package>,
-    #[serde(skip)]
+    metadata: Metadata,
     flags: Flags,
-}
-
-#[derive(Deserialize)]
-struct Package {
-    manifest_path: PathBuf,
-    targets: Vec<Target>,
-}
-
-#[derive(Deserialize)]
-struct Target {
-    name: String,
-    kind: Vec<String>,
-    src_path: PathBuf,
-    #[serde(default, rename = "required-features")]
-    required_features: Vec<String>,
 }
 
 impl Workspace {
@@ -48,49 +32,57 @@ impl Workspace {
         // Without dependencies it resolves nothing, and so writes no `Cargo.lock`.
         let arguments = ["metadata", "--no-deps", "--format-version=1", "--color=never"];
         let command = Invocation::new("cargo", folder).with(arguments);
-        let cancelled = options.cancelled.as_deref();
-        let run = command.run(Errand { subject, if_missing: IF_MISSING, cancelled })?;
-        let refuse = |said: &str| rejection(subject, &command, said, "Mend the package's manifest");
-        if !run.is_success {
-            return Err(refuse(&run.complaint));
-        }
-        let workspace = serde_json::from_str(&run.stdout).map_err(|it| refuse(&it.to_string()))?;
-        Ok(Some(Workspace { flags: Flags::sort(&options.flags, true, subject)?, ..workspace }))
+        let run = command.run(Errand {
+            subject,
+            if_missing: IF_MISSING,
+            stdout_limit: LARGEST_RESULT,
+            stderr_limit: LONGEST_COMPLAINT,
+        })?;
+        let metadata = MetadataCommand::parse(&run.stdout)
+            .map_err(|_| failure(subject, &command, &run, "Mend the package's manifest"))?;
+        Ok(Some(Workspace { metadata, flags: Flags::sort(&options.flags, true, subject)? }))
     }
 
-    /// The target that starts from `file`, or else the one whose modules lie nearest around it.
-    pub(crate) fn target_of(&self, file: &Path) -> Option<CargoTarget> {
+    /// The targets that may hold `file`, the likeliest first: the one that starts from it, those
+    /// whose modules lie nearest around it, and those that name it.
+    pub(crate) fn targets_near(&self, file: &Path) -> Vec<CargoTarget> {
         let nearness = |target: &Target| {
-            let folder = target.src_path.parent()?;
-            let is_root = target.src_path == file;
-            // The files beside an example or a test are others of their kind.
-            let has_modules = target.is_shipped() || target.src_path.ends_with("main.rs");
-            (is_root || has_modules && file.starts_with(folder))
-                .then(|| (is_root, folder.components().count(), target.is_library()))
+            let root = root_file(target);
+            let folder = root.parent()?;
+            let depth = if file.starts_with(folder) { folder.iter().count() } else { 0 };
+            (depth > 0 || mentions(&root, file))
+                .then(|| (root == file, depth, is_library(target), is_shipped(target)))
         };
-        let candidates = self.targets().filter_map(|it| Some((nearness(it.1)?, it)));
-        let (_, (package, target)) = candidates.max_by_key(|(nearness, _)| *nearness)?;
-        self.cargo_target(package, target)
+        let mut near = Vec::from_iter(self.targets().filter_map(|it| Some((nearness(it.1)?, it))));
+        near.sort_by_key(|(nearness, _)| Reverse(*nearness));
+        near.iter().filter_map(|(_, it)| self.cargo_target(it.0, it.1)).collect()
     }
 
-    /// The libraries and programs whose code lies in `folder`, or else the one target that holds it.
+    /// The libraries and programs whose code lies in `folder`, or else those around it.
     pub(crate) fn targets_in(&self, folder: &Path) -> Vec<CargoTarget> {
-        let inside = self.targets().filter(|(_, target)| {
-            target.src_path.starts_with(folder)
-                && target.is_shipped()
-                && target.required_features.is_empty()
-        });
-        let found = Vec::from_iter(inside.filter_map(|it| self.cargo_target(it.0, it.1)));
-        if found.is_empty() { Vec::from_iter(self.target_of(folder)) } else { found }
+        let shipped = |is_wanted: &dyn Fn(&Path) -> bool| {
+            let found = self.targets().filter(|(package, target)| {
+                let defaults = package.features.get("default").map_or(&[][..], Vec::as_slice);
+                let is_default = target.required_features.iter().all(|it| defaults.contains(it));
+                is_shipped(target) && is_default && is_wanted(target.src_path.as_std_path())
+            });
+            Vec::from_iter(found.filter_map(|it| self.cargo_target(it.0, it.1)))
+        };
+        let inside = shipped(&|root| root.starts_with(folder));
+        if !inside.is_empty() {
+            return inside;
+        }
+        shipped(&|root| root.parent().is_some_and(|it| folder.starts_with(it)))
     }
 
     fn targets(&self) -> impl Iterator<Item = (&Package, &Target)> {
-        self.packages.iter().flat_map(|package| package.targets.iter().map(move |it| (package, it)))
+        let packages = self.metadata.packages.iter();
+        packages.flat_map(|package| package.targets.iter().map(move |it| (package, it)))
     }
 
     fn cargo_target(&self, package: &Package, target: &Target) -> Option<CargoTarget> {
-        let selection = match target.kind.first()?.as_str() {
-            _ if target.is_library() => "--lib".to_owned(),
+        let selection = match &*target.kind.first()?.to_string() {
+            _ if is_library(target) => "--lib".to_owned(),
             kind @ ("bin" | "example" | "bench" | "test") => format!("--{kind}={}", target.name),
             // A build script or a macro runs in the compiler, not in the product.
             _ => return None,
@@ -98,22 +90,28 @@ impl Workspace {
         let mut flags = self.flags.clone();
         flags.cargo.push(selection);
         flags.cargo.extend(target.required_features.iter().map(|it| format!("--features={it}")));
+        let workspace = self.metadata.workspace_root.as_std_path();
+        let has_script = self.targets().any(|(_, target)| target.is_custom_build());
+        let mut above = workspace.ancestors().take_while(|it| has_script && may_be_project(it));
         Some(CargoTarget {
-            workspace: self.workspace_root.clone(),
-            package: package.manifest_path.parent()?.to_owned(),
-            root_file: target.src_path.clone(),
+            workspace: workspace.to_owned(),
+            repository: above.find(|it| it.join(".git").exists()).map(Path::to_owned),
+            package: package.manifest_path.parent()?.into(),
+            root_file: root_file(target),
             crate_name: target.name.replace('-', "_"),
             flags,
         })
     }
 }
 
-impl Target {
-    fn is_library(&self) -> bool {
-        self.kind.iter().any(|kind| kind.ends_with("lib"))
-    }
+fn root_file(target: &Target) -> PathBuf {
+    target.src_path.canonicalize().unwrap_or_else(|_| target.src_path.clone().into())
+}
 
-    fn is_shipped(&self) -> bool {
-        self.is_library() || self.kind == ["bin"]
-    }
+fn is_library(target: &Target) -> bool {
+    target.kind.iter().any(|kind| kind.to_string().ends_with("lib"))
+}
+
+fn is_shipped(target: &Target) -> bool {
+    is_library(target) || target.is_bin()
 }

@@ -105,6 +105,12 @@ impl<'a> Log<'a> {
         item.part().contains(self.runs[run].module).then_some(run)
     }
 
+    /// Whether its dumps are the lines that changed, as with `-print-changed=diff`.
+    pub(super) fn has_diffs(&self) -> bool {
+        let mut lines = self.runs.iter().flat_map(|run| run.banner.text().lines());
+        lines.any(|line| line.trim_start_matches("\x1b[32m").starts_with("+  "))
+    }
+
     /// Whether functions are dumped without their module.
     pub(super) fn has_excerpts(&self) -> bool {
         (0..self.runs.len()).any(|run| {

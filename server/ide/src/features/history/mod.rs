@@ -59,6 +59,7 @@ pub enum Subject<'q> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HistoryError {
     NoLog,
+    Diffs,
     NoSuchLine,
     NoAccess,
     NoLocation,
@@ -71,6 +72,10 @@ impl fmt::Display for HistoryError {
             Self::NoLog => {
                 "this is no log of passes. Make one with `-print-changed -print-module-scope`, or \
                  name a line of the source file"
+            }
+            Self::Diffs => {
+                "a log of `-print-changed=diff` lacks the functions' whole text. Make it with \
+                 `-print-changed -print-module-scope`"
             }
             Self::NoSuchLine => "the file has no such line",
             Self::NoAccess => {
@@ -93,6 +98,9 @@ pub fn history<'a>(
     let log = Log::of(document);
     if log.runs.is_empty() {
         return Err(HistoryError::NoLog);
+    }
+    if log.has_diffs() {
+        return Err(HistoryError::Diffs);
     }
     let threads = match subject {
         Subject::Place(Question::Line(line)) => vec![thread_on(document, line)?],

@@ -14,8 +14,11 @@ use memssa_toolchain::{is_source, on_all_cores};
 
 use self::progress::Progress;
 use super::compile::{self, Account, Source, note};
+use super::coverage::Coverage;
 use super::input::Input;
 use super::{Failure, Format, Status, output, terminal};
+
+const LOSS: &str = "the IR would replace it";
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -66,7 +69,8 @@ struct Survey {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
-    let (subjects, mut status) = plan(arguments)?;
+    let (subjects, unplanned) = plan(arguments)?;
+    let mut status = unplanned.iter().copied().max().unwrap_or(Status::Success);
     let progress = Progress::new(subjects.len() > 1);
     let mut told = Vec::new();
     let surveys = on_all_cores(
@@ -82,7 +86,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
     );
     progress.clear();
     let (mut surveyed, mut reports, mut misses) = (Vec::new(), Vec::new(), Vec::new());
-    let mut dependencies = BTreeSet::new();
+    let (mut dependencies, mut coverage) = (BTreeSet::new(), Coverage::default());
+    let mut failures = unplanned.len();
     for (subject, survey) in subjects.iter().zip(surveys) {
         match survey {
             Ok(survey) => {
@@ -90,19 +95,43 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
                 surveyed.push(subject);
                 reports.push(survey.report);
                 misses.extend(survey.miss);
-                dependencies.extend(survey.account.into_iter().flat_map(|it| it.dependencies));
+                if let Some(account) = survey.account {
+                    failures += usize::from(survey.status != Status::Success);
+                    dependencies.extend(account.dependencies);
+                    coverage.add(account.coverage);
+                } else {
+                    coverage.has_code = true;
+                }
             }
-            Err(failure) => status = status.max(failure.report()),
+            Err(failure) => {
+                failures += 1;
+                status = status.max(failure.report());
+            }
         }
     }
     if misses.len() == reports.len() {
+        if let Some(gap) = arguments.function.as_ref().and_then(|it| coverage.gap_named(it)) {
+            return Err(Failure::Message(Status::WrongCall, format!("memssa: error: {gap}")));
+        }
         return misses.into_iter().next().map_or(Ok(status), Err);
     }
     let mut report = Report::join(reports);
     report.dependencies = dependencies.iter().map(|it| it.display().to_string()).collect();
+    if arguments.function.is_none() {
+        report.unanalysed = coverage.gaps();
+    }
+    match failures {
+        0 => {}
+        1 => report.unanalysed.push("1 input has an error, and was not analysed".to_owned()),
+        _ => {
+            report.unanalysed.push(format!("{failures} inputs have errors, and were not analysed"))
+        }
+    }
     try_remedies(&mut report, &surveyed, arguments.trials, progress);
     match arguments.format {
-        Format::Text => page::print(&report, arguments.all)?,
+        Format::Text => {
+            page::print(&report, arguments.all, coverage.has_code || arguments.function.is_some())?
+        }
         Format::Json => writeln!(terminal::results(), "{}", report.to_json())?,
     }
     if report.has_unoptimised_code() {
@@ -116,32 +145,29 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
     Ok(status)
 }
 
-/// With the status of the paths that have nothing to compile, which are reported.
-fn plan(arguments: &Arguments) -> Result<(Vec<Subject<'_>>, Status), Failure> {
+/// With a status for each path that has nothing to compile, which is reported.
+fn plan(arguments: &Arguments) -> Result<(Vec<Subject<'_>>, Vec<Status>), Failure> {
+    if let Some(output) = &arguments.save_ir {
+        output::protect(&arguments.paths, output, LOSS)?;
+    }
     let (sources, files): (Vec<_>, Vec<_>) =
         arguments.paths.iter().partition(|path| path.is_dir() || is_source(path));
     if sources.is_empty() {
         compile::refuse_flags(&arguments.flags)?;
     }
     let mut subjects = Vec::from_iter(files.into_iter().map(|path| Subject::Ir(path)));
-    let mut status = Status::Success;
+    let mut unplanned = Vec::new();
     for source in Source::plan(&Vec::from_iter(sources.into_iter().cloned()), &arguments.flags) {
         match source {
             Ok(source) => subjects.push(Subject::Source(source)),
-            Err(failure) => status = status.max(failure.report()),
+            Err(failure) => unplanned.push(failure.report()),
         }
     }
-    match (&arguments.save_ir, &subjects[..]) {
-        (Some(output), [Subject::Source(source)]) => {
-            output::protect_input(source.0.source(), output, "its IR would replace it")?;
-        }
-        (Some(_), [_, ..]) => {
-            let message = "memssa: error: --save-ir needs exactly one source to compile";
-            return Err(Failure::Message(Status::WrongCall, message.to_owned()));
-        }
-        (None, _) | (_, []) => {}
+    if arguments.save_ir.is_some() && !matches!(subjects[..], [] | [Subject::Source(_)]) {
+        let message = "memssa: error: --save-ir needs exactly one source to compile";
+        return Err(Failure::Message(Status::WrongCall, message.to_owned()));
     }
-    Ok((subjects, status))
+    Ok((subjects, unplanned))
 }
 
 fn survey(subject: &Subject<'_>, arguments: &Arguments, is_only: bool) -> Result<Survey, Failure> {
@@ -151,6 +177,7 @@ fn survey(subject: &Subject<'_>, arguments: &Arguments, is_only: bool) -> Result
     };
     let document = &input.document;
     if let Some(path) = &arguments.save_ir {
+        output::protect(account.as_ref().map_or(&[][..], |it| &it.dependencies), path, LOSS)?;
         output::write(path, document.text(0..document.len()).as_bytes())?;
     }
     let function = arguments.function.as_deref();

@@ -4,10 +4,10 @@ use std::io::{self, IsTerminal, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use memssa_ide::SourceFrame;
-use memssa_ide::internal::Report;
+use memssa_ide::internal::{Report, is_bidirectional_control};
 
 use super::snippet;
-use crate::cli::compile::shown;
+use crate::cli::terminal::shown;
 
 /// No further entry is begun after this many rows of the screen. Then come headings alone.
 const ROWS_OF_ENTRIES: usize = 50;
@@ -15,7 +15,8 @@ const MOST_HEADINGS: usize = 10;
 /// The width at which a line is taken to wrap.
 const COLUMNS: usize = 120;
 
-pub(super) fn print(report: &Report, all: bool) -> io::Result<()> {
+/// Without `has_code` nothing was analysed, and there is nothing to sum up.
+pub(super) fn print(report: &Report, all: bool, has_code: bool) -> io::Result<()> {
     let stdout = io::stdout();
     let shows_source = stdout.is_terminal() || AutoStream::choice(&stdout) != ColorChoice::Never;
     let entries = report.entries(all, &file_name);
@@ -35,7 +36,9 @@ pub(super) fn print(report: &Report, all: bool) -> io::Result<()> {
         }
         page += "`--function NAME` gives the causes and remedies of one function.\n\n";
     }
-    writeln!(AutoStream::auto(stdout.lock()), "{page}{}", report.summary(all))
+    page.extend(has_code.then(|| report.summary(all) + "\n"));
+    page.extend(report.unanalysed.iter().map(|gap| format!("{gap}.\n")));
+    write!(AutoStream::auto(stdout.lock()), "{}", page.replace(is_bidirectional_control, " "))
 }
 
 /// As an editor that runs in the current folder can open it.
