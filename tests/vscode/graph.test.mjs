@@ -205,3 +205,25 @@ graphTest(
     errors.length = 0;
   },
 );
+
+graphTest("an edit outside the function updates the text", async (vscode, picture) => {
+  const text = `declare void @g(ptr) nounwind
+define i32 @f(ptr %p, ptr %q) {
+  call void @g(ptr %q)
+  %v = load i32, ptr %p
+  ret i32 %v
+}
+`;
+  await vscode.open("outside.ll", text);
+  await vscode.goToMark(text, "$0%v = load");
+  await vscode.page.getByRole("button", { name: "Show Graph" }).click();
+  await picture.seeSelected("%v = load");
+  const reason = picture.root.locator("#relations .reason");
+  await reason.filter({ hasNotText: "%q" }).waitFor();
+
+  await vscode.goToMark(text, "nounwind$0");
+  await vscode.page.keyboard.insertText(" memory(argmem: write)");
+  await reason.filter({ hasText: "%q" }).waitFor();
+  await vscode.page.keyboard.insertText("\n");
+  await picture.root.locator("#relations .aside", { hasText: /^4$/ }).waitFor();
+});

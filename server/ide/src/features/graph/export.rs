@@ -99,10 +99,11 @@ impl Document {
 }
 
 /// The function of a focus is one that the user is looking at, so its analysis is kept.
+/// As much of its callees is read as for `why`.
 fn view<'a>(definition: ItemRef<'a>, options: &GraphOptions) -> FunctionView<'a> {
     match options.focus {
-        Some(_) => FunctionView::new(definition),
-        None => FunctionView::transient(definition),
+        Some(_) => FunctionView::new(definition).thorough(),
+        None => FunctionView::transient(definition).thorough(),
     }
 }
 

@@ -60,7 +60,8 @@ impl Graph {
 
 impl Document {
     pub fn graph(&self, query: &GraphQuery) -> Result<Graph, GraphError> {
-        let function = &self.function_at(query.offset).ok_or(GraphError::NoFunction)?;
+        // It reads as much of the callees as `why` does, or it would name other writers.
+        let function = &self.function_at(query.offset).ok_or(GraphError::NoFunction)?.thorough();
         let named = query.access.filter(|&index| index < function.ssa().id_count());
         let access = named
             .map(AccessId::from_index)

@@ -5,6 +5,8 @@
 //! a slice from the function's `index`, so choosing an access never lays anything out. `live` serves
 //! an editor's panel, and `export` a file.
 
+#[cfg(test)]
+mod agreement_tests;
 mod budget;
 mod diagram;
 mod export;

@@ -42,11 +42,13 @@ function list(subject, selection, role) {
       htmlElement("span", { class: "aside" }, entry.source ?? ""),
     );
   };
-  const details = (/** @type {[number, Group]} */ [index, { title, reason, accesses }]) => {
+  const details = (/** @type {[number, Group]} */ [index, { title, reasons, accesses }]) => {
     const summary = htmlElement("summary", { "data-group": index }, title);
     const element = htmlElement("details", { class: `of-${role}` }, summary);
-    if (reason) element.append(htmlElement("p", { class: "reason" }, reason));
-    for (const access of accesses) element.append(member(access));
+    for (const part of reasons ?? [{ text: "", accesses }]) {
+      if (part.text) element.append(htmlElement("p", { class: "reason" }, part.text));
+      for (const access of part.accesses) element.append(member(access));
+    }
     element.open = total <= LONGEST_OPEN_LIST;
     return element;
   };

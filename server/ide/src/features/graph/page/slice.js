@@ -201,7 +201,8 @@ class RowMaker {
    * @param {boolean} isOpen
    * @returns {Row}
    */
-  #heading({ role, title, reason, accesses }, index, isOpen) {
+  #heading({ role, title, reasons, accesses }, index, isOpen) {
+    const reason = reasons?.length === 1 ? reasons[0]?.text : undefined;
     const entries = accesses.map((access) => this.#subject.entry(access));
     const first = entries.map((it) => this.#subject.lineOf(it)).reduce((a, b) => Math.min(a, b));
     return {

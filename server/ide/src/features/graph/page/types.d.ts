@@ -59,8 +59,8 @@ export interface Tag {
 export interface Group {
   role: Role;
   title: string;
-  /** Why the first of them is a writer. */
-  reason?: string;
+  /** Of writers, each is in exactly one. */
+  reasons?: { text: string; accesses: number[] }[];
   /** Where they are, seen from the selected access, if that is in a loop. */
   place?: string;
   accesses: number[];

@@ -56,6 +56,10 @@ export class Viewer {
     const isSameFunction = this.subject?.title === title;
     const isSameView = isSameFunction && manner.view === this.#manner.view;
     const isSameAccess = isSameFunction && selection?.access === this.selection?.access;
+    // An edit in another item can change the answer and the lines, and leave the picture as it is.
+    const isSameAnswer =
+      line === this.subject?.firstLine &&
+      JSON.stringify(selection) === JSON.stringify(this.selection);
     const landmark = isSameView ? this.#landmark() : undefined;
     const wasSliced = isSameView && this.view === "slice";
 
@@ -68,7 +72,7 @@ export class Viewer {
     this.keepsView = manner.keepsView ?? (this.keepsView && isSameFunction && selection !== null);
     if (picture || line !== this.subject?.firstLine) this.subject = new Subject(title, line, index);
     if (picture) this.#drawing = this.#draw(picture, manner.view);
-    if (picture || !isSameAccess) showSide(this.subject, selection);
+    if (picture || !isSameAccess || !isSameAnswer) showSide(this.subject, selection);
     if (!isSameAccess) find("aside", HTMLElement).scrollTop = 0;
     [this.selection, this.#manner] = [selection, manner];
 

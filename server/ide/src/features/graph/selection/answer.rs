@@ -1,15 +1,14 @@
 //! What the graph keeps of an `Explanation`. It shows these answers and works out none itself.
-//!
-//! A page holds one for each access, so only a cause has words: a writer is an index.
 
 use std::collections::BTreeMap;
 
 use ir_grammar::Kind;
 use memssa_analysis::explain::{Certainty, Dependence, Iteration};
 use memssa_analysis::mssa::AccessId;
+use rustc_hash::FxHashMap;
 
 use super::nest::Nest;
-use super::relations::{Group, Role};
+use super::relations::{Group, Role, SharedReason};
 use crate::Markup;
 use crate::base::function::FunctionView;
 use crate::features::explain::{Cause, Explanation, Prose};
@@ -65,18 +64,31 @@ fn groups(prose: &Prose<'_, '_>, explanation: &Explanation) -> Vec<Group> {
         }
     }
     let group = |((place, _), mut part): ((_, usize), Cause)| {
-        // The words are about the first writer, so the list must start with that one.
+        // The title is about the first writer, so the list must start with that one.
         part.writers.sort_by_key(|&it| function.access_span(access(it)).start);
-        let first = &explanation.writers[part.writers[0]];
         Group {
             role: Role::Writer,
             title: unmarked(prose.cause_title(explanation, &part)),
-            reason: Some(unmarked(prose.reason(first, first.instruction, explanation.instruction))),
+            reasons: reasons(prose, explanation, &part),
             place,
             accesses: part.writers.into_iter().map(access).collect(),
         }
     };
     parts.into_iter().map(group).collect()
+}
+
+/// In the order of their first writers.
+fn reasons(prose: &Prose<'_, '_>, explanation: &Explanation, cause: &Cause) -> Vec<SharedReason> {
+    let (mut reasons, mut positions) = (Vec::new(), FxHashMap::default());
+    for writer in cause.writers.iter().map(|&it| &explanation.writers[it]) {
+        let text = unmarked(prose.reason(writer, writer.instruction, explanation.instruction));
+        let position = *positions.entry(text).or_insert_with_key(|text| {
+            reasons.push(SharedReason { text: text.clone(), accesses: Vec::new() });
+            reasons.len() - 1
+        });
+        reasons[position].accesses.push(writer.dependence.access);
+    }
+    reasons
 }
 
 /// The loads in a loop whose address is computed outside it.

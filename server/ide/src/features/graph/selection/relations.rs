@@ -46,14 +46,22 @@ pub(in crate::features::graph) struct Tag {
 pub(in crate::features::graph) struct Group {
     pub(in crate::features::graph) role: Role,
     pub(in crate::features::graph) title: String,
-    /// Why the first of them is a writer.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(in crate::features::graph) reason: Option<String>,
+    /// Of writers, each is in exactly one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) reasons: Vec<SharedReason>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(in crate::features::graph) place: Option<Place>,
     /// In the order of the text.
     #[serde(serialize_with = "indices")]
     pub(in crate::features::graph) accesses: Vec<AccessId>,
+}
+
+/// The writers for which `why --all` has the same words.
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct SharedReason {
+    pub(super) text: String,
+    #[serde(serialize_with = "indices")]
+    pub(super) accesses: Vec<AccessId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -126,7 +134,13 @@ impl Relations {
         drawn.retain(|&it| seen.insert(it));
         if function.ssa()[access].is_phi() {
             let (role, title) = (Role::Defining, "incoming accesses".to_owned());
-            groups.push(Group { role, title, reason: None, place: None, accesses: operands });
+            groups.push(Group {
+                role,
+                title,
+                reasons: Vec::new(),
+                place: None,
+                accesses: operands,
+            });
         }
         let tags = tags.into_iter().map(|(bond, accesses)| bond.tag(function, accesses)).collect();
         Relations { tags, groups, drawn }
@@ -168,7 +182,13 @@ fn reader_groups(function: &FunctionView<'_>, nest: &Nest<'_>, readers: &[Relati
     }
     let group = |((place, certainty), mut accesses): (_, Vec<AccessId>)| {
         accesses.sort_by_key(|&it| function.access_span(it).start);
-        Group { role: Role::Reader, title: deed(certainty, "read"), reason: None, place, accesses }
+        Group {
+            role: Role::Reader,
+            title: deed(certainty, "read"),
+            reasons: Vec::new(),
+            place,
+            accesses,
+        }
     };
     parts.into_iter().map(group).collect()
 }
