@@ -4,14 +4,18 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
+use fastrand::Rng;
+
 use crate::fixtures;
-use crate::tools::{MEMSSA, output, run};
+use crate::tools::{MEMSSA, Printed, output, programs, run};
 
 /// Whether each `RUN` line succeeds, as lit would run it.
 fn passes(test: &str) -> Result<(), String> {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, test).unwrap();
+    let definition = test.lines().find_map(|line| line.split_once("DEFINE: %{check} ="));
     for (_, command) in test.lines().filter_map(|line| line.split_once("RUN:")) {
+        let command = command.replace("%{check}", definition.unwrap_or_default().1);
         let command = command.replace(" opt ", " opt-22 ").replace("FileCheck", "FileCheck-22");
         let command = command.replace("%s", "\"$0\"");
         let mut shell = Command::new("bash");
@@ -23,13 +27,44 @@ fn passes(test: &str) -> Result<(), String> {
     Ok(())
 }
 
+/// The updated test, which passes and needs no further update, or else the refusal.
+#[track_caller]
+fn update(name: &str, test: &str) -> Result<Printed, String> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, test).unwrap();
+    let ran = output(MEMSSA, &["update-checks", file.path().to_str().unwrap()], "");
+    let (updated, stderr) =
+        (fs::read_to_string(&file).unwrap(), String::from_utf8(ran.stderr).unwrap());
+    if !ran.status.success() {
+        assert_eq!((ran.status.code(), updated.as_str()), (Some(1), test), "{name}");
+        return Err(stderr);
+    }
+    passes(&updated).unwrap_or_else(|failure| panic!("{name}: {failure}\n{updated}"));
+    assert_eq!(run(MEMSSA, &["update-checks", "-"], &updated).stdout, updated, "{name}");
+    Ok(Printed { stdout: updated, stderr })
+}
+
 #[track_caller]
 fn check(name: &str, test: &str) -> String {
-    let updated = run(MEMSSA, &["update-checks", "-"], test).stdout;
-    passes(&updated).unwrap_or_else(|failure| panic!("{name}: {failure}"));
-    assert_eq!(run(MEMSSA, &["update-checks", "-"], &updated).stdout, updated, "{name}");
-    updated
+    update(name, test).unwrap_or_else(|refusal| panic!("{name}: {refusal}\n{test}")).stdout
 }
+
+fn printed_by_opt(test: &str) -> String {
+    run("opt-22", &["-passes=print<memoryssa>", "-disable-output"], test).stderr
+}
+
+fn accepts(test: &str, printed: &str) -> bool {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, test).unwrap();
+    output("FileCheck-22", &[file.path().to_str().unwrap()], printed).status.success()
+}
+
+fn keeps_every_line(old: &str, new: &str) -> bool {
+    let mut lines = new.lines();
+    old.lines().all(|line| lines.any(|it| it == line))
+}
+
+const RUN: &str = "; RUN: opt -passes='print<memoryssa>' -disable-output %s 2>&1 | FileCheck %s\n";
 
 const RUNS: &str = "\
 ; RUN: opt -passes='print<memoryssa>' -disable-output %s 2>&1 | FileCheck %s --check-prefixes=ALL,FULL
@@ -58,6 +93,154 @@ fn the_checks_pass_and_a_wrong_one_fails() {
 }
 
 #[test]
+fn a_test_that_passes_loses_nothing() {
+    for name in ["not-changes-range", "not-keeps-lost-variable", "numbered-gap", "silent-losses"] {
+        let test = fixtures::read(&format!("checks/{name}.ll"));
+        let Printed { stdout, stderr } = update(name, &test).unwrap();
+        assert!(keeps_every_line(&test, &stdout) && stderr.is_empty(), "{stdout}{stderr}");
+        assert!(
+            !accepts(&stdout, &printed_by_opt(&test).replace("MemoryUse(", "MemoryUse(9")),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_negative_check_guards_what_it_did() {
+    let test = fixtures::read("checks/not-changes-range.ll");
+    let wrong =
+        printed_by_opt(&test).replace("  ret", "; 2 = MemoryDef(1)\n  fence acquire\n  ret");
+    assert!(!accepts(&test, &wrong));
+    assert!(!accepts(&check("fresh", &test), &wrong));
+    assert!(!accepts(
+        &check("outdated", &test.replace("Use(1)", "Use(7)").replace("-LABEL", "")),
+        &wrong
+    ));
+}
+
+#[test]
+fn a_command_that_shares_the_prefix_through_a_substitution_is_seen() {
+    let test = fixtures::read("checks/define-substitution.ll");
+    passes(&test).unwrap();
+    assert!(update("shared", &test).err().unwrap().contains("other prefixes than `CHECK`"));
+    check(
+        "alone",
+        &test.replace("-passes=instcombine -S %s", "-passes='print<memoryssa>' -S %s 2>&1"),
+    );
+}
+
+const MODULE: &str = "\
+@g = global i32 0
+define i32 @first(ptr noalias %p, ptr %q, i1 %c) {
+  store i32 1, ptr %q
+  br i1 %c, label %5, label %join
+5:
+  store i32 2, ptr %p, align 4
+  %7 = add i32 1,2
+  br label %join
+join:
+  %v = load i32, ptr %p
+  load i32, ptr @g
+  ret i32 %v
+}
+define void @second(i32* %p) {
+entry:
+  %v = load i32, i32* %p
+  %r = tail call i32 @first(ptr @g, ptr %p, i1 true)
+  store i32 %r, i32* %p
+  ret void
+}
+";
+
+/// Checks of some of the lines, in the ways that people write them.
+fn random_checks(printed: &str, random: &mut Rng) -> Vec<String> {
+    let (mut checks, mut follows) = (Vec::new(), false);
+    for line in printed.lines() {
+        let line = line.split("; preds").next().unwrap().trim();
+        if line.is_empty() || random.bool() {
+            follows = false;
+            if random.u8(..3) == 0 {
+                checks.push("; CHECK-NOT: forbidden\n".to_owned());
+            }
+            continue;
+        }
+        let suffix = match random.bool() {
+            true if line.starts_with("define") => "-LABEL",
+            true if follows => "-NEXT",
+            _ => "",
+        };
+        let pattern = match random.u8(..3) {
+            0 if suffix.is_empty() => line.replacen("1 =", "[[N:[0-9]+]] =", 1),
+            1 => line.replacen("i32", "{{i.*}}", 1),
+            _ => line.to_owned(),
+        };
+        checks.push(format!("; CHECK{suffix}: {pattern}\n"));
+        follows = true;
+    }
+    checks
+}
+
+#[test]
+fn whatever_failed_a_random_test_fails_it_after_an_update() {
+    let (printed, mut judged) = (printed_by_opt(MODULE), 0);
+    for seed in 0..programs() / 15 {
+        let mut random = Rng::with_seed(seed);
+        let checks = random_checks(&printed, &mut random);
+        let mut lines = Vec::from_iter(MODULE.split_inclusive('\n'));
+        let mut places = Vec::from_iter(checks.iter().map(|_| random.usize(..=lines.len())));
+        places.sort_unstable();
+        places.iter().zip(&checks).rev().for_each(|(&place, check)| lines.insert(place, check));
+        let test = RUN.to_owned() + &lines.concat();
+        if accepts(&test, &printed) {
+            let updated = check(&format!("seed {seed}"), &test);
+            assert!(keeps_every_line(&test, &updated), "seed {seed}\n{updated}");
+            for _ in 0..4 {
+                let mut wrong = Vec::from_iter(printed.split_inclusive('\n'));
+                wrong.insert(random.usize(..wrong.len()), "forbidden\n");
+                let wrong = wrong.concat();
+                if !accepts(&test, &wrong) {
+                    assert!(!accepts(&updated, &wrong), "seed {seed}\n{updated}\n{wrong}");
+                    judged += 1;
+                }
+            }
+        }
+        // A new store outdates the checks, and the test must pass again unless it is refused.
+        _ = update(
+            &format!("seed {seed}"),
+            &test.replace("  store i32 1", "  store i8 0, ptr %p\n  store i32 1"),
+        );
+    }
+    assert!(judged > 0);
+}
+
+#[test]
+fn our_own_checks_follow_any_edit() {
+    let test = check("first", &(RUN.to_owned() + MODULE));
+    let edits = [
+        ("  store i32 1, ptr %q\n", ""),
+        ("  load i32, ptr @g\n", "  fence acquire\n"),
+        ("  %v = load i32, i32* %p\n", ""),
+        ("  %v = load i32, ptr %p\n", "  store i8 0, ptr %p\n  %v = load i32, ptr %q\n"),
+        ("void @second", "void @7"),
+    ];
+    for (old, new) in edits {
+        let expected = check(old, &(RUN.to_owned() + &MODULE.replace(old, new)));
+        assert_eq!(check(old, &test.replace(old, new)), expected);
+    }
+}
+
+#[test]
+fn a_block_of_checks_from_an_old_llvm_keeps_its_chain() {
+    let test = "declare void @g()\ndefine void @f(i8* %p) {\n; CHECK-LABEL: @f(\n\
+        ; CHECK-NEXT: 1 = MemoryDef(liveOnEntry)\n; CHECK-NEXT: store i8 0, i8* %p\n\
+        ; CHECK-NEXT: MemoryUse(1) MayAlias\n; CHECK-NEXT: call void @g() #\n; CHECK-NEXT: ret void\n\
+        store i8 0, i8* %p\ncall void @g() readonly\nret void\n}\n";
+    let expected =
+        test.replace(" MayAlias", "").replace("NEXT: store i8 0, i8* ", "NEXT: store {{.*}}");
+    assert_eq!(check("chain", &(RUN.to_owned() + test)), RUN.to_owned() + &expected);
+}
+
+#[test]
 fn a_check_does_not_match_its_own_echo() {
     let name = "text/check-line-echo.ll";
     let printed = run(MEMSSA, &["print", "-"], &fixtures::read(name)).stdout;
@@ -77,8 +260,14 @@ fn llvms_own_tests_pass_once_they_are_updated() {
         let test = fs::read_to_string(&path).unwrap();
         let runs = Vec::from_iter(test.lines().filter(|line| line.contains("RUN:")));
         if !runs.is_empty() && runs.into_iter().all(only_prints) {
-            check(&path.display().to_string(), &test);
-            count += 1;
+            let (name, passed) = (path.display().to_string(), passes(&test).is_ok());
+            match update(&name, &test) {
+                Ok(Printed { stdout, .. }) => {
+                    assert!(!passed || keeps_every_line(&test, &stdout), "{name}");
+                    count += 1;
+                }
+                Err(refusal) => assert!(!passed, "{refusal}"),
+            }
         }
     }
     println!("{count} tests pass");

@@ -36,7 +36,9 @@ pub mod internal {
     pub use crate::base::markup::{is_bidirectional_control, printable, to_markdown_with};
     pub use crate::base::names::access_name;
     pub use crate::features::alias::{AliasError, AliasOperand, alias};
-    pub use crate::features::checks::{ChecksUpdate, checks_update_at, update_checks};
+    pub use crate::features::checks::{
+        ChecksAction, ChecksUpdate, checks_update_at, update_checks,
+    };
     pub use crate::features::completion::{Completion, CompletionKind, Completions, complete};
     pub use crate::features::explain::{
         Compiler, NoIr, Question, WhyOptions, reader_hierarchy, why, why_compiled, writer_hierarchy,

@@ -9,14 +9,19 @@ use memchr::memmem::Finder;
 
 /// FileCheck passes over the rest of a line after one of these.
 const COMMENT_PREFIXES: [&str; 2] = ["COM", "RUN"];
+const VERBATIM: &str = "{LITERAL}";
 /// Words in capitals with which people start an ordinary comment.
 const REMARKS: [&str; 4] = ["FIXME", "NOTE", "TODO", "XXX"];
 
 pub(crate) struct Directive<'t> {
     pub(crate) comment: Range<usize>,
+    /// The offset of its prefix. A remark may stand before that.
+    pub(crate) start: usize,
     pub(crate) prefix: &'t str,
     pub(crate) kind: Kind,
     pub(crate) pattern: &'t str,
+    /// Whether it is marked `{LITERAL}`.
+    pub(crate) is_verbatim: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,25 +30,30 @@ pub(crate) enum Kind {
     Next,
     Label,
     Not,
-    /// `-SAME`, `-EMPTY`, `-DAG` or `-COUNT-n`.
-    Other,
+    Same,
+    Empty,
+    /// `-DAG` or `-COUNT-n`.
+    Unordered,
 }
 
 impl<'t> Directive<'t> {
     /// Those of `text` that have one of `prefixes`, in order.
     pub(crate) fn all(text: &'t str, prefixes: &[&str]) -> Vec<Directive<'t>> {
-        let parse = |comment: Range<usize>| {
-            let mut headings = headings(&text[comment.clone()])
-                .take_while(|(word, _)| !COMMENT_PREFIXES.contains(word));
-            headings.find_map(|(word, pattern)| {
-                let (prefix, kind) = split_suffix(word);
-                let (comment, pattern) = (comment.clone(), pattern.trim());
-                prefixes.contains(&prefix).then_some(Directive { comment, prefix, kind, pattern })
-            })
-        };
         let of_lines =
             comments(text).map(Span::range).filter(|it| text[it.start..].starts_with(';'));
-        of_lines.filter_map(parse).collect()
+        of_lines.filter_map(|comment| Directive::parse(text, comment, prefixes)).collect()
+    }
+
+    /// The one in this part of a line.
+    pub(crate) fn parse(text: &'t str, comment: Range<usize>, prefixes: &[&str]) -> Option<Self> {
+        let part = &text[comment.clone()];
+        let mut headings = headings(part).take_while(|(word, _)| !COMMENT_PREFIXES.contains(word));
+        let (word, pattern) =
+            headings.find(|(word, _)| prefixes.contains(&split_suffix(word).0))?;
+        let heading = &part[..part.len() - pattern.len() - ":".len()];
+        let start = comment.start + heading.trim_end_matches(VERBATIM).len() - word.len();
+        let ((prefix, kind), is_verbatim) = (split_suffix(word), heading.ends_with(VERBATIM));
+        Some(Directive { comment, start, prefix, kind, pattern: pattern.trim(), is_verbatim })
     }
 
     /// A walker's line may also name a phi, as its clobber.
@@ -87,7 +97,7 @@ pub(crate) fn escape(text: &str) -> String {
 /// Each word that a colon follows, with the rest of the text.
 fn headings(text: &str) -> impl Iterator<Item = (&str, &str)> {
     memchr::memchr_iter(b':', text.as_bytes()).map(|colon| {
-        let before = text[..colon].trim_end_matches("{LITERAL}");
+        let before = text[..colon].trim_end_matches(VERBATIM);
         let rest =
             before.trim_end_matches(|it: char| it.is_ascii_alphanumeric() || "-_".contains(it));
         (&before[rest.len()..], &text[colon + 1..])
@@ -96,13 +106,15 @@ fn headings(text: &str) -> impl Iterator<Item = (&str, &str)> {
 
 fn split_suffix(word: &str) -> (&str, Kind) {
     if let Some((prefix, _)) = word.split_once("-COUNT-") {
-        return (prefix, Kind::Other);
+        return (prefix, Kind::Unordered);
     }
     match word.rsplit_once('-') {
         Some((prefix, "NEXT")) => (prefix, Kind::Next),
         Some((prefix, "LABEL")) => (prefix, Kind::Label),
         Some((prefix, "NOT")) => (prefix, Kind::Not),
-        Some((prefix, "SAME" | "EMPTY" | "DAG")) => (prefix, Kind::Other),
+        Some((prefix, "SAME")) => (prefix, Kind::Same),
+        Some((prefix, "EMPTY")) => (prefix, Kind::Empty),
+        Some((prefix, "DAG")) => (prefix, Kind::Unordered),
         _ => (word, Kind::Plain),
     }
 }

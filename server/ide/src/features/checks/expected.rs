@@ -4,6 +4,7 @@ use ir_grammar::internal::{TokenKind, tokens};
 use memssa_analysis::mssa::Printer;
 
 use super::runs::Printing;
+use super::spelling::Numbering;
 use crate::base::analysis::Analysis;
 use crate::base::document::ItemRef;
 
@@ -25,6 +26,7 @@ pub(super) fn annotations(definition: ItemRef<'_>, printing: Printing) -> Option
     let analysis = Analysis::new(&text, &part, printing.check_limit, globals_aa.as_deref());
     let clobbers = analysis.clobbers_unless(&definition.document.cancellation, printing.mode);
     let printer = Printer::new(analysis.ir(), analysis.ssa(), clobbers);
-    let spell = |access| printer.annotation(access).to_string();
+    let numbering = Numbering::new(analysis.ir());
+    let spell = |access| numbering.in_annotation(&printer.annotation(access).to_string());
     (!definition.document.is_cancelled()).then(|| analysis.ssa().accesses().map(spell).collect())
 }

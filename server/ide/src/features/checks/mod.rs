@@ -1,19 +1,25 @@
 //! The FileCheck lines of a lit test that prints MemorySSA.
 //!
-//! `runs` reads the `RUN` lines, and `expected` says what each of them prints. From that, `update`
-//! writes the checks anew, and `stale` finds the ones that fail.
+//! `runs` reads the `RUN` lines, and `expected` says which annotations each of them prints. From
+//! that, `stale` finds the checks that fail. To `update` them, `matching` tries each on the whole
+//! `output`, and the `writer` adds those that are lacking.
 
 mod expected;
+mod matching;
+mod output;
+mod pattern;
 mod runs;
+mod spelling;
 mod stale;
 #[cfg(test)]
 mod tests;
 mod update;
+mod writer;
 
 use std::ops::Range;
 
 pub(crate) use self::stale::stale_checks;
-pub use self::update::{ChecksUpdate, checks_update_at, update_checks};
+pub use self::update::{ChecksAction, ChecksUpdate, checks_update_at, update_checks};
 use crate::{Diagnostic, Document, Severity};
 
 /// In bytes. An editor reads a test whole after each edit, so it leaves larger files alone.

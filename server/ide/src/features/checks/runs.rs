@@ -9,14 +9,18 @@ const HARMLESS_FLAGS: [&str; 6] =
     ["S", "disable-output", "disable-verify", "verify-memoryssa", "verify-each", "o"];
 const HARMLESS_PASSES: [&str; 3] = ["verify", "verify<memoryssa>", "require<memoryssa>"];
 /// With these, FileCheck matches a pattern as it does without.
-const HARMLESS_CHECK_FLAGS: [&str; 6] =
-    ["allow-unused-prefixes", "allow-empty", "enable-var-scope", "dump-input", "v", "vv"];
+const HARMLESS_CHECK_FLAGS: [&str; 5] =
+    ["allow-unused-prefixes", "allow-empty", "dump-input", "v", "vv"];
+/// In bytes. Definitions that use each other can double a command with each line.
+const LONGEST_COMMAND: usize = 4 << 10;
 
 /// A command that ends in FileCheck.
 pub(super) struct Run {
     /// Its first line.
     pub(super) range: Range<usize>,
     pub(super) prefixes: Vec<String>,
+    /// Whether a label clears the variables.
+    pub(super) has_variable_scopes: bool,
     /// Or else why we cannot tell what it prints.
     pub(super) printing: Result<Printing, String>,
 }
@@ -32,27 +36,60 @@ pub(super) struct Printing {
 
 impl Run {
     pub(super) fn all(text: &str) -> Vec<Run> {
-        let (mut runs, mut command, mut first) = (Vec::new(), String::new(), None);
-        for (start, marker) in text.match_indices("RUN:") {
-            let rest = text[start + marker.len()..].lines().next().unwrap_or_default().trim_end();
-            first.get_or_insert(start..start + marker.len() + rest.len());
-            command += rest.strip_suffix('\\').unwrap_or(rest);
-            if let Some(range) = first.take_if(|_| !rest.ends_with('\\')) {
-                runs.extend(Run::parse(range, &std::mem::take(&mut command)));
+        let (mut runs, mut definitions) = (Vec::new(), Vec::<(String, String)>::new());
+        for (keyword, range, mut command) in lit_lines(text) {
+            if keyword == "RUN:" {
+                // A definition may use those above it.
+                for (name, value) in definitions.iter().rev() {
+                    if command.len() <= LONGEST_COMMAND {
+                        command = command.replace(name, value);
+                    }
+                }
+                runs.extend(Run::parse(range, &command));
+            } else if let Some((name, value)) = command.split_once('=')
+                && name.trim().starts_with("%{")
+            {
+                let definition = (name.trim().to_owned(), value.trim().to_owned());
+                match definitions.iter_mut().find(|it| it.0 == definition.0) {
+                    Some(old) => *old = definition,
+                    None => definitions.push(definition),
+                }
             }
         }
         runs
     }
 
-    fn parse(range: Range<usize>, command: &str) -> Option<Run> {
-        let words = shlex::split(&command.replace('|', " | "))?;
-        let checker = words.iter().position(|it| is_program(it, "FileCheck"))?;
-        let (mut prefixes, mut unknown) = (Vec::new(), None);
-        for (name, value) in flags(&words[checker + 1..], &["check-prefix", "check-prefixes"]) {
+    pub(super) fn has(&self, prefix: &str) -> bool {
+        self.prefixes.iter().any(|it| it == prefix)
+    }
+
+    /// One for each program of the command that may be FileCheck.
+    fn parse(range: Range<usize>, command: &str) -> Vec<Run> {
+        let command = command.replace('|', " | ").replace("&&", " && ").replace(';', " ; ");
+        // FileCheck may hide within quotes, as it does behind `sh -c`.
+        let hides = |it: &String| it.contains("FileCheck") && it.contains(' ');
+        let words =
+            shlex::split(&command).filter(|it| !it.iter().any(hides)).unwrap_or_else(|| {
+                command.split_whitespace().map(|it| it.replace(['"', '\''], "")).collect()
+            });
+        let may_check = |&at: &usize| {
+            words[at].to_lowercase().contains("filecheck")
+                || words[at].starts_with('%') && at > 0 && words[at - 1] == "|"
+        };
+        (0..words.len()).filter(may_check).map(|at| Run::new(range.clone(), &words, at)).collect()
+    }
+
+    fn new(range: Range<usize>, words: &[String], checker: usize) -> Run {
+        let (program, rest) = (&words[checker], &words[checker + 1..]);
+        let length = rest.iter().position(|it| ["|", "&&", ";"].contains(&it.as_str()));
+        let (mut prefixes, mut unknown, mut has_variable_scopes) = (Vec::new(), None, false);
+        let arguments = &rest[..length.unwrap_or(rest.len())];
+        for (name, value) in flags(arguments, &["check-prefix", "check-prefixes"]) {
             match name {
                 "check-prefix" | "check-prefixes" => {
                     prefixes.extend(value.split(',').map(String::from))
                 }
+                "enable-var-scope" => has_variable_scopes = true,
                 "%s" => {}
                 _ if HARMLESS_CHECK_FLAGS.contains(&name) => {}
                 _ => unknown = unknown.or(Some(format!("it gives FileCheck `{name}`"))),
@@ -61,9 +98,38 @@ impl Run {
         if prefixes.is_empty() {
             prefixes.push("CHECK".to_owned());
         }
-        let printing = Printing::of(&words[..checker]).and_then(|it| unknown.map_or(Ok(it), Err));
-        Some(Run { range, prefixes, printing })
+        let printing = Printing::of(&words[..checker]).and_then(|printing| match unknown {
+            Some(cause) => Err(cause),
+            None if !is_program(program, "FileCheck") => Err(format!("it runs `{program}`")),
+            None if length.is_some() => Err("it goes on after FileCheck".to_owned()),
+            None if !arguments.iter().any(|it| it == "%s") => {
+                Err("it does not give FileCheck `%s`".to_owned())
+            }
+            None if prefixes.iter().any(|it| it.contains('%')) => {
+                Err("its prefix is a substitution".to_owned())
+            }
+            None => Ok(printing),
+        });
+        Run { range, prefixes, has_variable_scopes, printing }
     }
+}
+
+/// Each keyword of lit's, with its first line and its text. A backslash continues that.
+fn lit_lines(text: &str) -> Vec<(&'static str, Range<usize>, String)> {
+    let (mut found, mut open, mut start) = (Vec::new(), None, 0);
+    for line in text.split_inclusive('\n') {
+        // The second is also the end of `REDEFINE:`.
+        let keywords = ["RUN:", "DEFINE:"].into_iter().filter_map(|it| Some((line.find(it)?, it)));
+        if let Some((column, keyword)) = keywords.min() {
+            let rest = line[column + keyword.len()..].trim_end();
+            let range = start + column..start + line.trim_end().len();
+            let (_, _, command) = open.get_or_insert((keyword, range, String::new()));
+            *command += rest.strip_suffix('\\').unwrap_or(rest);
+            found.extend(open.take_if(|_| !rest.ends_with('\\')));
+        }
+        start += line.len();
+    }
+    found
 }
 
 impl Printing {
@@ -98,6 +164,9 @@ impl Printing {
         }
         match modes[..] {
             [_] if !arguments.iter().any(|it| it == "2>&1") => Err("it lacks `2>&1`".to_owned()),
+            [_] if !arguments.iter().any(|it| it == "%s" || it == "<%s") => {
+                Err("it does not give `opt` `%s`".to_owned())
+            }
             [mode] => Ok(Printing {
                 mode,
                 check_limit,

@@ -87,27 +87,68 @@ fn each_access_gets_its_annotation_and_its_instruction() {
 }
 
 #[test]
-fn other_checks_stay_where_they_hold_and_go_with_a_warning_elsewhere() {
-    let body = "; OTHER: for another run\n; CHECK: 7 = MemoryDef(6)\n; CHECK-NEXT: store i32 0\n\
-        ; A remark\n  store i32 0, ptr %p\n; CHECK-NOT: MemoryUse\n; CHECK: mul\n; CHECK: add i32\n  \
+fn checks_that_hold_and_remarks_stay() {
+    let body = "; OTHER: for another run\n; Seen in a bug. CHECK: 7 = MemoryDef(6)\n; CHECK-NEXT: store i32 0\n\
+        ; A remark\n  store i32 0, ptr %p\n; CHECK-NOT: MemoryUse\n; CHECK: add i32\n  \
         %x = add i32 1, 2";
     let other = "; RUN: opt -passes=gvn -S %s | FileCheck %s --check-prefix OTHER\n";
     check(
         &(run("", "") + other + &function(body)),
         expect![[r#"
-        ; CHECK-LABEL: define {{.*}}@f(
+            ; CHECK-LABEL: define {{.*}}@f(
+            define void @f(ptr noalias %p, ptr %q) {
+            ; OTHER: for another run
+            ; Seen in a bug.
+            ; CHECK: 1 = MemoryDef(liveOnEntry)
+            ; CHECK-NEXT: store i32 0
+            ; A remark
+              store i32 0, ptr %p
+            ; CHECK-NOT: MemoryUse
+            ; CHECK: add i32
+              %x = add i32 1, 2
+              ret void
+            }
+        "#]],
+    );
+}
+
+#[test]
+fn a_negative_check_is_repeated_around_the_new_checks_in_its_range() {
+    let body = "; CHECK-LABEL: @f(\n; CHECK-NOT: MemoryPhi\n  store i32 0, ptr %q\n; CHECK: load\n  load i32, ptr %p";
+    check(
+        &(run("", "") + &function(body)),
+        expect![[r#"
         define void @f(ptr noalias %p, ptr %q) {
-        ; OTHER: for another run
-        ; A remark
+        ; CHECK-LABEL: @f(
+        ; CHECK-NOT: MemoryPhi
         ; CHECK: 1 = MemoryDef(liveOnEntry)
-        ; CHECK-NEXT: store {{.*}}%p
-          store i32 0, ptr %p
-        ; CHECK-NOT: MemoryUse
-        ; CHECK: add i32
-          %x = add i32 1, 2
+        ; CHECK-NOT: MemoryPhi
+          store i32 0, ptr %q
+        ; CHECK: MemoryUse(liveOnEntry)
+        ; CHECK-NOT: MemoryPhi
+        ; CHECK: load
+          load i32, ptr %p
           ret void
         }
-        10: this check is of no access, and was removed: `mul`
+    "#]],
+    );
+}
+
+#[test]
+fn a_label_or_a_quoted_instruction_that_fails_goes_with_a_warning() {
+    let body = "; CHECK-LABEL: @g(\n; CHECK: 1 = MemoryDef\n; CHECK-NEXT: store i32 0, i32* %q\n  store i32 0, i32* %q";
+    check(
+        &(run("", "") + &function(body)),
+        expect![[r#"
+        ; CHECK-LABEL: define {{.*}}@f(
+        define void @f(ptr noalias %p, ptr %q) {
+        ; CHECK: 1 = MemoryDef
+        ; CHECK-NEXT: store {{.*}}%q
+          store i32 0, i32* %q
+          ret void
+        }
+        3: this check fails, and was removed: `@g(`
+        5: this check fails, and was removed: `store i32 0, i32* %q`
     "#]],
     );
 }
@@ -119,33 +160,32 @@ fn runs_share_a_prefix_where_they_agree() {
     check(
         &(runs.clone() + &function("  store i32 0, ptr %q\n  load i32, ptr %p")),
         expect![[r#"
-        ; ALL-LABEL: define {{.*}}@f(
-        define void @f(ptr noalias %p, ptr %q) {
-        ; ALL: 1 = MemoryDef(liveOnEntry)
-        ; ALL-NEXT: store {{.*}}%q
-          store i32 0, ptr %q
-        ; FAR: MemoryUse(liveOnEntry)
-        ; FAR-NEXT: load {{.*}}%p
-        ; NEAR: MemoryUse(1)
-        ; NEAR-NEXT: load {{.*}}%p
-          load i32, ptr %p
-          ret void
-        }
-    "#]],
+            ; ALL-LABEL: define {{.*}}@f(
+            define void @f(ptr noalias %p, ptr %q) {
+            ; ALL: 1 = MemoryDef(liveOnEntry)
+            ; ALL-NEXT: store {{.*}}%q
+              store i32 0, ptr %q
+            ; FAR: MemoryUse(liveOnEntry)
+            ; NEAR: MemoryUse(1)
+            ; ALL-NEXT: load {{.*}}%p
+              load i32, ptr %p
+              ret void
+            }
+        "#]],
     );
     check(
         &(runs + &function("  fence seq_cst")),
         expect![[r#"
-        ; ALL-LABEL: define {{.*}}@f(
-        define void @f(ptr noalias %p, ptr %q) {
-        ; ALL: 1 = MemoryDef(liveOnEntry)
-        ; ALL-NEXT: fence
-          fence seq_cst
-          ret void
-        }
-        ; FAR: {{.*}}
-        ; NEAR: {{.*}}
-    "#]],
+            ; ALL-LABEL: define {{.*}}@f(
+            define void @f(ptr noalias %p, ptr %q) {
+            ; ALL: 1 = MemoryDef(liveOnEntry)
+            ; ALL-NEXT: fence
+              fence seq_cst
+              ret void
+            }
+            ; FAR-NOT: this prefix is not needed
+            ; NEAR-NOT: this prefix is not needed
+        "#]],
     );
 }
 
@@ -160,6 +200,25 @@ fn what_cannot_be_known_is_refused() {
         run("", "--match-full-lines") + &text,
         run("", "").replace("2>&1", "") + &text,
         run("", "") + &function("  store i32"),
+        run("", "")
+            + "; RUN: true && opt -S %s | FileCheck %s -check-prefix A && FileCheck %s < %t\n"
+            + &text,
+        run("", "") + "; RUN: sh -c 'opt -S %s | FileCheck %s'\n" + &text,
+        run("", "") + "; RUN: opt -S %s | %verify\n" + &text,
+        run("", "") + "; RUN: opt -S %s | FileCheck %s --check-prefix=%target\n" + &text,
+        run("", "").replace("FileCheck %s", "FileCheck") + &text,
+        run("", "") + "; XFAIL: *\n" + &text,
+        run("", "") + "; OTHER: [[@LINE+1]]\n" + &text,
+        run("", "") + "/* CHECK: ret */\n" + &text,
+        run("", "") + "; CHECK: mul\n" + &text,
+        run("", "") + "; CHECK-DAG: store\n" + &text,
+        run("", "") + "; CHECK-NOT: MemoryDef\n" + &text,
+        run("", "") + "; CHECK: [[D:.]] = MemoryDef(7)\n; CHECK-NOT: MemoryUse([[D]])\n" + &text,
+        run("", "")
+            + &function("; CHECK: MemoryDef\n; CHECK-NEXT: store i8 -1\n  store i8 255, ptr %p"),
+        run("", "") + "; CHECK: store i8 255\n" + &function("  store i8 255, ptr %p"),
+        run("", "") + "; CHECK: MemoryUse\n; CHECK: ; preds = %0\n" + &text,
+        run("", "") + "; CHECK-LABEL: @g(ptr %0)\ndefine void @g(ptr) { ret void }\n",
     ];
     expect![[r#"
         1: no `RUN` line runs FileCheck. Add `; RUN: opt -passes='print<memoryssa>' -disable-output %s 2>&1 | FileCheck %s`
@@ -168,7 +227,23 @@ fn what_cannot_be_known_is_refused() {
         1: the output of this line is not known, since it gives `opt` `aa-pipeline=tbaa`, and no other line only prints MemorySSA
         1: the output of this line is not known, since it gives FileCheck `match-full-lines`, and no other line only prints MemorySSA
         1: the output of this line is not known, since it lacks `2>&1`, and no other line only prints MemorySSA
-        2: this function has errors: `memssa check` lists them"#]].assert_eq(&refusals.map(|it| update(&it)).join("\n"));
+        2: this function has errors: `memssa check` lists them
+        2: the output of this line is not known, since it does not pipe `opt` into FileCheck, so it needs other prefixes than `CHECK`
+        2: the output of this line is not known, since it does not pipe `opt` into FileCheck, so it needs other prefixes than `CHECK`
+        2: the output of this line is not known, since it does not run `print<memoryssa>` once, so it needs other prefixes than `CHECK`
+        2: the output of this line is not known, since it does not run `print<memoryssa>` once, so it needs other prefixes than `%target`
+        1: the output of this line is not known, since it does not give FileCheck `%s`, and no other line only prints MemorySSA
+        2: this test is expected to fail, and new checks could make it pass
+        2: `@LINE` counts the file's lines, which new checks would move
+        2: FileCheck reads a check here, outside a `;` comment
+        2: this check is not known to hold, and no new one would stand for it: `mul`. Change or remove it
+        2: this check is not known to hold, and no new one would stand for it: `store`. Change or remove it
+        2: this check is not known to hold, and no new one would stand for it: `MemoryDef`. Change or remove it
+        3: this check is not known to hold, and no new one would stand for it: `MemoryUse([[D]])`. Change or remove it
+        4: this check is not known to hold, and no new one would stand for it: `store i8 -1`. Change or remove it
+        2: this check is not known to hold, and no new one would stand for it: `store i8 255`. Change or remove it
+        3: this check is not known to hold, and no new one would stand for it: `; preds = %0`. Change or remove it
+        2: this check is not known to hold, and no new one would stand for it: `@g(ptr %0)`. Change or remove it"#]].assert_eq(&refusals.map(|it| update(&it)).join("\n"));
 }
 
 #[test]
@@ -183,12 +258,12 @@ fn a_file_keeps_its_line_endings_and_its_mark() {
 fn the_action_makes_the_same_text_and_is_offered_only_on_a_line_for_a_tool() {
     let document = Document::new(TEST.to_owned());
     let mut text = TEST.to_owned();
-    for (range, new) in checks_update_at(&document, 0).unwrap().into_iter().rev() {
+    for (range, new) in checks_update_at(&document, 0).unwrap().unwrap().edits.into_iter().rev() {
         text.replace_range(range, &new);
     }
     assert_eq!(text, update_checks(&document).unwrap().text);
-    assert_eq!(checks_update_at(&document, TEST.find("store").unwrap()), None);
-    assert_eq!(checks_update_at(&Document::new(text), 0), None);
+    assert!(checks_update_at(&document, TEST.find("store").unwrap()).is_none());
+    assert!(checks_update_at(&Document::new(text), 0).is_none());
 }
 
 #[test]

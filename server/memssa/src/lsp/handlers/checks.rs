@@ -1,16 +1,57 @@
 //! The code action that updates a test's checks.
 
-use memssa_ide::internal::checks_update_at;
-use tower_lsp::lsp_types::{CodeAction, CodeActionKind, CodeActionParams};
+use futures::future::BoxFuture;
+use memssa_ide::Diagnostic;
+use memssa_ide::internal::{ChecksAction, checks_update_at};
+use serde_json::{Value, json};
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::{
+    CodeAction, CodeActionDisabled, CodeActionKind, CodeActionParams, Command, MessageType,
+};
 
-use crate::lsp::server::Snapshot;
+use crate::lsp::server::{Server, Snapshot};
+
+/// Shows its arguments, once the edit is made.
+pub(super) const WARN_COMMAND: &str = "memssa.showWarnings";
+
+const TITLE: &str = "Update the MemorySSA checks of this file";
 
 pub(super) fn actions(snapshot: &Snapshot, params: &CodeActionParams) -> Vec<CodeAction> {
-    let edits = checks_update_at(&snapshot.document, snapshot.offsets(params.range).start);
-    Vec::from_iter(edits.map(|edits| CodeAction {
-        title: "Update the MemorySSA checks of this file".to_owned(),
+    let document = &snapshot.document;
+    let describe = |it: &Diagnostic| {
+        format!("line {}: {}", document.line_number(it.range.start) + 1, it.message)
+    };
+    let mut action = CodeAction {
+        title: TITLE.to_owned(),
         kind: Some(CodeActionKind::QUICKFIX),
-        edit: Some(snapshot.edit(edits)),
         ..Default::default()
-    }))
+    };
+    match checks_update_at(document, snapshot.offsets(params.range).start) {
+        Some(Ok(ChecksAction { edits, warnings })) => {
+            action.edit = Some(snapshot.edit(edits));
+            if !warnings.is_empty() {
+                let warnings = warnings.iter().map(|it| json!(describe(it))).collect();
+                let command =
+                    Command::new(TITLE.to_owned(), WARN_COMMAND.to_owned(), Some(warnings));
+                action.command = Some(command);
+            }
+        }
+        Some(Err(refusal)) if snapshot.support.disabled_actions => {
+            action.disabled = Some(CodeActionDisabled { reason: describe(&refusal) });
+        }
+        Some(Err(_)) | None => return Vec::new(),
+    }
+    vec![action]
+}
+
+/// Runs [`WARN_COMMAND`].
+pub(super) fn warn(server: &Server, arguments: Vec<Value>) -> BoxFuture<'_, Result<Option<Value>>> {
+    Box::pin(async move {
+        let warnings: Vec<String> = serde_json::from_value(arguments.into())
+            .map_err(|error| Error::invalid_params(format!("expected strings: {error}")))?;
+        // VS Code makes a link of `[text](target)`, and a warning quotes the user's file.
+        let message = warnings.join("\n").replace("](", "] (");
+        server.client.show_message(MessageType::WARNING, message).await;
+        Ok(None)
+    })
 }

@@ -1,15 +1,17 @@
 //! Code actions, gathered from the features that offer them.
 
 use futures::future::BoxFuture;
+use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{
     CodeAction, CodeActionOrCommand, CodeActionParams, CodeActionResponse, Command, WorkspaceEdit,
 };
 
+use super::checks;
 use crate::lsp::server::{Server, Snapshot, refusal};
 
-/// Carries the edit of a code action, for a client that takes only commands.
+/// Carries the edit of a code action and any command that follows it, for a client that takes only commands.
 pub(super) const APPLY_COMMAND: &str = "memssa.applyEdit";
 
 type Provider = fn(&Snapshot, &CodeActionParams) -> Vec<CodeAction>;
@@ -21,7 +23,7 @@ pub(super) const KINDS: &[&str] =
 const PROVIDERS: &[Provider] = &[
     super::explain::quick_fixes,
     super::motion::actions,
-    super::checks::actions,
+    checks::actions,
     super::graph::code_actions,
 ];
 
@@ -53,15 +55,19 @@ fn for_client(snapshot: &Snapshot, mut action: CodeAction) -> Option<CodeActionO
     if snapshot.support.action_literals {
         return Some(action.into());
     }
-    let (name, arguments) = match action.command {
-        Some(Command { command, arguments, .. }) => (command, arguments),
-        None => {
-            let edit = action.edit.filter(|_| snapshot.support.apply_edit)?;
-            (APPLY_COMMAND.to_owned(), Some(vec![json!(edit)]))
+    let (name, arguments) = match (action.edit, action.command) {
+        (None, Some(Command { command, arguments, .. })) => (command, arguments),
+        (Some(edit), sequel) if snapshot.support.apply_edit => {
+            let arguments = [json!(edit)].into_iter().chain(sequel.map(|it| json!(it)));
+            (APPLY_COMMAND.to_owned(), Some(arguments.collect()))
         }
+        _ => return None,
     };
     Some(Command::new(action.title, name, arguments).into())
 }
+
+#[derive(Deserialize)]
+struct Application(WorkspaceEdit, #[serde(default)] Option<Command>);
 
 /// Runs [`APPLY_COMMAND`].
 pub(super) fn apply(
@@ -69,11 +75,16 @@ pub(super) fn apply(
     arguments: Vec<Value>,
 ) -> BoxFuture<'_, Result<Option<Value>>> {
     Box::pin(async move {
-        let [edit]: [WorkspaceEdit; 1] = serde_json::from_value(arguments.into())
+        let Application(edit, sequel) = serde_json::from_value(arguments.into())
             .map_err(|error| Error::invalid_params(format!("expected [edit]: {error}")))?;
         let outcome = server.client.apply_edit(edit).await?;
         if outcome.applied {
-            return Ok(None);
+            return match sequel {
+                Some(Command { command, arguments, .. }) if command == checks::WARN_COMMAND => {
+                    checks::warn(server, arguments.unwrap_or_default()).await
+                }
+                _ => Ok(None),
+            };
         }
         let cause = outcome.failure_reason.map_or(".".to_owned(), |it| format!(": {it}"));
         Err(refusal(format!("The editor did not apply the edit{cause}")))

@@ -5,14 +5,17 @@ use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::ExecuteCommandParams;
 
-use super::{code_actions, graph};
+use super::{checks, code_actions, graph};
 use crate::lsp::server::Server;
 
 /// Takes the command's arguments.
 type Handler = for<'a> fn(&'a Server, Vec<Value>) -> BoxFuture<'a, Result<Option<Value>>>;
 
-pub(super) const COMMANDS: &[(&str, Handler)] =
-    &[(graph::OPEN_COMMAND, graph::open), (code_actions::APPLY_COMMAND, code_actions::apply)];
+pub(super) const COMMANDS: &[(&str, Handler)] = &[
+    (graph::OPEN_COMMAND, graph::open),
+    (code_actions::APPLY_COMMAND, code_actions::apply),
+    (checks::WARN_COMMAND, checks::warn),
+];
 
 pub(super) async fn execute(
     server: &Server,
