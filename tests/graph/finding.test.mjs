@@ -9,7 +9,8 @@ import { draw, isInSight, open, page, picture, view, visit } from "./browser.mjs
 import { BRIGHTEN, LOOP, chain } from "./picture.mjs";
 
 const PUSH_BACK = "_ZNSt6vectorIiSaIiEE9push_backEOi";
-const MODULE = `define void @${PUSH_BACK}(ptr %v) {\n  store i8 9, ptr %v\n  ret void\n}\n${LOOP}`;
+const STUCK = LOOP.replace("i1 %c)", "i1 %c, ptr %p)").replace("%y, ptr @a", "%y, ptr %p");
+const MODULE = `define void @${PUSH_BACK}(ptr %v) {\n  store i8 9, ptr %v\n  ret void\n}\n${STUCK}`;
 
 async function chooseFunction(query) {
   await page.keyboard.press("g");

@@ -26,4 +26,5 @@ mod recordings;
 mod source_twins;
 mod sources;
 mod tools;
+mod verdicts;
 mod writers;

@@ -1,6 +1,6 @@
 //! Code motion keeps a module valid, and keeps what its program does.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::fixtures::{self, path as fixture};
 use crate::random_flow;
@@ -29,10 +29,16 @@ fn count_moves(report: &str, counts: &mut BTreeMap<String, usize>) {
     }
 }
 
+/// No move may rest on the body of such a callee. The lines stay as they are.
+fn with_weak_callees(module: &str) -> String {
+    let module = module.replace("define internal ", "define ");
+    module.replace("define ptr ", "define weak ptr ").replace("define void ", "define weak void ")
+}
+
 #[test]
 fn random_programs_print_the_same() {
     let programs = crate::tools::programs();
-    let mut counts = BTreeMap::new();
+    let (mut counts, mut past_callees) = (BTreeMap::new(), 0);
     for batch in 0..u64::div_ceil(programs, BATCH) {
         let style = if batch % 4 == 3 { Style::Traced } else { Style::Free };
         let mut module = random_program::module(batch * BATCH..(batch + 1) * BATCH, style);
@@ -50,8 +56,12 @@ fn random_programs_print_the_same() {
         let first = expected.lines().zip(found.lines()).find(|(before, after)| before != after);
         assert!(expected == found, "{path}, {passes:?}: (before, after) = {first:?}");
         count_moves(&moved.stderr, &mut counts);
+        let blind = optimize(&with_weak_callees(&module), &passes).stderr;
+        let blind = BTreeSet::from_iter(blind.lines());
+        past_callees += moved.stderr.lines().filter(|it| !blind.contains(it)).count();
     }
-    println!("{counts:?}");
+    println!("{counts:?}, {past_callees} by callees' bodies");
+    assert!(past_callees >= 20, "{past_callees}");
     assert!(counts.len() == 6 && counts.values().all(|&count| count >= 20), "{counts:?}");
 }
 

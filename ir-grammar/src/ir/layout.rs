@@ -123,29 +123,6 @@ impl Layout {
         }
     }
 
-    /// The bytes that a GEP adds, if its indices are all known and none is negative.
-    pub fn forward_offset(
-        &self,
-        source: &Type,
-        indices: impl IntoIterator<Item = Option<i128>>,
-    ) -> Option<u64> {
-        let (mut ty, mut offset) = (source, 0u64);
-        for (depth, index) in indices.into_iter().enumerate() {
-            let index = usize::try_from(index?).ok()?;
-            let field = match self.resolve(ty) {
-                Type::Struct(_) if depth > 0 => Some(self.field_offset(ty, index)?),
-                Type::Vector(_) if depth > 0 => return None,
-                _ => None,
-            };
-            if depth > 0 {
-                ty = self.element(ty, index)?;
-            }
-            let element = || self.alloc_size(ty)?.fixed()?.checked_mul(index as u64);
-            offset = offset.checked_add(field.or_else(element)?)?;
-        }
-        Some(offset)
-    }
-
     /// Reserves a name, so that a cycle finds it unsized. False if it is known already.
     pub(crate) fn declare(&mut self, name: &Arc<Identifier>) -> bool {
         !self.named.contains_key(name)

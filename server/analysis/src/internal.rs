@@ -3,6 +3,7 @@
 use ir_grammar::BlockId;
 
 pub use crate::alias::flaws::describe_flaw;
+pub use crate::alias::objects::underlying_object;
 pub use crate::cancel::Cancellation;
 use crate::cfg::{LoopId, Loops};
 pub use crate::explain::cures::Cure;
@@ -12,12 +13,10 @@ pub use crate::explain::reasons::{Account, Reach, Reason, Types};
 pub use crate::explain::standing::Meeting;
 pub use crate::explain::{explainer_in, loop_steps_spent, steps_spent};
 pub use crate::globals_aa::{Definition, Finding, GlobalsAa, Usage};
-pub use crate::motion::editor::{editor_in, type_model};
-pub use crate::motion::passes::attempts_in;
-pub use crate::motion::surroundings::Surroundings;
+pub use crate::motion::editor::type_model;
 pub use crate::mssa::clobbers::{clobbers_unless_cancelled, no_clobbers};
-pub use crate::semantics::base_and_offset;
 pub use crate::semantics::tbaa::{MetadataNode, TbaaTag, TbaaType};
+pub use crate::semantics::{base_and_offset, gep_offsets};
 pub use crate::summaries::{Bodies, Opacity, Site, Sketch, Summaries, SummarySource};
 
 /// With those of its inner loops.

@@ -9,6 +9,7 @@ mod fixture;
 mod globals_aa;
 #[doc(hidden)]
 pub mod internal;
+mod legality;
 pub mod motion;
 pub mod mssa;
 #[cfg(test)]

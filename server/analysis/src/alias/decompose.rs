@@ -3,12 +3,13 @@
 //! The sum is exact modulo the index width. Arithmetic is opened under an extension only where its
 //! flags say that it does not wrap, since only then can the two change places.
 
-use ir_grammar::{Binary, Cast, Flags, Function, Kind, Type, ValueId};
+use ir_grammar::{Binary, Cast, Flags, Function, Kind, ValueId};
 use smallvec::SmallVec;
 
 use super::facts::{signed, unsigned};
 use super::objects::parent;
 use super::{AliasAnalysis, Flaw, Iterations, Limit};
+use crate::semantics::{gep_indices, gep_steps};
 
 /// The instructions that one index is opened through.
 const MOST_OPERATIONS: u32 = 6;
@@ -198,30 +199,12 @@ impl Decomposition {
 
     /// Adds a GEP's indices. It fails, and leaves rubbish, at a stride that is not a fixed number.
     fn add_indices(&mut self, function: &Function, gep: ValueId, context: ValueId) -> Option<()> {
-        let Kind::GetElementPtr { source } = &function[gep].kind else { return None };
-        let (layout, flags) = (&function.layout, function[gep].flags);
+        let flags = function[gep].flags;
         self.flags &= flags;
-        let mut ty = source;
-        for (position, &index) in function.operands(gep)[1..].iter().enumerate() {
-            let constant = function.integer(index);
-            let mut is_lane = false;
-            if position > 0 {
-                let outer = layout.resolve(ty);
-                if let Type::Struct(_) = outer {
-                    let field = constant?.try_into().ok()?;
-                    self.offset = self.offset.wrapping_add(layout.field_offset(ty, field)? as i64);
-                    ty = layout.element(ty, field)?;
-                    continue;
-                }
-                is_lane = matches!(outer, Type::Vector(_));
-                ty = layout.element(ty, 0)?;
-            }
-            if constant == Some(0) {
-                continue;
-            }
-            let stride = if is_lane { layout.store_size(ty) } else { layout.alloc_size(ty) };
-            let stride = stride.filter(|size| !size.is_scalable)?.bytes as i64;
-            match constant {
+        let steps = gep_steps(function, gep, gep_indices(function, gep))?;
+        for (step, &index) in steps.iter().zip(&function.operands(gep)[1..]) {
+            let stride = step.stride as i64;
+            match step.count {
                 Some(count) => {
                     self.offset = self.offset.wrapping_add(stride.wrapping_mul(count as i64))
                 }

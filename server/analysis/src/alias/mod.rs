@@ -23,7 +23,7 @@ mod iterations;
 mod limits;
 mod location;
 mod merges;
-mod objects;
+pub(crate) mod objects;
 mod offsets;
 mod options;
 mod pointers;

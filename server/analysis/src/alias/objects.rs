@@ -101,6 +101,11 @@ pub(super) fn parent(function: &Function, value: ValueId) -> Option<ValueId> {
     parent.filter(|&parent| function[parent].ty.is_pointer())
 }
 
+/// [`AliasAnalysis::underlying_object`] without a limit.
+pub fn underlying_object(function: &Function, pointer: ValueId) -> ValueId {
+    follow(pointer, |value| parent(function, value))
+}
+
 /// [`AliasAnalysis::underlying_object`] within LLVM's limit.
 pub(crate) fn llvm_object(function: &Function, pointer: ValueId) -> ValueId {
     let sources = successors(Some(pointer), |&value| parent(function, value));

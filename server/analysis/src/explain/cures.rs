@@ -7,13 +7,15 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use ir_grammar::{Function, Kind, ValueId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::holds::{feeders, needs};
+use super::holds::may_be_invariant;
 use super::promise::{self, Promise};
 use super::{Explainer, Hold, InLoop};
 use crate::alias::{AliasAnalysis, Iterations, Options, Overlap, Query};
 use crate::cfg::LoopId;
+use crate::legality::refusal::Hazard;
+use crate::legality::safety;
 use crate::mssa::{AccessId, Walker};
 use crate::semantics::{Class, is_volatile};
 
@@ -54,10 +56,13 @@ impl Cure {
         };
         let in_loop = InLoop::of(explainer, access);
         let ladders = match &in_loop {
-            Some(InLoop { hold: Hold::Varies(_) | Hold::Free | Hold::Unknown, .. }) => {
+            Some(InLoop {
+                hold: Hold::Varies(_) | Hold::Pinned(_) | Hold::Free | Hold::Unknown,
+                ..
+            }) => {
                 return Vec::new();
             }
-            Some(InLoop { hold: Hold::Guarded(_), .. }) => vec![vec![Vec::new()]],
+            Some(InLoop { hold: Hold::Guarded(..), .. }) => vec![vec![Vec::new()]],
             Some(InLoop { hold: Hold::Follows(feeder), .. }) => {
                 ssa.access(*feeder).map_or(Vec::new(), |it| explainer.candidates(it, answer))
             }
@@ -153,7 +158,7 @@ impl Explainer<'_> {
         id: LoopId,
         check_limit: u32,
     ) -> Cure {
-        let Self { function, flow, ssa, .. } = *self;
+        let Self { flow, ssa, .. } = *self;
         let mut walker = Walker::new(copy, flow, ssa, Options::LLVM, check_limit);
         let mut llvm = AliasAnalysis::new(copy, flow, Options::LLVM);
         let mut cure =
@@ -165,9 +170,7 @@ impl Explainer<'_> {
             else {
                 continue;
             };
-            if !feeders(function, flow, load, id)
-                .is_ok_and(|all| all.iter().all(|it| cure.removes.contains(it)))
-            {
+            if !self.has_invariant_operands(load, id, &cure.removes) {
                 continue;
             }
             let answer = walker.clobber_afresh(access).access;
@@ -176,14 +179,37 @@ impl Explainer<'_> {
                 let Some(stores) = self.promotable(&mut llvm, load, id) else { continue };
                 twins.extend(stores);
             }
-            let is_safe = twins.iter().any(|&it| self.obstacle(it, id).is_none())
+            // LLVM takes what is dereferenceable to stay so.
+            let is_safe = matches!(safety::hazard(copy, load), None | Some(Hazard::ShortLived))
+                || twins.iter().any(|&it| self.speculation.is_sure_to_run(it, id))
                 || self.is_available(load, answer, &cure.removes);
-            match self.guard(copy, load, id).filter(|_| !is_safe) {
+            match self.speculation.guard(load, id).filter(|_| !is_safe) {
                 Some(guard) => cure.guarded.push((load, guard)),
                 None => cure.removes.push(load),
             }
         }
         cure
+    }
+
+    /// Whether all that a read needs from its loop could leave it, given these `hoisted` reads.
+    fn has_invariant_operands(&self, read: ValueId, id: LoopId, hoisted: &[ValueId]) -> bool {
+        const MOST_OPERANDS: usize = 64;
+        let Self { function, flow, ssa, .. } = *self;
+        let (mut pending, mut seen) = (function.operands(read).to_vec(), FxHashSet::default());
+        while let Some(operand) = pending.pop() {
+            let is_inside = function[operand].block.is_some_and(|it| flow.loops().contains(id, it));
+            if !is_inside || hoisted.contains(&operand) || !seen.insert(operand) {
+                continue;
+            }
+            if seen.len() > MOST_OPERANDS
+                || ssa.access(operand).is_some()
+                || !may_be_invariant(function, operand)
+            {
+                return false;
+            }
+            pending.extend(function.operands(operand));
+        }
+        true
     }
 
     /// The loop's writers of a load, if all are plain stores of its type to its address. LLVM then
@@ -247,13 +273,10 @@ impl Explainer<'_> {
 }
 
 fn dereferenceable_promise(function: &Function, load: ValueId) -> Option<Promise> {
-    let (base, bytes, align) = needs(function, load)?;
+    let (base, bytes, align) = safety::extent(function, load)?;
     let Kind::Argument(argument) = function[base].kind else { return None };
     let stated = function.prototype.parameters.get(argument as usize)?;
-    let (bytes, align) = (bytes.max(stated.dereferenceable), align.max(stated.align));
-    stated.pointee.is_none().then_some(Promise::Dereferenceable {
-        argument: argument as usize,
-        bytes,
-        align,
-    })
+    let is_enough = stated.pointee.is_none() && bytes.start.is_multiple_of(align);
+    let (bytes, align) = (bytes.end.max(stated.dereferenceable), align.max(stated.align));
+    is_enough.then_some(Promise::Dereferenceable { argument: argument as usize, bytes, align })
 }

@@ -1,27 +1,21 @@
-//! What keeps a read in its loop.
+//! What keeps an instruction in its loop.
 //!
-//! This is the question that LICM asks, so "safe to run early" is judged as LLVM 22 judges it.
-//! Whether a move of ours is legal is for `motion` to say.
+//! This is decided here alone. An explanation puts the verdict into words, and `motion` hoists a
+//! read exactly if nothing holds it.
 
-use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use ir_grammar::{BlockId, Function, Kind, ModRef, ValueId};
-use rustc_hash::{FxHashMap, FxHashSet};
+use ir_grammar::{Function, Kind, ModRef, ValueId};
+use rustc_hash::FxHashMap;
 
-use super::search::State;
 use super::{Dependence, Explainer, SEARCH_LIMIT};
-use crate::alias::{Iterations, Location, Overlap, Query};
-use crate::cfg::{Flow, LoopId};
+use crate::alias::{Iterations, Location, Query, Rule};
+use crate::cfg::LoopId;
+use crate::legality::refusal::{Hazard, Obstacle, Refusal};
+use crate::legality::{safety, shape};
 use crate::mssa::AccessId;
-use crate::semantics::{
-    AccessKind, Class, access_kind, base_and_offset, dereferenceable, may_not_continue,
-};
-
-/// The instructions in a loop that one address may be computed by, and the blocks that may lie
-/// before a read that is sure to run.
-const MOST_OPERANDS: usize = 64;
-const MOST_BLOCKS: usize = 64;
+use crate::semantics::{AccessKind, access_kind, base_and_offset};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hold {
@@ -33,12 +27,46 @@ pub enum Hold {
     Blocked,
     /// Nothing writes it, but its address comes from this load, which is blocked.
     Follows(ValueId),
-    /// Nothing writes it, but this branch or call may keep it from running, and it could trap.
-    Guarded(ValueId),
+    /// Nothing writes it, but this branch or call may keep it from running, and it is not safe to
+    /// speculate.
+    Guarded(ValueId, Hazard),
+    /// Nothing writes it, but no move is legal.
+    Pinned(Refusal),
     /// Nothing holds it.
     Free,
     /// The loop is too large to tell.
     Unknown,
+}
+
+impl Hold {
+    /// Whether each iteration reads again what the loop is not there to change.
+    pub fn is_stuck(self) -> bool {
+        !matches!(self, Self::Varies(_) | Self::Updated)
+    }
+
+    /// What the verdict on an operand means to its user.
+    fn for_user_of(self, operand: ValueId) -> Self {
+        match self {
+            Self::Updated => Self::Varies(operand),
+            Self::Blocked => Self::Follows(operand),
+            _ => self,
+        }
+    }
+
+    /// Of two causes, the one to tell.
+    fn or(self, other: Self) -> Self {
+        let rank = |hold| match hold {
+            Self::Varies(_) => 0,
+            Self::Updated => 1,
+            Self::Blocked => 2,
+            Self::Unknown => 3,
+            Self::Follows(_) => 4,
+            Self::Pinned(_) => 5,
+            Self::Guarded(..) => 6,
+            Self::Free => 7,
+        };
+        if rank(other) < rank(self) { other } else { self }
+    }
 }
 
 /// A Use against the innermost loop around it.
@@ -55,16 +83,13 @@ pub struct InLoop {
 #[derive(Default)]
 pub(super) struct Surveys {
     defs: FxHashMap<LoopId, Arc<[(AccessId, ValueId)]>>,
-    writes: FxHashMap<(ValueId, LoopId), Arc<Writes>>,
-    guards: FxHashMap<BlockId, Option<ValueId>>,
+    holds: FxHashMap<(ValueId, LoopId), Hold>,
+    blockers: FxHashMap<(ValueId, LoopId), Vec<AccessId>>,
     /// How many Defs were held against a read.
     pub(super) steps: usize,
-}
-
-struct Writes {
-    blockers: Vec<AccessId>,
-    is_updated: bool,
-    is_complete: bool,
+    most_steps: Option<usize>,
+    /// A move needs no more, so it gets `Blocked` for `Updated`, and `Follows` for `Varies`.
+    pub(super) stops_at_first_writer: bool,
 }
 
 impl InLoop {
@@ -73,8 +98,8 @@ impl InLoop {
         let Explainer { flow, ssa, .. } = *explainer;
         let read = ssa[access].instruction().filter(|_| ssa[access].is_use())?;
         let id = flow.loops().innermost(ssa.block(access))?;
-        let (hold, blockers) = explainer.hold(read, id);
-        Some(Self { id, hold, blockers })
+        let hold = explainer.hold(read, id);
+        Some(Self { id, hold, blockers: explainer.blockers(read, id).to_vec() })
     }
 
     /// The blockers, as writers of `read`.
@@ -84,9 +109,9 @@ impl InLoop {
 
     /// The blockers that really write the memory of `read`.
     pub fn updaters(&self, explainer: &mut Explainer<'_>, read: ValueId) -> Vec<ValueId> {
-        let (ssa, query) = (explainer.ssa, Query::of(explainer.function, read));
+        let ssa = explainer.ssa;
         let blockers = self.blockers.iter().filter_map(|&it| ssa[it].instruction());
-        blockers.filter(|&it| explainer.aims_at(it, query)).collect()
+        blockers.filter(|&it| explainer.writes_same_field(it, read)).collect()
     }
 
     /// The loop's loads of the same bytes as `load`, which is among them.
@@ -155,30 +180,93 @@ impl InLoop {
 }
 
 impl Explainer<'_> {
-    fn hold(&mut self, read: ValueId, id: LoopId) -> (Hold, Vec<AccessId>) {
+    /// Once so many Defs were held against reads in all, the verdicts that need more are `Unknown`.
+    pub fn limit_loop_steps(&mut self, steps: usize) {
+        self.surveys.most_steps = Some(steps);
+    }
+
+    /// The verdict on an instruction of the loop, and on the operands that would leave with it.
+    pub(crate) fn hold(&mut self, root: ValueId, id: LoopId) -> Hold {
         let Self { function, flow, .. } = *self;
-        let feeders = match feeders(function, flow, read, id) {
-            Ok(feeders) => feeders,
-            Err(value) => return (Hold::Varies(value), Vec::new()),
-        };
-        let fed = Vec::from_iter(feeders.iter().map(|&feeder| (feeder, self.writes(feeder, id))));
-        if let Some(&(feeder, _)) = fed.iter().find(|(_, writes)| writes.is_updated) {
-            return (Hold::Varies(feeder), Vec::new());
+        let is_inside =
+            |&it: &ValueId| function[it].block.is_some_and(|it| flow.loops().contains(id, it));
+        let mut pending = vec![(root, false)];
+        while let Some((member, has_operands)) = pending.pop() {
+            let operands = function.operands(member).iter().copied().filter(is_inside);
+            if has_operands {
+                let holds = operands.map(|it| self.surveys.holds[&(it, id)].for_user_of(it));
+                let hold = match holds.fold(Hold::Free, Hold::or) {
+                    varies @ Hold::Varies(_) => varies,
+                    follows @ Hold::Follows(_) if self.surveys.stops_at_first_writer => follows,
+                    inherited => self.own_hold(member, id).or(inherited),
+                };
+                self.surveys.holds.insert((member, id), hold);
+            } else if let Entry::Vacant(entry) = self.surveys.holds.entry((member, id)) {
+                // Until its operands are known it varies, which ends a cycle in broken IR.
+                let varying = operands.clone().find(|&it| !may_be_invariant(function, it));
+                entry.insert(Hold::Varies(varying.unwrap_or(member)));
+                if varying.is_none() {
+                    pending.push((member, true));
+                    pending.extend(operands.map(|it| (it, false)));
+                }
+            }
         }
-        let writes = self.writes(read, id);
-        let hold = if writes.is_updated {
-            Hold::Updated
-        } else if !writes.blockers.is_empty() {
-            Hold::Blocked
-        } else if !writes.is_complete || fed.iter().any(|(_, it)| !it.is_complete) {
-            Hold::Unknown
-        } else if let Some(&(feeder, _)) = fed.iter().find(|(_, it)| !it.blockers.is_empty()) {
-            Hold::Follows(feeder)
-        } else {
-            let mut reads = [read].into_iter().chain(feeders);
-            reads.find_map(|it| self.guard(function, it, id)).map_or(Hold::Free, Hold::Guarded)
-        };
-        (hold, writes.blockers.clone())
+        self.surveys.holds[&(root, id)]
+    }
+
+    /// The Defs that [`Self::hold`] has found to be writers.
+    pub(crate) fn blockers(&self, access: ValueId, id: LoopId) -> &[AccessId] {
+        self.surveys.blockers.get(&(access, id)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Given that its operands leave the loop.
+    fn own_hold(&mut self, instruction: ValueId, id: LoopId) -> Hold {
+        let Self { function, flow, .. } = *self;
+        let written = self.hold_by_writes(instruction, id);
+        if written != Hold::Free {
+            return written;
+        }
+        if let Err(refusal) = safety::check_movable(function, instruction) {
+            return Hold::Pinned(refusal);
+        }
+        if let Some(entry) = shape::unsplittable_entry(function, flow, id) {
+            return Hold::Pinned(Obstacle::NoPreheader.at(entry));
+        }
+        let Some(guard) = self.speculation.guard(instruction, id) else { return Hold::Free };
+        self.speculation.hazard(instruction, id).map_or(Hold::Free, |it| Hold::Guarded(guard, it))
+    }
+
+    fn hold_by_writes(&mut self, access: ValueId, id: LoopId) -> Hold {
+        if self.ssa.access(access).is_none() || self.alias.is_constant_load(access).is_some() {
+            return Hold::Free;
+        }
+        let (query, defs) = (Query::of(self.function, access), self.defs_in(id));
+        let at = Iterations::Around(self.flow.loops().header(id));
+        let (mut hold, mut blockers) = (Hold::Free, Vec::new());
+        self.alias.forget_questions();
+        for (count, &(def, writer)) in defs.iter().filter(|it| it.1 != access).enumerate() {
+            let is_spent = self.surveys.most_steps.is_some_and(|it| self.surveys.steps >= it);
+            if is_spent || count >= SEARCH_LIMIT as usize || self.alias.is_cancelled() {
+                hold = hold.or(Hold::Unknown);
+                break;
+            }
+            self.surveys.steps += 1;
+            let verdict = self.clobbers(writer, &query, at.into());
+            if verdict.clobbers {
+                blockers.push(def);
+                hold = hold.or(Hold::Blocked);
+                if self.surveys.stops_at_first_writer {
+                    break;
+                }
+                if hold != Hold::Updated && self.writes_same_field(writer, access) {
+                    hold = Hold::Updated;
+                }
+            } else if verdict.rule == Rule::EquivalentBody {
+                hold = hold.or(Hold::Pinned(Obstacle::Replaceable.at(writer)));
+            }
+        }
+        self.surveys.blockers.insert((access, id), blockers);
+        hold
     }
 
     pub(super) fn have_same_bytes(&mut self, first: ValueId, second: ValueId) -> bool {
@@ -199,150 +287,12 @@ impl Explainer<'_> {
             .filter_map(|it| Some((it, ssa[it].instruction()?)));
         self.surveys.defs.entry(id).or_insert_with(|| defs.collect()).clone()
     }
-
-    fn writes(&mut self, read: ValueId, id: LoopId) -> Arc<Writes> {
-        if let Some(known) = self.surveys.writes.get(&(read, id)) {
-            return known.clone();
-        }
-        let (query, defs) = (Query::of(self.function, read), self.defs_in(id));
-        let at = Iterations::Around(self.flow.loops().header(id));
-        let mut writes = Writes { blockers: Vec::new(), is_updated: false, is_complete: true };
-        self.alias.forget_questions();
-        let is_constant = self.alias.is_constant_load(read).is_some();
-        for (count, &(def, instruction)) in defs.iter().enumerate().filter(|_| !is_constant) {
-            if count >= SEARCH_LIMIT as usize || self.alias.is_cancelled() {
-                writes.is_complete = false;
-                break;
-            }
-            self.surveys.steps += 1;
-            if self.clobbers(instruction, &query, at.into()).clobbers {
-                writes.blockers.push(def);
-                writes.is_updated = writes.is_updated || self.aims_at(instruction, query);
-            }
-        }
-        let writes = Arc::new(writes);
-        self.surveys.writes.insert((read, id), writes.clone());
-        writes
-    }
-
-    /// Whether a writer's own text, or its callee's, names the very memory.
-    fn aims_at(&mut self, writer: ValueId, query: Query) -> bool {
-        let Some(read) = query.location else { return false };
-        let state = State { query, apart: Iterations::Same.into() };
-        if self.certainty(writer, &state).is_some() {
-            return true;
-        }
-        if let Some(written) = Location::of(self.function, writer) {
-            let overlap = self.alias.alias(&written, &read, Iterations::Same).overlap;
-            return !matches!(self.function[writer].kind, Kind::Load(_))
-                && matches!(overlap, Overlap::Must | Overlap::Partial);
-        }
-        self.returns_into(writer, read) || self.callee_aims_at(writer, read, ModRef::WRITE)
-    }
-
-    fn callee_aims_at(&mut self, call: ValueId, location: Location, access: ModRef) -> bool {
-        let Some(mut encounter) = self.encounter(call, location, access, Iterations::Same) else {
-            return false;
-        };
-        encounter.sees_unwinding = false;
-        encounter
-            .touches
-            .iter()
-            .any(|it| self.hits(&encounter, it) && self.misses(&encounter, it).is_none())
-    }
-
-    /// What keeps a read from running before its loop: `None` if it is sure to run once the loop is
-    /// entered, or cannot trap by the attributes of `function`, which may be an amended copy.
-    pub(super) fn guard(
-        &mut self,
-        function: &Function,
-        read: ValueId,
-        id: LoopId,
-    ) -> Option<ValueId> {
-        self.obstacle(read, id).filter(|_| !is_dereferenceable(function, read))
-    }
-
-    /// The nearest branch or call by which an iteration may not get to `instruction`.
-    pub(super) fn obstacle(&mut self, instruction: ValueId, id: LoopId) -> Option<ValueId> {
-        let Self { function, flow, .. } = *self;
-        let block = function[instruction].block?;
-        let above = function.blocks[block].instructions.iter().take_while(|&&it| it != instruction);
-        let call = above.copied().filter(|&it| may_not_continue(function, it)).last();
-        if flow.loops().innermost(block) != Some(id) {
-            return call.or_else(|| obstacle_above(function, flow, block, id));
-        }
-        let branch = *self
-            .surveys
-            .guards
-            .entry(block)
-            .or_insert_with(|| obstacle_above(function, flow, block, id));
-        branch.or(call)
-    }
 }
 
-/// The loads in the loop that a read's address comes from, or else a value that varies.
-pub(super) fn feeders(
-    function: &Function,
-    flow: &Flow,
-    read: ValueId,
-    id: LoopId,
-) -> Result<Vec<ValueId>, ValueId> {
-    let is_inside =
-        |&it: &ValueId| function[it].block.is_some_and(|block| flow.loops().contains(id, block));
-    let (mut members, mut feeders, mut next) = (vec![read], Vec::new(), 0);
-    while let Some(&member) = members.get(next) {
-        for operand in function.operands(member).iter().copied().filter(is_inside) {
-            if members.contains(&operand) {
-                continue;
-            }
-            let is_plain = access_kind(function, operand) == Some(AccessKind::Use);
-            match Class::of(function, operand) {
-                _ if members.len() == MOST_OPERANDS => return Err(operand),
-                Class::Scalar => {}
-                Class::Load(_) if is_plain => feeders.push(operand),
-                _ => return Err(operand),
-            }
-            members.push(operand);
-        }
-        next += 1;
+/// Whether an operand has one value in all iterations, if its own operands and its memory do.
+pub(super) fn may_be_invariant(function: &Function, operand: ValueId) -> bool {
+    match function[operand].kind {
+        Kind::Load(_) => access_kind(function, operand) == Some(AccessKind::Use),
+        _ => safety::check_movable(function, operand).is_ok(),
     }
-    Ok(feeders)
-}
-
-/// Looks at every block that an iteration may run before `block`, the nearest first.
-fn obstacle_above(function: &Function, flow: &Flow, block: BlockId, id: LoopId) -> Option<ValueId> {
-    let header = flow.loops().header(id);
-    let (mut before, mut seen) = (Vec::new(), FxHashSet::from_iter([block]));
-    let mut pending = VecDeque::from([block]);
-    while let Some(next) = pending.pop_front().filter(|_| before.len() < MOST_BLOCKS) {
-        let earlier = flow.cfg().predecessors(next).iter().filter(|_| next != header);
-        for &from in earlier.filter(|&&it| flow.loops().contains(id, it) && seen.insert(it)) {
-            before.push(from);
-            pending.push_back(from);
-        }
-    }
-    let is_cut_short = before.len() >= MOST_BLOCKS;
-    before.iter().find_map(|&from| {
-        let instructions = &function.blocks[from].instructions;
-        let successors = function.successors(from);
-        let leaves = successors.iter().any(|it| *it == header || !seen.contains(it));
-        let branch = instructions.last().filter(|_| leaves || is_cut_short && successors.len() > 1);
-        branch.or_else(|| instructions.iter().rfind(|&&it| may_not_continue(function, it))).copied()
-    })
-}
-
-fn is_dereferenceable(function: &Function, read: ValueId) -> bool {
-    needs(function, read).is_some_and(|(base, bytes, align)| {
-        let known = dereferenceable(function, base);
-        known.bytes >= bytes && known.align.max(1) >= align
-    })
-}
-
-/// The base of a load's address, and the bytes and alignment that it must have for the load to be safe.
-pub(super) fn needs(function: &Function, read: ValueId) -> Option<(ValueId, u64, u64)> {
-    let Kind::Load(access) = function[read].kind else { return None };
-    let (base, offset) = base_and_offset(function, function.operands(read)[0]);
-    let offset = u64::try_from(offset).ok().filter(|it| it.is_multiple_of(access.align))?;
-    let size = function.layout.store_size(&function[read].ty)?.fixed()?;
-    Some((base, offset.checked_add(size)?, access.align))
 }

@@ -17,6 +17,7 @@ mod search;
 pub(crate) mod standing;
 #[cfg(test)]
 mod tests;
+mod updates;
 mod writers;
 
 use std::sync::Arc;
@@ -35,6 +36,7 @@ pub use self::writers::{Certainty, Dependence, Iteration, Writers};
 use crate::alias::{AliasAnalysis, Beyond, Options};
 use crate::cancel::Cancellation;
 use crate::cfg::Flow;
+use crate::legality::speculation::Speculation;
 use crate::mssa::{MemorySsa, Translator, Walker};
 use crate::summaries::{CalleesOf, Summaries, SummarySource};
 
@@ -55,6 +57,7 @@ pub struct Explainer<'a> {
     lifted: Option<Walker<'a>>,
     steps_left: u32,
     surveys: holds::Surveys,
+    pub(crate) speculation: Speculation<'a>,
     trials: cures::Trials,
     /// A block, and whether each block can reach it.
     leading_to: Option<(BlockId, Arena<BlockId, bool>)>,
@@ -76,10 +79,16 @@ impl<'a> Explainer<'a> {
             lifted: None,
             steps_left: SEARCH_LIMIT,
             surveys: holds::Surveys::default(),
+            speculation: Speculation::new(function, flow),
             trials: cures::Trials::default(),
             leading_to: None,
             has_barrier: None,
         }
+    }
+
+    /// Spares the work of finding all of a loop's writers, where one is enough to refuse a move.
+    pub(crate) fn stop_at_first_writer(&mut self) {
+        self.surveys.stops_at_first_writer = true;
     }
 
     /// The rules behind these answers, for questions about two given instructions.

@@ -35,6 +35,10 @@ pub enum Reason {
     },
     /// The callee's body has a store to this very memory.
     CalleeWrites,
+    /// It stores by the same access path, through a pointer that was loaded again.
+    SameField,
+    /// It calls a function of the C library that leaves its output there.
+    LibraryWrites,
     /// The memory is where the call puts its result.
     Returns,
     Frees,
@@ -125,6 +129,8 @@ impl Reason {
                 | Self::Overwrites(_)
                 | Self::Sometimes
                 | Self::CalleeWrites
+                | Self::SameField
+                | Self::LibraryWrites
                 | Self::Returns
                 | Self::Frees
         )
@@ -166,6 +172,7 @@ impl Explainer<'_> {
             (_, Rule::AtomicOrdering, _) if !is_call => Reason::Synchronises,
             (_, Rule::Fence, _) => Reason::Fence,
             _ if read.is_some_and(|it| self.returns_into(writer, it)) => Reason::Returns,
+            _ if read.is_some_and(|it| self.library_writes(writer, it)) => Reason::LibraryWrites,
             _ if let Some(reason) = by_callee => reason,
             (_, Rule::Limit(limit), _) => Reason::Limit(limit),
             _ if read.is_none() && (is_call || function.call(reader).is_none()) => {
@@ -192,6 +199,9 @@ impl Explainer<'_> {
             _ if is_call => {
                 let reach = self.reach(writer, reader);
                 self.unknown_code(writer, reach)
+            }
+            (_, Rule::Unknown(_), _) if self.stores_by_same_path(writer, reader) => {
+                Reason::SameField
             }
             (_, Rule::Unknown(_), _) if let Some(pointer) = function.pointer_operand(writer) => {
                 self.address_reason(pointer, writer, reader)

@@ -33,13 +33,37 @@ pub(super) struct Encounter<'a> {
 
 impl<'a> Explainer<'a> {
     /// Whether `writer` may change what `reader` reads or writes, or must stay in order with it.
-    pub(crate) fn may_write(
+    pub(super) fn may_write(
         &mut self,
         writer: ValueId,
         reader: ValueId,
         at: Iterations,
     ) -> Verdict {
         self.clobbers(writer, &Query::of(self.function, reader), at.into())
+    }
+
+    /// Whether `other` may read, or write, the memory of an instruction that is to move past it.
+    pub(crate) fn may_touch(
+        &mut self,
+        other: ValueId,
+        moved: ValueId,
+        access: ModRef,
+        at: Iterations,
+    ) -> Verdict {
+        let function = self.function;
+        let location = function.call(other).and(Location::of(function, moved));
+        let verdict = match location {
+            _ if access == ModRef::READ => self.alias.may_read(other, moved, at),
+            Some(_) => self.alias.may_write(other, moved, at),
+            None => return self.may_write(other, moved, at),
+        };
+        let rule = location.filter(|_| verdict.clobbers).and_then(|location| {
+            let mut encounter = self.encounter(other, location, access, at)?;
+            // The move may end below the landing pad.
+            encounter.sees_unwinding |= !function.targets(other).is_empty();
+            self.spares(&encounter, verdict.rule)
+        });
+        rule.map_or(verdict, |rule| Verdict { clobbers: false, rule, answer: None })
     }
 
     pub(super) fn clobbers(&mut self, def: ValueId, query: &Query, apart: Apart) -> Verdict {
@@ -68,16 +92,21 @@ impl<'a> Explainer<'a> {
             }
             _ => return None,
         };
+        encounter.sees_unwinding |= self.may_follow_unwinding(def, query.instruction);
+        self.spares(&encounter, doubt)
+    }
+
+    /// The rule by which none of a call's touches is to the memory.
+    fn spares(&mut self, encounter: &Encounter<'_>, doubt: Rule) -> Option<Rule> {
         if matches!(
             doubt,
             Rule::ReturnsTwice | Rule::StackRestore | Rule::Volatile | Rule::VolatileState
         ) {
             return None;
         }
-        encounter.sees_unwinding |= self.may_follow_unwinding(def, query.instruction);
         let mut ground = encounter.body.unwrap_or_default();
         for touch in encounter.touches.iter() {
-            ground = ground.max(self.misses(&encounter, touch)?);
+            ground = ground.max(self.misses(encounter, touch)?);
         }
         Some(ground.rule())
     }
@@ -118,9 +147,10 @@ impl<'a> Explainer<'a> {
         {
             return Some(Ground::Origins);
         }
+        let mut ground = touched.ground;
         for &loan in &encounter.loans {
             if self.summaries_for(call)?.may_reload(self.function, call, loan, touch) {
-                self.misses_through(encounter, loan.position, Offsets::ANY)?;
+                ground = ground.max(self.misses_through(encounter, loan.position, Offsets::ANY)?);
             }
         }
         let intent = Intent::of(touch.access);
@@ -130,7 +160,7 @@ impl<'a> Explainer<'a> {
                 return self.misses_through(encounter, position, touch.bytes);
             }
             Base::Elsewhere => {
-                return origins.try_fold(touched.ground, |ground, origin| {
+                return origins.try_fold(ground, |ground, origin| {
                     Some(ground.max(self.beyond.out_of_reach(
                         &self.alias,
                         origin.root,
@@ -146,7 +176,7 @@ impl<'a> Explainer<'a> {
             Base::Fresh => origins.all(|origin| self.is_older(origin.root, call)),
             Base::Errno => !self.alias.may_hold_errno(location),
         };
-        is_apart.then_some(touched.ground)
+        is_apart.then_some(ground)
     }
 
     /// Whether TBAA keeps a callee's touch apart from the access.

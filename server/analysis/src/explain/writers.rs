@@ -57,7 +57,7 @@ pub struct Writers {
 
 /// The result of [`Explainer::writer_below`].
 pub(crate) struct Below {
-    pub(crate) writer: Option<Dependence>,
+    pub(crate) writer: Option<(ValueId, Rule)>,
     pub(crate) is_complete: bool,
     pub(crate) steps: u32,
 }
@@ -187,7 +187,7 @@ impl Explainer<'_> {
     }
 
     /// Searches for a writer that may run after the last time that `ceiling` did, and stops at the
-    /// first. `ceiling` must dominate the access.
+    /// first. `ceiling` must dominate the access. What only a replaceable body spares counts too.
     pub(crate) fn writer_below(
         &mut self,
         access: AccessId,
@@ -197,10 +197,13 @@ impl Explainer<'_> {
         self.steps_left = limit;
         let mut writer = None;
         let outcome = self.search(access, ceiling, |this, def, instruction, state| {
-            let (Finding::Writes(found), _) = this.examine(def, instruction, state) else {
-                return Step::Continue;
-            };
-            writer = Some(found);
+            match this.examine(def, instruction, state).0 {
+                Finding::Writes(Dependence { rule, .. })
+                | Finding::Passed(rule @ Rule::EquivalentBody, _) => {
+                    writer = Some((instruction, rule))
+                }
+                Finding::Passed(..) => return Step::Continue,
+            }
             Step::EndSearch
         });
         Below { writer, is_complete: outcome.is_complete, steps: limit - self.steps_left }

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::surroundings::Surroundings;
 use super::{Move, Obstacle, Refusal};
 use crate::cfg::{Aftermath, Flow};
-use crate::explain::Explainer;
+use crate::explain::{Explainer, explainer_in};
 use crate::mssa::MemorySsa;
 
 /// How many instructions and blocks one round may examine. The rest is refused.
@@ -22,7 +22,7 @@ pub(super) struct Context<'a> {
     pub(super) function: &'a Function,
     pub(super) flow: &'a Flow,
     pub(super) ssa: &'a MemorySsa,
-    pub(super) surroundings: &'a Surroundings,
+    pub(super) surroundings: &'a Surroundings<'a>,
     pub(super) explainer: Explainer<'a>,
     /// The one instruction to plan for, if not for all.
     pub(super) focus: Option<ValueId>,
@@ -30,7 +30,6 @@ pub(super) struct Context<'a> {
     pub(super) returns_twice: OnceCell<bool>,
     /// The blocks from which some path leaves the function.
     leaving: OnceCell<FxHashSet<BlockId>>,
-    pub(super) frees: OnceCell<Aftermath>,
     pub(super) funclets: OnceCell<Aftermath>,
     budget: usize,
 }
@@ -40,12 +39,18 @@ impl<'a> Context<'a> {
         function: &'a Function,
         flow: &'a Flow,
         ssa: &'a MemorySsa,
-        surroundings: &'a Surroundings,
+        surroundings: &'a Surroundings<'a>,
         focus: Option<ValueId>,
     ) -> Self {
-        let mut explainer = Explainer::new(function, flow, ssa);
-        explainer.alias().cancel_on(&surroundings.cancellation);
-        let (users, returns_twice, leaving, frees, funclets) = Default::default();
+        let Surroundings { summaries, cancellation, .. } = surroundings;
+        let mut explainer = match *summaries {
+            Some(summaries) => explainer_in(function, flow, ssa, summaries, cancellation),
+            None => Explainer::new(function, flow, ssa),
+        };
+        explainer.alias().cancel_on(cancellation);
+        explainer.stop_at_first_writer();
+        explainer.limit_loop_steps(ROUND_BUDGET);
+        let (users, returns_twice, leaving, funclets) = Default::default();
         Self {
             function,
             flow,
@@ -56,7 +61,6 @@ impl<'a> Context<'a> {
             users,
             returns_twice,
             leaving,
-            frees,
             funclets,
             budget: ROUND_BUDGET,
         }

@@ -6,7 +6,6 @@ use ir_grammar::{BlockId, Function, Identifier, Kind, Type, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shape;
-use super::surroundings::Surroundings;
 use crate::cfg::Flow;
 use crate::mssa::{CHECK_LIMIT, Clobbers, MemorySsa, Mode};
 use crate::semantics::{self, AccessKind};
@@ -29,17 +28,11 @@ pub struct Editor {
     function: Function,
     flow: Flow,
     ssa: MemorySsa,
-    pub(super) surroundings: Surroundings,
     clobbers: OnceLock<Clobbers>,
     placed: FxHashSet<ValueId>,
     replacements: FxHashMap<ValueId, ValueId>,
     /// For each new phi, a store or an older phi of the same type.
     models: FxHashMap<ValueId, ValueId>,
-}
-
-/// [`Editor::new`], with what the caller knows besides the function.
-pub fn editor_in(surroundings: Surroundings, function: Function) -> Editor {
-    Editor { surroundings, ..Editor::new(function) }
 }
 
 /// The store or phi whose text has the type of a phi that the editor made.
@@ -51,8 +44,8 @@ impl Editor {
     pub fn new(function: Function) -> Self {
         let flow = Flow::new(&function);
         let ssa = MemorySsa::new(&function, &flow);
-        let (surroundings, clobbers, placed, replacements, models) = Default::default();
-        Self { function, flow, ssa, surroundings, clobbers, placed, replacements, models }
+        let (clobbers, placed, replacements, models) = Default::default();
+        Self { function, flow, ssa, clobbers, placed, replacements, models }
     }
 
     /// Values and blocks keep their ids. A new block is a preheader.

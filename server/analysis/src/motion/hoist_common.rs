@@ -203,8 +203,10 @@ impl<'a> Branch<'a> {
         if let Some((guard, hazard)) = guard.zip(guard.and_then(|_| hazard()?)) {
             return Err(Obstacle::Guards(hazard).at(guard));
         }
-        if guard.is_some() {
-            context.check_not_freed(instruction, self.block)?;
+        if guard.is_some()
+            && let Some(free) = context.explainer.speculation.free_before(instruction, self.block)
+        {
+            return Err(Obstacle::Frees.at(free));
         }
         if safety::is_store(function, instruction) {
             firsts.iter().try_for_each(|&store| self.check_store_rises(context, store))?;

@@ -1,15 +1,14 @@
 //! The questions about memory on which every move rests. A load's writers are those that `explain`
 //! finds, and questions about two instructions go to the same alias rules.
 
-use ir_grammar::{BlockId, FunctionFlags, Kind, Ordering, ParameterFlags, ValueId};
+use ir_grammar::{BlockId, FunctionFlags, Kind, ModRef, Ordering, ParameterFlags, ValueId};
 use rustc_hash::FxHashSet;
 
 use super::context::Context;
 use super::{Obstacle, Refusal};
 use crate::alias::{Iterations, Location, Overlap, Rule};
-use crate::cfg::Aftermath;
 use crate::mssa::AccessId;
-use crate::semantics::{self, Lifetime};
+use crate::semantics;
 
 /// How many accesses are examined in one search for a load's writer.
 const SEARCH_LIMIT: u32 = 2000;
@@ -33,13 +32,7 @@ impl<'a> Context<'a> {
         if self.ssa.access(other).is_none_or(|access| self.ssa[access].is_use()) {
             return Ok(());
         }
-        self.spend(1, other)?;
-        let verdict = self.explainer.may_write(other, subject, iterations);
-        if verdict.clobbers {
-            Err(self.blame(other, Obstacle::Writes(verdict.rule)))
-        } else {
-            Ok(())
-        }
+        self.check_untouched(subject, other, ModRef::WRITE, iterations)
     }
 
     /// Refuses if `other` may read what `store` writes.
@@ -53,13 +46,22 @@ impl<'a> Context<'a> {
         if self.ssa.access(other).is_none() {
             return Ok(());
         }
+        self.check_untouched(store, other, ModRef::READ, iterations)
+    }
+
+    fn check_untouched(
+        &mut self,
+        subject: ValueId,
+        other: ValueId,
+        access: ModRef,
+        iterations: Iterations,
+    ) -> Result<(), Refusal> {
         self.spend(1, other)?;
-        let verdict = self.explainer.alias().may_read(other, store, iterations);
-        if verdict.clobbers {
-            Err(self.blame(other, Obstacle::Reads(verdict.rule)))
-        } else {
-            Ok(())
+        let verdict = self.explainer.may_touch(other, subject, access, iterations);
+        if verdict.clobbers || verdict.rule == Rule::EquivalentBody {
+            return Err(self.blame(other, access, verdict.rule));
         }
+        Ok(())
     }
 
     /// A call copies its `byval` arguments, whatever its callee promises.
@@ -100,41 +102,22 @@ impl<'a> Context<'a> {
             return Err(Obstacle::Orders.at(other));
         }
         // Immutable memory has no writers, so none stands for its end.
-        if semantics::may_free(function, other) && alias.has_immutable_type(read) {
+        if semantics::may_free_argument(function, other) && alias.has_immutable_type(read) {
             return Err(Obstacle::Frees.at(other));
         }
         Ok(())
     }
 
-    /// Refuses to speculate a load at the end of `block` if its memory may be gone by then.
-    pub(super) fn check_not_freed(
-        &self,
-        instruction: ValueId,
-        block: BlockId,
-    ) -> Result<(), Refusal> {
-        let Self { function, flow, .. } = *self;
-        let Some(pointer) = function.pointer_operand(instruction) else { return Ok(()) };
-        let (base, _) = semantics::base_and_offset(function, pointer);
-        if semantics::dereferenceable(function, base).lifetime == Lifetime::Function {
-            return Ok(());
-        }
-        let frees = self.frees.get_or_init(|| {
-            Aftermath::new(function, flow, |it| semantics::may_free(function, it), |_| true)
-        });
-        frees.at_end(block).map_or(Ok(()), |free| Err(Obstacle::Frees.at(free)))
-    }
-
-    /// An ordered access conflicts with others whatever its address.
-    fn blame(&self, other: ValueId, conflict: Obstacle) -> Refusal {
-        match conflict {
-            Obstacle::Writes(Rule::AtomicOrdering | Rule::Fence)
-            | Obstacle::Reads(Rule::AtomicOrdering | Rule::Fence)
-                if semantics::ordering(self.function, other) >= Ordering::Monotonic =>
-            {
-                Obstacle::Orders.at(other)
-            }
-            _ => conflict.at(other),
-        }
+    /// Why `other` is in the way, given the rule by which it may make this `access`.
+    fn blame(&self, other: ValueId, access: ModRef, rule: Rule) -> Refusal {
+        let is_ordered = semantics::ordering(self.function, other) >= Ordering::Monotonic;
+        let obstacle = match rule {
+            Rule::AtomicOrdering | Rule::Fence if is_ordered => Obstacle::Orders,
+            Rule::EquivalentBody => Obstacle::Replaceable,
+            _ if access == ModRef::READ => Obstacle::Reads(rule),
+            _ => Obstacle::Writes(rule),
+        };
+        obstacle.at(other)
     }
 
     /// Refuses unless nobody could tell whether `store` ran before or after `other`.
@@ -189,8 +172,8 @@ impl<'a> Context<'a> {
         self.spend(1, load)?;
         let below = self.explainer.writer_below(access, ceiling, SEARCH_LIMIT);
         self.spend(below.steps as usize, load)?;
-        match below.writer.and_then(|it| Some((self.ssa[it.access].instruction()?, it.rule))) {
-            Some((writer, rule)) => Err(self.blame(writer, Obstacle::Writes(rule))),
+        match below.writer {
+            Some((writer, rule)) => Err(self.blame(writer, ModRef::WRITE, rule)),
             None if below.is_complete => Ok(()),
             None => Err(Obstacle::Limit.at(load)),
         }

@@ -3,6 +3,9 @@
 //! A pass first plans, on a function that does not change, and the [`Editor`] then applies the
 //! plans while it keeps MemorySSA current. Legality never rests on LLVM's answers: it rests on
 //! the writers, and on alias rules that are told whenever a question spans iterations.
+//!
+//! A move may rest on the summary of a callee that is being optimized too. No move makes a function
+//! write more, keep a pointer, or use a value that it did not read before, so the summary stays true.
 
 mod context;
 mod dead_stores;
@@ -13,13 +16,10 @@ mod hoist_common;
 mod memory;
 mod merge_stores;
 mod numbering;
-pub(crate) mod passes;
+mod passes;
 mod plan;
-mod refusal;
-mod safety;
-mod shape;
 mod sink;
-pub(crate) mod surroundings;
+mod surroundings;
 #[cfg(test)]
 mod tests;
 mod well_formed;
@@ -30,7 +30,9 @@ pub use self::editor::Editor;
 use self::editor::Point;
 pub use self::passes::attempts;
 pub use self::plan::{Landmark, Move};
-pub use self::refusal::{Hazard, Obstacle, Refusal};
+pub use self::surroundings::Surroundings;
+pub use crate::legality::refusal::{Hazard, Obstacle, Refusal};
+use crate::legality::{safety, shape};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

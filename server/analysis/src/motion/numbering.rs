@@ -12,7 +12,7 @@ use crate::mssa::AccessId;
 
 pub(super) struct Numbering<'a> {
     function: &'a Function,
-    surroundings: &'a Surroundings,
+    surroundings: &'a Surroundings<'a>,
     table: FxHashMap<Expression<'a>, ValueId>,
     numbers: FxHashMap<ValueId, ValueId>,
 }
@@ -33,7 +33,7 @@ enum Operation<'a> {
 }
 
 impl<'a> Numbering<'a> {
-    pub(super) fn new(function: &'a Function, surroundings: &'a Surroundings) -> Self {
+    pub(super) fn new(function: &'a Function, surroundings: &'a Surroundings<'a>) -> Self {
         Self { function, surroundings, table: FxHashMap::default(), numbers: FxHashMap::default() }
     }
 

@@ -15,18 +15,7 @@ const ROUND_LIMIT: usize = 64;
 /// Plans each of `actions` that makes sense for one instruction. The moves are alternatives.
 /// An error says why nothing may move in this function.
 pub fn attempts(
-    function: &Function,
-    flow: &Flow,
-    ssa: &MemorySsa,
-    actions: &[Action],
-    instruction: ValueId,
-) -> Result<Vec<Attempt>, Refusal> {
-    attempts_in(&Surroundings::default(), function, flow, ssa, actions, instruction)
-}
-
-/// [`attempts`], with what the caller knows besides the function.
-pub fn attempts_in(
-    surroundings: &Surroundings,
+    surroundings: &Surroundings<'_>,
     function: &Function,
     flow: &Flow,
     ssa: &MemorySsa,
@@ -42,10 +31,19 @@ impl Editor {
     /// Runs a pass until it finds nothing more. Returns its moves, and then what it still refuses;
     /// or why nothing may move in this function.
     pub fn run(&mut self, pass: Pass) -> Result<Vec<Attempt>, Refusal> {
+        self.run_in(&Surroundings::default(), pass)
+    }
+
+    /// [`Self::run`], with what the caller knows besides the function.
+    pub fn run_in(
+        &mut self,
+        surroundings: &Surroundings<'_>,
+        pass: Pass,
+    ) -> Result<Vec<Attempt>, Refusal> {
         well_formed::check(self.function(), self.flow())?;
         let mut report = Vec::new();
         for _ in 0..ROUND_LIMIT {
-            let Round { moves, refusals, is_last } = self.plan_round(pass);
+            let Round { moves, refusals, is_last } = self.plan_round(surroundings, pass);
             self.apply(moves.iter().filter_map(|attempt| attempt.outcome.as_ref().ok()));
             debug_assert_eq!(well_formed::check(self.function(), self.flow()), Ok(()));
             report.extend(moves);
@@ -58,9 +56,9 @@ impl Editor {
     }
 
     /// Stops at the first action that has a move: only the plans of one action are sure to agree.
-    fn plan_round(&self, pass: Pass) -> Round {
+    fn plan_round(&self, surroundings: &Surroundings<'_>, pass: Pass) -> Round {
         let mut context =
-            Context::new(self.function(), self.flow(), self.ssa(), &self.surroundings, None);
+            Context::new(self.function(), self.flow(), self.ssa(), surroundings, None);
         let mut refusals = Vec::new();
         for &action in pass.actions() {
             let (moves, refused): (Vec<_>, Vec<_>) =

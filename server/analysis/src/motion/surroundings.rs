@@ -6,9 +6,12 @@ use ir_grammar::{Function, ValueId};
 use rustc_hash::FxHashMap;
 
 use crate::cancel::Cancellation;
+use crate::summaries::SummarySource;
 
-#[derive(Clone, Debug, Default)]
-pub struct Surroundings {
+#[derive(Clone, Default)]
+pub struct Surroundings<'a> {
+    /// Without them, a callee is known by its attributes alone.
+    pub summaries: Option<&'a dyn SummarySource>,
     /// Once it is set, every move that is still to be planned is refused.
     pub cancellation: Cancellation,
     /// The type that each instruction spells, by where the instruction starts. One stands for
@@ -18,7 +21,7 @@ pub struct Surroundings {
     pub hidden_uses: Vec<(ValueId, ValueId)>,
 }
 
-impl Surroundings {
+impl Surroundings<'_> {
     pub(super) fn written_type(&self, function: &Function, instruction: ValueId) -> Option<&str> {
         let start = function.source.values[instruction].span.start;
         self.written_types.get(&start).map(String::as_str)

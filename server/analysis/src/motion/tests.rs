@@ -6,9 +6,9 @@ use expect_test::expect;
 use fastrand::Rng;
 use ir_grammar::{BlockId, Kind, ValueId};
 
-use super::{Editor, Obstacle, Pass, Point, shape};
+use super::{Editor, Obstacle, Pass, Point, Surroundings};
 use crate::cfg::Flow;
-use crate::internal::{Cancellation, Surroundings, editor_in};
+use crate::internal::Cancellation;
 use crate::mssa::{Access, AccessId, CHECK_LIMIT, Clobbers, MemorySsa, Mode, Printer};
 use crate::{fixture, random_flow};
 
@@ -132,8 +132,7 @@ fn a_new_def_brings_its_phis_and_takes_them_away() {
          join: load i8, ptr %p  br label %loop",
     );
     let (before, function) = (annotations(&editor), editor.function());
-    let (store, then) =
-        (shape::first(function, function.entry()), fixture::block(function, "then"));
+    let (store, then) = (function.instructions().next().unwrap(), fixture::block(function, "then"));
     let copy = editor.copy_to(store, Point::End(then));
     expect![[r#"
         1 = MemoryDef(liveOnEntry)
@@ -151,7 +150,7 @@ fn a_new_def_brings_its_phis_and_takes_them_away() {
 #[test]
 fn order_survives_many_insertions_at_one_place() {
     let mut editor = edit("store i8 0, ptr %p  ret void");
-    let store = shape::first(editor.function(), editor.function().entry());
+    let store = editor.function().instructions().next().unwrap();
     let copies: Vec<_> = (0..100).map(|_| editor.copy_to(store, Point::After(store))).collect();
     assert!(copies.is_sorted_by(|&older, &newer| editor.flow().comes_before(newer, older)));
     assert_equals_rebuild(&editor, "");
@@ -182,11 +181,9 @@ fn a_cancelled_pass_moves_nothing() {
     let text = "define i8 @f(ptr %p) {\n store i8 1, ptr %p\n %v = load i8, ptr %p\n ret i8 %v\n}";
     let obstacles = [false, true].map(|is_cancelled| {
         let cancellation = Cancellation::on(Arc::new(is_cancelled.into()));
-        let mut editor = editor_in(
-            Surroundings { cancellation, ..Surroundings::default() },
-            fixture::parse(text),
-        );
-        editor.run(Pass::Forward).unwrap()[0].outcome.as_ref().err().map(|it| it.obstacle)
+        let surroundings = Surroundings { cancellation, ..Surroundings::default() };
+        let attempts = Editor::new(fixture::parse(text)).run_in(&surroundings, Pass::Forward);
+        attempts.unwrap()[0].outcome.as_ref().err().map(|it| it.obstacle)
     });
     assert_eq!(obstacles, [None, Some(Obstacle::Limit)]);
 }

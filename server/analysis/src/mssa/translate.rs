@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 
 use crate::alias::{Location, Size, strip_casts};
 use crate::cfg::Flow;
+use crate::semantics::forward_offset;
 
 /// The most instructions opened for one address. It bounds the recursion.
 const STEP_LIMIT: u32 = 128;
@@ -210,13 +211,12 @@ impl<'a> Translator<'a> {
 
     /// A GEP of constants is a constant.
     fn fold_offset(&self, gep: ValueId, terms: &[Term]) -> Option<Term> {
-        let Kind::GetElementPtr { source } = &self.function[gep].kind else { return None };
         let (base, start) = terms[0].address().filter(|it| self.function.is_constant(it.0))?;
         let indices = terms[1..].iter().map(|term| match *term {
             Term::Integer { value, .. } => Some(value.into()),
             _ => None,
         });
-        let bytes = self.function.layout.forward_offset(source, indices)?;
+        let bytes = forward_offset(self.function, gep, indices)?;
         Some(Term::Offset(base, start.checked_add(bytes.try_into().ok()?)?))
     }
 

@@ -78,14 +78,18 @@ fn callee_name(function: &Function, call: ValueId) -> Option<&str> {
     function.global(function.callee(call)?)?.name.text()
 }
 
+/// The callee as C spells it. Headers redirect `scanf` to `__isoc99_scanf`, and `stat` to `stat64`.
+pub(super) fn c_name(function: &Function, call: ValueId) -> Option<&str> {
+    let name = callee_name(function, call)?.trim_start_matches(['\u{1}', '_']);
+    let plain = ["isoc99_", "isoc23_"].iter().find_map(|it| name.strip_prefix(it));
+    Some(plain.unwrap_or(name).trim_end_matches("64"))
+}
+
 /// Whether the callee belongs to a standard library, or frees or synchronises.
 pub(crate) fn has_known_job(function: &Function, call: ValueId) -> bool {
-    let is_listed = |name: &str| {
-        let name = name.trim_start_matches(['\u{1}', '_']).trim_end_matches("64");
-        WRITING.split_ascii_whitespace().any(|it| it == name)
-    };
-    callee_name(function, call)
-        .is_some_and(|name| is_listed(name) || LIBRARIES.iter().any(|it| name.starts_with(it)))
+    c_name(function, call).is_some_and(|name| WRITING.split_ascii_whitespace().any(|it| it == name))
+        || callee_name(function, call)
+            .is_some_and(|name| LIBRARIES.iter().any(|it| name.starts_with(it)))
         || library_function(function, call).is_some()
         || frees(function, call)
         || synchronises(function, call)

@@ -4,26 +4,29 @@
 //! Nothing here compares two instructions or looks at control flow. Whatever is not known may do
 //! anything: see [`Class::Unknown`].
 
+mod address;
 mod calls;
 mod class;
 pub(crate) mod jobs;
 pub(crate) mod library;
 mod objects;
 mod ordering;
+pub(crate) mod outputs;
 mod progress;
 mod size;
 pub(crate) mod tbaa;
 
+pub(crate) use address::{adds_same_offset, forward_offset, gep_indices, gep_steps};
+pub use address::{base_and_offset, gep_offsets};
 pub(crate) use calls::{
     allowed_by, argument_flags, call_effects, call_flags, calls_setjmp, declared_effects,
     operand_captures, operand_effect, result_attributes,
 };
 pub(crate) use class::{AccessKind, Class, access_kind};
 pub(crate) use library::{Library, library_function};
-pub use objects::base_and_offset;
 pub(crate) use objects::{
     Lifetime, allocation_size, argument_attributes, dereferenceable, holds_pointers,
-    is_static_alloca, may_free,
+    is_static_alloca, may_free, may_free_argument,
 };
 pub(crate) use ordering::{acquires, is_volatile, may_synchronise, ordering};
 pub(crate) use progress::{Continues, continues, may_interact, may_not_continue};

@@ -1,7 +1,7 @@
 //! How much memory is known to lie behind a pointer, and for how long.
 
 use ir_grammar::{
-    AttachmentKind, Cast, Flags, Function, FunctionFlags, GlobalKind, Kind, Linkage, Ordering,
+    AttachmentKind, Flags, Function, FunctionFlags, GlobalKind, Kind, Linkage, Ordering,
     ParameterAttributes, ParameterFlags, Type, TypeSize, ValueId,
 };
 use smallvec::{SmallVec, smallvec};
@@ -87,6 +87,16 @@ pub(crate) fn dereferenceable(function: &Function, pointer: ValueId) -> Derefere
 
 /// Whether the instruction may free memory, or tell another thread that it is free to.
 pub(crate) fn may_free(function: &Function, instruction: ValueId) -> bool {
+    function.intrinsic(instruction) == Some("stackrestore")
+        || frees_despite(function, instruction, FunctionFlags::empty())
+}
+
+/// [`may_free`], of memory that is older than the call of the function. Its `nofree` is about that.
+pub(crate) fn may_free_argument(function: &Function, instruction: ValueId) -> bool {
+    frees_despite(function, instruction, function.prototype.attributes.flags)
+}
+
+fn frees_despite(function: &Function, instruction: ValueId, promises: FunctionFlags) -> bool {
     let frees = match Class::of(function, instruction) {
         Class::Call(_) => {
             !call_flags(function, instruction).contains(FunctionFlags::NOFREE)
@@ -106,7 +116,6 @@ pub(crate) fn may_free(function: &Function, instruction: ValueId) -> bool {
         may_synchronise(function, instruction)
             || ordering(function, instruction) == Ordering::Monotonic
     };
-    let promises = function.prototype.attributes.flags;
     frees && !promises.contains(FunctionFlags::NOFREE)
         || !promises.contains(FunctionFlags::NOSYNC) && tells()
 }
@@ -151,24 +160,4 @@ pub(crate) fn argument_attributes(
 ) -> Option<&ParameterAttributes> {
     let Kind::Argument(index) = function[value].kind else { return None };
     function.prototype.parameters.get(index as usize)
-}
-
-/// A pointer as another plus a constant number of bytes. It steps only forwards and without
-/// overflow, so a result inside an object means that no step gave poison.
-pub fn base_and_offset(function: &Function, pointer: ValueId) -> (ValueId, i64) {
-    const STEP_LIMIT: usize = 32;
-    let step = |&(pointer, offset): &(ValueId, i64)| {
-        let (&base, indices) = function.operands(pointer).split_first()?;
-        let step = match &function[pointer].kind {
-            Kind::Cast(Cast::BitCast) => 0,
-            Kind::GetElementPtr { source } => {
-                let indices = indices.iter().map(|&index| function.integer(index));
-                function.layout.forward_offset(source, indices)?.try_into().ok()?
-            }
-            _ => return None,
-        };
-        Some((base, offset.checked_add(step)?))
-    };
-    let steps = std::iter::successors(Some((pointer, 0)), step).take(STEP_LIMIT);
-    steps.last().unwrap_or((pointer, 0))
 }

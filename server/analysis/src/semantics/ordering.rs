@@ -66,7 +66,12 @@ pub(crate) fn may_synchronise(function: &Function, instruction: ValueId) -> bool
 /// A callee that writes only its thread's `errno` can neither synchronise nor free.
 pub(super) fn writes_besides_errno(function: &Function, call: ValueId) -> bool {
     let effects = call_effects(function, call).with(MemoryKind::Errno, ModRef::empty());
-    effects.overall().contains(ModRef::WRITE)
+    effects.overall().contains(ModRef::WRITE) && !function.intrinsic(call).is_some_and(only_leaves)
+}
+
+/// These count as writes to keep their place. Where they come back, they have done nothing.
+fn only_leaves(intrinsic: &str) -> bool {
+    matches!(intrinsic, "experimental.guard" | "experimental.deoptimize" | "trap" | "ubsantrap")
 }
 
 /// LLVM's table gives these no `nosync`, some since they may be volatile. None orders memory.

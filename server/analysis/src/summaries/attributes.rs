@@ -22,9 +22,12 @@ pub(crate) fn declared_touches(function: &Function, call: ValueId) -> Vec<Touch>
     if access_kind(function, call).is_none() || jobs::only_allocates(function, call) {
         return touches;
     }
+    // The code that takes over returns to the caller, and may have done anything by then.
+    let deoptimizes =
+        matches!(function.intrinsic(call), Some("experimental.guard" | "experimental.deoptimize"));
     if jobs::synchronises(function, call) {
         add(ModRef::all(), anywhere(Act::Synchronise, Base::Elsewhere));
-    } else if may_synchronise(function, call) {
+    } else if deoptimizes || may_synchronise(function, call) {
         add(ModRef::all(), anywhere(Act::Unknown, Base::Elsewhere));
     }
     let effects = call_effects(function, call);

@@ -1,7 +1,8 @@
 //! Addresses and indices as sums. The optimizer folds constants into whatever is near, so a value
 //! and a variable are matched by what is left without them.
 
-use ir_grammar::{Binary, Cast, Flags, Function, Kind, Type, ValueId};
+use ir_grammar::{Binary, Cast, Flags, Function, Kind, ValueId};
+use memssa_analysis::internal::gep_offsets;
 
 /// Also ends a cycle, which unreachable code may have.
 const MOST_STEPS: usize = 128;
@@ -53,27 +54,4 @@ fn constant_step(ir: &Function, value: ValueId) -> Option<i64> {
         }
         _ => None,
     }
-}
-
-/// The constant and the varying bytes that a GEP adds to its pointer.
-pub(crate) fn gep_offsets(ir: &Function, gep: ValueId) -> Option<(i64, Vec<Term>)> {
-    let Kind::GetElementPtr { source } = &ir[gep].kind else { return None };
-    let (mut ty, mut offset, mut terms) = (source, 0i64, Vec::new());
-    for (depth, &index) in ir.operands(gep)[1..].iter().enumerate() {
-        if depth > 0 && matches!(ir.layout.resolve(ty), Type::Struct(_)) {
-            let field = usize::try_from(ir.integer(index)?).ok()?;
-            offset = offset.checked_add_unsigned(ir.layout.field_offset(ty, field)?)?;
-            ty = ir.layout.element(ty, field)?;
-            continue;
-        }
-        if depth > 0 {
-            ty = ir.layout.element(ty, 0)?;
-        }
-        let scale = i64::try_from(ir.layout.alloc_size(ty)?.fixed()?).ok()?;
-        match ir.integer(index) {
-            Some(index) => offset = offset.checked_add(scale.checked_mul(index as i64)?)?,
-            None => terms.push(Term { index: Some(index), scale }),
-        }
-    }
-    Some((offset, terms))
 }

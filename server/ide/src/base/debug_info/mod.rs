@@ -11,7 +11,7 @@ mod sources;
 mod types;
 mod variables;
 
-pub(crate) use self::arithmetic::{Sum, Term, gep_offsets};
+pub(crate) use self::arithmetic::{Sum, Term};
 pub(crate) use self::declaration::Language;
 pub use self::frames::SourceFrame;
 pub(crate) use self::nodes::{Nodes, identifier};

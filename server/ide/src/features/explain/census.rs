@@ -3,6 +3,8 @@
 //! Unrolling, versioning and inlining make many copies of one loop and of one load. Here a loop is
 //! known by where it starts in the source, and a load by its place and its name.
 
+use std::mem::discriminant;
+
 use ir_grammar::{Kind, ValueId};
 use memssa_analysis::cfg::LoopId;
 use memssa_analysis::explain::Explainer;
@@ -86,8 +88,11 @@ impl FunctionView<'_> {
             let is_vague = name.as_ref().is_none_or(|it| it.role == Role::Part);
             let address = ir.pointer_operand(instruction).filter(|_| is_vague);
             let name = name.map(|it| it.to_string());
+            // Without debug information, a name alone does not show that two loads are copies.
+            let is_unplaced = source.is_none() && regions[position].start.is_none();
+            let verdict = in_loop.filter(|_| is_unplaced).map(|it| discriminant(&it.1));
             let loads = &mut regions[position].loads;
-            let key = identity(&source, (position, name.clone(), address));
+            let key = identity(&source, (position, name.clone(), address, verdict));
             let index = *by_load.entry(key).or_insert_with(|| {
                 loads.push(SourceLoad { name, source, copies: Vec::new() });
                 loads.len() - 1

@@ -22,7 +22,9 @@ pub(crate) use self::census::{LoadCopy, Region, SourceLoad};
 pub(crate) use self::explanation::{Cause, Depth, Explanation, LlvmAnswer, Readers, Related};
 pub use self::fixes::QuickFix;
 pub(crate) use self::json::{JsonRemedy, Place, place};
-pub(crate) use self::prose::{Gain, MOST_REMEDIES, Prose, remedy_paragraph};
+pub(crate) use self::prose::{
+    Gain, MOST_REMEDIES, Prose, hazard_words, obstacle_words, remedy_paragraph,
+};
 pub use self::recompile::{Compiler, NoIr};
 pub(crate) use self::recompile::{Experiment, SourceEdit, Tally};
 pub use self::relations::{AccessEntry, reader_hierarchy, writer_hierarchy};

@@ -112,7 +112,7 @@ fn interest(function: &FunctionView<'_>, access: AccessId) -> (bool, u8, u32, us
     let in_loop = InLoop::of(&mut function.explainer(), access);
     let rank = in_loop.as_ref().map_or(0, |it| match it.hold {
         Hold::Blocked => 5,
-        Hold::Follows(_) | Hold::Guarded(_) | Hold::Free => 4,
+        Hold::Follows(_) | Hold::Guarded(..) | Hold::Pinned(_) | Hold::Free => 4,
         Hold::Updated => 3,
         Hold::Unknown => 2,
         Hold::Varies(_) => 1,

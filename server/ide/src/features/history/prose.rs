@@ -32,7 +32,7 @@ pub(super) fn state(version: &Version<'_>, access: ValueId) -> Words {
         Some((_, Hold::Follows(feeder))) => {
             compose("its address comes from {}, which is blocked", [prose.cite(feeder)])
         }
-        Some((_, Hold::Guarded(guard))) => {
+        Some((_, Hold::Guarded(guard, _))) => {
             compose("its loop does not write it, but it stays behind {}", [prose.cite(guard)])
         }
         Some(_) if dependence.writers.is_empty() => words("its loop does not write it"),

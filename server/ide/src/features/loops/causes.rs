@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::report::{Load, State};
 use crate::SourceFrame;
 use crate::base::markup::{Inline, compose, plain, words};
-use crate::features::explain::{Explanation, Prose};
+use crate::features::explain::{Explanation, Prose, hazard_words};
 
 pub(super) struct Cause {
     /// Equal for the loads that one instruction holds.
@@ -67,9 +67,9 @@ pub(super) fn causes(prose: &Prose<'_, '_>, explanation: &Explanation) -> Vec<Ca
 /// What holds a load that nothing writes.
 fn unwritten(prose: &Prose<'_, '_>, explanation: &Explanation) -> Vec<Inline> {
     match explanation.in_loop.as_ref().map(|it| it.hold) {
-        Some(Hold::Guarded(guard)) => compose(
-            "No write, but {} comes first, and the address is not known to be dereferenceable.",
-            [prose.cite(guard)],
+        Some(Hold::Guarded(guard, hazard)) => compose(
+            "No write, but {} comes first, and {}.",
+            [prose.cite(guard), words(hazard_words(hazard))],
         ),
         Some(Hold::Follows(feeder)) => compose(
             "No write, but the address comes from {}, which the loop may write.",
@@ -78,9 +78,8 @@ fn unwritten(prose: &Prose<'_, '_>, explanation: &Explanation) -> Vec<Inline> {
         Some(Hold::Free) => {
             words("Nothing in the loop writes this memory, yet LLVM has left the load there.")
         }
-        Some(Hold::Varies(_) | Hold::Updated | Hold::Blocked | Hold::Unknown) | None => {
-            prose.verdict(explanation)
-        }
+        Some(Hold::Varies(_) | Hold::Updated | Hold::Blocked | Hold::Pinned(_) | Hold::Unknown)
+        | None => prose.verdict(explanation),
     }
 }
 

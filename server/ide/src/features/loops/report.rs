@@ -114,8 +114,10 @@ impl State {
         match hold {
             Hold::Varies(_) => None,
             Hold::Updated => Some(State::Updated),
-            Hold::Blocked | Hold::Follows(_) | Hold::Unknown => Some(State::Blocked),
-            Hold::Guarded(_) => Some(State::Guarded),
+            Hold::Blocked | Hold::Follows(_) | Hold::Pinned(_) | Hold::Unknown => {
+                Some(State::Blocked)
+            }
+            Hold::Guarded(..) => Some(State::Guarded),
             Hold::Free => Some(State::Missed),
         }
     }

@@ -1,12 +1,11 @@
 //! What the hover of a read in a loop says about hoisting it.
 
-use ir_grammar::{Kind, ValueId};
+use ir_grammar::ValueId;
 use memssa_analysis::internal::clobbers_unless_cancelled;
-use memssa_analysis::motion::{Action, Attempt, Editor, Landmark, Obstacle};
+use memssa_analysis::motion::{Action, Attempt, Editor, Landmark};
 use memssa_analysis::mssa::{MemorySsa, Mode, Printer};
 
 use super::Ties;
-use super::prose::Prose;
 use super::rewrite::{Numbers, relabelled};
 use crate::Markup;
 use crate::base::function::FunctionView;
@@ -15,30 +14,15 @@ use crate::base::markup::Inline;
 const MOST_CHANGES: usize = 5;
 const LONGEST_ANNOTATION: usize = 80;
 
-/// Adds nothing for a write, or outside loops.
+/// For a read that nothing holds in its loop. Of any other, the explanation says what does.
 pub(crate) fn describe_hoisting(
     function: &FunctionView<'_>,
     instruction: ValueId,
     text: &mut Markup,
 ) {
     let ir = function.ir();
-    let is_in_loop =
-        ir[instruction].block.and_then(|it| function.flow().loops().innermost(it)).is_some();
-    if !is_in_loop || matches!(ir[instruction].kind, Kind::Store(_)) {
-        return;
-    }
     let attempts = super::attempts(function, &[Action::Hoist], instruction).unwrap_or_default();
-    let Some(Attempt { outcome, .. }) = attempts.first() else { return };
-    let planned = match outcome {
-        Ok(planned) => planned,
-        // The explanation names the writers, and knows more of them than a move may rest on.
-        Err(refusal) if matches!(refusal.obstacle, Obstacle::Writes(_)) => return,
-        Err(refusal) => {
-            let reason = Prose { function, moved: ir }.reason(*refusal, Some(instruction));
-            let heading = [Inline::Strong("Cannot be hoisted".to_owned()), ": ".into()];
-            return text.paragraph(heading.into_iter().chain(reason).chain([".".into()]));
-        }
-    };
+    let Some(Attempt { outcome: Ok(planned), .. }) = attempts.first() else { return };
     let mut words = vec![Inline::Strong("Can be hoisted".to_owned())];
     if let Landmark::Block(header) = planned.landmark() {
         let offset = function.locate(ir.source.labels[header]).start;

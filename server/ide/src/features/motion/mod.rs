@@ -12,9 +12,8 @@ mod written;
 use std::ops::Range;
 
 use ir_grammar::{Kind, ValueId};
-use memssa_analysis::internal::attempts_in;
 pub use memssa_analysis::motion::Pass;
-use memssa_analysis::motion::{Action, Attempt, Editor, Landmark};
+use memssa_analysis::motion::{self, Action, Attempt, Editor, Landmark};
 
 pub(crate) use self::hover::describe_hoisting;
 pub use self::optimize::OptimizeOptions;
@@ -92,7 +91,7 @@ fn attempts(
 ) -> Result<Vec<Attempt>, String> {
     check_text(function)?;
     let (ir, flow, ssa) = (function.ir(), function.flow(), function.ssa());
-    attempts_in(&surroundings(function), ir, flow, ssa, actions, instruction)
+    motion::attempts(&surroundings(function), ir, flow, ssa, actions, instruction)
         .map_err(|refusal| Prose { function, moved: function.ir() }.plain_reason(refusal, None))
 }
 

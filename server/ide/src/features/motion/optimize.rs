@@ -3,8 +3,7 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use memssa_analysis::internal::editor_in;
-use memssa_analysis::motion::{Attempt, Pass};
+use memssa_analysis::motion::{Attempt, Editor, Pass};
 use rayon::prelude::*;
 
 use super::prose::Prose;
@@ -49,7 +48,7 @@ impl Document {
         let definitions: Vec<_> = self.definitions_named(options.function.as_deref()).collect();
         let run = |&definition: &ItemRef<'_>| {
             let done = contain(|| {
-                let function = FunctionView::transient(definition);
+                let function = FunctionView::transient(definition).thorough();
                 let outcome = optimize(&function, options, &ties);
                 (
                     Report::of_text(&function),
@@ -84,10 +83,10 @@ fn optimize(
 ) -> Result<Outcome, String> {
     check_text(function)?;
     let numbers = ties.numbers(function)?;
-    let mut editor = editor_in(surroundings(function), function.ir().clone());
+    let (mut editor, surroundings) = (Editor::new(function.ir().clone()), surroundings(function));
     let (mut notes, mut has_moved) = (Vec::new(), false);
     for &pass in &options.passes {
-        let attempts = editor.run(pass);
+        let attempts = editor.run_in(&surroundings, pass);
         let prose = Prose { function, moved: editor.function() };
         let attempts = attempts.map_err(|refusal| prose.plain_reason(refusal, None))?;
         has_moved |= attempts.iter().any(|attempt| attempt.outcome.is_ok());

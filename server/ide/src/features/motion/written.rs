@@ -2,15 +2,16 @@
 
 use ir_grammar::internal::{Token, outside_brackets, tokens, tokens_in};
 use ir_grammar::{Flags, Function, Kind, Span, Target, ValueId};
-use memssa_analysis::internal::Surroundings;
+use memssa_analysis::motion::Surroundings;
 
 use crate::base::function::FunctionView;
 
-pub(super) fn surroundings(function: &FunctionView<'_>) -> Surroundings {
+pub(super) fn surroundings<'v>(function: &'v FunctionView<'_>) -> Surroundings<'v> {
     let (text, ir) = (function.item.text(), function.ir());
     let spelling = |it| Some((ir.source.values[it].span.start, type_words(text, ir, it)?));
     let typed = has_typed_pointers(text).then(|| ir.instructions().filter_map(spelling).collect());
     Surroundings {
+        summaries: Some(function),
         cancellation: function.item.document.cancellation.clone(),
         written_types: typed.unwrap_or_default(),
         hidden_uses: hidden_uses(function),

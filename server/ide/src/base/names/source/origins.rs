@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use ir_grammar::{DebugNode, Kind, ParameterFlags, ValueId};
+use memssa_analysis::internal::gep_offsets;
 use rustc_hash::FxHashMap;
 
 use super::members::is_closure;
@@ -10,7 +11,7 @@ use super::namer::{Namer, Query, Roots};
 use super::place::Place;
 use super::untyped::value_name;
 use super::{Declared, Role, Root, RootKind};
-use crate::base::debug_info::{Binding, Shape, SourceType, Sum, Term, gep_offsets, identifier};
+use crate::base::debug_info::{Binding, Shape, SourceType, Sum, Term, identifier};
 use crate::base::names::short_name;
 
 /// How many phis and other values may flow into one phi.
@@ -36,6 +37,7 @@ impl<'a> Namer<'a> {
             let Some((offset, terms)) = gep_offsets(ir, base) else {
                 return better(best, self.origin(base, query));
             };
+            let terms = terms.into_iter().map(|(index, scale)| Term { index: Some(index), scale });
             query.terms.splice(0..0, terms);
             (pointer, query) = (ir.operands(base)[0], query.moved(offset));
         }
@@ -181,7 +183,7 @@ impl<'a> Namer<'a> {
                 (Kind::Phi, _) => pending.extend(operands.iter().map(before)),
                 (Kind::Select, _) => pending.extend(operands[1..].iter().map(before)),
                 (_, Some((offset, terms))) => {
-                    step = terms.iter().fold(step, |step, it| common_divisor(step, it.scale));
+                    step = terms.iter().fold(step, |step, it| common_divisor(step, it.1));
                     pending.push(before(&operands[0]).plus(offset));
                 }
                 // These are never accessed. An empty `Vec` points at a small integer.

@@ -4,13 +4,14 @@
 //! field. TBAA tells a field from an element. A name that LLVM may have changed is not used.
 
 use ir_grammar::{AttachmentKind, Function, Kind, MetadataId, Type, ValueId};
+use memssa_analysis::internal::gep_offsets;
 
 use super::members::{starting_at, vtable_pointer_of};
 use super::namer::{Namer, Query};
 use super::place::Place;
 use super::signature::{is_vector, parameter_type};
 use super::{Declared, Root, RootKind};
-use crate::base::debug_info::{Language, Sum, gep_offsets};
+use crate::base::debug_info::{Language, Sum};
 
 /// What clang and rustc call values that are no variable and no field.
 const MADE_UP: [&str; 12] = [

@@ -6,6 +6,7 @@ mod answer;
 mod causes;
 mod globals_aa;
 mod nouns;
+mod obstacles;
 mod reasons;
 mod remedies;
 mod standing;
@@ -19,6 +20,7 @@ use ir_grammar::Identifier;
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::answer::{MOST_REMEDIES, remedy_paragraph};
+pub(crate) use self::obstacles::{hazard_words, obstacle_words};
 pub(crate) use self::remedies::Gain;
 pub(crate) use self::whole::{certainty_name, label};
 use crate::base::debug_info::Language;

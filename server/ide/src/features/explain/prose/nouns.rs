@@ -1,8 +1,9 @@
 //! What instructions, memory, pointers and places are called.
 
-use ir_grammar::{Cast, Identifier, Kind, ValueId};
+use ir_grammar::{Identifier, Kind, ValueId};
 use memssa_analysis::cfg::LoopId;
 use memssa_analysis::internal::Site;
+use memssa_analysis::internal::underlying_object;
 
 use super::Prose;
 use crate::base::debug_info::Language;
@@ -192,22 +193,11 @@ impl Prose<'_, '_> {
             (Some(name), _) => name.inlines(),
             (None, Kind::Load(_)) => compose(
                 "{}, a pointer loaded from {},",
-                [own, vec![function.value(self.base(ir.operands(origin)[0]))]],
+                [own, vec![function.value(underlying_object(ir, ir.operands(origin)[0]))]],
             ),
             (None, Kind::Call(_)) => compose("the result of {}", [self.cite(origin)]),
             (None, _) => own,
         }
-    }
-
-    /// The user knows `%img`, and not the GEP of one of its fields.
-    fn base(&self, pointer: ValueId) -> ValueId {
-        let ir = self.function.ir();
-        let parent = |&it: &ValueId| {
-            matches!(ir[it].kind, Kind::GetElementPtr { .. } | Kind::Cast(Cast::BitCast))
-                .then(|| ir.operands(it)[0])
-        };
-        // In unreachable code a GEP may be its own base.
-        std::iter::successors(Some(pointer), parent).take(ir.values.len()).last().unwrap_or(pointer)
     }
 
     /// `None` for a number that would tell nothing to one who reads the source.

@@ -68,6 +68,8 @@ impl Prose<'_, '_> {
             Reason::CalleeWrites => {
                 with_site("it really writes this, by {}", "it really writes this")
             }
+            Reason::SameField => words("it writes the same field, through a pointer loaded again"),
+            Reason::LibraryWrites => words("it is there to write this"),
             Reason::Returns => words("it returns its result there"),
             Reason::Frees => with_site("it frees the memory, by {}", "it frees the memory"),
             Reason::CalleeMayWrite => {

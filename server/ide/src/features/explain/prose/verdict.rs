@@ -6,6 +6,7 @@ use memssa_analysis::internal::{Hold, InLoop};
 
 use super::Prose;
 use super::nouns::sentence;
+use super::obstacles::{hazard_words, obstacle_words};
 use crate::base::markup::{Inline, code, compose, words};
 use crate::base::names::count;
 use crate::features::explain::Explanation;
@@ -24,7 +25,7 @@ impl Prose<'_, '_> {
         let is_reachable =
             function.flow().dominators().is_reachable(function.ssa().block(explanation.access));
         let mut text = sentence(match (&explanation.in_loop, explanation.constant) {
-            (Some(in_loop @ InLoop { hold: Hold::Guarded(_), .. }), _) => {
+            (Some(in_loop @ InLoop { hold: Hold::Guarded(..), .. }), _) => {
                 self.verdict_in_loop(explanation, in_loop, subject)
             }
             (_, Some(rule)) => {
@@ -75,10 +76,32 @@ impl Prose<'_, '_> {
                     parts,
                 )
             }
-            Hold::Guarded(guard) => compose(
-                "{} in {} writes {}. It stays behind {}, since its address is not known to be dereferenceable",
-                [strong("Nothing"), the_loop, subject, self.cite(guard)],
+            Hold::Guarded(guard, hazard) => compose(
+                "{} in {} writes {}. It stays behind {}, since {}",
+                [
+                    strong("Nothing"),
+                    the_loop,
+                    subject,
+                    self.cite(guard),
+                    words(hazard_words(hazard)),
+                ],
             ),
+            Hold::Pinned(refusal) => {
+                let blocker = match refusal.blocker == explanation.instruction {
+                    true => words("it"),
+                    false => self.cite(refusal.blocker),
+                };
+                compose(
+                    "{} in {} writes {}, but it cannot be hoisted: {} {}",
+                    [
+                        strong("Nothing"),
+                        the_loop,
+                        subject,
+                        blocker,
+                        obstacle_words(refusal.obstacle),
+                    ],
+                )
+            }
             Hold::Free => compose(
                 "{} in {} writes {}, and its address does not change",
                 [strong("Nothing"), the_loop, subject],

@@ -34,7 +34,7 @@ impl Adviser<'_> {
             if is_updated && in_loop.hold == Hold::Blocked { Hold::Updated } else { in_loop.hold };
         match (hold, container) {
             (Hold::Varies(_) | Hold::Unknown, _) => Vec::new(),
-            (Hold::Free, _) => {
+            (Hold::Free | Hold::Pinned(_), _) => {
                 let local = local.filter(|_| self.holds_for_llvm(in_loop));
                 Vec::from_iter(local.map(|value| Change::CopyToLocal { value, is_proved: true }))
             }
@@ -61,7 +61,7 @@ impl Adviser<'_> {
             (Hold::Updated, None) => {
                 Vec::from_iter(local.and_then(|it| self.keep_in_local(explainer, in_loop, it)))
             }
-            (Hold::Blocked | Hold::Follows(_) | Hold::Guarded(_), Some(own)) => {
+            (Hold::Blocked | Hold::Follows(_) | Hold::Guarded(..), Some(own)) => {
                 let is_resized = own.usage != Usage::Reads
                     || in_loop
                         .sharers(explainer, load)
@@ -72,7 +72,7 @@ impl Adviser<'_> {
                     None => Vec::new(),
                 }
             }
-            (Hold::Guarded(_), None) => {
+            (Hold::Guarded(..), None) => {
                 Vec::from_iter(local.map(|value| Change::LoadEarly { value }))
             }
             (Hold::Blocked | Hold::Follows(_), None) => {

@@ -7,12 +7,18 @@ use super::{ask, looping, module};
 #[track_caller]
 fn hold(body: &str) -> &'static str {
     let bump = "define void @bump(ptr %x) {\nstore i32 0, ptr %x\nret void\n}";
-    ask(&module(&looping(body), bump), "%v = ", |_, it| match it.in_loop.unwrap().hold {
+    verdict(&module(&looping(body), bump))
+}
+
+#[track_caller]
+fn verdict(text: &str) -> &'static str {
+    ask(text, "%v = ", |_, it| match it.in_loop.unwrap().hold {
         Hold::Varies(_) => "varies",
         Hold::Updated => "updated",
         Hold::Blocked => "blocked",
         Hold::Follows(_) => "follows",
-        Hold::Guarded(_) => "guarded",
+        Hold::Guarded(..) => "guarded",
+        Hold::Pinned(_) => "pinned",
         Hold::Free => "free",
         Hold::Unknown => "unknown",
     })
@@ -59,4 +65,98 @@ fn causes_inside_the_loop_come_first_and_hold_every_writer_once() {
         Vec::from_iter(it.causes.iter().map(|it| (it.is_blocker, it.writers.len())))
     });
     assert_eq!(causes, [(true, 2), (true, 1), (false, 1)]);
+}
+
+/// The verdict on `%v` behind a branch, with code before the loop.
+#[track_caller]
+fn hold_after(before: &str, load: &str) -> &'static str {
+    let body = format!("{before}\n{}", looping(&guarded(load)));
+    verdict(&module(&body, "declare void @release(ptr) memory(argmem: readwrite)"))
+}
+
+#[test]
+fn a_branch_is_not_blamed_for_bytes_that_were_accessed_before_the_loop() {
+    let load = "%v = load i32, ptr %p, align 4";
+    assert_eq!(hold_after("load i32, ptr %p, align 4", load), "free");
+    assert_eq!(hold_after("store i64 0, ptr %p, align 8", load), "free");
+    assert_eq!(hold_after("call void @release(ptr %p)\nload i32, ptr %p, align 4", load), "free");
+    for before in [
+        "load i32, ptr %q, align 4",
+        "load i16, ptr %p, align 4",
+        "load i32, ptr %p, align 1",
+        "load volatile i32, ptr %p, align 4",
+        "load i32, ptr %p, align 4\ncall void @release(ptr %p)",
+    ] {
+        assert_eq!(hold_after(before, load), "guarded", "{before}");
+    }
+    let field =
+        |flags| format!("%at = getelementptr {flags} i8, ptr %p, i64 4\n%v = load i8, ptr %at");
+    let before = "%first = getelementptr i8, ptr %p, i64 4\nload i8, ptr %first";
+    assert_eq!(hold_after(before, &field("")), "free");
+    assert_eq!(hold_after(before, &field("inbounds")), "guarded");
+}
+
+#[test]
+fn the_access_must_lie_on_every_way() {
+    let ways = |second: &str| {
+        let body = format!(
+            "br i1 %c, label %one, label %two\none:\nload i32, ptr %p\nbr label %loop
+             two:\n{second}\nbr label %loop\nloop:\n{}\nbr label %latch
+             latch:\nbr i1 %c, label %loop, label %exit\nexit:",
+            guarded("%v = load i32, ptr %p")
+        );
+        verdict(&module(&body, ""))
+    };
+    assert_eq!([ways("store i32 0, ptr %p"), ways("")], ["free", "guarded"]);
+    assert_eq!(hold(&format!("load i32, ptr %p\n{}", guarded("%v = load i32, ptr %p"))), "free");
+}
+
+#[test]
+fn a_store_by_the_same_access_path_updates() {
+    let chain = |again: &str, offset| {
+        hold(&format!(
+            "%io = load ptr, ptr %p\n%room = getelementptr i8, ptr %io, i64 8\n%v = load i32, ptr %room
+             {again}\n%at = getelementptr i8, ptr %again, i64 {offset}\nstore i32 0, ptr %at"
+        ))
+    };
+    assert_eq!(chain("%again = load ptr, ptr %p", 8), "updated");
+    assert_eq!(chain("%again = load ptr, ptr %p", 4), "blocked");
+    assert_eq!(chain("%again = load ptr, ptr %q", 8), "blocked");
+    let joined = |from| {
+        guarded(&format!(
+            "%new = load ptr, ptr {from}\nbr label %join
+             join:\n%again = phi ptr [ %io, %loop ], [ %new, %then ]"
+        ))
+        .replace("%latch", "%join")
+    };
+    assert_eq!([chain(&joined("%p"), 8), chain(&joined("%q"), 8)], ["updated", "blocked"]);
+}
+
+#[test]
+fn a_library_function_updates_its_output() {
+    let library = "@optarg = external global ptr\n@text = global [9 x i8] zeroinitializer
+        declare i32 @__isoc99_sscanf(ptr, ptr, ...)\ndeclare i32 @getopt(i32, ptr, ptr)
+        declare i64 @read(i32, ptr, i64)\n";
+    let text = |call: &str, base: &str, offset: u8| {
+        let load =
+            format!("%at = getelementptr i8, ptr {base}, i64 {offset}\n%v = load i8, ptr %at");
+        module(&looping(&format!("call {call}\n{load}")), library)
+    };
+    let scan = "i32 (ptr, ptr, ...) @__isoc99_sscanf(ptr %q, ptr @a, ptr %p, ptr @text)";
+    let (read, options) = ("i64 @read(i32 0, ptr %p, i64 8)", "i32 @getopt(i32 1, ptr %p, ptr %q)");
+    for (call, base, offset, expected) in [
+        (scan, "%p", 0, "updated"),
+        (scan, "%p", 4, "blocked"),
+        (scan, "%q", 0, "blocked"),
+        (scan, "@text", 8, "updated"),
+        (read, "%p", 7, "updated"),
+        (read, "%p", 8, "blocked"),
+        (options, "@optarg", 0, "updated"),
+        (options, "@text", 0, "blocked"),
+    ] {
+        assert_eq!(verdict(&text(call, base, offset)), expected, "{call} {base} {offset}");
+    }
+    let own = "define i64 @read(i32, ptr, i64) {\ncall void @opaque()\nret i64 0\n}";
+    let text = text(read, "%p", 0).replace("declare i64 @read(i32, ptr, i64)", own);
+    assert_eq!(verdict(&text), "blocked");
 }

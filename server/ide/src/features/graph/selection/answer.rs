@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use ir_grammar::Kind;
 use memssa_analysis::explain::{Certainty, Dependence, Iteration};
+use memssa_analysis::internal::InLoop;
 use memssa_analysis::mssa::AccessId;
 use rustc_hash::FxHashMap;
 
@@ -91,15 +92,14 @@ fn reasons(prose: &Prose<'_, '_>, explanation: &Explanation, cause: &Cause) -> V
     reasons
 }
 
-/// The loads in a loop whose address is computed outside it.
 pub(super) fn stuck_loads(function: &FunctionView<'_>) -> Vec<AccessId> {
-    let (ir, ssa, loops) = (function.ir(), function.ssa(), function.flow().loops());
+    /// A view opens without waiting for a huge loop. Its loads then count as stuck, as in `loops`.
+    const MOST_STEPS: usize = 200_000;
+    let (ir, ssa, mut explainer) = (function.ir(), function.ssa(), function.explainer());
+    explainer.limit_loop_steps(MOST_STEPS);
     let is_stuck = |&access: &AccessId| {
-        let load = ssa[access].instruction().filter(|&it| matches!(ir[it].kind, Kind::Load(_)));
-        load.zip(loops.innermost(ssa.block(access))).is_some_and(|(load, around)| {
-            let mut blocks = ir.operands(load).iter().filter_map(|&it| ir[it].block);
-            blocks.all(|block| !loops.contains(around, block))
-        })
+        ssa[access].instruction().is_some_and(|it| matches!(ir[it].kind, Kind::Load(_)))
+            && InLoop::of(&mut explainer, access).is_some_and(|it| it.hold.is_stuck())
     };
     ssa.accesses().filter(is_stuck).collect()
 }

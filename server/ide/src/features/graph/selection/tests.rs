@@ -329,7 +329,8 @@ fn a_page_spends_its_budget_on_stuck_loads_first_and_says_what_it_lacks() {
 
 #[test]
 fn a_function_that_is_not_drawn_in_full_has_the_writers_of_its_stuck_loads() {
-    let (page, _) = page_and_panel(LOOP, Share { is_full: false, ..AMPLE });
+    let text = LOOP.replace("i1 %c)", "i1 %c, ptr %p)").replace("%y, ptr @a", "%y, ptr %p");
+    let (page, _) = page_and_panel(&text, Share { is_full: false, ..AMPLE });
     let has_writers =
         |it: &&Selection| it.relations.groups.iter().any(|it| it.role == Role::Writer);
     let explained = Vec::from_iter(page.iter().filter(has_writers));

@@ -1,6 +1,7 @@
 //! Moves as the user meets them: `$0` marks the instruction, and the answer is text.
 
 mod branches;
+mod callees;
 mod cases;
 mod guards;
 mod hoisting;

@@ -1,24 +1,26 @@
 //! Whether an instruction may run elsewhere, going by the instruction alone.
 
+use std::ops::Range;
+
 use ir_grammar::{
     Binary, Call, CallForm, Flags, Function, FunctionFlags, Kind, Ordering, ParameterFlags, Type,
     ValueId,
 };
 
-use super::{Hazard, Obstacle, Refusal};
+use super::refusal::{Hazard, Obstacle, Refusal};
 use crate::semantics::{self, AccessKind, Class, Lifetime, call_flags, may_not_continue};
 
 /// Whether the result depends on the operands alone.
-pub(super) fn is_scalar(function: &Function, value: ValueId) -> bool {
+pub(crate) fn is_scalar(function: &Function, value: ValueId) -> bool {
     Class::of(function, value) == Class::Scalar
 }
 
-pub(super) fn is_store(function: &Function, instruction: ValueId) -> bool {
+pub(crate) fn is_store(function: &Function, instruction: ValueId) -> bool {
     matches!(function[instruction].kind, Kind::Store(_))
 }
 
 /// Refuses an instruction that must stay where it is, whatever lies around it.
-pub(super) fn check_movable(function: &Function, instruction: ValueId) -> Result<(), Refusal> {
+pub(crate) fn check_movable(function: &Function, instruction: ValueId) -> Result<(), Refusal> {
     let value = &function[instruction];
     let is_special = |operand: &ValueId| match function[*operand].kind {
         Kind::Argument(index) => (function.prototype.parameters.get(index as usize))
@@ -67,7 +69,7 @@ pub(super) fn check_movable(function: &Function, instruction: ValueId) -> Result
 }
 
 /// Why a movable instruction may not run where the original program would not have run it.
-pub(super) fn hazard(function: &Function, instruction: ValueId) -> Option<Hazard> {
+pub(crate) fn hazard(function: &Function, instruction: ValueId) -> Option<Hazard> {
     match Class::of(function, instruction) {
         Class::Scalar => may_trap(function, instruction).then_some(Hazard::Division),
         // Only `freeze` is both inert and movable.
@@ -120,18 +122,29 @@ fn load_hazard(function: &Function, load: ValueId, align: u64) -> Option<Hazard>
     if function.prototype.attributes.flags.intersects(sanitizers) {
         return Some(Hazard::Sanitized);
     }
-    let inside = || {
-        let (base, offset) = semantics::base_and_offset(function, function.operands(load)[0]);
-        let known = semantics::dereferenceable(function, base);
-        let offset = u64::try_from(offset).ok()?;
-        let end = offset.checked_add(function.layout.store_size(&function[load].ty)?.fixed()?)?;
-        (end <= known.bytes && known.lifetime != Lifetime::Unknown).then_some((offset, known.align))
+    let Some((base, bytes, _)) = extent(function, load) else {
+        return Some(Hazard::NotDereferenceable);
     };
-    let Some((offset, base_align)) = inside() else { return Some(Hazard::NotDereferenceable) };
-    (base_align.max(1) < align || !offset.is_multiple_of(align)).then_some(Hazard::Misaligned)
+    let known = semantics::dereferenceable(function, base);
+    if known.bytes < bytes.end {
+        Some(Hazard::NotDereferenceable)
+    } else if known.align.max(1) < align || !bytes.start.is_multiple_of(align) {
+        Some(Hazard::Misaligned)
+    } else {
+        (known.lifetime == Lifetime::Unknown).then_some(Hazard::ShortLived)
+    }
+}
+
+/// The base of a load's address, the bytes that it reads from there, and its alignment.
+pub(crate) fn extent(function: &Function, load: ValueId) -> Option<(ValueId, Range<u64>, u64)> {
+    let Kind::Load(access) = function[load].kind else { return None };
+    let (base, offset) = semantics::base_and_offset(function, function.operands(load)[0]);
+    let start = u64::try_from(offset).ok()?;
+    let size = function.layout.store_size(&function[load].ty)?.fixed()?;
+    Some((base, start..start.checked_add(size)?, access.align))
 }
 
 /// Whether the instruction opens a new instance of an alias scope.
-pub(super) fn declares_scope(function: &Function, instruction: ValueId) -> bool {
+pub(crate) fn declares_scope(function: &Function, instruction: ValueId) -> bool {
     function.intrinsic(instruction) == Some("experimental.noalias.scope.decl")
 }

@@ -62,6 +62,8 @@ pub enum Obstacle {
     Frees,
     /// It opens the funclet that the call would move into, where every call needs a bundle.
     Funclet,
+    /// Only a body that the linker may replace shows that it spares the memory.
+    Replaceable,
 }
 
 /// What could go wrong if an instruction ran where the original program would not have run it.
@@ -70,6 +72,10 @@ pub enum Obstacle {
 pub enum Hazard {
     NotDereferenceable,
     Misaligned,
+    /// It is dereferenceable where it is computed, and nothing says for how long.
+    ShortLived,
+    /// It was dereferenceable, but this instruction may have freed it.
+    Freed(ValueId),
     /// A sanitizer would report the load.
     Sanitized,
     Division,
@@ -77,8 +83,18 @@ pub enum Hazard {
     InventsWrite,
 }
 
+impl Hazard {
+    /// Whether it is gone once the address is known to be readable.
+    pub(crate) fn is_about_address(self) -> bool {
+        matches!(
+            self,
+            Self::NotDereferenceable | Self::Misaligned | Self::ShortLived | Self::Freed(_)
+        )
+    }
+}
+
 impl Obstacle {
-    pub(super) fn at(self, blocker: ValueId) -> Refusal {
+    pub(crate) fn at(self, blocker: ValueId) -> Refusal {
         Refusal { obstacle: self, blocker }
     }
 }

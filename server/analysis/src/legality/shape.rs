@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ir_grammar::{BlockId, Function, FunctionFlags, Kind, ValueId};
+use ir_grammar::{BlockId, CallForm, Function, FunctionFlags, Kind, ValueId};
 
 use crate::cfg::{Aftermath, Flow, LoopId};
 use crate::semantics;
@@ -10,18 +10,13 @@ use crate::semantics;
 /// How many blocks [`lookahead`] visits at most.
 const LOOKAHEAD_LIMIT: usize = 256;
 
-/// The first instruction of a block that is not empty.
-pub(super) fn first(function: &Function, block: BlockId) -> ValueId {
-    function.blocks[block].instructions[0]
-}
-
 /// The last instruction of a block that is not empty.
-pub(super) fn terminator(function: &Function, block: BlockId) -> ValueId {
+pub(crate) fn terminator(function: &Function, block: BlockId) -> ValueId {
     *function.blocks[block].instructions.last().expect("a block has a terminator")
 }
 
 /// Whether only unwinding may enter the block.
-pub(super) fn is_pad(function: &Function, block: BlockId) -> bool {
+pub(crate) fn is_pad(function: &Function, block: BlockId) -> bool {
     let mut kinds = function.blocks[block].instructions.iter().map(|&it| &function[it].kind);
     matches!(
         kinds.find(|&kind| *kind != Kind::Phi),
@@ -30,7 +25,7 @@ pub(super) fn is_pad(function: &Function, block: BlockId) -> bool {
 }
 
 /// The blocks that may lie in a funclet, each with a pad that opens one.
-pub(super) fn funclets(function: &Function, flow: &Flow) -> Aftermath {
+pub(crate) fn funclets(function: &Function, flow: &Flow) -> Aftermath {
     let is_funclet_pad =
         |it: ValueId| matches!(function[it].kind, Kind::CatchPad | Kind::CleanupPad);
     let parent = |it: ValueId| function.operands(it).first().copied();
@@ -47,26 +42,36 @@ pub(super) fn funclets(function: &Function, flow: &Flow) -> Aftermath {
 }
 
 /// The reachable blocks outside a loop that lead to its header, each once.
-pub(super) fn loop_entries(flow: &Flow, header: BlockId) -> Vec<BlockId> {
+pub(crate) fn loop_entries(flow: &Flow, header: BlockId) -> Vec<BlockId> {
     let mut entries = flow.cfg().predecessors(header).to_vec();
     entries.retain(|&from| !flow.dominators().dominates(header, from));
     entries.dedup();
     entries
 }
 
+/// A terminator that enters a loop by an edge on which no preheader can be put.
+pub(crate) fn unsplittable_entry(function: &Function, flow: &Flow, id: LoopId) -> Option<ValueId> {
+    let header = flow.loops().header(id);
+    let entries = loop_entries(flow, header).into_iter();
+    entries.map(|it| terminator(function, it)).find(|&it| match &function[it].kind {
+        Kind::Call(call) => call.form != CallForm::Invoke || is_pad(function, header),
+        kind => !matches!(kind, Kind::Branch | Kind::Switch),
+    })
+}
+
 /// The one block that enters a loop, if it does nothing else.
-pub(super) fn preheader(function: &Function, flow: &Flow, header: BlockId) -> Option<BlockId> {
+pub(crate) fn preheader(function: &Function, flow: &Flow, header: BlockId) -> Option<BlockId> {
     let [only] = loop_entries(flow, header)[..] else { return None };
     ends_in_jump(function, only).then_some(only)
 }
 
-pub(super) fn ends_in_jump(function: &Function, block: BlockId) -> bool {
+pub(crate) fn ends_in_jump(function: &Function, block: BlockId) -> bool {
     function.successors(block).len() == 1
         && function[terminator(function, block)].kind == Kind::Branch
 }
 
 /// The blocks outside a loop to which it leads, each once.
-pub(super) fn exits(flow: &Flow, id: LoopId) -> Vec<BlockId> {
+pub(crate) fn exits(flow: &Flow, id: LoopId) -> Vec<BlockId> {
     let successors = flow.loops().blocks(id).iter().flat_map(|&block| flow.cfg().successors(block));
     let mut exits: Vec<_> =
         successors.copied().filter(|&to| !flow.loops().contains(id, to)).collect();
@@ -80,7 +85,7 @@ pub(super) fn exits(flow: &Flow, id: LoopId) -> Vec<BlockId> {
 ///
 /// Each comes with whether every path reaches it, as long as every instruction continues. It is then
 /// first reached through earlier blocks of the list only.
-pub(super) fn lookahead(
+pub(crate) fn lookahead(
     function: &Function,
     flow: &Flow,
     start: BlockId,
