@@ -70,7 +70,7 @@ pub(crate) fn hazard_words(hazard: Hazard) -> &'static str {
         Hazard::NotDereferenceable => "the address is not known to be dereferenceable",
         Hazard::Misaligned => "the address is not known to be aligned",
         Hazard::ShortLived => "the address is not known to stay dereferenceable",
-        Hazard::Freed(_) => "the memory may be freed before the loop",
+        Hazard::Freed(_) => "the memory is not known to be still allocated",
         Hazard::Sanitized => "a sanitizer could report a needless load",
         Hazard::Division => "a division could trap",
         Hazard::Call => "the call is not known to be safe to speculate",
