@@ -35,6 +35,18 @@ fn a_build_script_sees_plain_files_and_writes_only_into_a_copy() {
 }
 
 #[test]
+fn a_module_in_the_build_scripts_folder_is_analysed() {
+    let script = r#"fn main() { std::fs::copy("loop.txt", std::env::var("OUT_DIR").unwrap() + "/made.rs").unwrap(); }"#;
+    let library = r#"include!(concat!(env!("OUT_DIR"), "/made.rs"));"#;
+    let project = package("", &[("build.rs", script), ("loop.txt", LOOP), ("src/lib.rs", library)]);
+    let report = project.succeeds("loops src/lib.rs").stdout;
+    assert!(
+        report.contains("made.rs:1:") && report.ends_with("\n1 stuck load in 1 loop.\n"),
+        "{report}"
+    );
+}
+
+#[test]
 fn a_build_script_finds_its_repository() {
     let script = r#"fn main() {
         let package = std::env::current_dir().unwrap();

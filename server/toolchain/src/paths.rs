@@ -17,12 +17,18 @@ pub(crate) fn as_operand(path: &Path) -> PathBuf {
 
 /// Whether a build tool made the folder for its output.
 pub(crate) fn is_build_folder(folder: &Path) -> bool {
-    ["CACHEDIR.TAG", "CMakeCache.txt", "meson-private"].iter().any(|it| folder.join(it).exists())
+    // Cargo tags its folder only if it has made that itself.
+    let signs = ["CACHEDIR.TAG", ".fingerprint", "CMakeCache.txt", "meson-private", "pyvenv.cfg"];
+    signs.iter().any(|it| folder.join(it).exists())
 }
 
 /// The home folder and those above it hold far more than one project.
 pub(crate) fn may_be_project(folder: &Path) -> bool {
     folder.parent().is_some() && dirs::home_dir().is_none_or(|home| !home.starts_with(folder))
+}
+
+pub(crate) fn repository_of(folder: &Path) -> Option<&Path> {
+    folder.ancestors().take_while(|it| may_be_project(it)).find(|it| it.join(".git").exists())
 }
 
 /// For a look at a source. It is empty unless it is a plain file, since a pipe might never end.

@@ -10,7 +10,7 @@ use crate::clang::{Clang, Databases};
 use crate::error::{Error, ErrorKind, Result};
 use crate::holder::{HasCode, Holders};
 use crate::language::Language;
-use crate::paths::{canonical, is_build_folder, may_be_project, mentions};
+use crate::paths::{canonical, is_build_folder, may_be_project, mentions, repository_of};
 use crate::rust::{CargoTarget, Rustc, Workspace};
 use crate::unit::{Compiler, Unit};
 
@@ -93,8 +93,9 @@ impl Planner<'_> {
         let mut sources = self.databases.files_around(&file);
         if sources.is_empty() {
             let current = canonical(Path::new("."))?;
-            let is_inside = file.starts_with(&current) && may_be_project(&current);
-            sources = sources_in(if is_inside { &current } else { file.parent().unwrap_or(&file) });
+            let folder = file.parent().unwrap_or(&file);
+            let current = Some(&*current).filter(|it| file.starts_with(it) && may_be_project(it));
+            sources = sources_in(repository_of(folder).or(current).unwrap_or(folder));
             sources.retain(|source| Language::of(source) == Some(Language::C));
         }
         let searched = match sources.len() {

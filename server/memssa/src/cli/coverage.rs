@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use memssa_ide::Document;
-use memssa_ide::internal::compiled_functions;
+use memssa_ide::internal::{compiled_functions, is_library_file};
 use memssa_toolchain::{GenericFunction, Unit, generic_functions};
 
 use super::terminal::shown;
@@ -29,12 +29,10 @@ impl Coverage {
     pub(super) fn of(unit: &Unit, module: &Document, dependencies: &[PathBuf]) -> Coverage {
         let starts = function_starts(module);
         let source = unit.source().canonicalize().unwrap_or_default();
-        let has_own_code = dependencies.iter().any(|it| starts.contains_key(it));
-        // A unit's source stands for all of the unit. A preprocessed one names other files.
-        let has_code = |file: &PathBuf| match *file == source {
-            true => has_own_code || !unit.is_rust() && !starts.is_empty(),
-            false => starts.contains_key(file),
-        };
+        let has_own_code = starts.keys().any(|it| !is_library_file(module, &it.to_string_lossy()));
+        // A unit's source stands for all of the unit.
+        let has_code =
+            |file: &PathBuf| if *file == source { has_own_code } else { starts.contains_key(file) };
         let named = unit.named_files();
         let is_whole = named.is_empty() || named.contains(&source);
         let is_asked = |file: &&PathBuf| {

@@ -5,6 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use super::flags::Flag;
+use crate::language::Language;
 
 const EXTENSIONS: [&str; 2] = ["pch", "gch"];
 
@@ -48,9 +49,9 @@ pub(super) fn read_as_text(flags: Vec<Flag>, directory: &Path, known: &[Precompi
             continue;
         };
         // CMake names both the header and what it made of it. Its entry is a stub that includes it.
-        let stub_of =
-            Some(header.with_extension("")).filter(|it| it.extension().is_some() && it.is_file());
-        let header = stub_of.unwrap_or(header);
+        let is_stub =
+            Language::of(&header) == Some(Language::C) && header.with_extension("").is_file();
+        let header = if is_stub { header.with_extension("") } else { header };
         if !included.contains(&directory.join(&header)) {
             included.push(directory.join(&header));
             rewritten.push(Flag::for_frontend("-include", &header.to_string_lossy()));

@@ -17,7 +17,7 @@ pub struct GenericFunction {
     pub may_loop: bool,
 }
 
-/// Leaves out what stands behind a `cfg`, as tests do.
+/// Leaves out tests.
 pub fn generic_functions(file: &Path) -> Vec<GenericFunction> {
     in_text(&text_of(file))
 }
@@ -29,8 +29,7 @@ fn in_text(text: &str) -> Vec<GenericFunction> {
     while let Some((items, is_in_generic)) = pending.pop() {
         let tokens = Vec::from_iter(items);
         for item in tokens.split_inclusive(|it| is(it, ";") || body(it).is_some()) {
-            let Some(body) = item.last().and_then(body).filter(|_| !has_attribute(item, "cfg"))
-            else {
+            let Some(body) = item.last().and_then(body).filter(|_| !is_for_tests(item)) else {
                 continue;
             };
             let keywords = ["fn", "impl", "trait", "mod"];
@@ -40,8 +39,9 @@ fn in_text(text: &str) -> Vec<GenericFunction> {
                     let takes_impl = |it: &TokenTree| matches!(it, TokenTree::Group(list) if contains(list, &["impl"]));
                     let is_generic =
                         has_type_parameter(rest) || rest[..rest.len() - 1].iter().any(takes_impl);
-                    let is_lazy =
-                        has_attribute(item, "inline") || item.iter().any(|it| is(it, "async"));
+                    let is_lazy = attribute(item, "inline")
+                        .is_some_and(|it| !contains(it, &["never"]))
+                        || item.iter().any(|it| is(it, "async"));
                     if is_in_generic || is_generic || is_lazy {
                         found.push(GenericFunction {
                             name: name.to_string(),
@@ -75,13 +75,16 @@ fn body(token: &TokenTree) -> Option<&Group> {
     (group.delimiter() == Delimiter::Brace).then_some(group)
 }
 
-fn has_attribute(item: &[TokenTree], name: &str) -> bool {
-    item.windows(2).any(|pair| match pair {
-        [sign, TokenTree::Group(attribute)] if is(sign, "#") => {
-            attribute.stream().into_iter().next().is_some_and(|it| is(&it, name))
-                && !contains(attribute, &["never"])
-        }
-        _ => false,
+fn is_for_tests(item: &[TokenTree]) -> bool {
+    attribute(item, "cfg")
+        .is_some_and(|it| contains(it, &["test"]) && !contains(it, &["not", "any"]))
+}
+
+fn attribute<'a>(item: &'a [TokenTree], name: &str) -> Option<&'a Group> {
+    item.windows(2).find_map(|pair| {
+        let [sign, TokenTree::Group(attribute)] = pair else { return None };
+        let first = attribute.stream().into_iter().next()?;
+        (is(sign, "#") && is(&first, name)).then_some(attribute)
     })
 }
 
@@ -115,10 +118,10 @@ mod tests {
              fn b(x: &impl Sized) {} #[inline] fn c() {} #[inline(never)] fn no() {}
              impl<'a, const N: usize> S<'a, N> { fn d() {} } impl<'a> T<u8> for S<'a> { fn no() {} }
              trait T { fn no(); fn e() {} } mod m { async fn f() {} }
-             #[cfg(test)] mod tests { fn no<T>() {} } // fn no<T>() {}",
+             #[cfg(test)] mod tests { fn no<T>() {} } #[cfg(unix)] fn g<T>() {} // fn no<T>() {}",
         );
         let mut names = Vec::from_iter(found.iter().map(|it| &*it.name));
         names.sort();
-        assert_eq!(names, ["a", "b", "c", "d", "e", "f"]);
+        assert_eq!(names, ["a", "b", "c", "d", "e", "f", "g"]);
     }
 }

@@ -133,7 +133,10 @@ impl Inventory {
                         self.add_file(&target, LARGEST_UNNAMED);
                     }
                 } else if path.is_dir() {
-                    folders.push(path);
+                    // Cargo reads a vendored crate where it lies.
+                    if !path.join(".cargo-checksum.json").exists() {
+                        folders.push(path);
+                    }
                 } else {
                     self.add_file(&path, LARGEST_UNNAMED);
                 }

@@ -11,7 +11,7 @@ use super::flags::Flags;
 use crate::Options;
 use crate::error::Result;
 use crate::job::failure;
-use crate::paths::{may_be_project, mentions};
+use crate::paths::{mentions, repository_of};
 use crate::process::{Errand, Invocation, LARGEST_RESULT, LONGEST_COMPLAINT};
 
 pub(crate) struct Workspace {
@@ -82,9 +82,9 @@ impl Workspace {
 
     fn cargo_target(&self, package: &Package, target: &Target) -> Option<CargoTarget> {
         let selection = match &*target.kind.first()?.to_string() {
-            _ if is_library(target) => "--lib".to_owned(),
+            _ if is_library(target) || target.is_proc_macro() => "--lib".to_owned(),
             kind @ ("bin" | "example" | "bench" | "test") => format!("--{kind}={}", target.name),
-            // A build script or a macro runs in the compiler, not in the product.
+            // Cargo cannot be asked for a build script alone.
             _ => return None,
         };
         let mut flags = self.flags.clone();
@@ -92,10 +92,9 @@ impl Workspace {
         flags.cargo.extend(target.required_features.iter().map(|it| format!("--features={it}")));
         let workspace = self.metadata.workspace_root.as_std_path();
         let has_script = self.targets().any(|(_, target)| target.is_custom_build());
-        let mut above = workspace.ancestors().take_while(|it| has_script && may_be_project(it));
         Some(CargoTarget {
             workspace: workspace.to_owned(),
-            repository: above.find(|it| it.join(".git").exists()).map(Path::to_owned),
+            repository: repository_of(workspace).filter(|_| has_script).map(Path::to_owned),
             package: package.manifest_path.parent()?.into(),
             root_file: root_file(target),
             crate_name: target.name.replace('-', "_"),

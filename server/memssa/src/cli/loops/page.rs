@@ -15,11 +15,12 @@ const MOST_HEADINGS: usize = 10;
 /// The width at which a line is taken to wrap.
 const COLUMNS: usize = 120;
 
-/// Without `has_code` nothing was analysed, and there is nothing to sum up.
+/// Without `has_code` nothing that was asked about was analysed, so there is no all-clear.
 pub(super) fn print(report: &Report, all: bool, has_code: bool) -> io::Result<()> {
     let stdout = io::stdout();
     let shows_source = stdout.is_terminal() || AutoStream::choice(&stdout) != ColorChoice::Never;
     let entries = report.entries(all, &file_name);
+    let has_summary = has_code || !entries.is_empty();
     let (mut entries, mut page, mut rows) = (entries.iter(), String::new(), 0);
     while (all || rows < ROWS_OF_ENTRIES)
         && let Some(entry) = entries.next()
@@ -36,7 +37,7 @@ pub(super) fn print(report: &Report, all: bool, has_code: bool) -> io::Result<()
         }
         page += "`--function NAME` gives the causes and remedies of one function.\n\n";
     }
-    page.extend(has_code.then(|| report.summary(all) + "\n"));
+    page.extend(has_summary.then(|| report.summary(all) + "\n"));
     page.extend(report.unanalysed.iter().map(|gap| format!("{gap}.\n")));
     write!(AutoStream::auto(stdout.lock()), "{}", page.replace(is_bidirectional_control, " "))
 }
