@@ -44,7 +44,7 @@ export async function compile(
     .get<string[]>("loops.flags", []);
   const folder = path.dirname(source.fsPath);
   const program = await server.program();
-  // A cancelled run cannot clean up after itself, so its temporary files go where we can.
+  // A cancelled run may leave half its IR, so that is written aside.
   const scratch = await fs.mkdtemp(path.join(path.dirname(ir), "run-"));
   const saved = path.join(scratch, path.basename(ir));
   const words = [...call, saved, "--format", "json"];
@@ -52,7 +52,6 @@ export async function compile(
     signal.throwIfAborted();
     const child = spawn(program, flags.length > 0 ? [...words, "--", ...flags] : words, {
       cwd: folder,
-      env: { ...process.env, TMPDIR: scratch },
       stdio: ["ignore", "pipe", "pipe"],
       detached: HAS_PROCESS_GROUPS,
     });
@@ -77,7 +76,7 @@ export async function compile(
 
 const HAS_PROCESS_GROUPS = process.platform !== "win32";
 
-/** Ends the compilers too, which are in the child's process group. */
+/** On SIGTERM it ends its compilers and removes its working files. */
 function stop(child: ChildProcess): void {
   if (child.pid === undefined || child.exitCode !== null || child.signalCode !== null) return;
   if (HAS_PROCESS_GROUPS) process.kill(-child.pid, "SIGTERM");
