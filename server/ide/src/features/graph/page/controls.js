@@ -22,6 +22,7 @@ export function connectControls(viewer, inTurn) {
   const zoomIn = () => viewport.zoom(ZOOM_STEP);
   const zoomOut = () => viewport.zoom(1 / ZOOM_STEP);
   const fit = () => viewer.scene && viewport.fit(viewer.scene.bounds());
+  const legend = find("#legend", HTMLButtonElement);
 
   const buttons = {
     "[data-view=blocks]": view("blocks"),
@@ -33,6 +34,7 @@ export function connectControls(viewer, inTurn) {
     "#fit": fit,
     "#back": () => viewer.goBack(),
     "#export": () => exportPicture(viewer),
+    "#legend": () => (legend.ariaPressed = String(legend.ariaPressed !== "true")),
   };
   for (const [selector, action] of Object.entries(buttons)) {
     find(selector, HTMLButtonElement).addEventListener("click", action);

@@ -12,14 +12,27 @@ const LONGEST_OPEN_LIST = 12;
 /**
  * @param {Subject | undefined} subject
  * @param {Selection | null} selection
+ * @param {boolean} isSameAccess Whether the reader's place and open groups are kept.
  */
-export function showSide(subject, selection) {
+export function showSide(subject, selection, isSameAccess) {
+  const [side, relations] = [find("aside", HTMLElement), find("#relations", HTMLElement)];
+  const top = isSameAccess ? side.scrollTop : 0;
+  const groups = () => [...relations.querySelectorAll("details")];
+  const title = (/** @type {Element} */ group) => group.firstChild?.textContent;
+  const before = isSameAccess ? groups() : [];
+
   // The renderer has escaped all text from the user's file.
   find("#explanation", HTMLElement).innerHTML = selection?.explanation ?? "";
   /** @type {Role[]} */
   const roles = ["defining", "writer", "reader"];
   const lists = subject && selection ? roles.flatMap((it) => list(subject, selection, it)) : [];
-  find("#relations", HTMLElement).replaceChildren(...lists);
+  relations.replaceChildren(...lists);
+
+  for (const group of groups()) {
+    const index = before.findIndex((it) => title(it) === title(group));
+    if (index >= 0) group.open = before.splice(index, 1).some((it) => it.open);
+  }
+  side.scrollTop = top;
 }
 
 /**

@@ -99,7 +99,8 @@ export function drawSlice(slice, subject, selection, opened, canvas) {
   const isLlvms = (/** @type {{ link: Link }} */ { link }) => link.roles[0] === "clobber";
   links.sort((first, second) => Number(isLlvms(second)) - Number(isLlvms(first)));
   scene.select(selection?.access, links, { room, reach: (gutter - 5) / 0.75 });
-  return { scene, scale, fits: fitting >= READABLE_SCALE };
+  const needed = Math.ceil((height + SLICE_MARGIN) * scale) + SLICE_FOOT;
+  return { scene, scale, needed, fits: fitting >= READABLE_SCALE };
 }
 
 /**

@@ -38,7 +38,13 @@ export class Viewer {
   /** @param {(request: Request) => void} ask */
   constructor(ask) {
     this.ask = ask;
-    new ResizeObserver(() => this.view === "slice" && this.#showSlice(true)).observe(this.canvas);
+    let width = 0;
+    new ResizeObserver(() => {
+      // A panel behind another tab has no size. Only the width decides a slice's scale.
+      if (this.canvas.clientWidth === 0) return;
+      if (this.view === "slice") this.#showSlice(this.canvas.clientWidth !== width);
+      width = this.canvas.clientWidth;
+    }).observe(this.canvas);
   }
 
   /** @returns {View} */
@@ -55,12 +61,16 @@ export class Viewer {
     if (!index) return;
     const isSameFunction = this.subject?.title === title;
     const isSameView = isSameFunction && manner.view === this.#manner.view;
-    const isSameAccess = isSameFunction && selection?.access === this.selection?.access;
+    // An edit keeps the selection, but may give it another index.
+    const isKept = !manner.follow && selection !== null && this.selection !== null;
+    const isSameAccess = isSameFunction && (isKept || selection?.access === this.selection?.access);
     // An edit in another item can change the answer and the lines, and leave the picture as it is.
     const isSameAnswer =
       line === this.subject?.firstLine &&
       JSON.stringify(selection) === JSON.stringify(this.selection);
     const landmark = isSameView ? this.#landmark() : undefined;
+    // With a selection the cursor does not move a slice, which the reader may have scrolled.
+    const followsCursor = manner.follow && (!selection || this.#sought !== undefined);
     const wasSliced = isSameView && this.view === "slice";
 
     // A new picture in the same view means a new text, in which accesses have other indices.
@@ -72,17 +82,17 @@ export class Viewer {
     this.keepsView = manner.keepsView ?? (this.keepsView && isSameFunction && selection !== null);
     if (picture || line !== this.subject?.firstLine) this.subject = new Subject(title, line, index);
     if (picture) this.#drawing = this.#draw(picture, manner.view);
-    if (picture || !isSameAccess || !isSameAnswer) showSide(this.subject, selection);
-    if (!isSameAccess) find("aside", HTMLElement).scrollTop = 0;
+    if (picture || !isSameAccess || !isSameAnswer) showSide(this.subject, selection, isSameAccess);
     [this.selection, this.#manner] = [selection, manner];
 
     // The notice takes room from the canvas, so it is set before anything is measured.
     this.notify(this.#drawing?.notices.join(" ") ?? "");
+    limitStage(undefined);
     const fits = this.#selectInDrawing();
     // An edit leaves the view as it is.
     const isSliced = isSameView && !manner.follow && selection ? wasSliced : !fits;
     if (!this.#drawing || this.#missingEntry() || (isSliced && !this.keepsView)) {
-      this.#showSlice(!wasSliced || !isSameAccess || manner.follow);
+      this.#showSlice(!wasSliced || !isSameAccess || followsCursor);
     } else {
       this.#showDrawing(this.#drawing, wasSliced ? undefined : landmark);
     }
@@ -97,7 +107,8 @@ export class Viewer {
     this.subject = this.#drawing = undefined;
     [this.selection, this.#trail] = [null, []];
     this.#mount(undefined);
-    showSide(undefined, null);
+    limitStage(undefined);
+    showSide(undefined, null, false);
     this.notify("");
     this.#label();
     find("#empty", HTMLElement).textContent = text;
@@ -267,7 +278,10 @@ export class Viewer {
     const selection = missing ? null : this.selection;
     this.notify(missing ? `No drawing of this function has line ${subject.lineOf(missing)}.` : "");
     const slice = missing ? subject.excerpt(missing) : (selection?.slice ?? subject.index.overview);
-    const { scene, scale, fits } = drawSlice(slice, subject, selection, this.#opened, canvas);
+    limitStage(undefined);
+    const drawn = drawSlice(slice, subject, selection, this.#opened, canvas);
+    const { scene, scale, fits } = drawn;
+    limitStage(drawn.needed);
     this.#mount(scene);
     const cursor = this.#markCursor();
     const target = scene.row(selection?.access) ?? cursor;
@@ -315,4 +329,12 @@ export class Viewer {
       back.textContent = `← Back to line ${subject.lineOf(subject.entry(last))}`;
     }
   }
+}
+
+/**
+ * Where the text is below the picture, it gets the room that a short slice leaves.
+ * @param {number | undefined} height
+ */
+function limitStage(height) {
+  find("#stage", HTMLElement).style.setProperty("--needed", height ? `${height}px` : null);
 }
