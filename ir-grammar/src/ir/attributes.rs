@@ -10,7 +10,7 @@ use crate::Type;
 
 bitflags::bitflags! {
     /// What may be done to some memory.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct ModRef: u8 {
         const READ = 1;
         const WRITE = 2;

@@ -12,6 +12,7 @@ pub mod internal;
 mod legality;
 pub mod motion;
 pub mod mssa;
+pub mod points_to;
 #[cfg(test)]
 #[path = "../../../tests/support/random_flow.rs"]
 mod random_flow;
