@@ -1,83 +1,15 @@
 //! `memssa loops` and `memssa why` on source, with the real compilers.
 
 use std::fs;
-use std::process::Command;
 
 use expect_test::expect;
 use serde_json::{Value, json};
 
 use crate::fixtures;
+use crate::folder::Folder;
 use crate::tools::MEMSSA;
 
 const BRIGHTEN: &str = include_str!("../../docs/examples/brighten.c");
-
-/// A user's folder, outside this repository and its Cargo workspace.
-struct Folder {
-    root: tempfile::TempDir,
-    cache: tempfile::TempDir,
-}
-
-struct Run {
-    status: i32,
-    stdout: String,
-    stderr: String,
-}
-
-impl Folder {
-    fn new(files: &[(&str, &str)]) -> Folder {
-        let [root, cache] = [(); 2].map(|()| tempfile::tempdir().unwrap());
-        let folder = Folder { root, cache };
-        files.iter().for_each(|(name, text)| folder.write(name, text));
-        folder
-    }
-
-    fn of_case(name: &str) -> Folder {
-        Folder::new(&[(name, &fixtures::read(&format!("source/{name}")))])
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        let path = self.root.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
-    }
-
-    fn run(&self, command: &mut Command) -> Run {
-        let output = command.current_dir(&self.root).output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(String::from_utf8);
-        let status = output.status.code().unwrap();
-        Run { status, stdout: stdout.unwrap(), stderr: stderr.unwrap() }
-    }
-
-    fn command(&self, program: &str) -> Command {
-        let mut command = Command::new(program);
-        command.env("MEMSSA_CLANG", "clang-22").env("XDG_CACHE_HOME", self.cache.path());
-        command.env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE").env("TERM", "xterm");
-        command
-    }
-
-    fn memssa(&self, line: &str) -> Run {
-        self.run(self.command(MEMSSA).args(line.split(' ')))
-    }
-
-    #[track_caller]
-    fn json(&self, line: &str) -> Value {
-        let run = self.memssa(&line.replacen(' ', " --format json ", 1));
-        assert_eq!(run.status, 0, "{}", run.stderr);
-        serde_json::from_str(&run.stdout).unwrap()
-    }
-
-    /// Makes a remedy's edits, as an editor would.
-    fn follow(&self, remedy: &Value) {
-        for edit in remedy["edits"].as_array().unwrap().iter().rev() {
-            let [line, column] = ["line", "column"].map(|it| edit[it].as_u64().unwrap() as usize);
-            let file = edit["file"].as_str().unwrap();
-            let mut text = fs::read_to_string(file).unwrap();
-            let above: usize = text.split_inclusive('\n').take(line - 1).map(str::len).sum();
-            text.insert_str(above + column - 1, edit["text"].as_str().unwrap());
-            fs::write(file, text).unwrap();
-        }
-    }
-}
 
 /// Of the first loop: each remedy's kind, its test, and how many loads it removes.
 fn remedies(report: &Value) -> Value {
@@ -107,13 +39,10 @@ fn one_command_gives_the_loads_their_cause_and_a_recompiled_remedy() {
 fn following_a_recompiled_remedy_removes_its_loads() {
     let saved_on_windows = format!("\u{feff}{}", BRIGHTEN.replace('\n', "\r\n"));
     let on_one_line = BRIGHTEN.replace('\n', " ");
-    let pure = "int weigh(int);\nint sum(int *p, int *n) {\n  int s = 0;\n  \
-                for (int i = 0; i < *n; i++) s += weigh(p[i]);\n  return s;\n}\n";
     for (name, text, kind, loads) in [
         ("a.c", saved_on_windows.as_str(), "restrict", 3),
         ("a.c", &on_one_line, "restrict", 3),
         ("a.cpp", &fixtures::read("source/vector-member.cpp"), "restrict", 3),
-        ("a.c", pure, "attribute", 1),
     ] {
         let folder = Folder::new(&[(name, text)]);
         let before = folder.json(&format!("loops {name}"));
@@ -153,33 +82,34 @@ fn a_remedy_that_gains_nothing_is_dropped_unless_no_trial_is_left_for_it() {
 }
 
 #[test]
-fn copies_to_locals_share_a_line() {
-    let folder = Folder::new(&[("a.c", BRIGHTEN)]);
-    expect![[r#"
-        a.c:3:3: brighten: 3 stuck loads
-          loads: `b->data`, `b->bias` and `b->len`
-          cause: The store to `b->data[i]` (a.c:5): a byte (`char`) store may alias any type, and `b->data` may point into `*b`.
-          remedy: copy `b->data`, `b->bias` and `b->len` to locals before the loop, if the loop never changes them
-
-        3 stuck loads in 1 loop.
-    "#]].assert_eq(&folder.memssa("loops a.c -- -Drestrict=").stdout);
-}
-
-#[test]
-fn no_copy_is_advised_of_what_the_loop_updates_through_another_pointer() {
-    let source = "struct s { int used, step; struct s *self; };
-        void emit(int);
-        static void bump(struct s *s) { s->used++; }
-        void f(struct s *s, int n) {
-          while (n--) { emit(s->used + s->step); bump(s->self); }
-        }";
-    let titles = |source: &str| {
-        let report = Folder::new(&[("a.c", source)]).json("loops a.c --trials 0");
-        let remedies = report["loops"][0]["remedies"].as_array().unwrap().iter();
-        String::from_iter(remedies.map(|it| it["title"].as_str().unwrap()))
+fn a_count_of_iterations_is_that_of_llvm_cov() {
+    let folder = Folder::of_case("profiled.c");
+    let run = |line: &str| {
+        let words = Vec::from_iter(line.split(' '));
+        let run = folder.run(folder.command(words[0]).args(&words[1..]));
+        assert_eq!(run.status, 0, "{line}: {}", run.stderr);
+        run.stdout
     };
-    assert!(titles(source).contains("copy `s->step`") && !titles(source).contains("`s->used`"));
-    assert!(titles(&source.replace("s->used++", "s->step++")).contains("copy `s->used`"));
+    run("clang-22 -O2 -fprofile-instr-generate -fcoverage-mapping profiled.c -o profiled");
+    run("./profiled");
+    run("llvm-profdata-22 merge default.profraw -o p.profdata");
+    let coverage = run("llvm-cov-22 export profiled -instr-profile p.profdata -format lcov");
+    // For each loop with a count, how far that is from the count of its body's line.
+    let errors = |report: Value| {
+        let loops = report["loops"].as_array().unwrap().iter();
+        Vec::from_iter(loops.filter_map(|each| {
+            let body = format!("DA:{},", each["source"]["line"].as_u64().unwrap() + 1);
+            let counted: f64 =
+                coverage.lines().find_map(|it| it.strip_prefix(&body))?.parse().ok()?;
+            Some((each["iterations"].as_f64()? / counted - 1.0).abs())
+        }))
+    };
+    let line = "loops profiled.c --trials 0 --save-ir p.ll -- -O2 -fprofile-instr-use=p.profdata";
+    let from_source = errors(folder.json(line));
+    assert!(from_source.len() >= 5 && from_source.iter().all(|&it| it == 0.0), "{from_source:?}");
+    // The optimizer's weights are rounded.
+    let from_ir = errors(folder.json("loops p.ll"));
+    assert!(!from_ir.is_empty() && from_ir.iter().all(|&it| it < 0.03), "{from_ir:?}");
 }
 
 #[test]
@@ -235,7 +165,7 @@ fn a_cargo_package_gets_its_report() {
     let manifest = "[package]\nname = 'scale'\nedition = '2021'\n";
     let run = Folder::new(&[("Cargo.toml", manifest), ("src/lib.rs", source)]).memssa("loops .");
     assert!(
-        run.stdout.starts_with("src/lib.rs:3:") && run.stdout.contains("`rows[y][..]`"),
+        run.stdout.starts_with("src/lib.rs:3:") && run.stdout.contains("`rows[y]`"),
         "{}",
         run.stdout
     );

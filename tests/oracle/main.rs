@@ -1,5 +1,6 @@
 //! Tests that LLVM 22's own tools judge. Run them with `cargo test --test oracle`.
 
+mod advice;
 mod alias;
 mod checks;
 mod code_actions;
@@ -9,6 +10,7 @@ mod csmith;
 mod fixes;
 #[path = "../support/fixtures.rs"]
 mod fixtures;
+mod folder;
 mod globals_aa;
 mod history;
 mod input;

@@ -1,5 +1,5 @@
 //! The situations that people report, compiled as each file's comment says. The line marked `HERE`
-//! gets the cause and the remedy that the comment names.
+//! gets the cause that the comment names. `advice.rs` has the remedies that need a compiler.
 
 use memssa_ide::internal::{Question, WhyOptions, why};
 use memssa_ide::{Document, WhyFormat};
@@ -66,29 +66,25 @@ impl Answer {
 #[test]
 fn an_array_member_has_no_struct_path() {
     let answer = answer("array-member.c");
-    answer.says(&["`r->fill`", "without a struct path", "-new-struct-path-tbaa"]);
+    answer.says(&["`r->fill`", "without a struct path"]);
     assert!(!answer.text.contains("restrict"));
 }
 
 #[test]
 fn restrict_does_not_lift_a_load_over_its_branch() {
     answers("behind-a-branch.c", &["-fno-unroll-loops", "-fno-vectorize"])[0]
-        .says(&["copy `s->buf` to a local", "it would still stay behind the branch"])
-        .offers(&[("local", 1)]);
+        .says(&["it would still stay behind the branch"])
+        .offers(&[]);
 }
 
 #[test]
 fn a_byte_store_holds_a_member_that_the_loop_also_updates() {
-    answer("byte-member.cpp")
-        .says(&["a byte (`char`) store may alias any type", "HexWriter::emit", "in a local"])
-        .offers(&[("restrict", 4), ("local", 4)]);
+    answer("byte-member.cpp").says(&["a byte (`char`) store may alias any type"]);
 }
 
 #[test]
-fn a_const_local_gets_the_smallest_promise() {
-    answer("const-local.c")
-        .says(&["The call to `announce`", "`static const`", "add `readonly` on parameter 1"])
-        .offers(&[("const", 1), ("attribute", 1)]);
+fn a_const_local_may_be_written_by_the_call_that_is_given_it() {
+    answer("const-local.c").says(&["The call to `announce`"]).offers(&[]);
 }
 
 #[test]
@@ -106,7 +102,7 @@ fn nothing_is_promised_of_a_callee_that_writes() {
     grow.has_no_fix("readonly");
     grow.has_no_fix("memory(");
     let push = answer("local-vec-push.rs");
-    push.says(&["`RawVec::grow_one`", "`extend` or `collect`"]).has_no_fix("readonly");
+    push.says(&["`RawVec::grow_one`"]).has_no_fix("readonly");
 }
 
 #[test]
@@ -124,8 +120,8 @@ fn a_weak_callee_proves_nothing() {
 }
 
 #[test]
-fn references_from_raw_pointers_need_an_inner_function() {
-    answer("reborrowed-raw.rs").says(&["The store to `*right`", "`#[inline(never)]`"]);
+fn references_from_raw_pointers_promise_nothing() {
+    answer("reborrowed-raw.rs").says(&["The store to `*right`"]);
 }
 
 #[test]
@@ -137,16 +133,16 @@ fn no_promise_reaches_across_a_barrier() {
 }
 
 #[test]
-fn restrict_goes_on_parameters_and_not_on_members() {
-    let answers = answers("restrict-member.cpp", &[]);
-    answers[0].says(&["as `__restrict` parameters"]).offers(&[("parameters", 1)]);
-    answers[1].says(&["as `__restrict` parameters"]).offers(&[("local", 1), ("parameters", 1)]);
+fn restrict_on_a_member_has_no_effect() {
+    for answer in answers("restrict-member.cpp", &[]) {
+        answer.says(&["both have TBAA type `float`"]).offers(&[]);
+    }
 }
 
 #[test]
 fn induction_keeps_two_indices_apart() {
     let answer = answer("triangular.c");
-    answer.says(&["Nothing in the loop", "only grows", "to a local before the loop"]);
+    answer.says(&["Nothing in the loop", "only grows"]);
     assert_eq!(
         (&answer.json["standing"], &answer.json["lacks"]),
         (&"imprecise".into(), &"induction".into())
@@ -157,8 +153,8 @@ fn induction_keeps_two_indices_apart() {
 fn a_vector_by_value_takes_no_restrict() {
     for flags in [&[][..], &["-g"]] {
         answers("vector-by-value.cpp", flags)[0]
-            .says(&["`samples.size()`", "The call to `publish`", "range-for"])
-            .offers(&[("iterate", 1), ("local", 1)]);
+            .says(&["`samples.size()`", "The call to `publish`"])
+            .offers(&[]);
     }
 }
 
@@ -170,32 +166,21 @@ fn three_loads_have_one_cause() {
             "the buffer of `this->pixels` may overlap `*this`",
             "`Image::brighten(…) __restrict`",
         ])
-        .offers(&[("restrict", 3), ("local", 1)]);
+        .offers(&[("restrict", 3)]);
 }
 
 #[test]
 fn a_virtual_call_may_write_its_vtable_pointer() {
-    answer("virtual-in-loop.cpp").says(&[
-        "vtable pointer of `sink`",
-        "The virtual call",
-        "-fstrict-vtable-pointers",
-    ]);
+    answer("virtual-in-loop.cpp").says(&["vtable pointer of `sink`", "The virtual call"]);
 }
 
 #[test]
-fn a_remedy_speaks_in_the_names_of_the_loop() {
-    let [inlined, shared, every_time, appended, inner, pushed, assigned, either] =
-        answers("remedies.cpp", &[]).try_into().ok().unwrap();
-    inlined
-        .says(&["`this->shift`", "copy `table.shift` to a local (passed to `Table::at`) before"]);
-    shared.says(&["keep `log.used` in a local, stored and reloaded only around `flush`"]);
-    inlined.says(&["the parameters `out` and `table`"]);
-    assigned.says(&["keep `outer->log->used` in a local"]);
-    either.says(&["this access is tagged `char`"]);
-    every_time.offers(&[]);
+fn a_cause_speaks_in_the_names_of_the_source() {
+    let [inlined, inner, assigned, either] = answers("causes.cpp", &[]).try_into().ok().unwrap();
+    inlined.says(&["`this->shift`", "the parameters `out` and `table`"]);
     inner.says(&["`value`", "lives for one iteration"]).offers(&[]);
-    pushed.says(&["`resize` `out` before the loop"]);
-    assert!(!appended.text.contains("never resizes"), "{}", appended.text);
+    assigned.says(&["really updates"]);
+    either.says(&["this access is tagged `char`"]);
 }
 
 #[test]

@@ -90,7 +90,7 @@ impl Parser<'_, '_> {
                 }
                 (TokenKind::Integer, "line:") => node.line = self.number()?,
                 (TokenKind::Integer, "column:") => node.column = self.number()?,
-                (TokenKind::String, "name:" | "filename:") => {
+                (TokenKind::String, "name:" | "filename:" | "producer:") => {
                     node.name = Some(self.string()?.into())
                 }
                 (TokenKind::String, "linkageName:") => {

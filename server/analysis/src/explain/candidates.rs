@@ -9,9 +9,10 @@ use ir_grammar::{
 };
 
 use super::{Account, Certainty, Explainer, InLoop, Promise, Reason};
-use crate::alias::{Iterations, Query};
+use crate::alias::{Iterations, Location, Query};
 use crate::mssa::AccessId;
-use crate::semantics::{argument_flags, call_flags, jobs};
+use crate::semantics::{argument_flags, base_and_offset, call_flags, jobs};
+use crate::summaries::{Act, Base};
 
 /// The most writers that are looked at, and promises in one fix.
 const WRITERS: usize = 16;
@@ -43,6 +44,35 @@ impl Explainer<'_> {
         ladders
     }
 
+    /// Whether a call of code that we cannot see may write what an argument points to. It may be
+    /// there to do so, and then nobody can promise otherwise.
+    pub fn is_open_to_unknown_code(&mut self, argument: ValueId) -> bool {
+        let function = self.function;
+        function.instructions().any(|call| {
+            let returns = !call_flags(function, call).contains(FunctionFlags::NORETURN);
+            if function.call(call).is_none() || !returns || self.fills_buffer_of(call, argument) {
+                return false;
+            }
+            let object = Location::around(argument);
+            self.encounter(call, object, ModRef::WRITE, Iterations::Across).is_some_and(|it| {
+                let mut unseen = it.touches.iter().filter(|it| it.act > Act::Free);
+                unseen.any(|touch| touch.base != Base::Errno && self.misses(&it, touch).is_none())
+            })
+        })
+    }
+
+    /// Whether a call hands a function of the user's nothing but pointers that `object` holds, as
+    /// `put(this->out, c)` does. That is a store to the object's buffer, made elsewhere.
+    fn fills_buffer_of(&mut self, call: ValueId, object: ValueId) -> bool {
+        let function = self.function;
+        let buffers = self.objects(call);
+        let is_field = |&buffer: &ValueId| {
+            matches!(function[buffer].kind, Kind::Load(_))
+                && base_and_offset(function, function.operands(buffer)[0]).0 == object
+        };
+        self.amendable_callee(call).is_some() && !buffers.is_empty() && buffers.iter().all(is_field)
+    }
+
     /// The writers that a promise would have to take away. `None` if none could be kept.
     fn avoidable_writers(
         &mut self,
@@ -66,6 +96,7 @@ impl Explainer<'_> {
             // A loop's own stores to the address can stay, with the value in a register.
             let is_promotable = in_loop.is_some() && reason == Reason::Overwrites(Certainty::Must);
             if reason.orders()
+                || jobs::is_named_like_a_lock(self.function, writer)
                 || reason.is_real() && !is_promotable && (in_loop.is_some() || is_nearest)
             {
                 return None;

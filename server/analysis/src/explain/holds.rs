@@ -6,7 +6,7 @@
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use ir_grammar::{Function, Kind, ModRef, ValueId};
+use ir_grammar::{Function, Kind, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::{Dependence, Explainer, SEARCH_LIMIT};
@@ -114,42 +114,29 @@ impl InLoop {
         blockers.filter(|&it| explainer.writes_same_field(it, read)).collect()
     }
 
-    /// The loop's loads of the same bytes as `load`, which is among them.
-    pub fn copies(&self, explainer: &mut Explainer<'_>, load: ValueId) -> Vec<ValueId> {
-        let mut copies = Vec::from_iter(self.instructions(explainer));
-        copies.retain(|&it| {
-            matches!(explainer.function[it].kind, Kind::Load(_))
-                && explainer.have_same_bytes(it, load)
-        });
-        copies
-    }
-
-    /// The loop's calls that are meant to use the memory of `load`: by their bodies, or since they
-    /// may write it and are given the object that holds it.
-    pub fn sharers(&self, explainer: &mut Explainer<'_>, load: ValueId) -> Vec<ValueId> {
-        let Explainer { function, ssa, .. } = *explainer;
-        let Some(read) = Location::of(function, load) else { return Vec::new() };
-        let object = base_and_offset(function, read.pointer).0;
-        let is_given = |call| {
-            let mut arguments = function.call_arguments(call).iter();
-            arguments.any(|&it| base_and_offset(function, it).0 == object)
-                && ssa.access(call).is_some_and(|it| self.blockers.contains(&it))
+    /// Makes the verdict that of a larger loop, which has `defs` too. Returns the one that changes it.
+    ///
+    /// Each comes with whether this loop has a copy of it. That copy is easier to keep apart from
+    /// the read, so a mere doubt about the other is no news.
+    pub fn widen(
+        &mut self,
+        explainer: &mut Explainer<'_>,
+        read: ValueId,
+        defs: &[(ValueId, bool)],
+    ) -> Option<ValueId> {
+        if !self.hold.is_stuck() || explainer.alias.is_constant_load(read).is_some() {
+            return None;
+        }
+        let mut writers = defs.to_vec();
+        writers.retain(|&(def, _)| explainer.may_write(def, read, Iterations::Across).clobbers);
+        let (hold, writer) = match writers.iter().find(|it| explainer.writes_same_field(it.0, read))
+        {
+            Some(&(updater, _)) => (Hold::Updated, updater),
+            None if self.hold == Hold::Blocked => return None,
+            None => (Hold::Blocked, writers.iter().find(|&&(_, has_copy)| !has_copy)?.0),
         };
-        let calls = self.instructions(explainer);
-        let calls = calls.filter(|&it| function.call(it).is_some_and(|it| it.intrinsic.is_none()));
-        calls
-            .filter(|&it| is_given(it) || explainer.callee_aims_at(it, read, ModRef::all()))
-            .collect()
-    }
-
-    /// Whether every iteration that goes on to another runs the instruction.
-    pub fn always_runs(&self, explainer: &Explainer<'_>, instruction: ValueId) -> bool {
-        let Explainer { function, flow, .. } = *explainer;
-        let latches = flow.cfg().predecessors(flow.loops().header(self.id)).iter();
-        let mut latches = latches.filter(|&&it| flow.loops().contains(self.id, it));
-        function[instruction]
-            .block
-            .is_some_and(|block| latches.all(|&latch| flow.dominators().dominates(block, latch)))
+        self.hold = hold;
+        Some(writer)
     }
 
     /// Whether the life of the local that `read` reads begins anew in each iteration.

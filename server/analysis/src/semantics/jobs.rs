@@ -42,7 +42,7 @@ const LIBRARIES: [&str; 12] = [
     "_gfortran",
 ];
 
-/// How the names of locks and barriers start, and what those of the user's own hold.
+/// How the names of the systems' locks and barriers start.
 const SYNCHRONISING: [&str; 17] = [
     "pthread_",
     "sem_",
@@ -62,7 +62,7 @@ const SYNCHRONISING: [&str; 17] = [
     "AcquireSRWLock",
     "WaitFor",
 ];
-const SYNCHRONISING_WORDS: [&str; 9] = [
+const LOCK_WORDS: [&str; 9] = [
     "mutex",
     "spinlock",
     "spin_lock",
@@ -93,6 +93,7 @@ pub(crate) fn has_known_job(function: &Function, call: ValueId) -> bool {
         || library_function(function, call).is_some()
         || frees(function, call)
         || synchronises(function, call)
+        || is_named_like_a_lock(function, call)
 }
 
 /// Whether the callee's job is to free what its first argument points to.
@@ -121,16 +122,17 @@ pub(crate) fn synchronises(function: &Function, instruction: ValueId) -> bool {
         return ordering(function, instruction) > Ordering::Monotonic;
     };
     let flags = call_flags(function, instruction);
-    let is_named_so = |name: &str| {
-        let words = name.to_ascii_lowercase();
-        let mut parts = words.split(|it: char| !it.is_ascii_alphabetic());
-        SYNCHRONISING.iter().any(|it| name.starts_with(it))
-            || SYNCHRONISING_WORDS.iter().any(|it| words.contains(it))
-            || parts.any(|part| matches!(part, "lock" | "unlock" | "lockev" | "unlockev"))
-    };
+    let is_lock = |name: &str| SYNCHRONISING.iter().any(|it| name.starts_with(it));
     !flags.contains(FunctionFlags::NOSYNC)
         && call_effects(function, instruction).overall().contains(ModRef::WRITE)
         && (flags.contains(FunctionFlags::CONVERGENT)
-            || call.intrinsic.is_none()
-                && callee_name(function, instruction).is_some_and(is_named_so))
+            || call.intrinsic.is_none() && callee_name(function, instruction).is_some_and(is_lock))
+}
+
+/// A name proves nothing, as a garbage collector's `barrier` shows. It is enough to withhold advice.
+pub(crate) fn is_named_like_a_lock(function: &Function, call: ValueId) -> bool {
+    let name = callee_name(function, call).unwrap_or_default().to_ascii_lowercase();
+    let mut words = name.split(|it: char| !it.is_ascii_alphabetic());
+    LOCK_WORDS.iter().any(|it| name.contains(it))
+        || words.any(|word| matches!(word, "lock" | "unlock" | "lockev" | "unlockev"))
 }

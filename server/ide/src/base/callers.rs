@@ -1,14 +1,84 @@
 //! What the calls of a function, in its own module, show about its arguments.
 
-use ir_grammar::Kind;
-use memchr::memmem;
+use std::sync::Arc;
 
+use ir_grammar::{ItemKind, Kind, Name, parse_function};
+use memchr::memmem;
+use memssa_analysis::points_to::PointsTo;
+use rustc_hash::FxHashSet;
+
+use crate::base::callees::Patience;
+use crate::base::document::Part;
 use crate::base::function::FunctionView;
+use crate::base::globals_aa::{globals_in, whole};
+
+/// The bytes of definitions up to which an editor waits for a whole module to be read.
+const LARGEST_AT_A_GLANCE: usize = 4 << 20;
+
+/// What a whole module shows of its calls.
+pub(super) struct Callers {
+    points_to: Option<PointsTo>,
+    /// The numbers of the debug scopes from which some code was inlined.
+    inlined_scopes: FxHashSet<u32>,
+}
+
+impl Callers {
+    fn of(part: &Part<'_>) -> Callers {
+        let (mut initializers, mut inlined_scopes) = (Vec::new(), FxHashSet::default());
+        for item in part.document.items_in(part.range()) {
+            let text = item.text();
+            match (item.kind(), item.name()) {
+                (ItemKind::Global, Some(Name::Global(name)))
+                    if text.matches('@').nth(1).is_some() =>
+                {
+                    let named = globals_in(text, whole(text)).skip(1);
+                    initializers.extend(named.map(|it| (name.clone(), it)));
+                }
+                (_, Some(Name::Metadata(_))) => inlined_scopes.extend(inlined_scope(text)),
+                _ => {}
+            }
+        }
+        let definitions = part.document.definitions_in(part.range());
+        let functions = definitions.map(|it| Box::new(parse_function(it.text(), part).value));
+        Callers { points_to: PointsTo::new(functions, initializers), inlined_scopes }
+    }
+}
+
+/// Locations are most of a module's nodes, and LLVM writes all alike, so they are not parsed.
+fn inlined_scope(location: &str) -> Option<u32> {
+    location.split_once(", inlinedAt:")?.0.rsplit_once("scope: !")?.1.parse().ok()
+}
 
 /// The bytes of callers that are read for one function.
 const BUDGET: usize = 256 << 10;
 
 impl FunctionView<'_> {
+    fn callers(&self) -> Option<Arc<Callers>> {
+        let part = self.item.part();
+        if self.patience == Patience::Glance {
+            let mut definitions = part.document.definitions_in(part.range());
+            definitions
+                .try_fold(LARGEST_AT_A_GLANCE, |rest, it| rest.checked_sub(it.text().len()))?;
+        }
+        part.document.per_module.callers.get_or_make(&part, || Arc::new(Callers::of(&part)))
+    }
+
+    /// See [`PointsTo::has_other_access`]. `None` if the module is too large to tell.
+    pub(crate) fn has_other_access(&self, argument: usize) -> Option<bool> {
+        Some(
+            self.callers()?
+                .points_to
+                .as_ref()?
+                .has_other_access(self.ir().name.as_ref()?, argument),
+        )
+    }
+
+    /// By the debug locations of the module. True if it is too large to tell.
+    pub(crate) fn is_inlined_somewhere(&self) -> bool {
+        let number = self.subprogram_number();
+        self.callers().is_none_or(|it| number.is_some_and(|own| it.inlined_scopes.contains(&own)))
+    }
+
     /// Each pair of positions, the lower first, at which some call passes one pointer twice.
     pub(crate) fn equal_arguments(&self) -> &[(usize, usize)] {
         self.equal_arguments.get_or_init(|| {

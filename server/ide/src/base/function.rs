@@ -5,7 +5,7 @@ use std::ops::{Deref, Range};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 
-use ir_grammar::{BlockId, Span, ValueId};
+use ir_grammar::{BlockId, Identifier, Name, Span, ValueId};
 use memssa_analysis::explain::Explainer;
 use memssa_analysis::internal::{GlobalsAa, explainer_in};
 use memssa_analysis::mssa::{Access, AccessId, Clobbers, Mode, Printer};
@@ -48,6 +48,13 @@ fn chosen_globals_aa(part: &Part<'_>) -> Option<Arc<GlobalsAa>> {
 impl Document {
     pub(crate) fn function_at(&self, offset: usize) -> Option<FunctionView<'_>> {
         self.item_at(offset)?.definition().map(FunctionView::new)
+    }
+
+    /// In a document of one module, for a question that the user will wait for.
+    pub(crate) fn function_named(&self, name: &Identifier) -> Option<FunctionView<'_>> {
+        let part = self.definitions_in(0..self.len()).next()?.part();
+        let item = part.lookup(&Name::Global(name.clone()))?;
+        Some(FunctionView::transient(item.definition()?).thorough())
     }
 }
 

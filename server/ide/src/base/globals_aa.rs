@@ -3,24 +3,15 @@
 //! It reads every item, so it is worked out once for each version of the text. What a body
 //! contributes is kept across versions.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use ir_grammar::internal::{TokenKind, has_module_flag, tokens_in};
 use ir_grammar::{Identifier, Item, ItemKind, Kind, Name, Span};
 use memssa_analysis::internal::{Definition, GlobalsAa, Usage};
-use rustc_hash::FxHashMap;
 
 use crate::base::analysis::{Analysis, Reads};
-use crate::base::cache::lock;
-use crate::base::document::{ChunkKey, ItemRef, Part};
-use crate::base::function::{FunctionView, contain};
-
-/// The results for one version of a document, by the first key of their part.
-#[derive(Default)]
-pub(crate) struct Modules(Mutex<FxHashMap<ChunkKey, Arc<Module>>>);
-
-/// Locked while it is worked out, so that requests which come together share the work.
-type Module = Mutex<Option<Arc<GlobalsAa>>>;
+use crate::base::document::{ItemRef, Part};
+use crate::base::function::FunctionView;
 
 pub(crate) struct Surveyed {
     reads: Reads,
@@ -30,14 +21,7 @@ pub(crate) struct Surveyed {
 impl Part<'_> {
     /// `None` if the request was cancelled, or we failed on an item.
     pub(crate) fn globals_aa(&self) -> Option<Arc<GlobalsAa>> {
-        let mut modules = lock(&self.document.modules.0);
-        let module = modules.entry(self.keys.start).or_default().clone();
-        drop(modules);
-        let mut result = lock(&module);
-        if result.is_none() {
-            *result = contain(|| self.survey()).filter(|_| !self.document.is_cancelled());
-        }
-        result.clone()
+        self.document.per_module.globals_aa.get_or_make(self, || self.survey())
     }
 
     fn survey(&self) -> Arc<GlobalsAa> {
@@ -104,12 +88,12 @@ fn hidden_globals(analysis: &Analysis, text: &str) -> Vec<Identifier> {
     spans.flat_map(|span| globals_in(text, span)).collect()
 }
 
-fn whole(text: &str) -> Span {
+pub(super) fn whole(text: &str) -> Span {
     Span { start: 0, end: text.len() as u32 }
 }
 
 /// A `blockaddress` names a function, but does not give its address away.
-fn globals_in(text: &str, span: Span) -> impl Iterator<Item = Identifier> {
+pub(super) fn globals_in(text: &str, span: Span) -> impl Iterator<Item = Identifier> {
     let mut is_block_address = false;
     tokens_in(text, span).filter_map(move |token| {
         is_block_address |= token.is_word(text, "blockaddress");

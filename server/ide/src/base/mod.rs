@@ -14,5 +14,6 @@ pub(crate) mod function;
 pub(crate) mod globals_aa;
 pub(crate) mod markup;
 pub(crate) mod names;
+mod per_module;
 pub(crate) mod settings;
 pub(crate) mod symbol;

@@ -75,11 +75,16 @@ impl Compiler for Source {
 
     fn compile(&self, flags: &[&str], files: Vec<(PathBuf, Vec<u8>)>) -> Result<String, NoIr> {
         let trial = Trial { flags: flags.iter().map(|&it| it.to_owned()).collect(), files };
-        self.0.compile_with(&trial).map(|it| it.ir).map_err(|error| match error.kind {
-            ErrorKind::Rejected => NoIr::Rejected,
-            ErrorKind::MissingProgram | ErrorKind::WrongCall | ErrorKind::Io => NoIr::Untried,
-        })
+        self.0.compile_with(&trial).map(|it| it.ir).map_err(no_ir)
     }
+
+    fn compile_without_passes(&self) -> Result<String, NoIr> {
+        self.0.compile_without_passes().map(|it| it.ir).map_err(no_ir)
+    }
+}
+
+fn no_ir(error: Error) -> NoIr {
+    if error.kind == ErrorKind::Rejected { NoIr::Rejected } else { NoIr::Untried }
 }
 
 impl Account {

@@ -1,9 +1,8 @@
 //! A function as a whole: its language, and its place in the source.
 
-use ir_grammar::{DebugNode, Identifier, Name};
+use ir_grammar::{DebugNode, Name};
 
 use super::SourceFrame;
-use crate::base::demangle::demangle_path;
 use crate::base::function::FunctionView;
 use crate::base::names::short_name;
 
@@ -14,34 +13,29 @@ pub(crate) enum Language {
     Rust,
     Fortran,
     Cuda,
+    Zig,
     Other,
     /// The function has no debug metadata.
     Unknown,
 }
 
-/// How the symbols, or the demangled names, of the languages' own libraries start.
-const RUNTIME_PREFIXES: [&str; 10] = [
-    "llvm.",
-    "std::",
-    "core::",
-    "alloc::",
-    "hashbrown::",
-    "operator new",
-    "operator delete",
-    "_Fortran",
-    "_Unwind_",
-    // C and C++ keep these names for the implementation.
-    "__",
-];
+impl Language {
+    pub(crate) fn is_c_family(self) -> bool {
+        matches!(self, Self::C | Self::Cxx | Self::Cuda)
+    }
+}
 
 impl<'a> FunctionView<'a> {
     pub(crate) fn subprogram(&self) -> Option<&'a DebugNode> {
-        let header = self.ir().source.header;
+        self.nodes().get(self.subprogram_number())
+    }
+
+    pub(crate) fn subprogram_number(&self) -> Option<u32> {
+        let (header, nodes) = (self.ir().source.header, self.nodes());
         let mentions = self.parsed.mentions.iter().take_while(|it| it.span.end <= header.end);
-        let nodes = self.nodes();
         mentions.filter_map(|it| it.name(self.item.text())).find_map(|name| match name {
-            Name::Metadata(number) => {
-                nodes.get(Some(number)).filter(|it| it.kind == "DISubprogram")
+            Name::Metadata(number) if nodes.get(Some(number))?.kind == "DISubprogram" => {
+                Some(number)
             }
             _ => None,
         })
@@ -55,9 +49,15 @@ impl<'a> FunctionView<'a> {
         };
         let constant = unit.fields.constant.as_deref().unwrap_or_default();
         let name = constant.trim_start_matches("DW_LANG_").trim_start_matches("DW_LNAME_");
+        let producer = unit.name.as_deref().unwrap_or_default().to_ascii_lowercase();
         let is_cuda =
             nodes.path(unit).is_some_and(|it| it.ends_with(".cu") || it.ends_with(".hip"));
         match name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '_') {
+            _ if producer.starts_with("zig") => Language::Zig,
+            // Other languages' compilers call their output C too, for the debuggers' sake.
+            "C" | "C_plus_plus" if !producer.is_empty() && !producer.contains("clang") => {
+                Language::Other
+            }
             "C_plus_plus" if is_cuda => Language::Cuda,
             "HIP" => Language::Cuda,
             "C_plus_plus" => Language::Cxx,
@@ -79,13 +79,6 @@ impl<'a> FunctionView<'a> {
         nodes.frame(nodes.get(self.subprogram()?.fields.declaration)?, |it| Some(short_name(it)))
     }
 
-    /// Where a callee is defined or declared, under its short name.
-    pub(crate) fn callee_source(&self, callee: &Identifier) -> Option<SourceFrame> {
-        let nodes = self.nodes();
-        let subprogram = nodes.subprogram_of(nodes.0.lookup(&Name::Global(callee.clone()))?)?;
-        nodes.frame(subprogram, |it| Some(short_name(it)))
-    }
-
     /// How the compile unit's language spells `restrict`, which C has had only since C99.
     pub(crate) fn restrict_keyword(&self) -> &'static str {
         if self.language() == Language::C && !self.is_c89() { "restrict" } else { "__restrict" }
@@ -96,21 +89,5 @@ impl<'a> FunctionView<'a> {
         unit.is_some_and(|it| {
             matches!(it.fields.constant.as_deref(), Some("DW_LANG_C89" | "DW_LANG_C"))
         })
-    }
-
-    /// Whether a callee is declared in a standard library or a system header.
-    pub(crate) fn is_library_function(&self, callee: &Identifier) -> bool {
-        let symbol = callee.text().unwrap_or_default();
-        let path = demangle_path(symbol).unwrap_or_else(|| symbol.to_owned());
-        let nodes = self.nodes();
-        let item = nodes.0.lookup(&Name::Global(callee.clone()));
-        match item.and_then(|it| nodes.subprogram_of(it)) {
-            Some(subprogram) => nodes.is_in_library(subprogram),
-            None => {
-                // A Rust method's path may start with its type: `<&alloc::vec::Vec<T>>::len`.
-                let path = path.trim_start_matches(['<', '&']);
-                RUNTIME_PREFIXES.iter().any(|prefix| path.starts_with(prefix))
-            }
-        }
     }
 }

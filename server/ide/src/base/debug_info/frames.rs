@@ -65,20 +65,17 @@ impl FunctionView<'_> {
         let nodes = self.nodes();
         nodes.frame(nodes.own_location(nodes.location(self.ir(), instruction))?, |_| None)
     }
-
-    /// The short name of the function of [`Frames::own`].
-    pub(crate) fn own_function(&self, instruction: ValueId) -> Option<String> {
-        let nodes = self.nodes();
-        let own = nodes.own_location(nodes.location(self.ir(), instruction))?;
-        nodes.frame(own, |it| Some(short_name(it)))?.function
-    }
 }
 
 impl<'a> Nodes<'a> {
     /// The location of [`Frames::own`].
     pub(crate) fn own_location(&self, innermost: Option<&'a DebugNode>) -> Option<&'a DebugNode> {
         let placed = || self.inlining(innermost).filter(|it| it.line > 0);
-        placed().find(|it| !self.is_in_library(it)).or_else(|| placed().last())
+        let file = |node| self.file(node)?.name.as_deref();
+        let is_own = |it: &&'a DebugNode| {
+            !self.is_in_library(it) && !is_julias_own(file(it), || file(placed().last()?))
+        };
+        placed().find(is_own).or_else(|| placed().last())
     }
 
     pub(crate) fn is_in_library(&self, node: &DebugNode) -> bool {
@@ -115,7 +112,10 @@ impl<'a> Nodes<'a> {
 impl Frames {
     /// The innermost frame outside any library, or else the outermost.
     pub(crate) fn own(&self) -> Option<&SourceFrame> {
-        self.0.iter().find(|frame| !frame.is_in_library()).or(self.0.last())
+        let outermost = || Some(self.0.last()?.file.as_str());
+        let is_own =
+            |it: &&SourceFrame| !it.is_in_library() && !is_julias_own(Some(&it.file), outermost);
+        self.0.iter().find(is_own).or(self.0.last())
     }
 
     fn describe(&self) -> Option<String> {
@@ -147,6 +147,11 @@ impl SourceFrame {
     pub(crate) fn is_in_library(&self) -> bool {
         self.is_in_library
     }
+}
+
+/// Julia names its library's files without a folder, so only the function's own file is the user's.
+fn is_julias_own<'a>(file: Option<&str>, outermost: impl FnOnce() -> Option<&'a str>) -> bool {
+    file.is_some_and(|it| it.ends_with(".jl")) && outermost() != file
 }
 
 fn join(directory: &str, file: &str) -> String {

@@ -1,17 +1,43 @@
-//! Where a loop stands in the source.
+//! The loop of the source that a loop of the IR comes from.
+//!
+//! The optimizer splits, peels and versions loops, and even turns a nest inside out. So a loop of the
+//! IR may be only a part of the one that the user wrote.
 
 use std::ptr;
 
-use ir_grammar::{AttachmentKind, BlockId, DebugNode, Kind};
+use ir_grammar::{AttachmentKind, BlockId, DebugNode, Identifier, Kind, ValueId};
 use memssa_analysis::cfg::LoopId;
 use memssa_analysis::internal::loop_blocks;
+use rustc_hash::FxHashSet;
 
-use super::SourceFrame;
+use super::{Nodes, SourceFrame};
 use crate::base::function::FunctionView;
 use crate::base::names::short_name;
 
 /// So many of a loop's branches, and as many of its other instructions, tell where it stands.
 const MOST_WITNESSES: usize = 128;
+
+/// A stretch of one function's source, in one of its inlined copies.
+#[derive(Clone, Copy)]
+struct Extent<'a> {
+    start: &'a DebugNode,
+    end: &'a DebugNode,
+}
+
+fn position(location: &DebugNode) -> (u32, u32) {
+    (location.line, location.column)
+}
+
+impl<'a> Extent<'a> {
+    /// Where in this stretch a location lies, or the call through which it was inlined there.
+    fn find(self, nodes: &Nodes<'a>, location: Option<&'a DebugNode>) -> Option<&'a DebugNode> {
+        let mut frames = nodes.inlining(location);
+        let own = frames.find(|it| it.inlined_at == self.start.inlined_at)?;
+        let [function, other] = [self.start, own].map(|it| nodes.subprogram(it).map(ptr::from_ref));
+        let is_inside = (position(self.start)..=position(self.end)).contains(&position(own));
+        (function == other && is_inside).then_some(own)
+    }
+}
 
 impl<'a> FunctionView<'a> {
     /// Where the loop with this header starts, in the user's own code.
@@ -20,25 +46,73 @@ impl<'a> FunctionView<'a> {
     }
 
     pub(crate) fn loop_location(&self, header: BlockId) -> Option<&'a DebugNode> {
-        let id = self.flow().loops().innermost(header)?;
-        self.nodes().own_location(self.stated_location(id).or_else(|| self.first_location(id)))
+        let start = self.extent(self.flow().loops().innermost(header)?)?.start;
+        self.nodes().own_location(Some(start))
     }
 
-    /// From `!llvm.loop`, which clang writes and rustc does not.
-    fn stated_location(&self, id: LoopId) -> Option<&'a DebugNode> {
+    /// The symbol of the function whose source has the loop.
+    pub(crate) fn loop_owner(&self, id: LoopId) -> Option<Identifier> {
+        let subprogram = self.nodes().subprogram(self.extent(id)?.start)?;
+        let symbol = subprogram.linkage_name.as_ref().or(subprogram.name.as_ref())?;
+        Some(Identifier::from_spelling(symbol))
+    }
+
+    /// The Defs that the source has inside a loop, and the IR outside it. Each comes with whether
+    /// the IR's loop has a copy of it.
+    pub(crate) fn split_off_defs(&self, id: LoopId) -> Vec<(ValueId, bool)> {
+        let (ir, flow, ssa, nodes) = (self.ir(), self.flow(), self.ssa(), self.nodes());
+        let Some(extent) = self.extent(id) else { return Vec::new() };
+        let header = flow.loops().header(id);
+        let place = |def| Some(position(extent.find(&nodes, nodes.location(ir, def))?));
+        let inside = loop_blocks(flow.loops(), id).iter().flat_map(|&it| ssa.in_block(it));
+        let inside = inside.filter(|&it| !ssa[it].is_use());
+        let inside = FxHashSet::from_iter(inside.filter_map(|it| place(ssa[it].instruction()?)));
+        let outside = ssa.accesses().filter(|&it| !flow.loops().contains(id, ssa.block(it)));
+        let defs = outside.filter(|&it| !ssa[it].is_use()).filter_map(|access| {
+            let def = ssa[access].instruction()?;
+            let place = place(def)?;
+            // The first clause of a `for` runs before the loop, and a macro is all in one place.
+            let is_first_clause = place.0 == extent.start.line
+                && flow.dominators().dominates(ssa.block(access), header);
+            (!is_first_clause && place != position(extent.start))
+                .then(|| (def, inside.contains(&place)))
+        });
+        defs.collect()
+    }
+
+    /// By `!llvm.loop`, which clang writes and rustc does not, and which a pass may leave on a branch
+    /// that closes another loop. The smallest that holds all of the loop's stores is meant.
+    fn extent(&self, id: LoopId) -> Option<Extent<'a>> {
         let (ir, flow, nodes) = (self.ir(), self.flow(), self.nodes());
-        let predecessors = flow.cfg().predecessors(flow.loops().header(id)).iter();
-        let latches = predecessors.filter(|&&it| flow.loops().contains(id, it));
-        let branches = latches.filter_map(|&it| ir.blocks[it].instructions.last());
-        let attachments = branches.flat_map(|&branch| ir.attachments(branch));
-        attachments.filter(|it| it.kind == AttachmentKind::Other).find_map(|it| {
-            nodes.list(it.number).flatten().find(|node| node.kind == "DILocation" && node.line > 0)
-        })
+        let (header, blocks) = (flow.loops().header(id), loop_blocks(flow.loops(), id));
+        let stated = |block: &BlockId| {
+            let attachments = ir.attachments(*ir.blocks[*block].instructions.last()?).iter();
+            attachments.filter(|it| it.kind == AttachmentKind::Other).find_map(|it| {
+                let mut locations =
+                    nodes.list(it.number).flatten().filter(|it| it.kind == "DILocation");
+                let start = locations.next().filter(|it| it.line > 0)?;
+                Some(Extent { start, end: locations.next().unwrap_or(start) })
+            })
+        };
+        let latches = flow.cfg().predecessors(header).iter();
+        let closing = latches.filter(|&&it| flow.loops().contains(id, it)).find_map(stated);
+        let own = closing.or_else(|| self.witnessed_extent(id))?;
+        let instructions = blocks.iter().flat_map(|&it| &ir.blocks[it].instructions);
+        let stores = instructions.filter(|&&it| matches!(ir[it].kind, Kind::Store(_)));
+        let stores = stores.filter_map(|&it| nodes.location(ir, it)).filter(|it| it.line > 0);
+        let witnesses = stores.take(MOST_WITNESSES).chain([own.start]);
+        let holds_all =
+            |it: &Extent<'a>| witnesses.clone().all(|at| it.find(&nodes, Some(at)).is_some());
+        let others = blocks.iter().take(MOST_WITNESSES).filter_map(stated).filter(holds_all);
+        closing
+            .filter(holds_all)
+            .or_else(|| others.max_by_key(|it| position(it.start)))
+            .or(Some(own))
     }
 
-    /// The loop's first line in the innermost function that holds all of it. Its own branches will
-    /// not do, since they may come from a function that was inlined into it.
-    fn first_location(&self, id: LoopId) -> Option<&'a DebugNode> {
+    /// The loop's first and last line in the innermost function that holds all of it. Its own
+    /// branches will not do, since they may come from a function that was inlined into it.
+    fn witnessed_extent(&self, id: LoopId) -> Option<Extent<'a>> {
         let (ir, nodes) = (self.ir(), self.nodes());
         let blocks =
             loop_blocks(self.flow().loops(), id).iter().map(|&it| &ir.blocks[it].instructions);
@@ -60,6 +134,7 @@ impl<'a> FunctionView<'a> {
         };
         let depth = (0..).find(|&depth| !is_shared_call(depth))?;
         let places = stacks.iter().map(|it| it[depth]).filter(|it| it.line > 0);
-        places.min_by_key(|it| (it.line, it.column))
+        let start = places.clone().min_by_key(|it| position(it))?;
+        Some(Extent { start, end: places.max_by_key(|it| position(it))? })
     }
 }

@@ -22,7 +22,7 @@ impl Document {
     pub fn edit(&mut self, range: Range<usize>, text: &str) {
         let start = range.start;
         self.replace(range, text);
-        (self.modules, self.last_callees) = Default::default();
+        (self.per_module, self.last_callees) = Default::default();
         if start < FileForm::REACH && FileForm::of(&self.head()) != self.form {
             let Document { slots, names, form, .. } =
                 Document::new(self.text(0..self.len()).into_owned());

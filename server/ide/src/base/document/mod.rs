@@ -38,7 +38,8 @@ use crate::Settings;
 use crate::base::analysis::{Analysis, Sketched};
 use crate::base::cache::{Cache, Text};
 use crate::base::callees::LastCallees;
-use crate::base::globals_aa::{Modules, Surveyed};
+use crate::base::globals_aa::Surveyed;
+use crate::base::per_module::ModuleResults;
 
 /// A chunk's place in text order. Keys are far apart, so edits elsewhere leave them alone.
 pub(crate) type ChunkKey = u64;
@@ -59,7 +60,7 @@ pub struct Document {
     form: FileForm,
     pub(crate) caches: Arc<Caches>,
     /// Unlike the caches, these are of this version of the text alone.
-    pub(super) modules: Arc<Modules>,
+    pub(super) per_module: Arc<ModuleResults>,
     pub(super) last_callees: Arc<LastCallees>,
     pub(crate) settings: Arc<Settings>,
     /// Source files that are known to be the user's.
@@ -138,7 +139,7 @@ impl Document {
             names: NameIndex::new(&slots),
             form,
             caches: Arc::default(),
-            modules: Arc::default(),
+            per_module: Arc::default(),
             last_callees: Arc::default(),
             settings: Arc::default(),
             claimed_files: Arc::default(),

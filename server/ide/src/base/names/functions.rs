@@ -72,7 +72,7 @@ fn segment_name(segment: &str, is_first: bool) -> Option<&str> {
         return Some(CLOSURE);
     }
     // What the compiler made, such as `{vtable(Sink)}`, has no shorter name.
-    let end = segment.find(['<', '(', '[']).filter(|_| !segment.starts_with('{'));
+    let end = segment.find(['<', '(', '[', ' ']).filter(|_| !segment.starts_with('{'));
     let name = &segment[..end.unwrap_or(segment.len())];
     (!name.is_empty() && !INLINE_NAMESPACES.contains(&name)).then_some(name)
 }

@@ -8,7 +8,7 @@ mod source;
 
 pub(crate) use self::functions::{global_name, short_name};
 pub use self::source::access_name;
-pub(crate) use self::source::{Container, Declared, Role, RootKind, SourceName, Usage};
+pub(crate) use self::source::{Declared, Role, RootKind, SourceName};
 
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

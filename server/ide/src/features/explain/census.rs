@@ -24,12 +24,20 @@ pub(crate) struct Region {
     pub(crate) loads: Vec<SourceLoad>,
 }
 
+#[derive(Clone)]
 pub(crate) struct SourceLoad {
     /// As prose has it, since two loads may differ in their description alone.
     pub(crate) name: Option<String>,
     pub(crate) source: Option<SourceFrame>,
     /// There is at least one.
     pub(crate) copies: Vec<LoadCopy>,
+}
+
+impl SourceLoad {
+    /// The copy that stands for all.
+    pub(crate) fn first(&self) -> ValueId {
+        self.copies[0].instruction
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -64,10 +72,17 @@ impl FunctionView<'_> {
         let mut by_loop = FxHashMap::default();
         let mut by_start = FxHashMap::default();
         let mut by_load = FxHashMap::default();
+        let mut split_off = FxHashMap::default();
         for access in ssa.accesses().filter(|&it| ssa[it].is_use()) {
             let is_load = |&it: &ValueId| matches!(ir[it].kind, Kind::Load(_));
             let Some(instruction) = ssa[access].instruction().filter(is_load) else { continue };
-            let in_loop = InLoop::of(explainer, access).map(|it| (it.id, it.hold));
+            let in_loop = InLoop::of(explainer, access).map(|mut it| {
+                if it.hold.is_stuck() {
+                    let defs = split_off.entry(it.id).or_insert_with(|| self.split_off_defs(it.id));
+                    it.widen(explainer, instruction, defs);
+                }
+                (it.id, it.hold)
+            });
             let copy = LoadCopy { access, instruction, in_loop };
             if !is_wanted(&copy) {
                 continue;

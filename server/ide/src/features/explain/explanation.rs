@@ -13,7 +13,7 @@ use memssa_analysis::internal::{
 use memssa_analysis::mssa::{AccessId, Clobber, Mode};
 
 use super::globals_aa::WithGlobalsAa;
-use super::remedies::{self, Remedy};
+use super::{Prose, Remedy, TranslationUnit, suggest};
 use crate::base::function::FunctionView;
 use crate::base::names::SourceName;
 
@@ -26,6 +26,8 @@ pub(crate) struct Explanation {
     pub(crate) name: Option<SourceName>,
     /// For a read in a loop.
     pub(crate) in_loop: Option<InLoop>,
+    /// What decides that verdict, if the optimizer has put it into another part of the source's loop.
+    pub(crate) split_off_writer: Option<ValueId>,
     /// Whether it reads a variable that is declared in its loop, and so can never leave that.
     pub(crate) lives_one_iteration: bool,
     /// Those of the same iteration first, and otherwise the nearest.
@@ -107,8 +109,21 @@ impl Explanation {
         access: AccessId,
         depth: Depth,
     ) -> Option<Self> {
+        Self::within(&TranslationUnit::default(), function, explainer, access, depth)
+    }
+
+    /// With a compiler in `unit`, some remedies are left for it to test.
+    pub(crate) fn within(
+        unit: &TranslationUnit<'_>,
+        function: &FunctionView<'_>,
+        explainer: &mut Explainer<'_>,
+        access: AccessId,
+        depth: Depth,
+    ) -> Option<Self> {
         let instruction = function.ssa()[access].instruction()?;
-        let in_loop = InLoop::of(explainer, access);
+        let mut in_loop = InLoop::of(explainer, access);
+        let split_off_writer = (in_loop.as_mut().filter(|it| it.hold.is_stuck()))
+            .and_then(|it| it.widen(explainer, instruction, &function.split_off_defs(it.id)));
         let mut found = match depth {
             Depth::Loop => Default::default(),
             Depth::Writers | Depth::Remedies | Depth::Whole => explainer.writers(access),
@@ -133,6 +148,7 @@ impl Explanation {
             lives_one_iteration: (in_loop.as_ref())
                 .is_some_and(|it| it.renews_object(explainer, instruction)),
             in_loop,
+            split_off_writer,
             causes: group(&writers),
             writers,
             passed: found.passed,
@@ -147,12 +163,13 @@ impl Explanation {
             fixes: Vec::new(),
             llvm: None,
         };
-        if depth != Depth::Loop {
+        // Where we see no writer in a loop, the cause may be one that LLVM sees.
+        if depth != Depth::Loop || explanation.writers.is_empty() {
             explanation.llvm = explanation.judge(function, explainer);
         }
         if depth != Depth::Writers && !function.has_errors() {
             explanation.cures = explanation.try_cures(function, explainer);
-            explanation.remedies = remedies::suggest(function, explainer, &explanation);
+            explanation.remedies = suggest(&Prose::new(function), explainer, &explanation, unit);
         }
         if depth == Depth::Whole {
             explanation.fixes = function.fixes(explainer, access);
@@ -163,6 +180,16 @@ impl Explanation {
 
     pub(crate) fn blockers(&self) -> impl Iterator<Item = &Related> + Clone {
         self.writers.iter().filter(|writer| writer.is_blocker)
+    }
+
+    /// A Def of the loop that is no writer, though LLVM takes it for one, and the rule that it lacks.
+    pub(crate) fn mistaken_writer(&self, function: &FunctionView<'_>) -> Option<(ValueId, Rule)> {
+        let Standing::Imprecise { passed, rule } = self.llvm.as_ref()?.standing else {
+            return None;
+        };
+        let (ssa, in_loop) = (function.ssa(), self.in_loop.as_ref()?);
+        let is_inside = function.flow().loops().contains(in_loop.id, ssa.block(passed));
+        Some((ssa[passed].instruction().filter(|_| is_inside)?, rule))
     }
 
     fn judge(
@@ -197,10 +224,7 @@ impl Explanation {
             None => self.llvm.as_ref().map(|it| it.clobber.access),
         };
         let limit = function.item.document.settings.check_limit;
-        let mut cures =
-            answer.map_or(Vec::new(), |answer| Cure::all(explainer, self.access, answer, limit));
-        cures.retain(|cure| function.may_keep(&cure.promises));
-        cures
+        answer.map_or(Vec::new(), |answer| Cure::all(explainer, self.access, answer, limit))
     }
 
     fn find_readers(&self, function: &FunctionView<'_>, explainer: &mut Explainer<'_>) -> Readers {

@@ -47,12 +47,13 @@ impl FunctionView<'_> {
     }
 
     /// False if the file cannot spell a promise, or if one of its calls breaks it.
-    pub(super) fn may_keep(&self, promises: &[Promise]) -> bool {
+    fn may_keep(&self, promises: &[Promise]) -> bool {
         promises.iter().all(|promise| match *promise {
-            Promise::NoAlias { argument } => self
-                .equal_arguments()
-                .iter()
-                .all(|&(first, second)| first != argument && second != argument),
+            Promise::NoAlias { argument } => {
+                let mut pairs = self.equal_arguments().iter();
+                pairs.all(|&(first, second)| first != argument && second != argument)
+                    && self.has_other_access(argument) != Some(true)
+            }
             Promise::Memory { .. } => self.knows_memory_attribute(),
             _ => true,
         })

@@ -104,12 +104,12 @@ struct Edit {
 
 #[derive(Serialize)]
 pub(crate) struct JsonRemedy {
-    pub(crate) kind: &'static str,
-    pub(crate) title: String,
-    pub(crate) removes: Vec<Place>,
-    pub(crate) tested: Option<&'static str>,
+    kind: &'static str,
+    title: String,
+    removes: Vec<Place>,
+    tested: Option<Test>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) edits: Vec<SourceEdit>,
+    edits: Vec<SourceEdit>,
 }
 
 /// `others` are the further accesses at the place that was asked about.
@@ -121,6 +121,7 @@ pub(super) fn render(
     let (function, own) = (prose.function, explanation.instruction);
     let standing = explanation.llvm.as_ref().map_or(Standing::Unjudged, |it| it.standing);
     let readers = explanation.readers.as_ref();
+    let place_of = |load| Some(place(function, function.ssa().access(load)?));
     let answer = Answer {
         version: 1,
         subject: locate(function, explanation.access),
@@ -158,7 +159,7 @@ pub(super) fn render(
             .collect(),
         readers_complete: readers.is_some_and(|it| it.is_complete),
         fixes: explanation.fixes.iter().filter_map(|fix| tested_fix(prose, fix)).collect(),
-        remedies: explanation.remedies.iter().map(|it| remedy(prose, it)).collect(),
+        remedies: explanation.remedies.iter().map(|it| JsonRemedy::new(it, place_of)).collect(),
         others: others.iter().map(|(function, access)| locate(function, *access)).collect(),
     };
     serde_json::to_string(&answer).expect("no key or value can fail to serialise")
@@ -234,17 +235,14 @@ fn tested_fix(prose: &Prose<'_, '_>, fix: &Fix) -> Option<TestedFix> {
     Some(TestedFix { title: plain(prose.fix(fix)), frees: frees.collect(), edits: edits.collect() })
 }
 
-fn remedy(prose: &Prose<'_, '_>, remedy: &Remedy) -> JsonRemedy {
-    let function = prose.function;
-    let removes = remedy
-        .removes
-        .iter()
-        .filter_map(|&load| Some(place(function, function.ssa().access(load)?)));
-    JsonRemedy {
-        kind: remedy.change.kind(),
-        title: plain(prose.change(&remedy.change)),
-        removes: removes.collect(),
-        tested: remedy.test().map(Test::name),
-        edits: remedy.recompiled.clone().unwrap_or_default(),
+impl JsonRemedy {
+    pub(crate) fn new(remedy: &Remedy, place: impl Fn(ValueId) -> Option<Place>) -> Self {
+        Self {
+            kind: remedy.change.kind(),
+            title: plain(remedy.title.clone()),
+            removes: remedy.removes.iter().copied().filter_map(place).collect(),
+            tested: remedy.tested,
+            edits: remedy.edits.clone(),
+        }
     }
 }

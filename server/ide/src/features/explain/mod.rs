@@ -11,7 +11,6 @@ mod fixes;
 mod globals_aa;
 mod json;
 mod prose;
-mod recompile;
 mod relations;
 mod remedies;
 #[cfg(test)]
@@ -23,10 +22,11 @@ pub(crate) use self::explanation::{Cause, Depth, Explanation, LlvmAnswer, Reader
 pub use self::fixes::QuickFix;
 pub(crate) use self::json::{JsonRemedy, Place, place};
 pub(crate) use self::prose::{
-    Gain, MOST_REMEDIES, Prose, hazard_words, obstacle_words, remedy_paragraph,
+    MOST_REMEDIES, Prose, hazard_words, obstacle_words, remedy_paragraph,
 };
-pub use self::recompile::{Compiler, NoIr};
-pub(crate) use self::recompile::{Experiment, SourceEdit, Tally};
 pub use self::relations::{AccessEntry, reader_hierarchy, writer_hierarchy};
-pub(crate) use self::remedies::{Change, Flag, Local, Remedy, Test};
+pub(crate) use self::remedies::{
+    Change, Flag, Qualifier, Remedy, SourceEdit, Tally, Test, TranslationUnit, recompile, suggest,
+};
+pub use self::remedies::{Compiler, NoIr};
 pub use self::why::{Question, WhyError, WhyFormat, WhyOptions, why, why_compiled};

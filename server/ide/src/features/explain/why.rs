@@ -6,8 +6,11 @@ use std::fmt;
 use ir_grammar::Kind;
 use memssa_analysis::internal::{Hold, InLoop};
 use memssa_analysis::mssa::AccessId;
+use rayon::prelude::*;
 
-use super::{Compiler, Depth, Explanation, Prose, json, recompile};
+use super::{
+    Compiler, Depth, Explanation, LoadCopy, Prose, Tally, Test, TranslationUnit, json, recompile,
+};
 use crate::Document;
 use crate::base::function::FunctionView;
 use crate::base::markup::{compose, series, words};
@@ -15,6 +18,8 @@ use crate::base::markup::{compose, series, words};
 /// The accesses at one place in the source that are weighed, and of the others those that are named.
 const MOST_WEIGHED: usize = 200;
 const MOST_OTHERS: usize = 4;
+/// The compilations for one answer.
+const MOST_TRIALS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -152,11 +157,13 @@ pub fn why_compiled(
     let is_short = options.format == WhyFormat::Text && !options.all;
     let depth =
         if is_short && function.ssa()[access].is_use() { Depth::Remedies } else { Depth::Whole };
-    let mut explanation = Explanation::of(&function, &mut function.explainer(), access, depth)
+    let (unit, mut explainer) = (TranslationUnit::new(compiler), function.explainer());
+    let mut explanation = Explanation::within(&unit, &function, &mut explainer, access, depth)
         .ok_or(WhyError::Phi)?;
     if let Some(compiler) = compiler {
-        recompile::prove(&function, &mut explanation, compiler);
+        try_remedies(&function, &mut explanation, compiler);
     }
+    explanation.remedies.retain(|it| it.tested.is_some());
     let (prose, line) = (Prose::new(&function), function.line_of(access) - 1);
     let mut text = match options.format {
         WhyFormat::Json => return Ok((line, json::render(&prose, &explanation, &others))),
@@ -187,4 +194,27 @@ pub fn why_compiled(
         text.paragraph(compose("Also there: {}.", [series(named, "and")]));
     }
     Ok((line, text.to_string()))
+}
+
+/// Recompiles the first remedies, and drops those that leave the load where it is.
+fn try_remedies(
+    function: &FunctionView<'_>,
+    explanation: &mut Explanation,
+    compiler: &dyn Compiler,
+) {
+    let is_in_loop = explanation.in_loop.is_some();
+    let is_alike = |it: &LoadCopy| if is_in_loop { it.is_stuck() } else { it.in_loop.is_none() };
+    let regions = function.census(&mut function.explainer(), is_alike);
+    let Some((tally, asked)) = regions.iter().find_map(|region| {
+        let is_asked = |copy: &LoadCopy| copy.access == explanation.access;
+        let asked = region.loads.iter().find(|it| it.copies.iter().any(is_asked))?;
+        Some((Tally::of(function, region), asked.first()))
+    }) else {
+        return;
+    };
+    let remedies = &mut explanation.remedies;
+    (remedies.par_iter_mut().take(MOST_TRIALS))
+        .for_each(|remedy| tally.judge(remedy, &recompile(&remedy.change, compiler)));
+    remedies.retain(|it| it.tested != Some(Test::Compiler) || it.removes.contains(&asked));
+    remedies.sort_by_key(|it| Reverse(it.tested));
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::report::{Load, State};
 use crate::SourceFrame;
 use crate::base::markup::{Inline, compose, plain, words};
-use crate::features::explain::{Explanation, Prose, hazard_words};
+use crate::features::explain::{self, Explanation, Prose, hazard_words};
 
 pub(super) struct Cause {
     /// Equal for the loads that one instruction holds.
@@ -38,19 +38,27 @@ pub(super) struct Group<'a> {
 /// There is at least one.
 pub(super) fn causes(prose: &Prose<'_, '_>, explanation: &Explanation) -> Vec<Cause> {
     let function = prose.function;
-    let written = explanation.telling_causes().map(|cause| {
-        let first = &explanation.writers[cause.writers[0]];
-        Cause {
-            holder: plain(prose.cite(first.instruction)),
-            reason: plain(prose.reason(first, first.instruction, explanation.instruction)),
-            text: prose.cause(explanation, cause),
-            writer: Some(Writer {
-                title: plain(prose.action(first.instruction)),
-                line: function.line_of(first.dependence.access),
-                source: function.own_frame(first.instruction),
-            }),
-        }
-    });
+    let describe = |writer| {
+        let (title, source) = (plain(prose.action(writer)), function.own_frame(writer));
+        Some(Writer { title, line: function.line_of(function.ssa().access(writer)?), source })
+    };
+    if let Some(writer) = explanation.split_off_writer {
+        let (holder, text) = (plain(prose.cite(writer)), prose.split_off(writer));
+        return vec![Cause { holder, reason: String::new(), text, writer: describe(writer) }];
+    }
+    let is_real =
+        |it: &&explain::Cause| explanation.writers[it.writers[0]].account.reason.is_real();
+    let is_updated = explanation.telling_causes().any(|it| is_real(&it));
+    let written =
+        explanation.telling_causes().filter(|it| !is_updated || is_real(it)).map(|cause| {
+            let first = &explanation.writers[cause.writers[0]];
+            Cause {
+                holder: plain(prose.cite(first.instruction)),
+                reason: plain(prose.reason(first, first.instruction, explanation.instruction)),
+                text: prose.cause(explanation, cause),
+                writer: describe(first.instruction),
+            }
+        });
     let mut causes = Vec::from_iter(written);
     if causes.is_empty() {
         let text = unwritten(prose, explanation);
@@ -75,9 +83,9 @@ fn unwritten(prose: &Prose<'_, '_>, explanation: &Explanation) -> Vec<Inline> {
             "No write, but the address comes from {}, which the loop may write.",
             [prose.memory(feeder, prose.function.access_name(feeder).as_ref())],
         ),
-        Some(Hold::Free) => {
+        Some(Hold::Free) => prose.mistake(explanation).unwrap_or_else(|| {
             words("Nothing in the loop writes this memory, yet LLVM has left the load there.")
-        }
+        }),
         Some(Hold::Varies(_) | Hold::Updated | Hold::Blocked | Hold::Pinned(_) | Hold::Unknown)
         | None => prose.verdict(explanation),
     }

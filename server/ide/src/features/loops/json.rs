@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::causes::Writer;
-use super::report::{Advice, Load, Loop, Omitted, Origin, Report};
+use super::report::{Load, Loop, Omitted, Origin, Report};
 use crate::SourceFrame;
-use crate::base::markup::{plain, to_markdown_with};
-use crate::features::explain::{JsonRemedy, MOST_REMEDIES, Test, remedy_paragraph};
+use crate::base::markup::to_markdown_with;
+use crate::features::explain::{JsonRemedy, MOST_REMEDIES, Remedy, remedy_paragraph};
 
 #[derive(Serialize)]
 struct ReportRecord<'a> {
@@ -71,7 +71,8 @@ impl Report {
 fn load<'a>(each: &Loop, load: &'a Load) -> LoadRecord<'a> {
     let mut answer = load.findings.clone();
     let remedies = each.remedies.iter().filter(|it| it.removes.contains(&load.id));
-    if let Some(paragraph) = remedy_paragraph(remedies.take(MOST_REMEDIES).map(Advice::words)) {
+    if let Some(paragraph) = remedy_paragraph(remedies.take(MOST_REMEDIES).map(|it| it.words(true)))
+    {
         answer.paragraph(paragraph);
     }
     LoadRecord {
@@ -85,13 +86,6 @@ fn load<'a>(each: &Loop, load: &'a Load) -> LoadRecord<'a> {
     }
 }
 
-fn remedy(each: &Loop, advice: &Advice) -> JsonRemedy {
-    let loads = each.loads.iter().filter(|it| advice.removes.contains(&it.id));
-    JsonRemedy {
-        kind: advice.kind,
-        title: plain(advice.change.clone()),
-        removes: loads.map(|it| it.copies[0].clone()).collect(),
-        tested: advice.test.map(Test::name),
-        edits: advice.edits.clone(),
-    }
+fn remedy(each: &Loop, remedy: &Remedy) -> JsonRemedy {
+    JsonRemedy::new(remedy, |id| Some(each.loads.iter().find(|it| it.id == id)?.copies[0].clone()))
 }

@@ -6,7 +6,6 @@
 
 mod causes;
 mod json;
-mod locals;
 mod names;
 mod profile;
 mod report;

@@ -1,21 +1,83 @@
 //! How often a loop and its blocks run, by the profile or by a guess.
 //!
+//! Only the front end's branch weights are counts. The optimizer's are guesses once it has unrolled,
+//! vectorized or copied a loop, so they order the report and are not shown.
+//!
 //! Inlining leaves branch weights unscaled, so only their ratios count. From those, the chance of
 //! going round each loop again gives its iterations for each entry, as in Wu and Larus, "Static
 //! Branch Frequency and Program Profile Analysis". Edges of irreducible cycles are passed over.
 
-use ir_grammar::{Arena, AttachmentKind, BlockId, Id, MetadataSyntax, Name, Type};
+use ir_grammar::{Arena, AttachmentKind, BlockId, Id, MetadataSyntax, Name, Type, ValueId};
 use memssa_analysis::cfg::LoopId;
 use memssa_analysis::internal::loop_blocks;
 use rustc_hash::FxHashMap;
 
 use crate::base::function::FunctionView;
+use crate::{Document, SourceFrame};
 
 /// For a loop that the profile never saw ending.
 const MOST_TRIPS: f64 = 1e9;
+/// What clang adds to each count, so that no weight is 0.
+const FRONT_END_BIAS: f64 = 1.0;
 
-/// How often each loop's header ran, by the loops' indices. `None` without a profile.
-pub(super) fn iterations(function: &FunctionView<'_>) -> Option<Vec<f64>> {
+/// How often the blocks of a function ran.
+pub(super) struct Profile<'a> {
+    function: &'a FunctionView<'a>,
+    runs: Arena<BlockId, f64>,
+}
+
+impl<'a> Profile<'a> {
+    pub(super) fn of(function: &'a FunctionView<'a>) -> Option<Self> {
+        Some(Self { function, runs: runs(function, 0.0)? })
+    }
+
+    /// Those of the IR's loop, of which one may be several of the source's.
+    pub(super) fn iterations(&self, id: LoopId) -> f64 {
+        self.runs[self.function.flow().loops().header(id)]
+    }
+
+    /// Whether nothing shows that the optimizer has changed what the loop's weights mean.
+    pub(super) fn is_intact(&self, id: LoopId) -> bool {
+        let (function, loops) = (self.function, self.function.flow().loops());
+        let start = |id| function.loop_source(loops.header(id));
+        let own = function.definition_source().and_then(|it| it.function);
+        let marks = ["llvm.loop.unroll.", "llvm.loop.isvectorized", "llvm.loop.peeled."];
+        std::iter::successors(Some(id), |&it| loops.parent(it)).all(|id| {
+            let is_alone = |it: SourceFrame| {
+                it.function == own
+                    && loops.ids().all(|other| other == id || start(other).as_ref() != Some(&it))
+            };
+            start(id).is_none_or(is_alone) && !marks.iter().any(|it| is_marked(function, id, it))
+        })
+    }
+}
+
+/// How often the body of a loop of the source ran, in all its copies. `original` is the IR that no
+/// pass has run on.
+pub(super) fn counted_iterations(
+    function: &FunctionView<'_>,
+    id: LoopId,
+    original: &Document,
+) -> Option<f64> {
+    let start = function.loop_source(function.flow().loops().header(id))?;
+    let function = original.function_named(&function.loop_owner(id)?)?;
+    let (ir, loops) = (function.ir(), function.flow().loops());
+    let id =
+        loops.ids().find(|&it| function.loop_source(loops.header(it)).as_ref() == Some(&start))?;
+    let runs = runs(&function, FRONT_END_BIAS)?;
+    // The test of a `for` or a `while` runs once more than its body, which is its first successor.
+    let test = loop_blocks(loops, id).iter().find(|&&block| {
+        let place = ir.blocks[block].instructions.last().and_then(|&it| function.own_frame(it));
+        ir.successors(block).len() == 2
+            && loops.innermost(block) == Some(id)
+            && ir.successors(block).iter().any(|&it| !loops.contains(id, it))
+            && place.is_some_and(|it| (it.line, it.column) == (start.line, start.column))
+    });
+    Some(runs[test.map_or(loops.header(id), |&it| ir.successors(it)[0])])
+}
+
+/// `bias` is taken from each weight. `None` without a profile.
+fn runs(function: &FunctionView<'_>, bias: f64) -> Option<Arena<BlockId, f64>> {
     let calls = entry_count(function)?;
     let (ir, flow) = (function.ir(), function.flow());
     let (loops, order) = (flow.loops(), flow.dominators().reverse_postorder());
@@ -34,7 +96,7 @@ pub(super) fn iterations(function: &FunctionView<'_>) -> Option<Vec<f64>> {
         let mut back = 0.0;
         for &block in blocks {
             runs[block] *= trips[block];
-            for (&next, chance) in ir.successors(block).iter().zip(chances(function, block)) {
+            for (&next, chance) in ir.successors(block).iter().zip(chances(function, block, bias)) {
                 let is_back_edge = loops
                     .innermost(next)
                     .is_some_and(|id| loops.header(id) == next && loops.contains(id, block));
@@ -52,7 +114,7 @@ pub(super) fn iterations(function: &FunctionView<'_>) -> Option<Vec<f64>> {
         trips[loops.header(id)] = 1.0 / (1.0 - again).max(1.0 / MOST_TRIPS);
     }
     spread(order, calls, &trips);
-    Some(loops.ids().map(|id| runs[loops.header(id)]).collect())
+    Some(runs)
 }
 
 /// For each block of a loop, the share of the iterations that reach it. An iteration is taken to
@@ -66,7 +128,7 @@ pub(super) fn shares(function: &FunctionView<'_>, id: LoopId) -> FxHashMap<Block
         let goes_on = |&(&next, _): &(&BlockId, f64)| {
             next == header || loops.contains(id, next) && !flow.dominators().dominates(next, block)
         };
-        let edges = Vec::from_iter(ir.successors(block).iter().zip(chances(function, block)));
+        let edges = Vec::from_iter(ir.successors(block).iter().zip(chances(function, block, 0.0)));
         let total: f64 = edges.iter().copied().filter(goes_on).map(|it| it.1).sum();
         let share = *shares.entry(block).or_default();
         for (&next, chance) in edges.into_iter().filter(goes_on) {
@@ -81,16 +143,24 @@ pub(super) fn shares(function: &FunctionView<'_>, id: LoopId) -> FxHashMap<Block
 /// Whether this is the scalar copy of a vectorized loop. The vector loop has the same mark, but
 /// works on vectors.
 pub(super) fn is_fallback(function: &FunctionView<'_>, id: LoopId) -> bool {
-    let (ir, flow, nodes) = (function.ir(), function.flow(), function.nodes());
-    let latches = flow.cfg().predecessors(flow.loops().header(id)).iter();
-    let mut latches = latches.filter(|&&it| flow.loops().contains(id, it));
-    latches.any(|&latch| {
-        let is_marked = attached(function, latch).flatten().any(|property| {
-            matches!(property, MetadataSyntax::Reference(number)
-                if is_tagged(nodes.operands(Some(*number)), "llvm.loop.isvectorized"))
-        });
-        is_marked
-            && !ir.blocks[latch].instructions.iter().any(|&it| matches!(ir[it].ty, Type::Vector(_)))
+    let ir = function.ir();
+    let is_vector = |&it: &ValueId| matches!(ir[it].ty, Type::Vector(_));
+    is_marked(function, id, "llvm.loop.isvectorized")
+        && latches(function, id).any(|it| !ir.blocks[it].instructions.iter().any(is_vector))
+}
+
+fn latches<'a>(function: &'a FunctionView<'_>, id: LoopId) -> impl Iterator<Item = BlockId> + 'a {
+    let flow = function.flow();
+    let predecessors = flow.cfg().predecessors(flow.loops().header(id)).iter().copied();
+    predecessors.filter(move |&it| flow.loops().contains(id, it))
+}
+
+/// Whether the loop's `!llvm.loop` has a property that starts so.
+fn is_marked(function: &FunctionView<'_>, id: LoopId, property: &str) -> bool {
+    let nodes = function.nodes();
+    latches(function, id).flat_map(|it| attached(function, it)).flatten().any(|operand| {
+        matches!(operand, MetadataSyntax::Reference(number)
+            if is_tagged(nodes.operands(Some(*number)), property))
     })
 }
 
@@ -104,11 +174,14 @@ fn entry_count(function: &FunctionView<'_>) -> Option<f64> {
     })
 }
 
-/// One for each successor. They are equal where there are no weights.
-fn chances(function: &FunctionView<'_>, block: BlockId) -> Vec<f64> {
-    let count = function.ir().successors(block).len();
+/// One for each successor. Where there are no weights they are equal, but no call throws.
+fn chances(function: &FunctionView<'_>, block: BlockId, bias: f64) -> Vec<f64> {
+    let (ir, count) = (function.ir(), function.ir().successors(block).len());
+    if ir.blocks[block].instructions.last().is_some_and(|&it| ir.call(it).is_some()) {
+        return (0..count).map(|successor| f64::from(successor == 0)).collect();
+    }
     let node = attached(function, block).find(|it| is_tagged(it, "branch_weights"));
-    let weights = Vec::from_iter(numbers(node.unwrap_or_default()));
+    let weights = Vec::from_iter(numbers(node.unwrap_or_default()).map(|it| (it - bias).max(0.0)));
     let total: f64 = weights.iter().sum();
     if weights.len() != count || total == 0.0 {
         return vec![1.0 / count as f64; count];
@@ -130,7 +203,7 @@ fn attached<'a>(
 }
 
 fn is_tagged(operands: &[MetadataSyntax], tag: &str) -> bool {
-    matches!(operands.first(), Some(MetadataSyntax::String(first)) if first == tag)
+    matches!(operands.first(), Some(MetadataSyntax::String(first)) if first.starts_with(tag))
 }
 
 /// Counts are unsigned, though IR spells the large ones with a sign.

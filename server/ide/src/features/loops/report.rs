@@ -2,20 +2,19 @@
 
 use std::cmp::Reverse;
 
+use ir_grammar::ValueId;
 use memssa_analysis::internal::Hold;
 use serde::Serialize;
 
 use super::causes::Cause;
-use super::locals::Copied;
 use crate::base::markup::Inline;
-use crate::features::explain::{Experiment, Gain, Place, SourceEdit, Tally, Test};
+use crate::features::explain::{Place, Remedy, Tally};
 use crate::{Markup, SourceFrame};
 
 /// A loop is taken to run this many times as often as the one around it.
 const NESTING_WEIGHT: f64 = 4.0;
-/// What a load counts for if its remedy is untested, and if it has none.
-const UNTESTED_WEIGHT: f64 = 0.5;
-const UNAVOIDABLE_WEIGHT: f64 = 0.125;
+/// What a load counts for if it has no remedy.
+const UNAVOIDABLE_WEIGHT: f64 = 0.5;
 
 #[derive(Default)]
 pub struct Report {
@@ -57,8 +56,10 @@ pub(super) struct Loop {
     pub(super) line: usize,
     pub(super) source: Option<SourceFrame>,
     pub(super) depth: u32,
-    /// By the profile.
+    /// By the profile, where they can be told.
     pub(super) iterations: Option<f64>,
+    /// What the optimizer's weights make of them. It is good enough for the order.
+    pub(super) estimate: Option<f64>,
     /// Whether the loads are only in the scalar copy of a vectorized loop.
     pub(super) is_fallback: bool,
     pub(super) is_unoptimised: bool,
@@ -66,13 +67,14 @@ pub(super) struct Loop {
     pub(super) calls: f64,
     /// Those that run most often are first.
     pub(super) loads: Vec<Load>,
-    pub(super) remedies: Vec<Advice>,
+    /// Each for all the loads that it helps, which it names by their ids.
+    pub(super) remedies: Vec<Remedy>,
     pub(super) tally: Tally,
 }
 
 pub(super) struct Load {
-    /// Its position in the loop's tally, which also has the loads that are left out.
-    pub(super) id: usize,
+    /// Its first copy.
+    pub(super) id: ValueId,
     pub(super) name: Option<String>,
     /// What prose calls it.
     pub(super) title: Vec<Inline>,
@@ -85,19 +87,6 @@ pub(super) struct Load {
     pub(super) findings: Markup,
     /// There is at least one.
     pub(super) causes: Vec<Cause>,
-}
-
-/// A remedy, for all the loads of a loop that it helps.
-#[derive(Clone)]
-pub(super) struct Advice {
-    pub(super) kind: &'static str,
-    pub(super) change: Vec<Inline>,
-    /// The ids of loads. There is at least one.
-    pub(super) removes: Vec<usize>,
-    pub(super) test: Option<Test>,
-    pub(super) experiment: Option<Experiment>,
-    pub(super) edits: Vec<SourceEdit>,
-    pub(super) copied: Option<Copied>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -189,16 +178,12 @@ impl Loop {
     /// A class, and within it what there is to gain.
     fn weight(&self) -> (u8, f64) {
         let worth = |load: &Load| {
-            let remedies = self.remedies.iter().filter(|it| it.removes.contains(&load.id));
-            match remedies.map(|it| it.test).max() {
-                Some(Some(Test::Compiler | Test::Ir)) => load.share,
-                Some(None) => load.share * UNTESTED_WEIGHT,
-                None => load.share * UNAVOIDABLE_WEIGHT,
-            }
+            let has_remedy = self.remedies.iter().any(|it| it.removes.contains(&load.id));
+            load.share * if has_remedy { 1.0 } else { UNAVOIDABLE_WEIGHT }
         };
         let own = self.stuck().filter(|load| !load.is_in_library);
         let loads = own.clone().map(worth).fold(0.0, |sum, it| sum + it);
-        match self.iterations {
+        match self.iterations.filter(|_| !self.is_fallback).or(self.estimate) {
             _ if own.count() == 0 => (0, self.depth.into()),
             Some(iterations) if iterations >= 1.0 => (3, loads * iterations),
             Some(_) => (1, loads),
@@ -209,23 +194,10 @@ impl Loop {
     }
 
     /// The better proved first, and of those the one that gains more.
-    pub(super) fn sort(&self, remedies: &mut [Advice]) {
-        remedies.sort_by_cached_key(|advice| {
-            let removed = self.loads.iter().filter(|it| advice.removes.contains(&it.id));
-            Reverse((advice.test, removed.fold(0.0, |sum: f64, it| sum + it.share).to_bits()))
-        });
-    }
-
     pub(super) fn sort_remedies(&mut self) {
-        let mut remedies = std::mem::take(&mut self.remedies);
-        self.sort(&mut remedies);
-        self.remedies = remedies;
-    }
-}
-
-impl Advice {
-    pub(super) fn words(&self) -> Vec<Inline> {
-        let loads = self.removes.len();
-        Gain { test: self.test, loads, guarded: 0, is_in_loop: true }.after(self.change.clone())
+        self.remedies.sort_by_cached_key(|remedy| {
+            let removed = self.loads.iter().filter(|it| remedy.removes.contains(&it.id));
+            Reverse((remedy.tested, removed.fold(0.0, |sum: f64, it| sum + it.share).to_bits()))
+        });
     }
 }

@@ -1,6 +1,6 @@
 //! From a module to its report.
 
-use ir_grammar::{BlockId, FunctionFlags, Id, Kind, ValueId};
+use ir_grammar::{BlockId, FunctionFlags, Kind, ValueId};
 use memssa_analysis::cfg::LoopId;
 use memssa_analysis::explain::Explainer;
 use memssa_analysis::internal::Hold;
@@ -8,26 +8,27 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::causes::causes;
-use super::locals::Copied;
 use super::names::drop_scope;
-use super::profile;
-use super::report::{Advice, Load, Loop, Omitted, Origin, Report, State};
+use super::profile::{self, Profile};
+use super::report::{Load, Loop, Omitted, Origin, Report, State};
 use crate::base::document::ItemRef;
 use crate::base::function::{FunctionView, contain};
 use crate::base::names::{Role, global_name, short_name};
 use crate::features::diagnostics;
 use crate::features::explain::{
-    Change, Depth, Experiment, Explanation, LoadCopy, Prose, Region, Remedy, SourceLoad, Tally,
-    place,
+    Compiler, Depth, Explanation, LoadCopy, Prose, Region, Remedy, SourceLoad, Tally,
+    TranslationUnit, place,
 };
 use crate::{Diagnostic, Document};
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 pub struct LoopsOptions<'a> {
     /// Only the functions that this name selects, and the loops that were inlined from one of it.
     pub function: Option<&'a str>,
     /// Also what the loop really updates, and what lies wholly in library code.
     pub all: bool,
+    /// What made the IR. The report then has to [accept](Report::accept) its trials.
+    pub compiler: Option<&'a dyn Compiler>,
 }
 
 impl Report {
@@ -39,11 +40,12 @@ impl Report {
     ) -> (Report, Vec<Diagnostic>) {
         let named = document.definitions_named(options.function).map(|it| it.slot.key);
         let named = FxHashSet::from_iter(named);
+        let unit = TranslationUnit::new(options.compiler);
         let survey = |definition: ItemRef<'_>| {
             let inlined = options.function.filter(|_| !named.contains(&definition.slot.key));
             let surveyed = contain(|| {
                 let function = FunctionView::transient(definition).thorough();
-                let report = survey(&function, inlined, options.all)?;
+                let report = survey(&unit, &function, inlined, options.all)?;
                 Some((report, diagnostics::Report::of_text(&function)))
             });
             let failure = || Some((Report::default(), diagnostics::Report::of_failure(definition)));
@@ -60,7 +62,12 @@ impl Report {
 }
 
 /// With `inlined`, only the loops of that function, and `None` if there is none.
-fn survey(function: &FunctionView<'_>, inlined: Option<&str>, all: bool) -> Option<Report> {
+fn survey(
+    unit: &TranslationUnit<'_>,
+    function: &FunctionView<'_>,
+    inlined: Option<&str>,
+    all: bool,
+) -> Option<Report> {
     let loops = function.flow().loops();
     let is_wanted = |id: LoopId| {
         let owner = || function.loop_source(loops.header(id))?.function;
@@ -75,13 +82,14 @@ fn survey(function: &FunctionView<'_>, inlined: Option<&str>, all: bool) -> Opti
     let mut regions = function.census(&mut explainer, LoadCopy::is_stuck);
     regions.retain(|region| region.loops.iter().copied().any(is_wanted));
     let prose = Prose::new(function);
-    let iterations = profile::iterations(function);
-    let mut surveyor = Surveyor { prose, explainer, all, omitted: Omitted::default() };
-    let loops = regions.iter().filter_map(|it| surveyor.survey(it, iterations.as_deref()));
+    let profile = Profile::of(function);
+    let mut surveyor = Surveyor { unit, prose, explainer, all, omitted: Omitted::default() };
+    let loops = regions.iter().filter_map(|it| surveyor.survey(it, profile.as_ref()));
     Some(Report { loops: loops.collect(), omitted: surveyor.omitted, ..Report::default() })
 }
 
 struct Surveyor<'v, 'a> {
+    unit: &'v TranslationUnit<'v>,
     prose: Prose<'v, 'a>,
     explainer: Explainer<'v>,
     all: bool,
@@ -89,33 +97,25 @@ struct Surveyor<'v, 'a> {
 }
 
 impl Surveyor<'_, '_> {
-    /// `None` if all its loads are left out. `iterations` has an element for each loop of the IR.
-    fn survey(&mut self, region: &Region, iterations: Option<&[f64]>) -> Option<Loop> {
+    /// `None` if all its loads are left out.
+    fn survey(&mut self, region: &Region, profile: Option<&Profile<'_>>) -> Option<Loop> {
         let function = self.prose.function;
         let (mut loads, mut remedies) = (Vec::new(), Vec::new());
-        let updated = region.loads.iter().filter(|it| it.copies.iter().any(is_updated));
-        let updated = FxHashSet::from_iter(updated.filter_map(|it| it.name.as_ref()));
-        for (id, SourceLoad { name, .. }) in region.loads.iter().enumerate() {
-            let Some((mut load, own)) = self.load(region, id) else { continue };
+        let (ir, loops) = (function.ir(), function.flow().loops());
+        let copies = || region.loops.iter().copied();
+        let shares = FxHashMap::from_iter(copies().map(|it| (it, profile::shares(function, it))));
+        for source_load in &region.loads {
+            let Some((mut load, own)) = self.load(region, source_load) else { continue };
             if let Some(scope) = region.start.as_ref().and_then(|it| it.function.as_ref()) {
                 drop_scope(&mut load.title, scope);
                 load.causes.iter_mut().for_each(|cause| drop_scope(&mut cause.text, scope));
             }
-            // The loop writes something of this name, if by another pointer, so a copy may go stale.
-            let may_change = name.as_ref().is_some_and(|it| updated.contains(it));
-            let own = own.into_iter().map(|it| (Copied::of(&it.change, &load.title), it));
-            remedies.extend(own.filter(|(copied, _)| copied.is_none() || !may_change));
+            let share = |it: &LoadCopy| shares[&it.in_loop?.0].get(&ir[it.instruction].block?);
+            load.share = source_load.copies.iter().filter_map(share).copied().fold(0.0, f64::max);
+            remedies.extend(own);
             loads.push(load);
         }
-        let (ir, loops) = (function.ir(), function.flow().loops());
-        let copies = || region.loops.iter().copied();
         let header = loops.header(copies().next().filter(|_| !loads.is_empty())?);
-        let shares = FxHashMap::from_iter(copies().map(|it| (it, profile::shares(function, it))));
-        for load in &mut loads {
-            let copies = region.loads[load.id].copies.iter();
-            let share = |it: &LoadCopy| shares[&it.in_loop?.0].get(&ir[it.instruction].block?);
-            load.share = copies.filter_map(share).copied().fold(0.0, f64::max);
-        }
         loads.sort_by(|first, second| second.share.total_cmp(&first.share));
         let label = function.locate(ir.source.labels[header]).start;
         let name = ir.name.as_ref()?;
@@ -126,11 +126,12 @@ impl Surveyor<'_, '_> {
             line: function.item.document.line_number(label) + 1,
             source: region.start.clone(),
             depth: copies().map(|it| loops.depth(it)).max()?,
-            iterations: iterations.map(|all| copies().map(|it| all[it.index()]).sum()),
+            iterations: profile.and_then(|it| self.iterations(it, &region.loops)),
+            estimate: profile.map(|profile| copies().map(|it| profile.iterations(it)).sum()),
             is_fallback: copies().all(|it| profile::is_fallback(function, it)),
             is_unoptimised: ir.prototype.attributes.flags.contains(FunctionFlags::OPTNONE),
             calls: shares.values().map(|it| calls(function, it)).fold(f64::INFINITY, f64::min),
-            remedies: self.advice(region, &loads, remedies),
+            remedies: merged(region, &loads, remedies),
             loads,
             tally: Tally::of(function, region),
         };
@@ -138,10 +139,18 @@ impl Surveyor<'_, '_> {
         Some(result)
     }
 
+    /// `None` unless the count is established.
+    fn iterations(&self, profile: &Profile<'_>, copies: &[LoopId]) -> Option<f64> {
+        let count =
+            |original| profile::counted_iterations(self.prose.function, copies[0], original);
+        (self.unit.before_passes().and_then(count))
+            .or_else(|| profile.is_intact(copies[0]).then(|| profile.iterations(copies[0])))
+    }
+
     /// `None` if it is left out.
-    fn load(&mut self, region: &Region, id: usize) -> Option<(Load, Vec<Remedy>)> {
+    fn load(&mut self, region: &Region, load: &SourceLoad) -> Option<(Load, Vec<Remedy>)> {
         let (prose, function) = (&self.prose, self.prose.function);
-        let SourceLoad { source, copies, .. } = &region.loads[id];
+        let SourceLoad { source, copies, .. } = load;
         // If any copy is really updated, the source's load is. Otherwise the deepest runs most.
         let copy = copies.iter().rev().max_by_key(|copy| {
             copy.in_loop.map(|(id, it)| (it == Hold::Updated, function.flow().loops().depth(id)))
@@ -155,9 +164,15 @@ impl Surveyor<'_, '_> {
             *if is_in_library { &mut self.omitted.library } else { &mut self.omitted.updated } += 1;
             return None;
         }
-        let explanation = Explanation::of(function, &mut self.explainer, copy.access, Depth::Loop)?;
+        let explanation = Explanation::within(
+            self.unit,
+            function,
+            &mut self.explainer,
+            copy.access,
+            Depth::Loop,
+        )?;
         let load = Load {
-            id,
+            id: load.first(),
             name: explanation.name.as_ref().and_then(|it| it.exact()).map(str::to_owned),
             title: prose.memory(copy.instruction, explanation.name.as_ref()),
             source: source.clone(),
@@ -170,44 +185,29 @@ impl Surveyor<'_, '_> {
         };
         Some((load, explanation.remedies))
     }
-
-    /// Each change once, with all the listed loads that it removes.
-    fn advice(
-        &self,
-        region: &Region,
-        loads: &[Load],
-        remedies: Vec<(Option<Copied>, Remedy)>,
-    ) -> Vec<Advice> {
-        let copies_of =
-            |id: usize| region.loads[id].copies.iter().map(move |it| (it.instruction, id));
-        let ids: FxHashMap<ValueId, usize> = loads.iter().flat_map(|it| copies_of(it.id)).collect();
-        let mut merged: Vec<(Change, Advice)> = Vec::new();
-        for (copied, remedy) in remedies {
-            let position =
-                merged.iter().position(|it| it.0 == remedy.change).unwrap_or_else(|| {
-                    let advice = Advice {
-                        kind: remedy.change.kind(),
-                        change: self.prose.change(&remedy.change),
-                        removes: Vec::new(),
-                        test: remedy.test(),
-                        experiment: Experiment::of(self.prose.function, &remedy.change),
-                        edits: Vec::new(),
-                        copied,
-                    };
-                    merged.push((remedy.change.clone(), advice));
-                    merged.len() - 1
-                });
-            let removes = &mut merged[position].1.removes;
-            removes.extend(remedy.removes.iter().filter_map(|it| ids.get(it)));
-            removes.sort_unstable();
-            removes.dedup();
-        }
-        merged.into_iter().map(|(_, advice)| advice).filter(|it| !it.removes.is_empty()).collect()
-    }
 }
 
-fn is_updated(copy: &LoadCopy) -> bool {
-    matches!(copy.in_loop, Some((_, Hold::Updated)))
+/// Each change once, with all the listed loads that it removes.
+fn merged(region: &Region, loads: &[Load], remedies: Vec<Remedy>) -> Vec<Remedy> {
+    let listed = FxHashSet::from_iter(loads.iter().map(|it| it.id));
+    let ids: FxHashMap<ValueId, ValueId> = (region.loads.iter())
+        .filter(|load| listed.contains(&load.first()))
+        .flat_map(|load| load.copies.iter().map(|it| (it.instruction, load.first())))
+        .collect();
+    let mut merged: Vec<Remedy> = Vec::new();
+    for remedy in remedies {
+        let removes = Vec::from_iter(remedy.removes.iter().filter_map(|it| ids.get(it)).copied());
+        match merged.iter_mut().find(|it| it.change == remedy.change) {
+            Some(known) => known.removes.extend(removes),
+            None => merged.push(Remedy { removes, guarded: 0, ..remedy }),
+        }
+    }
+    for remedy in &mut merged {
+        remedy.removes.sort_unstable();
+        remedy.removes.dedup();
+    }
+    merged.retain(|it| !it.removes.is_empty());
+    merged
 }
 
 /// Whether inlined code of a library reads what the user has no name for, such as a stream's parts.

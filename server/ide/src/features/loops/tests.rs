@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::{LoopsOptions, Origin, Report};
 use crate::Document;
 
-const ALL: LoopsOptions<'_> = LoopsOptions { function: None, all: true };
+const ALL: LoopsOptions<'_> = LoopsOptions { function: None, all: true, compiler: None };
 
 /// `body` is in a loop that counts `%i`. It may branch to `%latch`.
 fn looping(name: &str, body: &str) -> String {
@@ -115,7 +115,7 @@ fn what_the_loop_really_updates_is_only_counted() {
 #[test]
 fn one_function_can_be_chosen() {
     let text = looping("f", BLOCKED) + &looping("g", BLOCKED);
-    assert_eq!(order(&report(&text, LoopsOptions { function: Some("g"), all: false })), ["g"]);
+    assert_eq!(order(&report(&text, LoopsOptions { function: Some("g"), ..ALL })), ["g"]);
 }
 
 #[test]

@@ -5,7 +5,6 @@ use std::fmt;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::causes::{Group, by_holder};
-use super::locals::merged_remedies;
 use super::names::some_of;
 use super::report::{Load, Loop, Report, State};
 use crate::SourceFrame;
@@ -112,12 +111,12 @@ impl Report {
         notes.extend((!others.is_empty()).then(|| ("also", names(&others))));
         let mut removed = FxHashSet::default();
         // A further remedy is worth its line only if it helps a further load.
-        let remedies = merged_remedies(each, most_names).into_iter().filter(|advice| {
+        let remedies = each.remedies.iter().filter(|remedy| {
             let known = removed.len();
-            removed.extend(advice.removes.iter().copied());
+            removed.extend(remedy.removes.iter().copied());
             all || removed.len() > known
         });
-        notes.extend(remedies.take(most_remedies).map(|it| ("remedy", plain(it.words()))));
+        notes.extend(remedies.take(most_remedies).map(|it| ("remedy", plain(it.words(true)))));
         let loads = each.loads.iter().filter(|_| all).map(|load| {
             let place = place(load.source.as_ref(), load.copies[0].line);
             printable(&format!("{place}: {}: {}", load.state.name(), plain(load.title.clone())))

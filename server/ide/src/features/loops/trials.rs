@@ -1,28 +1,21 @@
 //! The compiler's judgement of a report's remedies. One compilation serves all the loops of a
 //! module that have the same remedy.
 
-use super::report::{Advice, Report};
-use crate::features::explain::{Compiler, Experiment, NoIr, SourceEdit, Test};
+use super::report::Report;
+use crate::features::explain::{Change, Compiler, Remedy, recompile};
 
 pub struct Trial {
     origin: usize,
-    experiment: Experiment,
+    change: Change,
 }
 
-/// By a loop's position in the report, the ids of the loads that are gone.
-pub struct Verdict {
-    gone: Vec<(usize, Vec<usize>)>,
-    edits: Vec<SourceEdit>,
-}
+/// The remedies of one trial as the compiler has judged them, each after its loop's position.
+pub struct Judged(Vec<(usize, Remedy)>);
 
 impl Trial {
     /// The position, among the reports that were joined, of the one to recompile.
     pub fn origin(&self) -> usize {
         self.origin
-    }
-
-    fn tries(&self, advice: &Advice) -> bool {
-        advice.experiment.as_ref() == Some(&self.experiment)
     }
 }
 
@@ -31,51 +24,39 @@ impl Report {
     pub fn trials(&self, most: usize) -> Vec<Trial> {
         let mut trials: Vec<Trial> = Vec::new();
         for each in self.loops.iter().filter(|it| self.origins[it.origin].command.is_some()) {
-            for advice in &each.remedies {
-                let is_wanted = trials.len() < most
-                    && !trials.iter().any(|it| it.origin == each.origin && it.tries(advice));
-                let experiment = advice.experiment.as_ref().filter(|_| is_wanted).cloned();
-                trials.extend(experiment.map(|it| Trial { origin: each.origin, experiment: it }));
+            for Remedy { change, .. } in &each.remedies {
+                let is_same = |it: &Trial| it.origin == each.origin && it.change == *change;
+                if trials.len() < most && !trials.iter().any(is_same) {
+                    trials.push(Trial { origin: each.origin, change: change.clone() });
+                }
             }
         }
         trials
     }
 
-    pub fn judge(&self, trial: &Trial, compiler: &dyn Compiler) -> Verdict {
-        let outcome = trial.experiment.run(compiler);
+    pub fn judge(&self, trial: &Trial, compiler: &dyn Compiler) -> Judged {
+        let outcome = recompile(&trial.change, compiler);
         let loops = self.loops.iter().enumerate().filter(|(_, it)| it.origin == trial.origin);
-        let gone = loops.filter_map(|(position, each)| {
-            let advice = each.remedies.iter().find(|it| trial.tries(it))?;
-            match outcome
-                .as_ref()
-                .map_err(|it| *it)
-                .and_then(|it| each.tally.gone(it, &advice.removes))
-            {
-                Ok(gone) => Some((position, gone)),
-                Err(NoIr::Rejected) => Some((position, Vec::new())),
-                Err(NoIr::Untried) => None,
-            }
+        let judged = loops.filter_map(|(position, each)| {
+            let mut remedy = each.remedies.iter().find(|it| it.change == trial.change)?.clone();
+            each.tally.judge(&mut remedy, &outcome);
+            remedy.removes.retain(|&id| each.loads.iter().any(|load| load.id == id));
+            Some((position, remedy))
         });
-        Verdict { gone: gone.collect(), edits: outcome.map(|it| it.edits).unwrap_or_default() }
+        Judged(judged.collect())
     }
 
-    /// Gives each remedy its true count in each loop, or drops it there if it gains nothing.
-    pub fn accept<'a>(&mut self, verdicts: impl IntoIterator<Item = (&'a Trial, Verdict)>) {
-        verdicts.into_iter().for_each(|(trial, verdict)| self.accept_one(trial, verdict));
-        self.rank();
-    }
-
-    fn accept_one(&mut self, trial: &Trial, verdict: Verdict) {
-        for (position, mut gone) in verdict.gone {
-            let each = &mut self.loops[position];
-            gone.retain(|&id| each.loads.iter().any(|load| load.id == id));
-            for advice in each.remedies.iter_mut().filter(|it| trial.tries(it)) {
-                advice.removes.clone_from(&gone);
-                advice.edits.clone_from(&verdict.edits);
-                advice.test = Some(Test::Compiler);
-            }
-            each.remedies.retain(|it| !it.removes.is_empty());
+    /// Leaves only the remedies that a test has shown to gain something.
+    pub fn accept(&mut self, trials: impl IntoIterator<Item = Judged>) {
+        for (position, remedy) in trials.into_iter().flat_map(|it| it.0) {
+            let remedies = &mut self.loops[position].remedies;
+            remedies.retain(|it| it.change != remedy.change);
+            remedies.push(remedy);
+        }
+        for each in &mut self.loops {
+            each.remedies.retain(|it| it.tested.is_some() && !it.removes.is_empty());
             each.sort_remedies();
         }
+        self.rank();
     }
 }

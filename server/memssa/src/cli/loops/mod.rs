@@ -9,7 +9,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use memssa_ide::Severity;
-use memssa_ide::internal::{LoopsOptions, Origin, Report};
+use memssa_ide::internal::{Compiler, LoopsOptions, Origin, Report};
 use memssa_toolchain::{is_source, on_all_cores};
 
 use self::progress::Progress;
@@ -181,10 +181,14 @@ fn survey(subject: &Subject<'_>, arguments: &Arguments, is_only: bool) -> Result
         output::write(path, document.text(0..document.len()).as_bytes())?;
     }
     let function = arguments.function.as_deref();
+    let compiler = match subject {
+        Subject::Ir(_) => None,
+        Subject::Source(source) => Some(source as &dyn Compiler),
+    };
     let origin =
         Origin { file: input.name.clone(), command: account.as_ref().map(|it| it.command.clone()) };
     let (report, mut problems) =
-        Report::of(document, origin, LoopsOptions { function, all: arguments.all });
+        Report::of(document, origin, LoopsOptions { function, all: arguments.all, compiler });
     // Their places are in IR that the user has not seen, so only errors are worth telling.
     problems.retain(|it| account.is_none() || it.severity == Severity::Error);
     let input = Input {
@@ -225,5 +229,5 @@ fn try_remedies(report: &mut Report, subjects: &[&Subject<'_>], most: usize, pro
         |done, _, _| show(done),
     );
     progress.clear();
-    report.accept(trials.iter().zip(verdicts).filter_map(|(trial, it)| Some((trial, it?))));
+    report.accept(verdicts.into_iter().flatten());
 }

@@ -7,7 +7,7 @@ use std::ptr;
 use super::members::{Step, is_whole};
 use super::namer::{Namer, Query};
 use super::place::{Lead, LeadKind, Place};
-use super::{Container, Role, Usage};
+use super::{Container, Role};
 use crate::base::debug_info::{Shape, SourceType};
 
 const STANDARD_NAMESPACES: [&str; 4] = ["std", "__gnu_cxx", "core", "alloc"];
@@ -19,11 +19,6 @@ const DATA: &[&str] = &["_M_ptr", "_M_str", "__data_", "data_ptr", "pointer"];
 const LENGTH: &[&str] = &["_M_extent_value", "_M_len", "__size_", "length", "len"];
 const POINTER: &[&str] = &["_M_head_impl", "_M_ptr", "_M_current", "__ptr_", "__i_", "pointer"];
 const CONTENTS: &[&str] = &["_M_elems", "__elems_", "_M_i", "__a_value", "value", "data", "__0"];
-
-/// The methods of C++ and Rust that leave a container's buffer and length as they are.
-const ACCESSORS: &str = "operator[] at front back data c_str size length empty begin end cbegin \
-cend index index_mut get get_mut first last len is_empty iter iter_mut deref deref_mut as_ptr \
-as_mut_ptr as_slice as_mut_slice as_str as_bytes";
 
 enum Model<'a> {
     Sequence(Sequence<'a>),
@@ -37,7 +32,6 @@ enum Model<'a> {
 
 /// The offsets of a container's fields.
 struct Sequence<'a> {
-    type_name: &'static str,
     element: Option<SourceType<'a>>,
     data: i64,
     length: Option<i64>,
@@ -87,19 +81,18 @@ impl<'a> Namer<'a> {
 
     /// A field of a `std::vector` that no metadata describes.
     pub(super) fn vector_field(&self, vector: Place<'a>, query: &Query) -> Option<Place<'a>> {
-        let sequence = self.fixed_sequence("std::vector", None, Some(2 * self.word()));
+        let sequence = self.fixed_sequence(None, Some(2 * self.word()));
         Some(self.sequence_field(vector, &sequence, self.role(&sequence, query)?))
     }
 
     /// One whose ABI puts the data pointer first, and then the length.
     fn fixed_sequence(
         &self,
-        type_name: &'static str,
         element: Option<SourceType<'a>>,
         capacity: Option<i64>,
     ) -> Sequence<'a> {
         let length = Some(self.word());
-        Sequence { type_name, element, data: 0, length, capacity, is_indexed: true }
+        Sequence { element, data: 0, length, capacity, is_indexed: true }
     }
 
     fn is_word_at(&self, query: &Query, offset: i64) -> bool {
@@ -137,13 +130,7 @@ impl<'a> Namer<'a> {
             _ => ("capacity", "capacity"),
         };
         let description = format!("the {noun} of `{expression}`");
-        let usage = match called {
-            "push" | "push_back" | "emplace_back" => Usage::Appends,
-            _ if called.is_empty() || ACCESSORS.split(' ').any(|it| it == called) => Usage::Reads,
-            _ => Usage::Other,
-        };
-        let type_name = sequence.type_name;
-        owner.name.container = Some(Container { expression, type_name, usage });
+        owner.name.container = Some(Container { expression });
         let mut field = owner.clone().member(&format!("{method}()"), None).with_role(role);
         if called != method {
             field = field.described(description);
@@ -164,16 +151,9 @@ impl<'a> Namer<'a> {
     fn model(&self, ty: SourceType<'a>) -> Option<Model<'a>> {
         let word = self.word();
         let offset = |names| find_field(ty, names).map(|it| it.0);
-        let sequence = |type_name, element| {
+        let sequence = |element| {
             let (length, capacity) = (offset(LENGTH), offset(&["cap"]));
-            Some(Sequence {
-                type_name,
-                element,
-                data: offset(DATA)?,
-                length,
-                capacity,
-                is_indexed: true,
-            })
+            Some(Sequence { element, data: offset(DATA)?, length, capacity, is_indexed: true })
         };
         let pointee = || find_field(ty, DATA)?.1.target();
         // Rust's wide pointers stand in no namespace.
@@ -183,31 +163,28 @@ impl<'a> Namer<'a> {
                     Some(Model::Dynamic)
                 }
                 _ if ty.full_name().starts_with('(') => None,
-                _ => sequence("slice", pointee()).map(Model::Sequence),
+                _ => sequence(pointee()).map(Model::Sequence),
             };
         }
         STANDARD_NAMESPACES.contains(&self.nodes.root_namespace(ty.node)?).then_some(())?;
         // Clang often leaves out the members of these two, but the ABI has fixed them.
-        let fixed =
-            |type_name, capacity| self.fixed_sequence(type_name, self.element_type(ty), capacity);
+        let fixed = |capacity| self.fixed_sequence(self.element_type(ty), capacity);
         Some(Model::Sequence(match ty.name() {
             "vector"
                 if !ty.full_name().starts_with("vector<bool") && ty.size() == Some(3 * word) =>
             {
-                fixed("std::vector", Some(2 * word))
+                fixed(Some(2 * word))
             }
             "basic_string" if self.nodes.get(ty.node.scope)?.name.as_deref() == Some("__cxx11") => {
-                fixed("std::string", None)
+                fixed(None)
             }
-            "span" => sequence("std::span", pointee())?,
-            "basic_string_view" => sequence("std::string_view", pointee())?,
-            "Vec" => sequence("Vec", ty.first_generic_argument())?,
-            "String" => sequence("String", pointee())?,
-            "VecDeque" => {
-                Sequence { is_indexed: false, ..sequence("VecDeque", ty.first_generic_argument())? }
-            }
+            "span" => sequence(pointee())?,
+            "basic_string_view" => sequence(pointee())?,
+            "Vec" => sequence(ty.first_generic_argument())?,
+            "String" => sequence(pointee())?,
+            "VecDeque" => Sequence { is_indexed: false, ..sequence(ty.first_generic_argument())? },
             "Iter" | "IterMut" if ty.size() == Some(2 * word) => {
-                Sequence { is_indexed: false, ..sequence("iterator", pointee())? }
+                Sequence { is_indexed: false, ..sequence(pointee())? }
             }
             "unique_ptr" | "shared_ptr" | "__normal_iterator" | "__wrap_iter" | "NonNull"
             | "Unique" | "Rc" | "Arc" => {

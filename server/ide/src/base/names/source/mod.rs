@@ -20,12 +20,11 @@ mod untyped;
 
 use std::fmt;
 
-use ir_grammar::{AttachmentKind, BlockId, Kind, Type, ValueId};
+use ir_grammar::{AttachmentKind, Kind, Type, ValueId};
 
 use self::namer::{Namer, Query};
 pub(crate) use self::parameters::{Declared, Root, RootKind};
 use crate::Document;
-use crate::base::debug_info::Scope;
 use crate::base::function::FunctionView;
 use crate::base::markup::Inline;
 
@@ -71,19 +70,6 @@ pub(crate) enum Role {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Container {
     pub(crate) expression: String,
-    /// Such as `std::vector`, `Vec` or `slice`.
-    pub(crate) type_name: &'static str,
-    pub(crate) usage: Usage,
-}
-
-/// What the user's own line does with a container.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Usage {
-    /// It indexes it or asks for its length, and does not resize it.
-    Reads,
-    /// It adds one element at the end.
-    Appends,
-    Other,
 }
 
 impl FunctionView<'_> {
@@ -98,16 +84,6 @@ impl FunctionView<'_> {
             name.is_byte &= tag.access_name == "omnipotent char";
         }
         Some(name)
-    }
-
-    /// What an access touches, in the variables that can be named just before a loop around it.
-    pub(crate) fn name_before_loop(&self, access: ValueId, header: BlockId) -> Option<SourceName> {
-        let (pointer, query) = Query::of_access(self, access)?;
-        let (nodes, location) = (self.nodes(), self.loop_location(header)?);
-        let mut namer = Namer::new(self, &nodes, access);
-        let subprogram = nodes.subprogram(location)?;
-        namer.scope = Some(Scope { location: Some(location), subprogram });
-        Some(namer.finish(namer.place_at(pointer, query)?))
     }
 
     /// The object to which a pointer leads when `at` runs.

@@ -39,7 +39,9 @@ pub(crate) enum Declared {
     Scalar,
     SharedBorrow,
     MutableBorrow,
-    RawPointer,
+    RawPointer {
+        is_mutable: bool,
+    },
     Unknown,
 }
 
@@ -48,16 +50,8 @@ pub(crate) enum Declared {
 pub(crate) struct Declaration {
     pub(crate) name: String,
     pub(crate) source: SourceFrame,
-    pub(crate) is_method: bool,
     /// One for each argument of the IR.
-    pub(crate) parameters: Vec<Option<Parameter>>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Parameter {
-    pub(crate) root: Root,
-    /// Whether `restrict` can be written on it, and is not yet.
-    pub(crate) takes_restrict: bool,
+    pub(crate) parameters: Vec<Option<Root>>,
 }
 
 impl Root {
@@ -77,7 +71,9 @@ impl Root {
         let declared = match (ty.shape(), language, ty.full_name()) {
             (_, Language::Rust, name) if name.starts_with("&mut ") => Declared::MutableBorrow,
             (_, Language::Rust, name) if name.starts_with('&') => Declared::SharedBorrow,
-            (_, Language::Rust, name) if name.starts_with('*') => Declared::RawPointer,
+            (_, Language::Rust, name) if name.starts_with('*') => {
+                Declared::RawPointer { is_mutable: name.starts_with("*mut ") }
+            }
             (Shape::Pointer, ..) => Declared::Pointer,
             (Shape::Reference, ..) => Declared::Reference,
             (Shape::Array | Shape::Record, ..) => Declared::Aggregate,
@@ -136,21 +132,12 @@ impl FunctionView<'_> {
         let mut namer = Namer::new(self, &nodes, ir.instructions().next()?);
         namer.scope = Some(Scope { location: None, subprogram: self.subprogram()? });
         namer.roots = Roots::Declared;
-        let is_c = matches!(namer.language, Language::C | Language::Cxx | Language::Cuda);
-        let parameter = |&argument: &ValueId| {
-            let root = namer.parameter(argument)?;
-            let is_pointer = matches!(
-                root.declared,
-                Declared::Pointer | Declared::Reference | Declared::Unknown
-            );
-            Some(Parameter { takes_restrict: is_c && is_pointer && !root.is_restrict, root })
-        };
-        let parameters = Vec::from_iter(ir.arguments.iter().map(parameter));
-        let is_method = parameters.iter().flatten().any(|it| it.root.kind == RootKind::This);
+        let parameters = Vec::from_iter(ir.arguments.iter().map(|&it| namer.parameter(it)));
+        let is_method = parameters.iter().flatten().any(|it| it.kind == RootKind::This);
         // Line tables give a method no class, but its symbol does.
         let symbol = ir.name.as_ref().and_then(|it| it.text()).filter(|_| is_method);
         let name = symbol.map(short_name).or(source.function.clone())?;
-        Some(Declaration { name, source, is_method, parameters })
+        Some(Declaration { name, source, parameters })
     }
 }
 

@@ -98,6 +98,13 @@ impl<'a> Place<'a> {
         Place { member_prefix, index_prefix, ..self.spelled(expression, ty) }
     }
 
+    /// `p.*` in Zig, whose `.` sees through a pointer.
+    pub(super) fn dotted(self, ty: Option<SourceType<'a>>) -> Place<'a> {
+        let (expression, member_prefix) =
+            (format!("{}.*", self.text()), self.member_prefix.clone());
+        Place { member_prefix, ..self.spelled(expression, ty) }
+    }
+
     /// `*p` for a Rust reference or box, which `.` and `[]` see through.
     pub(super) fn auto_dereferenced(self, ty: Option<SourceType<'a>>) -> Place<'a> {
         let expression = format!("*{}", self.text());

@@ -5,7 +5,7 @@ use super::members::has_index_at;
 use super::namer::{Namer, Query};
 use super::place::{Lead, LeadKind, Place, UNKNOWN};
 use super::untyped::Tag;
-use crate::base::debug_info::{Shape, SourceType};
+use crate::base::debug_info::{Language, Shape, SourceType};
 
 impl<'a> Namer<'a> {
     /// The bytes that `query` wants, counted from where `pointer` points.
@@ -62,6 +62,7 @@ impl<'a> Namer<'a> {
         let (text, operand) = (pointer.text().to_owned(), pointer.operand());
         let object = match index {
             None if self.is_rust() => pointer.raw_target(&text, Some(target)),
+            None if self.language == Language::Zig => pointer.dotted(Some(target)),
             None => pointer.starred(Some(target)),
             Some(index) if self.is_rust() => {
                 let pointer_text = match index.strip_prefix('-') {

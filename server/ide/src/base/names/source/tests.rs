@@ -240,7 +240,9 @@ fn pointers_integers_and_parameters_have_names() {
 
         let declaration = function.declaration().unwrap();
         let parameters = declaration.parameters.iter().flatten();
-        let parameters = Vec::from_iter(parameters.map(|it| (&*it.root.name, it.takes_restrict)));
+        let parameters = Vec::from_iter(
+            parameters.map(|it| (&*it.name, it.declared == super::Declared::Pointer)),
+        );
         assert_eq!(parameters, [("r", true), ("i", false)]);
         assert_eq!((&*declaration.name, declaration.source.line), ("f", 1));
         assert_eq!(function.language(), Language::C);

@@ -70,7 +70,11 @@ impl Prose<'_, '_> {
     pub(crate) fn findings(&self, explanation: &Explanation) -> Markup {
         let mut text = Markup::default();
         text.paragraph(self.verdict(explanation));
-        self.add_causes(explanation, usize::MAX, &mut text);
+        if self.add_causes(explanation, usize::MAX, &mut text) == 0
+            && let Some(mistake) = self.mistake(explanation)
+        {
+            text.bullet(mistake);
+        }
         text
     }
 
@@ -107,7 +111,7 @@ impl Prose<'_, '_> {
 
     pub(super) fn add_remedies(&self, explanation: &Explanation, most: usize, text: &mut Markup) {
         let is_in_loop = explanation.in_loop.as_ref().is_some_and(InLoop::has_invariant_address);
-        let lines = explanation.remedies.iter().take(most).map(|it| self.remedy(it, is_in_loop));
+        let lines = explanation.remedies.iter().take(most).map(|it| it.words(is_in_loop));
         if let Some(mut line) = remedy_paragraph(lines) {
             line.extend(
                 self.futile(explanation)

@@ -21,7 +21,6 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::answer::{MOST_REMEDIES, remedy_paragraph};
 pub(crate) use self::obstacles::{hazard_words, obstacle_words};
-pub(crate) use self::remedies::Gain;
 pub(crate) use self::whole::{certainty_name, label};
 use crate::base::debug_info::Language;
 use crate::base::function::FunctionView;

@@ -10,6 +10,9 @@ use crate::base::debug_info::Language;
 use crate::base::markup::{Inline, code, compose, words};
 use crate::features::explain::Related;
 
+const UNSEEN: &str =
+    "it cannot be seen into, and its attributes leave a change to this memory open";
+
 impl Prose<'_, '_> {
     /// Whole sentences, which call the writer "it". `related` is the writer or the reader.
     pub(crate) fn reason(
@@ -85,6 +88,8 @@ impl Prose<'_, '_> {
                 };
                 compose("{}, and {}", [unseen, self.reach(reach, writer, reader)])
             }
+            // Rust code has no pointer to `errno`, so LLVM's own excuse would only mislead.
+            Reason::Errno if self.language == Language::Rust => words(UNSEEN),
             Reason::Errno => {
                 compose("it may set `errno`, and nothing says that this is not `errno`", [])
             }
@@ -92,9 +97,7 @@ impl Prose<'_, '_> {
                 "it synchronises, by {}, so other threads' writes become visible",
                 "it synchronises, so other threads' writes become visible there",
             ),
-            Reason::MaySynchronise => {
-                compose("it lacks `nosync`, so other threads' writes may become visible there", [])
-            }
+            Reason::MaySynchronise => words(UNSEEN),
             Reason::Volatile => words("both are volatile, so they stay in order"),
             Reason::Fence => words("it counts as a write to all memory"),
             Reason::RestoresStack => compose("it may free the dynamic `alloca`", []),
@@ -172,7 +175,7 @@ impl Prose<'_, '_> {
     fn parameter(&self, argument: ValueId) -> Option<Vec<Inline>> {
         let Kind::Argument(index) = self.function.ir()[argument].kind else { return None };
         let declaration = self.function.declaration()?;
-        Some(code(&declaration.parameters.get(index as usize)?.as_ref()?.root.name))
+        Some(code(&declaration.parameters.get(index as usize)?.as_ref()?.name))
     }
 
     fn is_plain_argument(&self, value: ValueId) -> bool {
@@ -322,7 +325,7 @@ fn shared(
 
 fn opacity_words(opacity: Opacity) -> &'static str {
     match opacity {
-        Opacity::Declared => "its body is not in this file",
+        Opacity::Declared => "LLVM has only its declaration",
         Opacity::Indirect => "it may run any code",
         Opacity::Replaceable => "another definition may replace the one here",
         Opacity::Unusable => "its body here proves nothing",

@@ -1,6 +1,6 @@
 //! The first sentence: whether the loop writes the memory, and what else holds the load.
 
-use ir_grammar::Kind;
+use ir_grammar::{Kind, ValueId};
 use memssa_analysis::explain::{Certainty, SEARCH_LIMIT};
 use memssa_analysis::internal::{Hold, InLoop};
 
@@ -37,6 +37,9 @@ impl Prose<'_, '_> {
             (Some(in_loop), _) => self.verdict_in_loop(explanation, in_loop, subject),
             (None, _) => compose("{} has {}", [subject, self.tally(explanation)]),
         });
+        if let Some(writer) = explanation.split_off_writer {
+            text.extend([words(" "), self.split_off(writer)].concat());
+        }
         if !explanation.is_complete {
             let steps = words(SEARCH_LIMIT.to_string());
             text.extend(compose(
@@ -45,6 +48,23 @@ impl Prose<'_, '_> {
             ));
         }
         text
+    }
+
+    pub(crate) fn split_off(&self, writer: ValueId) -> Vec<Inline> {
+        sentence(compose(
+            "{} is in a part of the loop that the optimizer split off",
+            [self.cite(writer)],
+        ))
+    }
+
+    /// Why LLVM leaves a load in a loop that does not write it. `None` if it sees no writer either.
+    pub(crate) fn mistake(&self, explanation: &Explanation) -> Option<Vec<Inline>> {
+        let (writer, rule) = explanation.mistaken_writer(self.function)?;
+        let lack = self.lack(writer, rule, &explanation.llvm.as_ref()?.callee_writes);
+        Some(compose(
+            "LLVM takes {} for a writer, though it is none. {}.",
+            [self.cite(writer), lack],
+        ))
     }
 
     fn verdict_in_loop(

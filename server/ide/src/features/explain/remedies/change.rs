@@ -1,104 +1,58 @@
-//! The changes to a source that a remedy can ask for.
+//! A remedy, and the changes that one can ask for. It is plain data, and outlives its IR.
 
-use ir_grammar::{GlobalId, ValueId};
+use ir_grammar::ValueId;
 use memssa_analysis::explain::Promise;
+use serde::Serialize;
 
-use crate::features::explain::SourceEdit;
+use crate::SourceFrame;
+use crate::base::markup::{Inline, compose, words};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub(crate) struct Remedy {
     pub(crate) change: Change,
+    /// What to write, and when that is right.
+    pub(crate) title: Vec<Inline>,
     /// The loads that would go.
     pub(crate) removes: Vec<ValueId>,
     /// How many more would lose their writers, and stay behind a branch or a call.
     pub(crate) guarded: usize,
-    /// Whether `removes` was found by trying the change on the IR.
-    pub(crate) is_tested: bool,
-    /// If the compiler has tried it too: the edits that it was given.
-    pub(crate) recompiled: Option<Vec<SourceEdit>>,
+    /// `None` while it waits for the compiler. It is not shown then.
+    pub(crate) tested: Option<Test>,
+    /// What the compiler was given.
+    pub(crate) edits: Vec<SourceEdit>,
 }
 
 /// What a remedy was tried on. The better proof is the greater.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Test {
     Ir,
     Compiler,
 }
 
-impl Test {
-    /// As JSON names it.
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Ir => "ir",
-            Self::Compiler => "compiler",
-        }
-    }
-}
-
-impl Remedy {
-    pub(crate) fn test(&self) -> Option<Test> {
-        let test = if self.recompiled.is_some() { Test::Compiler } else { Test::Ir };
-        self.is_tested.then_some(test)
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Change {
-    Restrict {
-        parameter: String,
-    },
-    /// `__restrict` on a method, for `this`.
-    RestrictThis {
-        method: String,
-    },
-    /// Where clang would refuse or drop `restrict`: the pointers as parameters of their own.
-    RestrictParameters,
-    /// Rust gives `noalias` only to a parameter.
-    InnerFunction {
-        reference: String,
-    },
-    CopyToLocal {
-        value: Local,
-        is_proved: bool,
-    },
-    /// For a load that only its guard holds.
-    LoadEarly {
-        value: Local,
-    },
-    /// For a value that the loop updates, as the calls `around` may in some iterations.
-    KeepInLocal {
-        value: Local,
-        around: Vec<ValueId>,
-    },
-    /// The buffer and length of a container, as locals or as a slice.
-    Borrow {
-        container: String,
-    },
-    RangeFor {
-        container: String,
-    },
-    /// Instead of pushing one element at a time.
-    Extend {
-        container: String,
-    },
-    StaticConst {
-        variable: String,
-    },
-    Pure {
-        callees: Vec<GlobalId>,
-    },
+    /// In each of these declarations of one function.
+    Qualify(Qualifier, Vec<SourceFrame>),
     Flag(Flag),
-    /// For IR that has no source.
+    /// For IR whose language we do not know.
     Attributes(Vec<Promise>),
 }
 
-/// What a remedy puts into a local variable.
+/// How a language says `noalias` of a parameter.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Local {
-    /// As it can be typed before the loop. `None` where only the user knows how.
-    pub(crate) expression: Option<String>,
-    /// The inlined function that reads it, and has to be given the local.
-    pub(crate) reader: Option<String>,
+pub(crate) enum Qualifier {
+    /// The keyword is Zig's `noalias` too.
+    Restrict {
+        parameter: String,
+        keyword: &'static str,
+    },
+    RestrictThis,
+    /// Rust's reference, in place of a raw pointer.
+    Reference {
+        parameter: String,
+        is_mutable: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,13 +62,32 @@ pub(crate) enum Flag {
     StructPathTbaa,
 }
 
-impl Flag {
-    pub(crate) fn arguments(self) -> &'static [&'static str] {
-        match self {
-            Self::NoMathErrno => &["-fno-math-errno"],
-            Self::StrictVtablePointers => &["-fstrict-vtable-pointers"],
-            Self::StructPathTbaa => &["-Xclang", "-new-struct-path-tbaa"],
+/// Lines and columns count from 1, and columns and lengths count bytes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub(crate) struct SourceEdit {
+    pub(super) file: String,
+    pub(super) line: u32,
+    pub(super) column: u32,
+    /// How many bytes it replaces.
+    pub(super) length: u32,
+    pub(super) text: String,
+}
+
+impl Remedy {
+    /// Its title, and what it was found to gain.
+    pub(crate) fn words(&self, is_in_loop: bool) -> Vec<Inline> {
+        let mut gain = match (self.removes.len(), is_in_loop) {
+            (1, true) => "1 load leaves the loop".to_owned(),
+            (loads, true) => format!("{loads} loads leave the loop"),
+            (_, false) => "the load goes".to_owned(),
+        };
+        if self.tested == Some(Test::Compiler) {
+            gain += " (recompiled)";
         }
+        if self.guarded > 0 {
+            gain += &format!("; a branch or call holds {} more", self.guarded);
+        }
+        compose("{}: {}", [self.title.clone(), words(gain)])
     }
 }
 
@@ -122,16 +95,20 @@ impl Change {
     /// As JSON names it.
     pub(crate) fn kind(&self) -> &'static str {
         match self {
-            Self::Restrict { .. } | Self::RestrictThis { .. } => "restrict",
-            Self::RestrictParameters | Self::InnerFunction { .. } => "parameters",
-            Self::CopyToLocal { .. }
-            | Self::LoadEarly { .. }
-            | Self::KeepInLocal { .. }
-            | Self::Borrow { .. } => "local",
-            Self::RangeFor { .. } | Self::Extend { .. } => "iterate",
-            Self::StaticConst { .. } => "const",
-            Self::Pure { .. } | Self::Attributes(_) => "attribute",
+            Self::Qualify(Qualifier::Reference { .. }, _) => "parameters",
+            Self::Qualify(Qualifier::Restrict { .. } | Qualifier::RestrictThis, _) => "restrict",
             Self::Flag(_) => "flag",
+            Self::Attributes(_) => "attribute",
+        }
+    }
+}
+
+impl Flag {
+    pub(crate) fn arguments(self) -> &'static [&'static str] {
+        match self {
+            Self::NoMathErrno => &["-fno-math-errno"],
+            Self::StrictVtablePointers => &["-fstrict-vtable-pointers"],
+            Self::StructPathTbaa => &["-Xclang", "-new-struct-path-tbaa"],
         }
     }
 }

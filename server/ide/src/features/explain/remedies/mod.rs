@@ -1,226 +1,175 @@
 //! What a user can write to be rid of a load, in the language of the compile unit.
 //!
-//! A remedy is offered only if it can be written there, and if nothing in the file contradicts it.
+//! A remedy is offered only if a test has shown its gain, if it can be typed as it is worded, and if
+//! nothing in the translation unit contradicts its promise. Most loads have none.
 
 mod change;
-mod rewrites;
+mod evidence;
+mod qualifiers;
+mod recompile;
+mod tally;
 
-use ir_grammar::{GlobalId, GlobalKind, Kind, MemoryEffects, Type, ValueId};
+use ir_grammar::{Kind, MemoryEffects, ValueId};
 use memssa_analysis::explain::{Explainer, Promise};
-use memssa_analysis::internal::{Cure, Hold, Reach, Reason};
+use memssa_analysis::internal::{Cure, Hold, Reason, Types, base_and_offset};
 
-pub(crate) use self::change::{Change, Flag, Local, Remedy, Test};
-use super::{Explanation, Related};
+pub(crate) use self::change::{Change, Flag, Qualifier, Remedy, SourceEdit, Test};
+pub(crate) use self::evidence::TranslationUnit;
+pub(crate) use self::recompile::recompile;
+pub use self::recompile::{Compiler, NoIr};
+pub(crate) use self::tally::Tally;
+use super::{Explanation, Prose};
 use crate::base::debug_info::Language;
 use crate::base::function::FunctionView;
-use crate::base::names::{Declared, RootKind, SourceName};
+use crate::base::names::{Declared, Role, RootKind};
 
 /// The best first.
-pub(super) fn suggest(
-    function: &FunctionView<'_>,
+pub(crate) fn suggest(
+    prose: &Prose<'_, '_>,
     explainer: &mut Explainer<'_>,
     explanation: &Explanation,
+    unit: &TranslationUnit<'_>,
 ) -> Vec<Remedy> {
-    let adviser = Adviser { function, explanation, language: function.language() };
-    let cures = explanation.cures.iter();
-    let mut remedies = Vec::from_iter(cures.filter_map(|cure| adviser.in_source(cure)));
+    let function = prose.function;
+    let adviser = Adviser { function, explanation, language: function.language(), unit };
+    let remedy = |change, removes, guarded, tested| Remedy {
+        title: prose.change(&change),
+        change,
+        removes,
+        guarded,
+        tested,
+        edits: Vec::new(),
+    };
+    let mut remedies = Vec::new();
+    for cure in &explanation.cures {
+        let Some(change) = adviser.change_for(explainer, cure) else { continue };
+        // Only rustc can tell whether the body and the callers will take a reference.
+        let is_tested = !matches!(change, Change::Qualify(Qualifier::Reference { .. }, _));
+        let tested = is_tested.then_some(Test::Ir);
+        remedies.push(remedy(change, cure.removes.clone(), cure.guarded.len(), tested));
+    }
+    if let Some(flag) = adviser.flag_to_try() {
+        remedies.push(remedy(Change::Flag(flag), vec![explanation.instruction], 0, None));
+    }
     // A flag changes no code, and promises the least.
     remedies.sort_by_key(|it| !matches!(it.change, Change::Flag(_)));
-    remedies.dedup_by(|next, kept| {
-        [next, kept].iter().all(|it| matches!(it.change, Change::InnerFunction { .. }))
-    });
-    let alternatives = split_off_alternatives(&mut remedies);
-    if adviser.is_users_code() && !adviser.obstacles().any(|it| it.account.reason.orders()) {
-        let (load, name) = (explanation.instruction, &explanation.name.clone().unwrap_or_default());
-        let (changes, removes) = match &explanation.in_loop {
-            _ if !matches!(function.ir()[load].kind, Kind::Load(_)) => {
-                return [remedies, alternatives].concat();
-            }
-            Some(in_loop) => {
-                (adviser.rewrites(explainer, in_loop), in_loop.copies(explainer, load))
-            }
-            None => (Vec::from_iter(adviser.static_const(name)), vec![load]),
-        };
-        let restricts = (remedies.is_empty() && adviser.needs_parameters())
-            .then_some(Change::RestrictParameters);
-        let untested = |change| Remedy {
-            change,
-            removes: removes.clone(),
-            guarded: 0,
-            is_tested: false,
-            recompiled: None,
-        };
-        remedies.extend(changes.into_iter().chain(restricts).map(untested));
-    }
-    remedies.extend(explanation.cures.iter().find_map(|cure| adviser.read_only(cure)));
-    [remedies, alternatives].concat()
-}
-
-/// Those that are of the first one's kind and gain no more, such as `restrict` on the other
-/// pointer. A short answer has better use for their room.
-fn split_off_alternatives(remedies: &mut Vec<Remedy>) -> Vec<Remedy> {
-    let Some(first) = remedies.first().cloned() else { return Vec::new() };
-    let is_alternative = |other: &mut Remedy| {
-        other.change.kind() == first.change.kind()
-            && other.removes.iter().all(|load| first.removes.contains(load))
-    };
-    remedies.extract_if(1.., is_alternative).collect()
+    remedies
 }
 
 struct Adviser<'a> {
     function: &'a FunctionView<'a>,
     explanation: &'a Explanation,
     language: Language,
+    unit: &'a TranslationUnit<'a>,
 }
 
 impl Adviser<'_> {
-    fn is_c_family(&self) -> bool {
-        matches!(self.language, Language::C | Language::Cxx | Language::Cuda)
-    }
-
-    fn has_source(&self) -> bool {
-        !matches!(self.language, Language::Unknown | Language::Other)
-    }
-
-    fn is_users_code(&self) -> bool {
-        let frame = self.function.own_frame(self.explanation.instruction);
-        // Code that was merged from several lines has no place of its own.
-        self.has_source()
-            && frame
-                .or_else(|| self.function.definition_source())
-                .is_some_and(|it| !it.is_in_library())
-    }
-
-    /// The writers that stand in the way.
-    fn obstacles(&self) -> impl Iterator<Item = &Related> + Clone {
+    /// Why each writer that stands in the way is one.
+    fn reasons(&self) -> impl Iterator<Item = &Reason> {
         let is_in_loop = self.explanation.in_loop.is_some();
-        self.explanation.writers.iter().filter(move |it| it.is_blocker || !is_in_loop)
+        let writers = self.explanation.writers.iter();
+        writers.filter(move |it| it.is_blocker || !is_in_loop).map(|it| &it.account.reason)
     }
 
-    /// A cure, as the source would say it.
-    fn in_source(&self, cure: &Cure) -> Option<Remedy> {
-        let goes = cure.removes.contains(&self.explanation.instruction);
-        let change = match cure.promises[..] {
-            _ if !goes && (self.has_source() || self.explanation.in_loop.is_some()) => return None,
-            _ if !self.has_source() => Change::Attributes(cure.promises.clone()),
-            [Promise::NoAlias { argument }] => self.restrict(argument)?,
-            _ => self.about_callees(&cure.promises)?,
-        };
-        Some(Remedy {
-            change,
-            removes: cure.removes.clone(),
-            guarded: cure.guarded.len(),
-            is_tested: true,
-            recompiled: None,
-        })
-    }
-
-    fn restrict(&self, argument: usize) -> Option<Change> {
-        let declaration = self.function.declaration().filter(|it| !it.source.is_in_library())?;
-        let parameter = declaration.parameters.get(argument)?.as_ref()?;
-        let root = &parameter.root;
-        match self.language {
-            Language::Rust => (root.declared != Declared::SharedBorrow
-                && root.declared != Declared::Aggregate)
-                .then(|| Change::InnerFunction { reference: root.name.clone() }),
-            _ if !parameter.takes_restrict => None,
-            _ if root.kind == RootKind::This => {
-                Some(Change::RestrictThis { method: declaration.name })
-            }
-            _ => Some(Change::Restrict { parameter: root.name.clone() }),
-        }
-    }
-
-    /// `pure` promises more than any narrower `memory(...)`, and is senseless without a result.
-    fn about_callees(&self, promises: &[Promise]) -> Option<Change> {
-        let ir = self.function.ir();
-        let effects = promises.iter().map(|promise| match *promise {
-            Promise::Memory { callee, effects } => Some((callee, effects)),
-            _ => None,
-        });
-        let effects: Vec<(GlobalId, MemoryEffects)> =
-            effects.collect::<Option<_>>().filter(|_| self.is_c_family())?;
-        let is_errno = |it: &Related| it.account.reason == Reason::Errno;
-        if effects.iter().all(|it| it.1 == MemoryEffects::NONE) && self.obstacles().any(is_errno) {
-            return Some(Change::Flag(Flag::NoMathErrno));
-        }
-        let is_users_function = |&(callee, _): &(GlobalId, MemoryEffects)| {
-            let global = &ir.globals[callee];
-            let has_result = matches!(&global.kind, GlobalKind::Function(it) if it.signature.result != Type::Void);
-            has_result && !self.function.is_library_function(&global.name)
-        };
-        effects
-            .iter()
-            .all(is_users_function)
-            .then(|| Change::Pure { callees: effects.iter().map(|it| it.0).collect() })
-    }
-
-    /// GVN, unlike MemorySSA, minds that a local escapes only with the call itself. So `readonly`
-    /// is enough for it, where the hint needs `captures(none)` too.
-    fn read_only(&self, cure: &Cure) -> Option<Remedy> {
-        let [Promise::CapturesNone { callee, parameter }, promise] = cure.promises[..] else {
+    /// A promise about a callee is no remedy: code that we cannot see may be there to write.
+    fn change_for(&self, explainer: &mut Explainer<'_>, cure: &Cure) -> Option<Change> {
+        let is_known = !matches!(self.language, Language::Unknown | Language::Other);
+        if !cure.removes.contains(&self.explanation.instruction) {
             return None;
+        }
+        let attributes = Change::Attributes(cure.promises.clone());
+        if let [Promise::NoAlias { argument }] = cure.promises[..] {
+            let change = if is_known { self.qualify(argument)? } else { attributes };
+            let is_safe = !explainer
+                .is_open_to_unknown_code(self.function.ir().arguments[argument])
+                && self.unit.allows_noalias(self.function, argument, is_known);
+            return is_safe.then_some(change);
+        }
+        let sets_no_errno =
+            |it: &Promise| matches!(it, Promise::Memory { effects: MemoryEffects::NONE, .. });
+        let is_about_errno = cure.promises.iter().all(sets_no_errno)
+            && self.reasons().any(|it| *it == Reason::Errno)
+            && self.unit.allows(self.function, Flag::NoMathErrno);
+        match self.language {
+            _ if !is_about_errno => None,
+            language if language.is_c_family() => Some(Change::Flag(Flag::NoMathErrno)),
+            _ => (!is_known && self.function.knows_memory_attribute()).then_some(attributes),
+        }
+    }
+
+    fn qualify(&self, argument: usize) -> Option<Change> {
+        let function = self.function;
+        let declaration = function.declaration().filter(|it| !it.source.is_in_library())?;
+        let root = declaration.parameters.into_iter().nth(argument)??;
+        let mut places = vec![function.definition_source()?];
+        let parameter = root.name;
+        let is_pointer =
+            matches!(root.declared, Declared::Pointer | Declared::Reference | Declared::Unknown);
+        let qualifier = match (self.language, root.declared) {
+            (Language::Rust, Declared::RawPointer { is_mutable })
+                if self.unit.has_compiler() && self.is_only_dereferenced(argument) =>
+            {
+                Qualifier::Reference { parameter, is_mutable }
+            }
+            (Language::Zig, Declared::Pointer) => {
+                Qualifier::Restrict { parameter, keyword: "noalias" }
+            }
+            (language, _) if !language.is_c_family() || !is_pointer || root.is_restrict => {
+                return None;
+            }
+            _ if root.kind != RootKind::This => {
+                Qualifier::Restrict { parameter, keyword: function.restrict_keyword() }
+            }
+            _ if !takes_method_qualifiers(&declaration.name) => return None,
+            _ => {
+                // clang wants it in the class too, and line tables do not say where that is.
+                places.insert(0, function.member_source()?);
+                places.dedup_by_key(|it| (it.path(), it.line));
+                Qualifier::RestrictThis
+            }
         };
-        let mut doubts = self.obstacles().filter(|it| !it.account.reason.is_real());
-        let call = doubts.next().filter(|_| doubts.next().is_none())?.instruction;
-        let (ir, loops) = (self.function.ir(), self.function.flow().loops());
-        let is_own_capture = matches!(&self.obstacles().find(|it| it.instruction == call)?.account.reason,
-            Reason::UnknownCode { reach: Reach::Escaped { by, .. }, .. } if *by == call);
-        let is_only_call =
-            ir.instructions().filter(|&it| ir.callee(it) == ir.callee(call)).count() == 1;
-        (promise == Promise::ReadOnly { callee, parameter }
-            && is_own_capture
-            && is_only_call
-            && loops.innermost(ir[call].block?).is_none()
-            && !cure.removes.is_empty())
-        .then(|| Remedy {
-            change: Change::Attributes(vec![promise]),
-            removes: cure.removes.clone(),
-            guarded: 0,
-            is_tested: true,
-            recompiled: None,
+        Some(Change::Qualify(qualifier, places))
+    }
+
+    /// A reference covers one value, so it cannot stand for a pointer that is indexed or passed on.
+    fn is_only_dereferenced(&self, argument: usize) -> bool {
+        let ir = self.function.ir();
+        let is_derived = |it: ValueId| base_and_offset(ir, it).0 == ir.arguments[argument];
+        // A vectorized loop compares its pointers first.
+        let is_harmless = |user| is_derived(user) || matches!(ir[user].kind, Kind::ICmp(_));
+        ir.instructions().filter(|&user| !is_harmless(user)).all(|user| {
+            let mut derived = ir.operands(user).iter().filter(|&&it| is_derived(it));
+            derived.all(|&it| ir.pointer_operand(user) == Some(it))
         })
     }
 
-    /// For a local that is only ever given a constant, and then passed to a call.
-    fn static_const(&self, name: &SourceName) -> Option<Change> {
-        let ir = self.function.ir();
-        let (real, doubts): (Vec<&Related>, Vec<_>) =
-            self.obstacles().partition(|it| it.account.reason.is_real());
-        let [store] = real[..] else { return None };
-        let &[value, pointer] = ir.operands(store.instruction) else { return None };
-        let is_call = |it: &&Related| matches!(it.account.reason, Reason::UnknownCode { .. });
-        (self.is_c_family()
-            && name.indirections == 0
-            && name.is_typeable
-            && matches!((&ir[store.instruction].kind, &ir[pointer].kind), (Kind::Store(_), Kind::Alloca { allocated, .. }) if *allocated == ir[value].ty)
-            && ir.is_constant(value)
-            && !doubts.is_empty()
-            && doubts.iter().all(is_call))
-        .then(|| Change::StaticConst { variable: name.expression.clone() })
-    }
-
-    /// Whether only stores through other pointers block a load through a pointer that is a
-    /// member, where `restrict` has no effect.
-    fn needs_parameters(&self) -> bool {
-        let ir = self.function.ir();
-        let is_member = |origin: ValueId| match ir[origin].kind {
-            Kind::Argument(argument) => self.restrict(argument as usize).is_none(),
-            _ => matches!(ir[origin].kind, Kind::Load(_)),
-        };
-        let is_member_pair = |writer: &Related| match &writer.account.reason {
-            Reason::Pointers { written, read, .. } => {
-                matches!((&written[..], &read[..]), (&[_], &[read]) if is_member(read))
+    /// A flag that changes what the front end writes, so that only recompiling can test it.
+    fn flag_to_try(&self) -> Option<Flag> {
+        let Self { function, explanation, .. } = *self;
+        if !self.unit.has_compiler()
+            || !self.language.is_c_family()
+            || !matches!(function.ir()[explanation.instruction].kind, Kind::Load(_))
+            || !matches!(explanation.in_loop.as_ref()?.hold, Hold::Blocked | Hold::Follows(_))
+            || self.reasons().any(|it| it.is_real() || it.orders())
+        {
+            return None;
+        }
+        let is_array =
+            |it: &Reason| matches!(it, Reason::Indices { types: Types::NoStructPath(_), .. });
+        let flag = match explanation.name.as_ref()?.role {
+            Role::VtablePointer | Role::VtableSlot => Flag::StrictVtablePointers,
+            _ if self.reasons().next().is_some() && self.reasons().all(is_array) => {
+                Flag::StructPathTbaa
             }
-            _ => false,
+            _ => return None,
         };
-        let is_reloaded = match &self.explanation.in_loop {
-            Some(in_loop) => in_loop.hold == Hold::Blocked,
-            None => self.explanation.cures.iter().any(|it| !it.removes.is_empty()),
-        };
-        self.is_c_family()
-            && is_reloaded
-            && self.obstacles().next().is_some()
-            && self.obstacles().all(is_member_pair)
+        self.unit.allows(function, flag).then_some(flag)
     }
+}
+
+/// A constructor, a destructor and a lambda take none.
+fn takes_method_qualifiers(method: &str) -> bool {
+    method.rsplit_once("::").is_some_and(|(class, name)| {
+        !name.starts_with(['~', '{']) && class.rsplit("::").next() != Some(name)
+    })
 }

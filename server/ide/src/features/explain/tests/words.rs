@@ -75,8 +75,6 @@ define i32 @f() {
 
             - The call to `@missing` (line 5), and 1 more like it: it may run any code, and `%x` escapes at line 4. What defines `@missing` is missing from the file; with it, the answer may be better.
 
-            Remedy: add `captures(none)` on parameter 1 of `Log::flush`, if the program keeps that promise.
-
             LLVM agrees: MemoryUse(2), clobbered by 2 = MemoryDef(1) on line 5."#]],
     );
 }
@@ -114,8 +112,6 @@ fn a_hover_tells_one_cause_and_counts_the_rest() {
         **MemoryUse(10)**, clobbered by [10 = MemoryDef(9)](place) on line 11. The memory at `%p` ([line 12](place)) has **10 possible writers**. It may also see memory as the function found it.
 
         The call through `%q` ([line 11](place)), and [4 more](writers) like it: it may run any code, and it may write what `%p` points to. [And 5 more](writers).
-
-        **Remedy**: add `noalias` on `%p`, if the program keeps that promise.
 
         **LLVM agrees**."#]].assert_eq(&to_markdown_with(&hover, &|_| Some("place".into()), &|_| {
         Some("writers".into())

@@ -1,17 +1,17 @@
-//! Where a qualifier goes in a declaration of C or C++.
+//! Where a qualifier goes in a declaration.
 //!
 //! Debug information gives only the line of a function's name, so the text from there is read, as
 //! words and punctuation. A wrong guess costs nothing: it does not compile, or gains nothing.
 
+use std::ops::Range;
+
+use super::change::Qualifier;
+
 /// The tokens of one declaration that are looked at.
 const MOST_TOKENS: usize = 1000;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Qualifier {
-    Restrict { parameter: String, keyword: &'static str },
-    RestrictThis,
-    Pure,
-}
+/// Some bytes of a source, and the text to put in their place.
+pub(super) type Replacement = (Range<usize>, String);
 
 #[derive(Clone, Copy)]
 struct Token<'a> {
@@ -34,13 +34,13 @@ impl Token<'_> {
 }
 
 impl Qualifier {
-    /// An offset in `source`, and the text to put there. `function` is declared on `line`.
-    pub(super) fn insertion(
+    /// `function` is declared on `line`.
+    pub(super) fn replacement(
         &self,
         source: &[u8],
         line: u32,
         function: &str,
-    ) -> Option<(usize, String)> {
+    ) -> Option<Replacement> {
         let lines = source.split_inclusive(|&byte| byte == b'\n');
         let start = lines.take(line.checked_sub(1)? as usize).map(<[u8]>::len).sum();
         let tokens = Vec::from_iter(tokens(source, start).take(MOST_TOKENS));
@@ -58,31 +58,34 @@ impl Qualifier {
                 let close = closing(&tokens, open)?;
                 let others =
                     tokens[close + 1..].iter().take_while(|it| it.is("const") || it.is("volatile"));
-                Some((others.last().unwrap_or(&tokens[close]).end(), " __restrict".to_owned()))
+                let end = others.last().unwrap_or(&tokens[close]).end();
+                Some((end..end, " __restrict".to_owned()))
             }
-            Self::Pure => {
-                let mut first = named?;
-                while let [.., _, left, right] = tokens[..first]
-                    && left.is(":")
-                    && right.is(":")
-                {
-                    first -= 3;
-                }
-                Some((tokens[first].start, "__attribute__((pure)) ".to_owned()))
+            Self::Reference { parameter, is_mutable } => {
+                let pointer =
+                    [parameter.as_str(), ":", "*", if *is_mutable { "mut" } else { "const" }];
+                let mut windows = tokens[open..closing(&tokens, open)?].windows(pointer.len() + 1);
+                let found =
+                    windows.find(|it| it.iter().zip(pointer).all(|(it, text)| it.is(text)))?;
+                let reference = if *is_mutable { "&mut " } else { "&" };
+                Some((found[2].start..found[4].start, reference.to_owned()))
             }
         }
     }
 }
 
 /// The parameter's declaration is in the list, or in old C after it.
-fn restrict(tokens: &[Token<'_>], parameter: &str, keyword: &str) -> Option<(usize, String)> {
-    let mut header = tokens.windows(3).take_while(|it| !it[0].is("{"));
-    header.find_map(|window| {
+fn restrict(tokens: &[Token<'_>], parameter: &str, keyword: &str) -> Option<Replacement> {
+    let mut depth = 0;
+    tokens.windows(3).take_while(|it| !it[0].is("{")).find_map(|window| {
         let &[before, name, after] = window else { return None };
+        // A callback's own parameters lie deeper.
+        depth += i32::from(before.is("(")) - i32::from(before.is(")"));
         let follows_type = before.is_word() || ["*", "&", ">"].iter().any(|it| before.is(it));
         let ends = [",", ")", "=", ";", "[", "__attribute__"].iter().any(|it| after.is(it));
         let offset = if after.is("[") { after.end() } else { name.start };
-        (name.is(parameter) && follows_type && ends).then(|| (offset, format!("{keyword} ")))
+        (name.is(parameter) && follows_type && ends && depth <= 1)
+            .then(|| (offset..offset, format!("{keyword} ")))
     })
 }
 
@@ -141,8 +144,8 @@ mod tests {
         let marked = format!("void f(int *p);\r\n{marked}");
         let parts = Vec::from_iter(marked.split(['«', '»']));
         let source = [parts[0], parts.get(2).unwrap_or(&"")].concat();
-        let expected = parts.get(1).map(|text| (parts[0].len(), text.to_string()));
-        assert_eq!(qualifier.insertion(source.as_bytes(), 2, function), expected, "{marked}");
+        let expected = parts.get(1).map(|text| (parts[0].len()..parts[0].len(), text.to_string()));
+        assert_eq!(qualifier.replacement(source.as_bytes(), 2, function), expected, "{marked}");
     }
 
     #[test]
@@ -154,6 +157,7 @@ mod tests {
             "void f(int n, float p[«restrict »n]) {}",
             "int f(n, p) int n; char *«restrict »p; {}",
             "int EXPORT renamed(const Image &«restrict »p = Image()) {}",
+            "void f(void (*g)(int *p), int *«restrict »p) {}",
             "void f(PARAMETERS) { int *p; }",
             "",
         ] {
@@ -167,6 +171,7 @@ mod tests {
             ("A::f", "void A::f(int (*g)(int))« __restrict» {}"),
             ("A::f", "API(1) int f() const« __restrict» noexcept {}"),
             ("A::operator()", "int operator()(int i)« __restrict» {}"),
+            ("A::f", "void A::f(char *out)« __restrict» & {}"),
             ("A::f", "void A::f(int"),
         ] {
             check(&Qualifier::RestrictThis, function, marked);
@@ -174,9 +179,15 @@ mod tests {
     }
 
     #[test]
-    fn pure_goes_before_the_whole_name() {
-        check(&Qualifier::Pure, "f", "char *«__attribute__((pure)) »f(void);");
-        check(&Qualifier::Pure, "A::f", "int «__attribute__((pure)) »n::A::f() {}");
-        check(&Qualifier::Pure, "f", "DECLARE(other);");
+    fn a_raw_pointer_becomes_a_reference_of_its_own_kind() {
+        let source = "fn f(v: *mut u8, k: *const u8) {}";
+        let edited = |parameter: &str, is_mutable| {
+            let qualifier = Qualifier::Reference { parameter: parameter.to_owned(), is_mutable };
+            let (range, text) = qualifier.replacement(source.as_bytes(), 1, "f")?;
+            Some([&source[..range.start], &text, &source[range.end..]].concat())
+        };
+        assert_eq!(edited("v", true).unwrap(), "fn f(v: &mut u8, k: *const u8) {}");
+        assert_eq!(edited("k", false).unwrap(), "fn f(v: *mut u8, k: &u8) {}");
+        assert_eq!(edited("k", true), None);
     }
 }

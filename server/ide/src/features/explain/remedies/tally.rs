@@ -3,12 +3,13 @@
 //! A load is gone if the same loop of the source has no load of its place and name any more. Since
 //! a compiler may merge places and change names, no more count as gone than the loop has lost.
 
-use ir_grammar::Identifier;
+use ir_grammar::{Identifier, ValueId};
 
-use super::{NoIr, Recompiled, SourceEdit};
+use super::change::{Remedy, SourceEdit, Test};
+use super::recompile::{NoIr, Recompiled};
 use crate::SourceFrame;
 use crate::base::function::{FunctionView, contain};
-use crate::features::explain::{LoadCopy, Region, SourceLoad};
+use crate::features::explain::census::{LoadCopy, Region, SourceLoad};
 
 /// A region's loads before the change. It outlives the IR that they were found in.
 #[derive(Clone)]
@@ -16,7 +17,7 @@ pub(crate) struct Tally {
     symbol: Option<Identifier>,
     is_loop: bool,
     start: Option<SourceFrame>,
-    loads: Vec<(Option<SourceFrame>, Option<String>)>,
+    loads: Vec<SourceLoad>,
 }
 
 impl Tally {
@@ -25,13 +26,25 @@ impl Tally {
             symbol: function.ir().name.clone(),
             is_loop: !region.loops.is_empty(),
             start: region.start.clone(),
-            loads: region.loads.iter().map(|it| (it.source.clone(), it.name.clone())).collect(),
+            loads: region.loads.clone(),
         }
     }
 
-    /// Positions among the region's loads. Where it is open which have gone, `expected` go first.
-    pub(crate) fn gone(&self, after: &Recompiled, expected: &[usize]) -> Result<Vec<usize>, NoIr> {
-        let regions = contain(|| self.regions_in(after)).flatten().ok_or(NoIr::Untried)?;
+    /// Gives a remedy the loads that its recompilation really removes, each by its first copy.
+    pub(crate) fn judge(&self, remedy: &mut Remedy, outcome: &Result<Recompiled, NoIr>) {
+        let gone = match outcome {
+            Ok(after) => self.gone(after, &remedy.removes),
+            Err(NoIr::Rejected) => Some(Vec::new()),
+            Err(NoIr::Untried) => None,
+        };
+        let Some(gone) = gone else { return };
+        (remedy.removes, remedy.guarded, remedy.tested) = (gone, 0, Some(Test::Compiler));
+        remedy.edits = outcome.as_ref().map_or(Vec::new(), |it| it.edits.clone());
+    }
+
+    /// Where it is open which have gone, `expected` go first.
+    fn gone(&self, after: &Recompiled, expected: &[ValueId]) -> Option<Vec<ValueId>> {
+        let regions = contain(|| self.regions_in(after)).flatten()?;
         let is_same = |old: &Option<SourceFrame>, new: &Option<SourceFrame>| match (old, new) {
             (Some(old), Some(new)) => is_same_place(old, new, &after.edits),
             _ => old.is_none() && new.is_none(),
@@ -43,25 +56,23 @@ impl Tally {
         regions.retain(|it| !is_found || is_same(&self.start, &it.start));
         let left = || regions.iter().flat_map(|it| &it.loads);
 
-        let mut gone = Vec::from_iter((0..self.loads.len()).filter(|&position| {
-            let (source, name) = &self.loads[position];
-            !left().any(|it| (*name == it.name || !is_found) && is_same(source, &it.source))
+        let mut gone = Vec::from_iter(self.loads.iter().filter(|old| {
+            !left().any(|it| (old.name == it.name || !is_found) && is_same(&old.source, &it.source))
         }));
         if is_found {
             let counts =
                 |it: &&SourceLoad| !self.is_loop || it.copies.iter().any(LoadCopy::is_stuck);
-            gone.sort_by_key(|position| !expected.contains(position));
+            gone.sort_by_key(|it| !it.copies.iter().any(|it| expected.contains(&it.instruction)));
             gone.truncate(self.loads.len().saturating_sub(left().filter(counts).count()));
-            gone.sort_unstable();
         }
-        Ok(gone)
+        let mut gone = Vec::from_iter(gone.into_iter().map(SourceLoad::first));
+        gone.sort_unstable();
+        Some(gone)
     }
 
     /// `None` if the function is gone, as when the change got it inlined.
     fn regions_in(&self, after: &Recompiled) -> Option<Vec<Region>> {
-        let symbol = format!("@{}", self.symbol.as_ref()?);
-        let definition = after.document.definitions_named(Some(&symbol)).next()?;
-        let function = FunctionView::transient(definition).thorough();
+        let function = after.document.function_named(self.symbol.as_ref()?)?;
         (!function.has_errors()).then(|| function.census(&mut function.explainer(), |_| true))
     }
 }
@@ -71,6 +82,8 @@ fn is_same_place(old: &SourceFrame, new: &SourceFrame, edits: &[SourceEdit]) -> 
     let is_before = |edit: &&SourceEdit| {
         edit.line == old.line && edit.column <= old.column && old.path() == *edit.file
     };
-    let shift: usize = edits.iter().filter(is_before).map(|edit| edit.text.len()).sum();
-    (old.line, old.column + shift as u32) == (new.line, new.column) && old.path() == new.path()
+    let growth = |edit: &SourceEdit| edit.text.len() as i32 - edit.length as i32;
+    let shift = edits.iter().filter(is_before).map(growth).sum();
+    (old.line, old.column.saturating_add_signed(shift)) == (new.line, new.column)
+        && old.path() == new.path()
 }
