@@ -31,3 +31,13 @@ export function baseName(file: vscode.Uri): string {
 export function withoutIcons(text: string): string {
   return text.replaceAll("$(", "\\$(");
 }
+
+/** A menu, a row or a link would show them as they are. */
+export function withoutBackticks(text: string): string {
+  return text.replaceAll("`", "");
+}
+
+/** Such as `a.c:3`. */
+export function placeName({ uri, range }: vscode.Location): string {
+  return `${baseName(uri)}:${range.start.line + 1}`;
+}

@@ -6,12 +6,12 @@ import { registerBitcode } from "./bitcode";
 import { command } from "./command";
 import { openExample } from "./example";
 import { registerGraph } from "./graph";
-import { registerHistoryList } from "./history/list";
-import { registerSteps } from "./history/steps";
+import { registerHistory } from "./history";
 import { registerFunctionViews } from "./large-files/functions";
 import { registerOffers } from "./large-files/offers";
 import { registerLoops } from "./loops";
 import { registerNavigation } from "./navigation";
+import { recognizePastedIr } from "./pasted";
 import { Server } from "./server";
 
 let current: Server | undefined;
@@ -22,14 +22,14 @@ export function activate(context: vscode.ExtensionContext): void {
     server,
     command("restartServer", () => server.restart()),
     command("openExample", () => openExample(context)),
+    recognizePastedIr(context),
     ...registerNavigation(server),
     ...registerGraph(server),
     ...registerFunctionViews(server),
     ...registerOffers(),
     ...registerBitcode(server),
     ...registerLoops(server),
-    ...registerHistoryList(server),
-    ...registerSteps(server),
+    ...registerHistory(server),
   );
 }
 

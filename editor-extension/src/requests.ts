@@ -18,6 +18,8 @@ export interface Change {
   position: lsp.Position;
   pass: string;
   text: string;
+  /** Whether no access at `position` carries it on. */
+  gone: boolean;
 }
 
 export const NEXT_CHANGE = request<Place, Change | null>("nextChange");

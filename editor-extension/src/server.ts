@@ -30,7 +30,9 @@ export class Server {
       this.log,
       vscode.workspace.onDidOpenTextDocument(startFor),
       vscode.workspace.onDidChangeConfiguration((change) => {
-        if (this.client && change.affectsConfiguration(PATH_SETTING)) void this.restart();
+        if (!this.client || !change.affectsConfiguration(PATH_SETTING)) return;
+        // The client first tells the old server of the change, and complains if that has gone.
+        setImmediate(() => void this.restart());
       }),
     );
   }

@@ -1,4 +1,6 @@
 // Read-only views of IR that is made from a file, and made again when that file changes.
+//
+// They are a file system, since VS Code brings no other kind of document back after a reload.
 
 import * as vscode from "vscode";
 
@@ -9,23 +11,18 @@ export interface ViewSource {
   read: (view: vscode.Uri) => Promise<string>;
 }
 
-export class Views implements vscode.TextDocumentContentProvider {
-  private readonly changes = new vscode.EventEmitter<vscode.Uri>();
-  readonly onDidChange = this.changes.event;
-  private readonly watchers = new Map<string, vscode.Disposable>();
+export class Views implements vscode.FileSystemProvider {
+  private readonly changes = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
+  readonly onDidChangeFile = this.changes.event;
   /** Read before a view opens, since VS Code would bury a failure in words of its own. */
   private readonly fetched = new Map<string, string>();
-  private readonly subscriptions: vscode.Disposable;
+  private readonly registration: vscode.Disposable;
 
   constructor(private readonly source: ViewSource) {
-    this.subscriptions = vscode.Disposable.from(
-      this.changes,
-      vscode.workspace.registerTextDocumentContentProvider(source.scheme, this),
-      vscode.workspace.onDidCloseTextDocument(({ uri }) => {
-        this.watchers.get(uri.toString())?.dispose();
-        this.watchers.delete(uri.toString());
-      }),
-    );
+    this.registration = vscode.workspace.registerFileSystemProvider(source.scheme, this, {
+      isCaseSensitive: true,
+      isReadonly: new vscode.MarkdownString("This IR is a read-only view of another file."),
+    });
   }
 
   /** Opens the view with the file's present contents. `line` finds the cursor's line in them. */
@@ -33,7 +30,7 @@ export class Views implements vscode.TextDocumentContentProvider {
     const text = await this.source.read(view);
     this.fetched.set(view.toString(), text);
     try {
-      await this.refresh(view, text);
+      this.announce(view);
       const start = line && new vscode.Position(line(text), 0);
       const selection = start && new vscode.Range(start, start);
       // `showTextDocument` would refuse a text over 50 MB, and keep a closed view alive.
@@ -43,42 +40,45 @@ export class Views implements vscode.TextDocumentContentProvider {
     }
   }
 
-  async provideTextDocumentContent(view: vscode.Uri): Promise<string> {
-    if (!this.watchers.has(view.toString())) this.watchers.set(view.toString(), this.watch(view));
-    return this.fetched.get(view.toString()) ?? this.source.read(view);
+  /** The size of a view is not known until it is made. */
+  async stat(view: vscode.Uri): Promise<vscode.FileStat> {
+    const { ctime, mtime } = await vscode.workspace.fs.stat(this.source.file(view));
+    return { type: vscode.FileType.File, ctime, mtime, size: 0 };
   }
 
-  dispose(): void {
-    vscode.Disposable.from(this.subscriptions, ...this.watchers.values()).dispose();
-  }
-
-  /** VS Code does not ask again for the text of a view that it still holds. */
-  private async refresh(view: vscode.Uri, text: string): Promise<void> {
-    const isView = ({ uri }: vscode.TextDocument) => uri.toString() === view.toString();
-    const held = vscode.workspace.textDocuments.find(isView);
-    // VS Code normalizes line endings, and announces no change if nothing else differs.
-    const words = (it: string) => it.replaceAll(/\s+/g, " ").trim();
-    if (!held || words(held.getText()) === words(text)) return;
-    await new Promise<void>((resolve) => {
-      const listener = vscode.workspace.onDidChangeTextDocument(({ document }) => {
-        if (!isView(document)) return;
-        listener.dispose();
-        resolve();
-      });
-      this.changes.fire(view);
-    });
+  async readFile(view: vscode.Uri): Promise<Uint8Array> {
+    return Buffer.from(this.fetched.get(view.toString()) ?? (await this.source.read(view)));
   }
 
   /** Compilers replace their output rather than change it, so the folder is watched. */
-  private watch(view: vscode.Uri): vscode.Disposable {
+  watch(view: vscode.Uri): vscode.Disposable {
     const file = this.source.file(view);
     const folder = new vscode.RelativePattern(vscode.Uri.joinPath(file, ".."), "*");
     const watcher = vscode.workspace.createFileSystemWatcher(folder);
     const refresh = (changed: vscode.Uri) => {
-      if (changed.toString() === file.toString()) this.changes.fire(view);
+      if (changed.toString() === file.toString()) this.announce(view);
     };
     watcher.onDidChange(refresh);
     watcher.onDidCreate(refresh);
     return watcher;
   }
+
+  readDirectory = (): [] => [];
+  createDirectory = refuse;
+  writeFile = refuse;
+  delete = refuse;
+  rename = refuse;
+
+  dispose(): void {
+    this.registration.dispose();
+    this.changes.dispose();
+  }
+
+  private announce(uri: vscode.Uri): void {
+    this.changes.fire([{ type: vscode.FileChangeType.Changed, uri }]);
+  }
+}
+
+function refuse(uri: vscode.Uri): never {
+  throw vscode.FileSystemError.NoPermissions(uri);
 }

@@ -17,7 +17,7 @@ test("bitcode opens read-only with hints, and follows its file", async (vscode) 
   await vscode.seeLine(/%0 = load i64.* MemoryUse\(liveOnEntry\)/);
   await eventually(async () => assert.equal(await vscode.page.locator(".tab").count(), 1));
   await vscode.page.keyboard.type("x");
-  await vscode.page.getByText("Cannot edit in read-only editor").first().waitFor();
+  await vscode.page.getByText("read-only view of another file").first().waitFor();
 
   // Nothing shows when VS Code has begun to watch the file.
   await eventually(async () => {

@@ -123,9 +123,10 @@ test("an untitled buffer gets hints", async (vscode) => {
   await vscode.seeLine(/3 = MemoryDef\(2\)/);
 });
 
-test("a pasted function is known for IR", async (vscode) => {
+test("pasted IR is known for IR, however it starts", async (vscode) => {
   const definition = TWO_GLOBALS.slice(TWO_GLOBALS.indexOf("define"));
-  for (const text of [definition, `; Function Attrs: nounwind\n${definition}`]) {
+  const starts = ["", "%pair = type { i8, i8 }\n", "\n; Why is this not hoisted?\n\n"];
+  for (const text of [definition, ...starts.map((it) => it + TWO_GLOBALS)]) {
     await vscode.command("File: New Untitled Text File");
     await vscode.seeNoLine(/define/);
     await vscode.page.evaluate((it) => navigator.clipboard.writeText(it), text);

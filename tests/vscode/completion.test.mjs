@@ -12,10 +12,10 @@ finish:
 `;
 
 test("opcodes, values, globals, labels and attributes are completed", async (vscode) => {
+  const selected = vscode.page.locator(".suggest-widget.visible .monaco-list-row.focused");
   /** Types, and accepts the suggestion that is then selected. */
   const complete = async (typed, suggestion) => {
     await vscode.page.keyboard.type(typed);
-    const selected = vscode.page.locator(".suggest-widget.visible .monaco-list-row.focused");
     await selected.filter({ hasText: suggestion }).waitFor();
     await vscode.page.keyboard.press("Tab");
   };
@@ -32,4 +32,11 @@ test("opcodes, values, globals, labels and attributes are completed", async (vsc
   await vscode.goToMark(TEXT, "ptr$0 %pointer");
   await complete(" noal", "noalias");
   await vscode.seeLine(/ptr noalias %pointer/);
+
+  // Enter ends a line, also one whose label is still to be written.
+  await vscode.goToMark(TEXT, "entry:$0");
+  await vscode.page.keyboard.type("\nbr label %fin");
+  await selected.filter({ hasText: "%finish" }).waitFor();
+  await vscode.page.keyboard.type("\nfin:");
+  await vscode.seeLine(/br label %fin\n *fin:/);
 });

@@ -1,10 +1,11 @@
 // The graph's panel.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 
-import { HOSTILE, LOOP, Picture, chain } from "../graph/picture.mjs";
+import { BRIGHTEN, HOSTILE, LOOP, Picture, chain } from "../graph/picture.mjs";
 import { eventually, test } from "./harness/index.mjs";
 
 /** Declares a test that fails if the page writes an error to the console. */
@@ -134,18 +135,50 @@ graphTest("the panel follows a revert, an undo and a close", async (vscode, pict
   await seeEmpty(picture, "Open a file of LLVM IR", "");
 });
 
-graphTest("the panel comes back after a reload", async (vscode, picture) => {
-  await openOnLoad(vscode, picture, "reload.ll");
+graphTest("the panel and a view of bitcode come back after a reload", async (vscode, picture) => {
+  await vscode.choose("reload.bc", execFileSync("llvm-as-22", ["-o", "-"], { input: LOOP }));
+  await vscode.editor.getByRole("button", { name: "MemorySSA graph" }).first().click();
   await picture.root.getByRole("button", { name: "Instructions" }).click();
   await picture.row("%y = add").waitFor();
   await focusEditor(vscode);
-  const reloaded = vscode.page.waitForEvent("load");
-  await vscode.command("Developer: Reload Window");
-  await reloaded;
+  await vscode.reload();
+  await vscode.seeLine(/%x = load.* MemoryUse/);
   await picture.row("%y = add").waitFor();
-  await seeFile(picture, "reload.ll");
+  await seeFile(picture, "reload.bc.ll");
   await picture.row("%z = load").click();
   await picture.seeSelected("%z = load");
+});
+
+graphTest("on a small screen the text has room, and keeps its place", async (vscode, picture) => {
+  const size = vscode.page.viewportSize();
+  const side = picture.root.locator("aside");
+  await vscode.page.setViewportSize({ width: 1280, height: 800 });
+  try {
+    await vscode.command("View: Show Explorer");
+    await vscode.open("small.ll", BRIGHTEN);
+    await vscode.goToMark(BRIGHTEN, "$0%4 = load");
+    await vscode.command("memssa: Show Graph");
+    await picture.seeSelected("%4 = load");
+    await vscode.screenshot("small-panel");
+    const [answer, room] = [
+      await side.locator("#explanation").boundingBox(),
+      await side.boundingBox(),
+    ];
+    assert.ok(answer.height < room.height, "the whole answer is in sight");
+    assert.equal(await side.locator("#explanation a", { hasText: "brighten.c" }).count(), 0);
+
+    // An access above gives the selected one another index.
+    await vscode.page.setViewportSize({ width: 1280, height: 500 });
+    await side.locator("summary").first().click();
+    await side.evaluate((it) => (it.scrollTop = 40));
+    await focusEditor(vscode);
+    await vscode.page.keyboard.insertText("%w = load i8, ptr %b\n");
+    await picture.seeSelected(/%4 = load.*36|36.*%4 = load/s);
+    assert.equal(await side.evaluate((it) => it.scrollTop), 40);
+    assert.equal(await side.locator("details").first().getAttribute("open"), null);
+  } finally {
+    await vscode.page.setViewportSize(size);
+  }
 });
 
 graphTest("quick key presses in the panel all count", async (vscode, picture) => {

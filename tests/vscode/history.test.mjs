@@ -1,6 +1,8 @@
 // A load's way through the passes: in a log, and from a mark in the source.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
 
 import { Picture } from "../graph/picture.mjs";
 import { eventually, read, test } from "./harness/index.mjs";
@@ -42,7 +44,8 @@ test("the commands step through a log, and the graph keeps its selection", async
   await seeInBlock("loop.preheader");
 });
 
-test("a mark's history leads into the log", async (vscode) => {
+test("a mark's history stays open, and leads to single dumps", async (vscode) => {
+  const list = "Load History";
   const source = read("docs/examples/brighten.c");
   await vscode.open("history.c", source);
   await vscode.command("memssa: Explain Loops");
@@ -51,11 +54,53 @@ test("a mark's history leads into the log", async (vscode) => {
   );
   await vscode.goToMark(source, "b->l$0en");
   await vscode.followHoverLink(/Show\sHistory/);
-  await vscode.page.locator(".quick-input-list", { hasText: "blocked by the store" }).waitFor();
+  await vscode.seeRows(list, /blocked by the store/);
+  await vscode.clickRow(list, "LoopRotatePass");
+  await vscode.activeTab("history.c.LoopRotatePass.ll");
+  await vscode.seeLine(/load i64, ptr %len.* MemoryUse/);
   await vscode.screenshot("history-list");
-  await vscode.pick("LoopRotatePass");
+  await vscode.page.getByRole("button", { name: "Go to Previous Change" }).click();
+  await vscode.page.locator(".tab", { hasText: "LoopRotatePass" }).waitFor({ state: "detached" });
+  await vscode
+    .view(list)
+    .locator(".monaco-list-row.selected", { hasNotText: "LoopRotatePass" })
+    .waitFor();
+  assert.equal(await vscode.page.locator(".tabs-container .tab").count(), 2);
+
+  await vscode.clickRow(list, "LoopRotatePass");
+  await vscode.activeTab("history.c.LoopRotatePass.ll");
+  await vscode.command("memssa: Open the Whole Log of Passes");
   await vscode.activeTab("history.c.passes.ll");
+  await vscode.page.keyboard.press("Control+1");
   await vscode.hover(/b->len[^]*Last change, LoopRotatePass: copied/);
+});
+
+test("a step follows a load into its caller, and says where it ends", async (vscode) => {
+  const source = vscode.write(
+    "inlined.c",
+    "static int get(int *p) { return *p; }\nint set(int *p, int *q) { *p = 7; return *q = get(p); }\n",
+  );
+  execFileSync(vscode.server, ["history", `${source}:1:33`, "--keep-log", `${source}.ll`], {
+    stdio: "pipe",
+  });
+  const log = fs.readFileSync(`${source}.ll`, "utf8");
+  const lines = log.split("\n");
+  const inlining = lines.findIndex((it) => /After InlinerPass on \(set\) \*/.test(it));
+  const isLoad = (it) => it.includes("= load i32, ptr %p,");
+  const original = lines.findLastIndex((it, at) => at < inlining && isLoad(it)) + 1;
+  const copy = lines.findIndex((it, at) => at > inlining && isLoad(it)) + 1;
+  const step = (direction) => vscode.command(`memssa: Go to ${direction} Change`);
+  await vscode.open("inlined.c.ll", log);
+  await vscode.goTo(original, 3);
+  await vscode.seeLine(/load i32, ptr %p,.* MemoryUse/);
+  await step("Next");
+  await vscode.seeCursor(copy);
+  await step("Next");
+  await vscode.notification(/The access ends here.*replaced/);
+  await step("Previous");
+  await vscode.seeCursor(copy);
+  await step("Previous");
+  await vscode.seeCursor(original);
 });
 
 test("a stale check is marked, and its fix renews it", async (vscode) => {

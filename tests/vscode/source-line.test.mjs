@@ -1,5 +1,7 @@
 // Go to Source Line, and the ways in which a source can be hard to find.
 
+import assert from "node:assert/strict";
+
 import { read, test } from "./harness/index.mjs";
 
 const BRIGHTEN = read("docs/examples/brighten.ll");
@@ -27,6 +29,9 @@ test("the example has links in its hover, and a source", async (vscode) => {
   await vscode.command("memssa: Open the Example");
   await vscode.activeTab("Untitled");
   await vscode.goToMark(BRIGHTEN, "%4 = lo$0ad");
+  // A link into the IR does not bear the name of the source.
+  const hover = await vscode.hover(/brighten\.c:3 \[IR\]/);
+  assert.equal(await hover.locator("a", { hasText: "brighten.c" }).count(), 0);
   await vscode.followHoverLink(/1 = MemoryDef/);
   await vscode.seeCursorAtMark(BRIGHTEN, "$0store i32 %inc");
   await goToSourceLine(vscode);

@@ -1,110 +1,139 @@
-// Show History: what the passes did to a load of a source file. Each event leads into their log.
+// Show History: what the passes did to a load of a source file. Each event leads to its dump.
 
-import * as fs from "node:fs";
-import * as os from "node:os";
+import * as fs from "node:fs/promises";
 import * as path from "node:path";
 import * as vscode from "vscode";
 
-import { command } from "../command";
-import { activeSourceEditor, askForTrust, compile, plain } from "../compile";
-import { baseName, withoutIcons } from "../documents";
+import { compile, plain } from "../compile";
+import { baseName, withoutBackticks } from "../documents";
+import { type Row, Rows } from "../rows";
+import { Scratch } from "../scratch";
 import type { Server } from "../server";
+import { dumpsAt } from "./dumps";
+
+interface Event {
+  pass: string;
+  otherPasses: string[];
+  line: number;
+  text: string;
+}
 
 /** What the extension reads of `memssa history --format json`. */
 interface History {
-  loads: {
-    name: string | null;
-    function: string;
-    events: { pass: string; otherPasses: string[]; line: number; text: string }[];
-  }[];
+  loads: { name: string | null; function: string; events: Event[] }[];
+}
+
+interface EventRow extends Row {
+  /** In the log, and in the file of its own dump. */
+  line: number;
+  place?: vscode.Location;
 }
 
 /** LLVM prints each instruction after two spaces, on which there is no hover. */
 const INDENT = 2;
 
-type Item = vscode.QuickPickItem & { line?: number };
+export class HistoryList {
+  private readonly rows = new Rows("memssa.history");
+  private readonly scratch = new Scratch();
+  private log?: string;
+  private current?: EventRow;
+  private running?: AbortController;
 
-export function registerHistoryList(server: Server): vscode.Disposable[] {
-  let folder: string | undefined;
+  constructor(private readonly server: Server) {}
 
   /** `at` is a debug location in `source`, or in a file that it includes. */
-  async function show(source: vscode.Uri, at: string): Promise<void> {
-    if (!vscode.workspace.isTrusted) {
-      void askForTrust("Show History");
-      return;
-    }
-    folder ??= fs.mkdtempSync(path.join(os.tmpdir(), "memssa-"));
-    // VS Code would show the old text of a file that it has open, so each log has its own folder.
-    const log = path.join(fs.mkdtempSync(folder + path.sep), `${baseName(source)}.passes.ll`);
-    const history = await follow(server, source, at, log);
-    const title = `History of ${path.basename(at)}`;
-    const placeHolder = "Choose a pass to see the IR after it";
-    const choice =
-      history &&
-      (await vscode.window.showQuickPick(items(history), {
-        title,
-        placeHolder,
-        matchOnDetail: true,
-      }));
-    if (choice?.line === undefined) {
-      fs.rmSync(log, { force: true });
-      return;
-    }
-    const selection = new vscode.Range(choice.line - 1, INDENT, choice.line - 1, INDENT);
-    await vscode.commands.executeCommand("vscode.open", vscode.Uri.file(log), { selection });
-  }
-
-  return [
-    command("showLoadHistory", (source: string, at: string) => show(vscode.Uri.parse(source), at)),
-    command("showHistory", async () => {
-      const { document, selection } = activeSourceEditor();
-      if (document.isDirty && !(await document.save())) return;
-      const { line, character } = selection.active;
-      const column = Buffer.byteLength(document.lineAt(line).text.slice(0, character)) + 1;
-      await show(document.uri, `${document.uri.fsPath}:${line + 1}:${column}`);
-    }),
-    new vscode.Disposable(() => {
-      if (folder) fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-    }),
-  ];
-}
-
-/** `undefined` if the user cancels. */
-async function follow(
-  server: Server,
-  source: vscode.Uri,
-  at: string,
-  log: string,
-): Promise<History | undefined> {
-  const running = new AbortController();
-  const title = `Compiling ${plain(baseName(source))} to log its passes`;
-  const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
-  const call = ["history", source.fsPath, "--at", at, "--keep-log"];
-  try {
-    return (await vscode.window.withProgress(options, (_, token) => {
-      token.onCancellationRequested(() => {
-        running.abort();
+  async show(source: vscode.Uri, at: string): Promise<void> {
+    this.running?.abort();
+    const running = (this.running = new AbortController());
+    const log = this.scratch.file(`${baseName(source)}.passes.ll`);
+    const title = `Compiling ${plain(baseName(source))} to log its passes`;
+    const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
+    let loads: Row[];
+    try {
+      loads = await vscode.window.withProgress(options, async (_, token) => {
+        token.onCancellationRequested(() => {
+          running.abort();
+        });
+        const call = ["history", source.fsPath, "--at", at, "--keep-log"];
+        const { answer } = await compile(this.server, source, call, log, running.signal);
+        return rowsOf(answer as History, log, baseName(source));
       });
-      return compile(server, source, call, log, running.signal);
-    })) as History;
-  } catch (error) {
-    if (running.signal.aborted) return undefined;
-    throw new Error(plain(error instanceof Error ? error.message : String(error)), {
-      cause: error,
-    });
+      running.signal.throwIfAborted();
+    } catch (error) {
+      this.scratch.release(log);
+      if (running.signal.aborted) return;
+      throw error;
+    }
+    if (this.log !== undefined) this.scratch.release(this.log);
+    [this.log, this.current] = [log, undefined];
+    this.rows.view.message = `${path.basename(at)}, as compiled at ${new Date().toLocaleTimeString()}`;
+    await this.rows.set(loads);
+    const first = loads[0]?.children?.[0];
+    if (first) await this.rows.view.reveal(first, { select: false, focus: true });
+  }
+
+  /** The focus stays where it is, so that the list's keys go on working. */
+  async visit(event: EventRow): Promise<void> {
+    this.current = event;
+    if (event.place) await this.scratch.show(event.place, true);
+  }
+
+  /** Whether this is the dump of the event that was last visited. */
+  isShownIn(document: vscode.TextDocument): boolean {
+    return this.current?.place?.uri.toString() === document.uri.toString();
+  }
+
+  /** Visits a neighbour of that event. Returns whether there is one. */
+  async step(by: number): Promise<boolean> {
+    if (!this.current) return false;
+    const events = this.rows.getChildren(this.rows.getParent(this.current)) as EventRow[];
+    const next = events[events.indexOf(this.current) + by];
+    if (!next) return false;
+    await this.visit(next);
+    await this.rows.view.reveal(next);
+    return true;
+  }
+
+  async openLog(): Promise<void> {
+    if (this.log !== undefined) await this.scratch.show(placeIn(this.log, this.current?.line ?? 1));
+  }
+
+  dispose(): void {
+    this.running?.abort();
+    this.rows.dispose();
+    this.scratch.dispose();
   }
 }
 
-function items({ loads }: History): Item[] {
-  return loads.flatMap((load) => [
-    {
-      label: `${load.name ?? "a load"} in ${load.function}`,
-      kind: vscode.QuickPickItemKind.Separator,
-    },
-    ...load.events.map(({ pass, otherPasses, text, line }) => ({
-      label: withoutIcons([...otherPasses, pass].join(" or ")),
-      detail: withoutIcons(text.replaceAll("`", "")),
-      line,
-    })),
-  ]);
+/** Writes each dump that an event needs beside the log. */
+async function rowsOf({ loads }: History, log: string, name: string): Promise<Row[]> {
+  const rows = loads.map((load) => ({
+    label: `${load.name ?? "a load"} in ${load.function}`,
+    children: load.events.map(eventRow),
+  }));
+  const events = rows.flatMap((it) => it.children);
+  const wanted = events.map((it) => it.line);
+  for await (const { start, lines } of dumpsAt(log, wanted)) {
+    const pass = /After (\w+)/.exec(lines[0] ?? "")?.[1] ?? "start";
+    const file = path.join(path.dirname(log), String(start), `${name}.${pass}.ll`);
+    await fs.mkdir(path.dirname(file));
+    await fs.writeFile(file, lines.join("\n"));
+    // A later dump takes its own events back.
+    for (const event of events.filter((it) => it.line >= start)) {
+      event.place = placeIn(file, event.line - start + 1);
+    }
+  }
+  return rows;
+}
+
+function eventRow({ pass, otherPasses, text, line }: Event): EventRow {
+  const description = withoutBackticks(text);
+  const label = [...otherPasses, pass].join(" or ");
+  const row: EventRow = { label, description, tooltip: description, line };
+  row.command = { title: "Open", command: "memssa.showEvent", arguments: [row] };
+  return row;
+}
+
+function placeIn(file: string, line: number): vscode.Location {
+  return new vscode.Location(vscode.Uri.file(file), new vscode.Position(line - 1, INDENT));
 }

@@ -2,40 +2,32 @@
 
 import * as vscode from "vscode";
 
-import { type Findings, type Mark, readBytes } from "./marks";
+import { placeName, withoutBackticks } from "../documents";
+import { distinct, type Fix, type Mark } from "./marks";
 
 /** Any file may be included, whatever its language. */
 const FILES = { scheme: "file" };
-const MOST_WRITERS = 2;
 
 export class Display implements vscode.HoverProvider, vscode.CodeActionProvider {
   private readonly diagnostics = vscode.languages.createDiagnosticCollection("memssa loops");
-  /** By the URI of the source that was compiled, the latest last. */
-  private readonly findings = new Map<string, Findings>();
   private marks: Mark[] = [];
   private providers?: vscode.Disposable;
 
-  show(source: vscode.Uri, findings: Findings): void {
-    this.findings.delete(source.toString());
-    this.findings.set(source.toString(), findings);
-    this.publish();
-  }
-
-  /** Takes away all that was found with the old text of `file`. */
-  forget(file: vscode.Uri): void {
-    for (const [source, { files }] of this.findings) {
-      if (!files.has(file.toString())) continue;
-      this.findings.delete(source);
-      this.publish();
-    }
-  }
-
-  /** VS Code tells of no change to a file while it is closed. */
-  forgetIfChanged(file: vscode.Uri): void {
-    const known = [...this.findings.values()].flatMap(
-      ({ files }) => files.get(file.toString()) ?? [],
+  show(marks: Mark[]): void {
+    this.marks = marks;
+    this.diagnostics.clear();
+    this.diagnostics.set(marks.map((mark) => [mark.location.uri, [diagnostic(mark)]]));
+    // Registered late, so that a user who never asks has no file's hover wait for us.
+    this.providers ??= vscode.Disposable.from(
+      vscode.languages.registerHoverProvider(FILES, this),
+      vscode.languages.registerCodeActionsProvider(FILES, this, {
+        providedCodeActionKinds: [vscode.CodeActionKind.QuickFix],
+      }),
     );
-    if (known.some((bytes) => bytes !== readBytes(file.fsPath))) this.forget(file);
+  }
+
+  hasMarksIn(file: vscode.Uri): boolean {
+    return this.diagnostics.has(file);
   }
 
   dispose(): void {
@@ -49,31 +41,19 @@ export class Display implements vscode.HoverProvider, vscode.CodeActionProvider 
   }
 
   provideCodeActions({ uri }: vscode.TextDocument, range: vscode.Range): vscode.CodeAction[] {
-    const actions = this.marksAt(uri, range).flatMap(codeActions);
-    return [...new Map(actions.map((action) => [action.title, action])).values()];
+    const marks = this.marksAt(uri, range);
+    const fixes = distinct(marks.flatMap((it) => it.fixes)).map(fixCommand);
+    return [...fixes, ...marks.slice(0, 1).flatMap(commands)].map((command) =>
+      Object.assign(new vscode.CodeAction(command.title, vscode.CodeActionKind.QuickFix), {
+        command,
+      }),
+    );
   }
 
   private marksAt(uri: vscode.Uri, range: vscode.Range): Mark[] {
     return this.marks.filter(
       ({ location }) =>
         location.uri.toString() === uri.toString() && location.range.intersection(range),
-    );
-  }
-
-  private publish(): void {
-    // Two sources may include the same loop, and one source may inline it twice.
-    const key = ({ location, name }: Mark) =>
-      JSON.stringify([location.uri.toString(), location.range, name]);
-    const all = [...this.findings.values()].flatMap((it) => it.marks.toReversed());
-    this.marks = [...new Map(all.map((mark) => [key(mark), mark])).values()].reverse();
-    this.diagnostics.clear();
-    this.diagnostics.set(this.marks.map((mark) => [mark.location.uri, [diagnostic(mark)]]));
-    // Registered late, so that a user who never asks has no file's hover wait for us.
-    this.providers ??= vscode.Disposable.from(
-      vscode.languages.registerHoverProvider(FILES, this),
-      vscode.languages.registerCodeActionsProvider(FILES, this, {
-        providedCodeActionKinds: [vscode.CodeActionKind.QuickFix],
-      }),
     );
   }
 }
@@ -93,7 +73,9 @@ function commands({ ir, history }: Mark): vscode.Command[] {
   return [
     { title: "Show IR", command: "memssa.showLoadInIr", arguments: placeArguments(ir) },
     { title: "Show Graph", command: "memssa.showLoadInGraph", arguments: placeArguments(ir) },
-    { title: "Show History", command: "memssa.showLoadHistory", arguments: history },
+    ...(history
+      ? [{ title: "Show History", command: "memssa.showLoadHistory", arguments: history }]
+      : []),
   ];
 }
 
@@ -101,7 +83,7 @@ function hoverText(mark: Mark): vscode.MarkdownString {
   const { answer, writers } = mark;
   const text = new vscode.MarkdownString();
   const links = [
-    ...writers.slice(0, MOST_WRITERS).map(({ title, location }) => ({
+    ...writers.map(({ title, location }) => ({
       title: `Go to ${withoutBackticks(title)}`,
       command: "memssa.goTo",
       arguments: placeArguments(location),
@@ -116,15 +98,14 @@ function hoverText(mark: Mark): vscode.MarkdownString {
   return text.appendMarkdown(`\n\n${answer}`);
 }
 
-function codeActions(mark: Mark): vscode.CodeAction[] {
-  const kind = vscode.CodeActionKind.QuickFix;
-  const edits = mark.fixes.map(({ title, edit }) =>
-    Object.assign(new vscode.CodeAction(withoutBackticks(title), kind), { edit }),
-  );
-  const shows = commands(mark).map((command) =>
-    Object.assign(new vscode.CodeAction(command.title, kind), { command }),
-  );
-  return [...edits, ...shows];
+/** A command, since the text is checked only when the user has chosen. */
+function fixCommand({ title, edits }: Fix): vscode.Command {
+  const places = new Set(edits.map((it) => placeName(it.location)));
+  return {
+    title: `${withoutBackticks(title)} (${[...places].join(", ")})`,
+    command: "memssa.applyRemedy",
+    arguments: [edits],
+  };
 }
 
 function placeArguments({ uri, range: { start } }: vscode.Location): unknown[] {
@@ -135,9 +116,4 @@ function placeArguments({ uri, range: { start } }: vscode.Location): unknown[] {
 function encode(commandArguments: unknown[]): string {
   const json = JSON.stringify(commandArguments).replaceAll("%", "\\u0025");
   return encodeURIComponent(json).replaceAll("(", "%28").replaceAll(")", "%29");
-}
-
-/** A menu or a link would show them as they are. */
-function withoutBackticks(title: string): string {
-  return title.replaceAll("`", "");
 }

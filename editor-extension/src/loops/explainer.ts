@@ -1,38 +1,61 @@
-// When a source is compiled: on request, and on save if the user has asked for that too.
+// When a source is compiled, and for how long what was found is shown.
 
-import * as fs from "node:fs";
-import * as os from "node:os";
 import * as path from "node:path";
 import * as vscode from "vscode";
 
-import { compile, plain } from "../compile";
-import { baseName } from "../documents";
+import { compile, plain, showFailure } from "../compile";
+import { baseName, withoutIcons } from "../documents";
+import { Rows } from "../rows";
+import { Scratch } from "../scratch";
 import type { Server } from "../server";
 import { Display } from "./display";
-import { findings } from "./marks";
+import { changeTime, type Inputs } from "./inputs";
+import { type Outcome, sourceRow, summary } from "./list";
+import { findings, merge } from "./marks";
 import type { Report } from "./report";
 
 const STATUS_MS = 10_000;
+/** VS Code's watchers start late, and miss linked and excluded folders. So the inputs are polled. */
+const POLL_MS = 1000;
+/** A file that is saved during a compilation makes it start again. */
+const MOST_ATTEMPTS = 3;
 
 /** A file that the user has asked about. */
 interface Source {
-  /** Where its IR is kept. */
-  ir: string;
+  uri: vscode.Uri;
+  outcome: Outcome;
+  /** Those of the last compilation that ended, and where its IR is kept. */
+  inputs?: Inputs;
+  ir?: string;
   running?: AbortController;
 }
 
 export class Explainer {
+  readonly scratch = new Scratch();
   private readonly display = new Display();
-  private readonly sources = new Map<string, Source>();
+  private readonly list = new Rows("memssa.stuckLoads");
+  /** The latest first. */
+  private sources: Source[] = [];
+  private poll?: NodeJS.Timeout;
   private readonly subscriptions = vscode.Disposable.from(
     this.display,
+    this.list,
+    this.scratch,
     vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
-      if (contentChanges.length > 0) this.invalidate(document.uri);
+      // An editor may catch up with a file late. That matters only to the places of its marks.
+      const movesMarks = contentChanges.length > 0 && this.display.hasMarksIn(document.uri);
+      if (document.isDirty || movesMarks) this.edited(document.uri);
     }),
-    vscode.workspace.onDidOpenTextDocument(({ uri }) => {
-      this.display.forgetIfChanged(uri);
+    vscode.workspace.onDidSaveTextDocument(({ uri }) => {
+      for (const source of this.dependents(uri)) void this.rerun(source);
     }),
-    vscode.workspace.onDidSaveTextDocument(({ uri }) => void this.rerun(uri)),
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      for (const source of this.sources) {
+        if (!change.affectsConfiguration("memssa.loops.flags", source.uri)) continue;
+        source.running?.abort();
+        this.settle(source, { lack: "the flags have changed" });
+      }
+    }),
   );
 
   constructor(private readonly server: Server) {}
@@ -40,35 +63,76 @@ export class Explainer {
   async explain(document: vscode.TextDocument): Promise<void> {
     const { uri } = document;
     if (document.isDirty && !(await document.save())) return;
+    const known = this.sources.find((it) => it.uri.toString() === uri.toString());
+    const source = known ?? { uri, outcome: { lack: "" } };
+    this.sources = [source, ...this.sources.filter((it) => it !== source)];
     try {
-      const count = await this.run(uri, vscode.ProgressLocation.Notification);
-      if (count === 0) void vscode.window.showInformationMessage(summary(uri, count));
+      if (!(await this.run(source, vscode.ProgressLocation.Notification))) return;
     } catch (error) {
-      const message = error instanceof Error ? error.message : String(error);
-      void vscode.window.showErrorMessage(plain(message), "Show Log").then((choice) => {
-        if (choice) this.server.log.show();
-      });
+      void showFailure(this.server, error);
+      return;
     }
+    const [row] = this.list.getChildren();
+    if (row) await this.list.view.reveal(row, { select: false });
+    if (!("findings" in source.outcome)) {
+      void this.offerToSave(source);
+    } else if (source.outcome.findings.loops.length === 0) {
+      void vscode.window.showInformationMessage(plain(summary(uri, source.outcome.findings)));
+    }
+  }
+
+  clear(): void {
+    for (const { running, ir } of this.sources.splice(0)) {
+      running?.abort();
+      if (ir !== undefined) this.scratch.release(ir);
+    }
+    this.publish();
   }
 
   dispose(): void {
+    clearInterval(this.poll);
+    for (const { running } of this.sources) running?.abort();
     this.subscriptions.dispose();
-    for (const { ir, running } of this.sources.values()) {
-      running?.abort();
-      fs.rmSync(path.dirname(ir), { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  private dependents(file: vscode.Uri): Source[] {
+    return this.sources.filter(
+      ({ uri, inputs }) => uri.toString() === file.toString() || inputs?.has(file),
+    );
+  }
+
+  private edited(file: vscode.Uri): void {
+    for (const source of this.dependents(file)) {
+      // Of any other input, the run finds out itself when it ends.
+      if (source.uri.toString() === file.toString()) source.running?.abort();
+      else if (source.running) continue;
+      if ("findings" in source.outcome)
+        this.settle(source, { lack: `${baseName(file)} has changed` });
     }
   }
 
-  private invalidate(file: vscode.Uri): void {
-    this.sources.get(file.toString())?.running?.abort();
-    this.display.forget(file);
+  /** Takes away what was found with files that have changed on disk. */
+  private review(): void {
+    for (const source of this.sources) {
+      const file = "findings" in source.outcome ? source.inputs?.changed() : undefined;
+      if (file !== undefined) this.settle(source, { lack: `${path.basename(file)} has changed` });
+    }
+  }
+
+  private async offerToSave({ uri, inputs }: Source): Promise<void> {
+    const unsaved = inputs?.unsaved() ?? [];
+    if (unsaved.length === 0) return;
+    const names = plain(unsaved.map((it) => baseName(it.uri)).join(", "));
+    const message = `The loops were not explained: the compiler cannot see the unsaved changes in ${names}.`;
+    if (!(await vscode.window.showWarningMessage(message, "Save and Explain"))) return;
+    for (const document of unsaved) await document.save();
+    await this.explain(await vscode.workspace.openTextDocument(uri));
   }
 
   /** Half-written code often fails to compile, so this never interrupts the user. */
-  private async rerun(uri: vscode.Uri): Promise<void> {
-    const isWanted = vscode.workspace.getConfiguration("memssa", uri).get<boolean>("loops.onSave");
-    if (!isWanted || !this.sources.has(uri.toString())) return;
-    await this.run(uri, vscode.ProgressLocation.Window).catch((error: unknown) => {
+  private async rerun(source: Source): Promise<void> {
+    if (!vscode.workspace.getConfiguration("memssa", source.uri).get("loops.onSave")) return;
+    await this.run(source, vscode.ProgressLocation.Window).catch((error: unknown) => {
       this.server.log.error(String(error));
       vscode.window.setStatusBarMessage(
         "memssa: the loops were not explained; see the log",
@@ -77,45 +141,71 @@ export class Explainer {
     });
   }
 
-  /** Returns the number of marks, or `undefined` if it was cancelled. */
-  private async run(
-    uri: vscode.Uri,
-    location: vscode.ProgressLocation,
-  ): Promise<number | undefined> {
-    this.invalidate(uri);
-    const source = this.sources.get(uri.toString()) ?? newSource(uri);
-    this.sources.set(uri.toString(), source);
+  /** Returns whether it came to an end, and was not cancelled. */
+  private async run(source: Source, location: vscode.ProgressLocation): Promise<boolean> {
+    source.running?.abort();
     const running = (source.running = new AbortController());
-    const title = `Compiling ${plain(baseName(uri))} to explain its loops`;
+    this.settle(source, { lack: "compiling…" });
+    const title = `Compiling ${plain(baseName(source.uri))} to explain its loops`;
+    let outcome: Outcome = { lack: "cancelled" };
     try {
-      const report = await vscode.window.withProgress(
+      outcome = await vscode.window.withProgress(
         { location, title, cancellable: true },
         (_, token) => {
           token.onCancellationRequested(() => {
             running.abort();
           });
-          const call = ["loops", uri.fsPath, "--save-ir"];
-          return compile(this.server, uri, call, source.ir, running.signal);
+          return this.survey(source, running.signal);
         },
       );
-      running.signal.throwIfAborted();
-      const found = findings(report as Report, uri, vscode.Uri.file(source.ir));
-      this.display.show(uri, found);
-      vscode.window.setStatusBarMessage(summary(uri, found.marks.length), STATUS_MS);
-      return found.marks.length;
+      if ("findings" in outcome) {
+        const words = withoutIcons(summary(source.uri, outcome.findings));
+        vscode.window.setStatusBarMessage(words, STATUS_MS);
+      }
+      return true;
     } catch (error) {
-      if (running.signal.aborted) return undefined;
+      if (running.signal.aborted) return false;
+      outcome = { lack: "not compiled; see the log" };
       throw error;
+    } finally {
+      if (source.running === running) {
+        source.running = undefined;
+        this.settle(source, outcome);
+      }
     }
   }
-}
 
-function newSource(uri: vscode.Uri): Source {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "memssa-"));
-  return { ir: path.join(folder, `${baseName(uri)}.ll`) };
-}
+  private async survey(source: Source, signal: AbortSignal): Promise<Outcome> {
+    const { uri } = source;
+    for (let attempt = 1; ; attempt++) {
+      if (source.ir !== undefined) this.scratch.release(source.ir);
+      const ir = (source.ir = this.scratch.file(`${baseName(uri)}.ll`));
+      // Files are stamped by a coarser clock than that of `Date`.
+      const start = changeTime(path.dirname(ir));
+      const call = ["loops", uri.fsPath, "--save-ir"];
+      const { answer, notes } = await compile(this.server, uri, call, ir, signal);
+      const found = await findings(answer as Report, uri, vscode.Uri.file(ir));
+      signal.throwIfAborted();
+      source.inputs = found.inputs;
+      const [unsaved] = found.inputs.unsaved();
+      if (unsaved) return { lack: `${baseName(unsaved.uri)} is not saved` };
+      const written = found.inputs.writtenSince(start) ?? found.inputs.changed();
+      if (written === undefined) return { findings: found, notes };
+      if (attempt === MOST_ATTEMPTS) return { lack: `${path.basename(written)} keeps changing` };
+    }
+  }
 
-function summary(uri: vscode.Uri, count: number): string {
-  const loads = count === 0 ? "no stuck load" : `${count} stuck load${count > 1 ? "s" : ""}`;
-  return `memssa found ${loads} in the loops of ${plain(baseName(uri))}.`;
+  private settle(source: Source, outcome: Outcome): void {
+    source.outcome = outcome;
+    this.publish();
+  }
+
+  private publish(): void {
+    const loops = this.sources.flatMap(({ outcome }) =>
+      "findings" in outcome ? outcome.findings.loops : [],
+    );
+    this.display.show(merge(loops.flatMap((it) => it.marks)));
+    void this.list.set(this.sources.map(({ uri, outcome }) => sourceRow(uri, outcome)));
+    this.poll ??= setInterval(this.review.bind(this), POLL_MS);
+  }
 }

@@ -1,110 +1,115 @@
-// From the report's lines and bytes to places in the editor.
+// What a report says, at places in the editor.
 
-import * as fs from "node:fs";
 import * as path from "node:path";
 import * as vscode from "vscode";
 
-import type { Edit, Frame, Load, Remedy, Report } from "./report";
+import { Inputs } from "./inputs";
+import { type CheckedEdit, Places } from "./places";
+import type { Load, Loop, Remedy, Report } from "./report";
+
+const MOST_WRITERS = 2;
 
 /** A load that stays in its loop. */
 export interface Mark {
+  /** In the source. Without a source to show, it is `ir`. */
   location: vscode.Location;
   name: string | null;
   answer: string;
   writers: { title: string; location: vscode.Location }[];
-  fixes: { title: string; edit: vscode.WorkspaceEdit }[];
+  fixes: Fix[];
   /** The load in the IR. */
   ir: vscode.Location;
   /** The arguments of Show History: the file that was compiled, and the load's debug location. */
-  history: [string, string];
+  history?: [string, string];
 }
 
-/** What one compilation found. It holds until one of `files` changes. */
-export interface Findings {
+export interface Fix {
+  title: string;
+  edits: CheckedEdit[];
+}
+
+export interface MarkedLoop {
+  location: vscode.Location;
+  function: string;
   marks: Mark[];
-  /** By URI, the bytes of each as they were, one in each character. */
-  files: Map<string, string>;
 }
 
-export function findings(report: Report, source: vscode.Uri, ir: vscode.Uri): Findings {
-  const files = new SourceFiles(path.dirname(source.fsPath));
-  files.contents.set(source.toString(), readBytes(source.fsPath));
-  const mark = (load: Load, remedies: Remedy[]): Mark[] => {
-    const location = load.source && files.expression(load.source);
-    const [line] = load.lines;
-    if (!load.source || !location || line === undefined) return [];
-    const writers = load.writers.flatMap(({ title, source }) => {
-      const location = source && files.expression(source);
-      return location ? [{ title, location }] : [];
-    });
-    const fixes = remedies.flatMap(({ title, removes, tested, edits = [] }) => {
-      const isProved = tested === "compiler" && removes.some((it) => load.lines.includes(it.line));
-      const edit = isProved && edits.length > 0 && files.edit(edits);
-      return edit ? [{ title, edit }] : [];
-    });
-    const inIr = new vscode.Location(ir, new vscode.Position(line - 1, 0));
-    const at = [location.uri.fsPath, load.source.line, load.source.column]
-      .filter(Boolean)
-      .join(":");
-    const { name, answer } = load;
-    return [{ location, name, answer, writers, fixes, ir: inIr, history: [source.toString(), at] }];
+/** What one compilation found. It holds until one of `inputs` changes. */
+export interface Findings {
+  /** The one with the most to gain first. */
+  loops: MarkedLoop[];
+  inputs: Inputs;
+}
+
+export async function findings(
+  report: Report,
+  source: vscode.Uri,
+  ir: vscode.Uri,
+): Promise<Findings> {
+  const inputs = new Inputs();
+  for (const file of [source.fsPath, ...report.dependencies]) inputs.add(file);
+  const places = new Places(path.dirname(source.fsPath), inputs);
+  const inIr = (line: number) => new vscode.Location(ir, new vscode.Position(line - 1, 0));
+
+  const writer = async ({ title, source }: Load["writers"][number]) => {
+    const location = source ? await places.point(source) : undefined;
+    return location && { title, location };
   };
-  const marks = report.loops.flatMap(({ loads, remedies }) =>
-    loads.flatMap((load) => mark(load, remedies)),
-  );
-  return { marks, files: files.contents };
+  const fix = async ({ title, edits = [] }: Remedy) => {
+    const placed = await allOf(edits.map((it) => places.edit(it)));
+    return placed.length > 0 && placed.length === edits.length
+      ? { title, edits: placed }
+      : undefined;
+  };
+  const mark = async (load: Load, loop: Loop): Promise<Mark> => {
+    const isProved = ({ tested, removes }: Remedy) =>
+      tested === "compiler" && removes.some((it) => load.lines.includes(it.line));
+    const { name, answer, source: frame, lines } = load;
+    const ir = inIr(lines[0] ?? loop.line);
+    const at = frame && [places.pathOf(frame), frame.line, frame.column].filter(Boolean).join(":");
+    return {
+      location: (frame && (await places.expression(frame))) ?? ir,
+      name,
+      answer,
+      writers: await allOf(load.writers.slice(0, MOST_WRITERS).map(writer)),
+      fixes: await allOf(loop.remedies.filter(isProved).map(fix)),
+      ir,
+      history: at === null ? undefined : [source.toString(), at],
+    };
+  };
+  const loops = report.loops.map(async (loop) => ({
+    location: (loop.source && (await places.point(loop.source))) ?? inIr(loop.line),
+    function: loop.source?.function ?? loop.function,
+    marks: await Promise.all(loop.loads.map((load) => mark(load, loop))),
+  }));
+  return { loops: await Promise.all(loops), inputs };
 }
 
-/** The files on disk, which are what the compiler's columns count in. */
-class SourceFiles {
-  readonly contents = new Map<string, string>();
-  private readonly lines = new Map<string, string[]>();
-
-  constructor(private readonly folder: string) {}
-
-  /** A compiler gives only a start. The name there, with any `*` before it, stands for the rest. */
-  expression({ directory, file, line, column }: Frame): vscode.Location | undefined {
-    const whole = path.resolve(this.folder, directory, file);
-    const bytes = this.line(whole, line);
-    if (bytes === undefined) return undefined;
-    const start = column > 0 ? column - 1 : Math.max(bytes.search(/\S/), 0);
-    const pattern = column > 0 ? /^(\**[\w\x80-\xff]+|[-+*/%&|^<>=]+|.)/ : /^.*\S/;
-    const length = pattern.exec(bytes.slice(start))?.[0].length ?? 0;
-    return new vscode.Location(vscode.Uri.file(whole), range(bytes, line, start, length));
+/**
+ * One mark for each load of the source, which several files or functions may each have compiled.
+ * It has the fixes of them all, and the words of the first that has a fix.
+ */
+export function merge(marks: Mark[]): Mark[] {
+  const merged = new Map<string, Mark>();
+  for (const mark of marks) {
+    const key = JSON.stringify([keyOf(mark.location), mark.name]);
+    const known = merged.get(key) ?? mark;
+    const speaker = known.fixes.length === 0 && mark.fixes.length > 0 ? mark : known;
+    merged.set(key, { ...speaker, fixes: distinct([...known.fixes, ...mark.fixes]) });
   }
-
-  edit(edits: Edit[]): vscode.WorkspaceEdit | undefined {
-    const result = new vscode.WorkspaceEdit();
-    for (const { file, line, column, length, text } of edits) {
-      const whole = path.resolve(this.folder, file);
-      const bytes = this.line(whole, line);
-      if (bytes === undefined) return undefined;
-      result.replace(vscode.Uri.file(whole), range(bytes, line, column - 1, length), text);
-    }
-    return result;
-  }
-
-  private line(file: string, number: number): string | undefined {
-    if (!this.lines.has(file)) {
-      const uri = vscode.Uri.file(file).toString();
-      const open = vscode.workspace.textDocuments.find((it) => it.uri.toString() === uri);
-      const bytes = readBytes(file);
-      this.contents.set(uri, bytes);
-      // The compiler has not seen unsaved edits, so its places may be wrong in such a file.
-      this.lines.set(file, bytes === "" || open?.isDirty ? [] : bytes.split("\n"));
-    }
-    return this.lines.get(file)?.[number - 1];
-  }
+  return [...merged.values()];
 }
 
-/** One byte in each character. Empty for a file that is not here, such as one of Rust's library. */
-export function readBytes(file: string): string {
-  return fs.existsSync(file) ? fs.readFileSync(file, "latin1") : "";
+/** Two fixes may have one title, and change different functions. */
+export function distinct(fixes: Fix[]): Fix[] {
+  const key = ({ edits }: Fix) => JSON.stringify(edits.map((it) => [keyOf(it.location), it.text]));
+  return [...new Map(fixes.map((fix) => [key(fix), fix])).values()];
 }
 
-function range(bytes: string, line: number, start: number, length: number): vscode.Range {
-  // The decoder drops a byte-order mark, as the editor does.
-  const column = (end: number) =>
-    new TextDecoder().decode(Buffer.from(bytes.slice(0, end), "latin1")).length;
-  return new vscode.Range(line - 1, column(start), line - 1, column(start + length));
+export function keyOf({ uri, range }: vscode.Location): string {
+  return JSON.stringify([uri.toString(), range]);
+}
+
+async function allOf<T>(pending: Promise<T | undefined>[]): Promise<T[]> {
+  return (await Promise.all(pending)).filter((it) => it !== undefined);
 }

@@ -6,6 +6,7 @@ export interface Frame {
   directory: string;
   line: number;
   column: number;
+  function: string | null;
 }
 
 export interface Load {
@@ -33,6 +34,16 @@ export interface Remedy {
   edits?: Edit[];
 }
 
+export interface Loop {
+  function: string;
+  /** Of its header in the IR. */
+  line: number;
+  source: Frame | null;
+  loads: Load[];
+  remedies: Remedy[];
+}
+
 export interface Report {
-  loops: { loads: Load[]; remedies: Remedy[] }[];
+  loops: Loop[];
+  dependencies: string[];
 }

@@ -56,6 +56,13 @@ export class Workbench {
     await this.configure({});
     await this.page.mouse.move(0, 0);
     await this.page.keyboard.press("Escape");
+    if (await this.page.locator(".part.panel").isVisible())
+      await this.command("View: Toggle Panel Visibility");
+    if (await this.page.locator(".part.sidebar").isVisible()) {
+      if (await this.view("Stuck Loads").isVisible())
+        await this.command("memssa: Clear Stuck Loads");
+      await this.command("View: Toggle Primary Side Bar Visibility");
+    }
     const tabs = this.page.locator(".tabs-container .tab");
     while ((await this.page.locator(".tabs-container .tab.dirty").count()) > 0) {
       await this.command("View: Revert and Close Editor");
@@ -259,6 +266,29 @@ export class Workbench {
     const toast = this.page.locator(".notification-toast", { hasText: pattern }).first();
     await toast.waitFor();
     return toast;
+  }
+
+  /** One of the extension's lists, by its title. */
+  view(title) {
+    return this.page.getByRole("tree", { name: title });
+  }
+
+  /** Waits until the texts of a list's rows, one on each line, match. */
+  async seeRows(title, pattern) {
+    const rows = this.view(title).locator(".monaco-list-row");
+    const read = (all) =>
+      all.sort((a, b) => a.dataset.index - b.dataset.index).map((it) => it.textContent);
+    await eventually(async () => assert.match((await rows.evaluateAll(read)).join("\n"), pattern));
+  }
+
+  async clickRow(title, text) {
+    await this.view(title).locator(".monaco-list-row", { hasText: text }).first().click();
+  }
+
+  async reload() {
+    const reloaded = this.page.waitForEvent("load");
+    await this.command("Developer: Reload Window");
+    await reloaded;
   }
 
   /** The inside of the visible webview. */

@@ -61,8 +61,10 @@ export class Viewer {
     if (!index) return;
     const isSameFunction = this.subject?.title === title;
     const isSameView = isSameFunction && manner.view === this.#manner.view;
-    // An edit keeps the selection, but may give it another index.
-    const isKept = !manner.follow && selection !== null && this.selection !== null;
+    // An edit may give the selected access another index, and may move the cursor too.
+    const before = this.selection && this.subject?.entry(this.selection.access).text;
+    const after = selection && index.entries.find((it) => it.access === selection.access)?.text;
+    const isKept = Boolean(before && after && (!manner.follow || (picture && before === after)));
     const isSameAccess = isSameFunction && (isKept || selection?.access === this.selection?.access);
     // An edit in another item can change the answer and the lines, and leave the picture as it is.
     const isSameAnswer =
