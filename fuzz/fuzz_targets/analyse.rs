@@ -6,7 +6,8 @@
 mod exercise;
 
 use libfuzzer_sys::fuzz_target;
-use memssa_ide::{Document, GraphQuery};
+use memssa_document::Document;
+use memssa_graph::GraphQuery;
 
 const CURSORS: usize = 2;
 
@@ -21,6 +22,6 @@ fuzz_target!(|bytes: &[u8]| {
     if random.u8(..16) == 0 {
         let mut query = GraphQuery::default();
         (query.offset, query.select) = (cursors[0], cursors.to_vec());
-        _ = document.graph(&query);
+        _ = memssa_graph::graph(&document, &query);
     }
 });

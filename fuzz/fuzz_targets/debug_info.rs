@@ -4,9 +4,8 @@
 #![no_main]
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
-use memssa_ide::internal::{LoopsOptions, Origin, Report};
-use memssa_ide::{Document, WhyFormat};
-
+use memssa_document::Document;
+use memssa_explain::{LoopsOptions, Origin, Report, WhyFormat, Question};
 const MOST_ACCESSES: usize = 6;
 const EXTREMES: [&str; 5] =
     ["0", "-1", "4294967295", "9223372036854775807", "18446744073709551615"];
@@ -18,11 +17,11 @@ fuzz_target!(|bytes: &[u8]| {
     let accesses = text.lines().enumerate().filter(|(_, line)| is_access(line));
     let mut random = fastrand::Rng::with_seed(bytes.len() as u64);
     for line in random.choose_multiple(accesses.map(|(line, _)| line), MOST_ACCESSES) {
-        _ = document.why(line, WhyFormat::Text);
-        _ = document.why(line, WhyFormat::Json);
-        let frame = document.line(line).and_then(|range| document.source_frame(range.end));
+        _ = memssa_explain::why(&document, Question::Line(line), WhyFormat::Text.into()).map(|it| it.1);
+        _ = memssa_explain::why(&document, Question::Line(line), WhyFormat::Json.into()).map(|it| it.1);
+        let frame = document.line(line).and_then(|range| memssa_source::source_frame(&document, range.end));
         if let Some(frame) = frame {
-            document.accesses_at_source(&frame.file, frame.line, None);
+            memssa_source::accesses_at_source(&document, &frame.file, frame.line, None);
         }
     }
     let origin = Origin { file: String::new(), command: None };

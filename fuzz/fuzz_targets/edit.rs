@@ -9,7 +9,8 @@
 mod exercise;
 
 use libfuzzer_sys::fuzz_target;
-use memssa_ide::{Checker, Document};
+use memssa_document::Document;
+use memssa_ide::Checker;
 
 const MOST_EDITS: usize = 16;
 
@@ -29,7 +30,7 @@ fuzz_target!(|bytes: &[u8]| {
         let inserted = String::from_utf8_lossy(inserted);
 
         // Fills the cache with results that the edit may outdate.
-        document.hints(0..document.len());
+        memssa_ide::hints(&document, 0..document.len());
         document.edit(deleted.clone(), &inserted);
         text.replace_range(deleted, &inserted);
         // The next edit interrupts the checker.
@@ -40,9 +41,9 @@ fuzz_target!(|bytes: &[u8]| {
 
     let fresh = Document::new(text.clone());
     assert_eq!(document.text(0..document.len()), text);
-    assert_eq!(document.outline(), fresh.outline());
-    assert_eq!(document.hints(0..text.len()), fresh.hints(0..text.len()));
-    assert_eq!(document.hover(cursor), fresh.hover(cursor));
-    assert_eq!(checker.diagnostics(), fresh.diagnostics());
+    assert_eq!(memssa_ide::outline(&document), memssa_ide::outline(&fresh));
+    assert_eq!(memssa_ide::hints(&document, 0..text.len()), memssa_ide::hints(&fresh, 0..text.len()));
+    assert_eq!(memssa_ide::hover(&document, cursor), memssa_ide::hover(&fresh, cursor));
+    assert_eq!(checker.diagnostics(), memssa_ide::diagnostics(&fresh));
     exercise::exercise(&document, [cursor]);
 });

@@ -3,8 +3,9 @@
 #![no_main]
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
-use memssa_ide::Document;
-use memssa_ide::internal::{Direction, Question, Subject, history, nearest_change, update_checks};
+use memssa_document::Document;
+use memssa_explain::Question;
+use memssa_pipeline::{Direction, Subject, history, nearest_change, update_checks};
 
 const MOST_ACCESSES: usize = 3;
 
@@ -23,7 +24,7 @@ fuzz_target!(|bytes: &[u8]| {
         _ = history(&document, Subject::Function(name)).map(|it| it.to_json());
     }
     if update_checks(&document).is_ok() {
-        document.diagnostics();
+        memssa_ide::diagnostics(&document);
     }
 });
 

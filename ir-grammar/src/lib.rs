@@ -37,5 +37,5 @@ pub mod internal {
     pub use crate::lexer::{Token, TokenKind};
     pub use crate::link::{has_module_flag, linked_global};
     pub use crate::outline::{FileForm, Outline};
-    pub use crate::tokens::{comments, outside_brackets, tokens, tokens_in};
+    pub use crate::tokens::{comments, has_typed_pointers, outside_brackets, tokens, tokens_in};
 }

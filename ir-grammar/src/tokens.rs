@@ -74,3 +74,8 @@ pub fn comments(text: &str) -> impl Iterator<Item = Span> {
         }
     })
 }
+
+/// Then the text is for LLVM 16 or older.
+pub fn has_typed_pointers(text: &str) -> bool {
+    text.contains('*') && tokens(text).any(|token| token.is_punctuation(b'*'))
+}

@@ -1,5 +1,6 @@
 //! Each reported case gives the answer that its opening comment states.
 
+use memssa_explain::Question;
 use serde_json::Value;
 
 use crate::{fixtures, why};
@@ -74,8 +75,11 @@ fn an_internal_global_names_the_analyses_used() {
     let name = "globals-aa-in-pipeline";
     let answer = check(name, "%d =", "agrees: 9 may same unknown, 8 must same same-pointer");
     assert_eq!(answer["access"], "MemoryUse(2)");
-    let document = memssa_ide::Document::new(fixtures::read(&format!("cases/{name}.ll")));
-    let text = document.why(9, memssa_ide::WhyFormat::Text).unwrap();
+    let document = memssa_document::Document::new(fixtures::read(&format!("cases/{name}.ll")));
+    let text =
+        memssa_explain::why(&document, Question::Line(9), memssa_explain::WhyFormat::Text.into())
+            .map(|it| it.1)
+            .unwrap();
     let change = "With `globals-aa`, as at `-O2`, the clobber is 1 = MemoryDef(liveOnEntry) on line 8: \
         the address of `@depth` is never taken.";
     assert!(text.contains(change), "{text}");

@@ -1,4 +1,5 @@
-use memssa_ide::{Document, PrintMode, PrintOptions};
+use memssa_document::Document;
+use memssa_pipeline::{PrintMode, PrintOptions};
 
 use crate::{fixtures, why};
 
@@ -38,7 +39,11 @@ fn we_print_what_opt_printed() {
         let mut options = PrintOptions::default();
         options.mode = if is_walker { PrintMode::Walker } else { PrintMode::Optimized };
         let mut printed = Vec::new();
-        assert_eq!(Document::new(module.to_owned()).print(&options, &mut printed).unwrap(), []);
+        assert_eq!(
+            memssa_pipeline::print(&Document::new(module.to_owned()), &options, &mut printed)
+                .unwrap(),
+            []
+        );
         String::from_utf8(printed).unwrap()
     });
     let recorded = fixtures::read("recorded.txt");

@@ -1,6 +1,7 @@
 //! The cases that LLVM, or a careless move, gets wrong. Each has a twin that differs by one scrap.
 
-use memssa_ide::{Document, OptimizeOptions};
+use memssa_document::Document;
+use memssa_optimize::OptimizeOptions;
 
 use crate::{fixtures, why};
 
@@ -14,7 +15,8 @@ fn case_and_twin(name: &str, (old, new): (&str, &str)) -> [String; 2] {
 /// Whether some move's note holds `words`.
 fn moves(text: &str, words: &str) -> bool {
     let document = Document::new(text.to_owned());
-    let notes = document.optimize(&OptimizeOptions::default(), &mut Vec::new()).unwrap();
+    let notes =
+        memssa_optimize::optimize(&document, &OptimizeOptions::default(), &mut Vec::new()).unwrap();
     notes.iter().any(|note| note.message.contains(words))
 }
 

@@ -6,7 +6,7 @@ mod exercise;
 use std::process::Command;
 use std::{env, fs, thread};
 
-use memssa_ide::Document;
+use memssa_document::Document;
 
 use self::exercise::exercise;
 use crate::{memssa, temporary_file};

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use memssa_ide::internal::{AliasError, alias};
-use memssa_ide::{Document, WhyError, WhyFormat};
+use memssa_document::Document;
+use memssa_explain::{AliasError, WhyError, WhyFormat, alias};
 use serde_json::Value;
 
 use crate::tools::{programs, run};

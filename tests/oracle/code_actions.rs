@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use memssa_ide::Document;
+use memssa_document::Document;
 
 use crate::random_program::{self, Style};
 use crate::tools::run;
@@ -26,7 +26,7 @@ fn move_once(module: &str, random: &mut fastrand::Rng, titles: &mut BTreeSet<Str
         let mut offsets: Vec<_> = accesses.map(|(offset, _)| start + offset + 1).collect();
         random.shuffle(&mut offsets);
         let legal = |offset| {
-            let mut moves = document.moves(offset);
+            let mut moves = memssa_optimize::moves(&document, offset);
             random.shuffle(&mut moves);
             moves.into_iter().find_map(|it| Some((it.pass, it.title, it.edits.ok()?)))
         };

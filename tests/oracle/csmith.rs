@@ -8,13 +8,13 @@ use std::fmt::Write;
 use std::process::Command;
 
 use ir_grammar::{Function, Kind, TextModule, Type, ValueId};
-use memssa_ide::{Document, WhyFormat};
+use memssa_document::Document;
+use memssa_explain::{Question, WhyFormat};
 use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::motion::{PASSES, execute, optimize};
 use crate::tools::{self, run};
-
 /// A program that has not ended after so many events is left out. Some of Csmith's never end.
 const TRACER: &str = r#"
 @trace.format = constant [15 x i8] c"%c %d %lu %lu\0A\00"
@@ -133,7 +133,13 @@ fn check(seed: usize) -> Option<[usize; 2]> {
         let keep = || tools::keep(&format!("csmith-{seed}.ll"), &module);
         let (loads, document) = (observe(&module)?, Document::new(module.clone()));
         for (&line, seen) in &loads {
-            let answer = document.why(line as usize - 1, WhyFormat::Json).unwrap();
+            let answer = memssa_explain::why(
+                &document,
+                Question::Line(line as usize - 1),
+                WhyFormat::Json.into(),
+            )
+            .map(|it| it.1)
+            .unwrap();
             let answer: Value = serde_json::from_str(&answer).unwrap();
             let is_listed = |&writer: &u64| match writer {
                 0 => answer["reachesEntry"] == true,

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use memssa_ide::{Document, WhyFormat};
+use memssa_document::Document;
+use memssa_explain::{Question, WhyFormat};
 use serde_json::Value;
 
 use crate::random_program::{self, Style};
 use crate::{fixtures, tools};
-
 /// `opt`'s annotation of each line that has a MemoryUse. No fix takes the access from a line.
 fn opt_answers(text: &str, lines: &[u64]) -> Vec<String> {
     // A tag finds a line again in opt's output, whatever has moved.
@@ -30,10 +30,17 @@ fn check(text: &str) -> BTreeSet<String> {
     let document = Document::new(text.to_owned());
     let mut titles = BTreeSet::new();
     for line in 0..text.lines().count() {
-        let Ok(answer) = document.why(line, WhyFormat::Json) else { continue };
+        let Ok(answer) =
+            memssa_explain::why(&document, Question::Line(line), WhyFormat::Json.into())
+                .map(|it| it.1)
+        else {
+            continue;
+        };
         let answer: Value = serde_json::from_str(&answer).unwrap();
-        let offers =
-            document.quick_fixes(document.nearest_code(document.line(line).unwrap().start));
+        let offers = memssa_explain::quick_fixes(
+            &document,
+            memssa_ide::nearest_code(&document, document.line(line).unwrap().start),
+        );
         assert_eq!(offers.len(), answer["fixes"].as_array().unwrap().len());
         for (offer, fix) in offers.iter().zip(answer["fixes"].as_array().unwrap()) {
             let frees = fix["frees"].as_array().unwrap();
@@ -94,7 +101,11 @@ fn the_loads_in_amplify_map_to_its_own_line() {
     let text = tools::run("rustc", &arguments, "").stdout;
     let document = Document::new(text.clone());
     let loads = text.lines().enumerate().filter(|(_, line)| line.contains(" = load "));
-    let answers = loads.map(|(line, _)| document.why(line, WhyFormat::Json).unwrap());
+    let answers = loads.map(|(line, _)| {
+        memssa_explain::why(&document, Question::Line(line), WhyFormat::Json.into())
+            .map(|it| it.1)
+            .unwrap()
+    });
     let mut stuck: Vec<Value> = answers.map(|it| serde_json::from_str(&it).unwrap()).collect();
     stuck.retain(|it| it["writers"][0]["iteration"] == "earlier");
     let reason = |answer: &Value| answer["writers"][0]["reason"].as_str().unwrap().to_owned();

@@ -3,8 +3,8 @@
 
 use std::collections::BTreeSet;
 
-use memssa_ide::Document;
-use memssa_ide::internal::access_name;
+use memssa_document::Document;
+use memssa_source::name_at;
 
 use crate::{fixtures, tools};
 
@@ -55,8 +55,9 @@ fn check(compiler: &Compiler, options: &[&str], fixture: &str) {
             copying += &format!("{line}\n");
             continue;
         };
-        let accesses = document.accesses_at_source(compiler.file, number, None).into_iter();
-        let names = BTreeSet::from_iter(accesses.filter_map(|it| access_name(&document, it)));
+        let accesses =
+            memssa_source::accesses_at_source(&document, compiler.file, number, None).into_iter();
+        let names = BTreeSet::from_iter(accesses.filter_map(|it| name_at(&document, it)));
         let mut descriptions = Vec::from_iter(names.iter().map(|it| &*it.0));
         descriptions.dedup();
         named += &format!("{code} //: {}\n", descriptions.join("; "));

@@ -1,10 +1,10 @@
 //! Reported situations, each with a twin: a small change to the source that must change the answer.
 
-use memssa_ide::{Document, WhyFormat};
+use memssa_document::Document;
+use memssa_explain::{Question, WhyFormat};
 use serde_json::Value;
 
 use crate::{fixtures, tools};
-
 /// The explanation of each load of the line. `change` is made to the source first.
 fn loads(name: &str, language: &str, change: (&str, &str)) -> Vec<Value> {
     let source = fixtures::read(&format!("source/{name}"));
@@ -16,7 +16,11 @@ fn loads(name: &str, language: &str, change: (&str, &str)) -> Vec<Value> {
     let text = tools::run("clang-22", &Vec::from_iter(flags), &source).stdout;
     let document = Document::new(text.clone());
     let loads = text.lines().enumerate().filter(|(_, line)| line.contains(" = load "));
-    let answers = loads.map(|(line, _)| document.why(line, WhyFormat::Json).unwrap());
+    let answers = loads.map(|(line, _)| {
+        memssa_explain::why(&document, Question::Line(line), WhyFormat::Json.into())
+            .map(|it| it.1)
+            .unwrap()
+    });
     let mut answers: Vec<Value> = answers.map(|it| serde_json::from_str(&it).unwrap()).collect();
     answers.retain(|answer| answer["source"]["line"] == here);
     assert!(!answers.is_empty(), "{text}");

@@ -1,8 +1,9 @@
 //! The situations that people report, compiled as each file's comment says. The line marked `HERE`
 //! gets the cause that the comment names. `advice.rs` has the remedies that need a compiler.
 
-use memssa_ide::internal::{Question, WhyOptions, why};
-use memssa_ide::{Document, WhyFormat};
+use memssa_document::Document;
+use memssa_explain::{Question, WhyFormat, WhyOptions};
+use memssa_ide::why;
 use serde_json::Value;
 
 use crate::{fixtures, tools};
@@ -25,7 +26,7 @@ fn answers(name: &str, flags: &[&str]) -> Vec<Answer> {
     let marked = source.lines().zip(1..).filter(|(text, _)| text.ends_with(" HERE"));
     let ask = |line, format| {
         let question = Question::Source { file: name, line, column: None };
-        why(&document, question, WhyOptions { format, all: false }).unwrap().1
+        why(&document, question, WhyOptions { format, all: false, compiler: None }).unwrap().1
     };
     let answer = |(_, line)| Answer {
         text: ask(line, WhyFormat::Text),

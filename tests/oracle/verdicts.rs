@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use memssa_ide::{Document, GraphQuery, WhyFormat};
+use memssa_document::Document;
+use memssa_explain::{Question, WhyFormat};
+use memssa_graph::GraphQuery;
 use serde_json::Value;
 
 use crate::fixtures;
 use crate::random_program::{self, Style};
 use crate::tools::{MEMSSA, keep, run};
-
 /// By the line of each load.
 type States = BTreeMap<usize, String>;
 
@@ -26,7 +27,9 @@ fn listed_by_loops(path: &str) -> States {
 }
 
 fn state_by_why(document: &Document, line: usize) -> Option<&'static str> {
-    let answer = document.why(line - 1, WhyFormat::Text).unwrap();
+    let answer = memssa_explain::why(&document, Question::Line(line - 1), WhyFormat::Text.into())
+        .map(|it| it.1)
+        .unwrap();
     let answer = Vec::from_iter(answer.split_whitespace()).join(" ");
     let phrases = [
         ("which really updates it", "updated"),
@@ -45,12 +48,12 @@ fn stuck_in_graph(document: &Document, text: &str) -> BTreeSet<usize> {
     for (offset, _) in text.match_indices("define ") {
         let mut query = GraphQuery::default();
         query.offset = offset;
-        let graph = serde_json::to_value(document.graph(&query).unwrap()).unwrap();
+        let graph = serde_json::to_value(memssa_graph::graph(&document, &query).unwrap()).unwrap();
         let steps = graph["picture"]["index"]["overview"].as_array().unwrap();
         for access in steps.iter().filter_map(|it| it["access"].as_u64()) {
             query.access = Some(access as usize);
             query.known = graph["id"].as_str().map(str::to_owned);
-            let selected = document.graph(&query).unwrap().selected().unwrap();
+            let selected = memssa_graph::graph(&document, &query).unwrap().selected().unwrap();
             lines.insert(text[..selected].matches('\n').count() + 1);
         }
     }
@@ -154,7 +157,10 @@ fn an_intrinsic_that_only_keeps_its_place_is_no_writer() {
     ] {
         let text =
             format!("define i32 @f(ptr %p) {{\ncall {call}\n%v = load i32, ptr %p\nret i32 %v\n}}");
-        let answer = Document::new(text).why(2, WhyFormat::Json).unwrap();
+        let answer =
+            memssa_explain::why(&Document::new(text), Question::Line(2), WhyFormat::Json.into())
+                .map(|it| it.1)
+                .unwrap();
         let answer: Value = serde_json::from_str(&answer).unwrap();
         assert!(
             answer["standing"] == "agrees" && answer["writers"][0].is_null(),

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use memssa_ide::{Document, WhyFormat};
+use memssa_document::Document;
+use memssa_explain::{Question, WhyFormat};
 use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::random_program::{self, Style};
 use crate::tools;
-
 const BATCH: u64 = 50;
 /// The rules that LLVM lacks. No other test runs a program to judge them.
 const OUR_RULES: [&str; 6] = [
@@ -149,7 +149,12 @@ fn check(seeds: Range<u64>) -> Counts {
     let text = random_program::module(seeds, Style::Traced);
     let (document, lines) = (Document::new(text.clone()), Vec::from_iter(text.lines()));
     let explain = |line: usize| Read {
-        answer: serde_json::from_str(&document.why(line, WhyFormat::Json).unwrap()).unwrap(),
+        answer: serde_json::from_str(
+            &memssa_explain::why(&document, Question::Line(line), WhyFormat::Json.into())
+                .map(|it| it.1)
+                .unwrap(),
+        )
+        .unwrap(),
         cycles: numbers(lines[line].split_once(" ; ").unwrap().1.split(' ').skip(2)),
     };
     let (mut reads, mut counts) = (BTreeMap::new(), Counts::new());

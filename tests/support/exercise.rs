@@ -3,29 +3,32 @@
 use std::io;
 use std::ops::Range;
 
-use memssa_ide::{
-    Diagnostic, Document, Encoding, GraphFormat, GraphOptions, OptimizeOptions, PrintMode,
-    PrintOptions, Severity, WhyFormat,
-};
-
+use memssa_document::{Diagnostic, Document, Encoding, Severity};
+use memssa_explain::{Question, WhyFormat};
+use memssa_graph::{GraphFormat, GraphOptions};
+use memssa_optimize::OptimizeOptions;
+use memssa_pipeline::{PrintMode, PrintOptions};
 /// Panics if a feature does, if it answers with a place that is not in the text, or if a change
 /// that it offers puts an error into a text that had none.
 pub(crate) fn exercise(document: &Document, cursors: impl IntoIterator<Item = usize>) {
     let was_valid = is_valid(document);
-    for hint in document.hints(0..document.len()) {
+    for hint in memssa_ide::hints(&document, 0..document.len()) {
         // A hint precedes its opcode only where the instruction's first line ends before that.
         let is_above = document.line_number(hint.offset) < document.line_number(hint.subject);
         let between = if is_above { hint.offset..hint.subject } else { hint.subject..hint.offset };
         locate(document, &between);
     }
-    document.outline().iter().for_each(|entry| locate(document, &entry.range));
+    memssa_ide::outline(&document).iter().for_each(|entry| locate(document, &entry.range));
 
     let mut options = PrintOptions::default();
     options.mode = PrintMode::Walker;
-    inspect(document, &document.print(&options, &mut io::sink()).unwrap());
+    inspect(document, &memssa_pipeline::print(&document, &options, &mut io::sink()).unwrap());
 
     let mut optimized = Vec::new();
-    inspect(document, &document.optimize(&OptimizeOptions::default(), &mut optimized).unwrap());
+    inspect(
+        document,
+        &memssa_optimize::optimize(&document, &OptimizeOptions::default(), &mut optimized).unwrap(),
+    );
     let mut changed = vec![Document::new(String::from_utf8(optimized).unwrap())];
 
     for cursor in cursors {
@@ -39,25 +42,32 @@ pub(crate) fn exercise(document: &Document, cursors: impl IntoIterator<Item = us
 
 fn navigate(document: &Document, cursor: usize) {
     let locate = |range: &Range<usize>| locate(document, range);
-    document.hover(cursor).iter().for_each(|hover| locate(&hover.range));
-    document.definition(cursor).iter().for_each(locate);
-    document.references(cursor).iter().for_each(|found| locate(&found.range));
-    let related = [document.writers(cursor), document.readers(cursor)];
+    memssa_ide::hover(&document, cursor).iter().for_each(|hover| locate(&hover.range));
+    memssa_ide::definition(&document, cursor).iter().for_each(locate);
+    memssa_ide::references(&document, cursor).iter().for_each(|found| locate(&found.range));
+    let related =
+        [memssa_explain::writers(&document, cursor), memssa_explain::readers(&document, cursor)];
     related.iter().flatten().flatten().for_each(|entry| locate(&entry.range));
-    document.source_frame(cursor);
+    memssa_source::source_frame(&document, cursor);
     for format in [WhyFormat::Text, WhyFormat::Json] {
-        _ = document.why(document.line_number(cursor), format);
+        _ = memssa_explain::why(
+            &document,
+            Question::Line(document.line_number(cursor)),
+            format.into(),
+        )
+        .map(|it| it.1);
     }
     let mut options = GraphOptions::default();
     (options.focus, options.format) = (Some(cursor), GraphFormat::Dot);
-    _ = document.graph_file(&options);
+    _ = memssa_graph::graph_file(&document, &options);
 }
 
 /// The document after each move, fix and rename that is offered at `cursor`.
 fn changes(document: &Document, cursor: usize) -> impl Iterator<Item = Document> {
-    let moves = document.moves(cursor).into_iter().filter_map(|it| it.edits.ok());
-    let fixes = document.quick_fixes(cursor).into_iter().map(|it| it.edits);
-    moves.chain(fixes).chain(document.rename(cursor, "new name")).map(|edits| {
+    let moves =
+        memssa_optimize::moves(&document, cursor).into_iter().filter_map(|it| it.edits.ok());
+    let fixes = memssa_explain::quick_fixes(&document, cursor).into_iter().map(|it| it.edits);
+    moves.chain(fixes).chain(memssa_ide::rename(&document, cursor, "new name")).map(|edits| {
         let mut changed = document.clone();
         edits.into_iter().rev().for_each(|(range, text)| changed.edit(range, &text));
         changed
@@ -65,7 +75,7 @@ fn changes(document: &Document, cursor: usize) -> impl Iterator<Item = Document>
 }
 
 fn is_valid(document: &Document) -> bool {
-    let diagnostics = document.diagnostics();
+    let diagnostics = memssa_ide::diagnostics(&document);
     inspect(document, &diagnostics);
     document.foreign().is_none() && diagnostics.iter().all(|it| it.severity != Severity::Error)
 }

@@ -2,14 +2,14 @@
 
 import * as lsp from "vscode-languageclient/node";
 
-import type { Graph, View } from "../../../server/ide/src/features/graph/page/types";
+import type { Graph, View } from "../../../server/graph/src/page/types";
 
 export type {
   Letter,
   Memento,
   Message,
   View,
-} from "../../../server/ide/src/features/graph/page/types";
+} from "../../../server/graph/src/page/types";
 
 export interface GraphParams extends lsp.TextDocumentPositionParams {
   view: View;

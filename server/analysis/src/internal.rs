@@ -16,6 +16,7 @@ pub use crate::globals_aa::{Definition, Finding, GlobalsAa, Usage};
 pub use crate::motion::editor::type_model;
 pub use crate::mssa::clobbers::{clobbers_unless_cancelled, no_clobbers};
 pub use crate::semantics::tbaa::{MetadataNode, TbaaTag, TbaaType};
+pub use crate::semantics::{Sum, Term};
 pub use crate::semantics::{base_and_offset, gep_offsets};
 pub use crate::summaries::{Bodies, Opacity, Site, Sketch, Summaries, SummarySource};
 

@@ -5,7 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
 
-use crate::{Document, Settings};
+use memssa_document::{Document, Settings};
+
+use crate::definition::clobber;
 
 /// The walker takes each of the stores past all those above it.
 fn stores(count: usize) -> (Document, usize) {
@@ -26,7 +28,7 @@ fn a_walk_of_hundreds_of_millions_of_queries_is_cut_short() {
     document.function_at(load).unwrap().ssa();
     let flag = Arc::new(AtomicBool::new(false));
     document.cancel_on(Arc::clone(&flag));
-    let request = thread::spawn(move || document.clobber(load));
+    let request = thread::spawn(move || clobber(&document, load));
     thread::sleep(Duration::from_millis(100));
     flag.store(true, Ordering::Relaxed);
     assert_eq!(request.join().unwrap(), None);

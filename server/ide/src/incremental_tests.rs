@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::base::analysis::Analysis;
-use crate::base::function::FunctionView;
-use crate::{Checker, Document, Settings};
+use memssa_document::{Analysis, Document, FunctionView, Settings};
+
+use crate::Checker;
+use crate::hints::hints;
+use crate::hover::hover;
 
 const MODULE: &str = r#"target datalayout = "e-i64:64"
 %pair = type { i32, i32 }
@@ -148,7 +150,7 @@ fn requests_that_arrive_together_share_one_analysis() {
 fn the_cache_keeps_only_the_recent() {
     let function = |number| format!("define void @f{number}() {{\n  ret void\n}}\n");
     let document = Document::new((0..5000).map(function).collect());
-    document.hints(0..document.len());
+    hints(&document, 0..document.len());
     let definitions = document.definitions_in(0..document.len());
     let cached: Vec<bool> =
         definitions.map(|it| document.caches.analyses.get(it.slot, |_| true).is_some()).collect();
@@ -201,7 +203,10 @@ fn a_callers_edit_rechecks_a_warning_that_rests_on_it() {
         replace(&mut document, old, new);
         checker.update(document.clone());
         finish(&mut checker);
-        assert!(checker.diagnostics() == document.diagnostics() && checker.diagnostics() != before);
+        assert!(
+            checker.diagnostics() == crate::diagnostics(&document)
+                && checker.diagnostics() != before
+        );
     }
 }
 
@@ -226,7 +231,7 @@ fn the_checker_leaves_alone_what_only_names_an_edited_node() {
 fn a_cancelled_snapshot_analyses_nothing() {
     let mut document = Document::new(MODULE.to_owned());
     document.cancel_on(Arc::new(true.into()));
-    assert_eq!(document.hints(0..document.len()), []);
+    assert_eq!(hints(&document, 0..document.len()), []);
 }
 
 #[test]
@@ -238,7 +243,7 @@ fn a_cancelled_check_is_made_up_for_with_the_next_version() {
     document.set_settings(Settings { check_limit: 2, ..Settings::default() });
     let mut cancelled = document.clone();
     cancelled.cancel_on(Arc::new(true.into()));
-    assert_eq!(cancelled.diagnostics(), []);
+    assert_eq!(crate::diagnostics(&cancelled), []);
 
     let mut checker = Checker::new(cancelled);
     assert!(!checker.step() && !checker.is_done());
@@ -269,9 +274,9 @@ fn random_edits_leave_the_answers_of_a_fresh_open() {
             document.edit(start..end, new);
             text.replace_range(start..end, new);
             let fresh = Document::new(text.clone());
-            assert_eq!(document.hints(0..text.len()), fresh.hints(0..text.len()), "{text}");
+            assert_eq!(hints(&document, 0..text.len()), hints(&fresh, 0..text.len()), "{text}");
             for (load, _) in text.match_indices("load i32") {
-                assert_eq!(document.hover(load), fresh.hover(load), "{text}");
+                assert_eq!(hover(&document, load), hover(&fresh, load), "{text}");
             }
 
             // The checker may miss versions, and be interrupted.
@@ -281,7 +286,7 @@ fn random_edits_leave_the_answers_of_a_fresh_open() {
                 _ => {
                     checker.update(document.clone());
                     finish(&mut checker);
-                    assert_eq!(checker.diagnostics(), fresh.diagnostics(), "{text}");
+                    assert_eq!(checker.diagnostics(), crate::diagnostics(&fresh), "{text}");
                 }
             }
         }
@@ -342,14 +347,14 @@ define void @caller(ptr noalias %p) {
             document.edit(start..end, new);
             text.replace_range(start..end, new);
             let fresh = open(&text);
-            assert_eq!(document.hints(0..text.len()), fresh.hints(0..text.len()), "{text}");
+            assert_eq!(hints(&document, 0..text.len()), hints(&fresh, 0..text.len()), "{text}");
             for (load, _) in text.match_indices("load i32") {
-                assert_eq!(document.hover(load), fresh.hover(load), "{text}");
-                hovers.insert(document.hover(load).unwrap().text.to_string());
+                assert_eq!(hover(&document, load), hover(&fresh, load), "{text}");
+                hovers.insert(hover(&document, load).unwrap().text.to_string());
             }
             checker.update(document.clone());
             finish(&mut checker);
-            assert_eq!(checker.diagnostics(), fresh.diagnostics(), "{text}");
+            assert_eq!(checker.diagnostics(), crate::diagnostics(&fresh), "{text}");
         }
     }
     assert!(hovers.len() > 20, "the edits changed only {} answers", hovers.len());

@@ -1,53 +1,39 @@
-//! Editor features for the MemorySSA of LLVM IR, as plain data.
+//! Editor features, as plain data: hints, hovers, navigation, completion and diagnostics.
 //!
-//! A [`Document`] holds a text and follows its edits. Each feature is a module that adds a method
-//! to it. Places are byte offsets, which [`Document::position`] turns into lines and columns.
-//! Nothing here knows LSP or is asynchronous.
+//! Each is a function of a [`Document`](memssa_document::Document), and speaks in byte offsets. A hover
+//! only puts together what `memssa-explain`, `memssa-optimize` and `memssa-pipeline` have worked out.
+//!
+//! It may not know LSP, and nothing here is asynchronous.
 
-mod base;
+#[cfg(test)]
+mod callee_tests;
 #[cfg(test)]
 mod cancellation_tests;
-mod features;
+mod completion;
+mod definition;
+mod diagnostics;
+mod excerpt;
 #[cfg(test)]
+#[path = "../../../tests/support/cursor.rs"]
 mod fixture;
+mod hints;
+mod hover;
 #[cfg(test)]
 mod incremental_tests;
+mod outline;
+mod references;
+mod rename;
+mod source_line;
 
-pub use base::debug_info::SourceFrame;
-pub use base::document::{Document, Encoding, Position};
-pub use base::markup::Markup;
-pub use base::settings::{HintSettings, Settings};
-pub use features::diagnostics::{Checker, Diagnostic, Foreign, Severity};
-pub use features::explain::{AccessEntry, QuickFix, WhyError, WhyFormat};
-pub use features::graph::{
-    Graph, GraphError, GraphFile, GraphFormat, GraphOptions, GraphQuery, GraphView, graph_panel,
+pub use self::completion::{Completion, CompletionKind, Completions, complete};
+pub use self::definition::{clobber, defining_accesses, definition};
+pub use self::diagnostics::{Checker, diagnostics};
+pub use self::excerpt::excerpt;
+pub use self::hints::{Hint, HintPart, HintTarget, hints};
+pub use self::hover::{Hover, hover};
+pub use self::outline::{
+    OutlineEntry, OutlineKind, SearchResult, folds, outline, search, short_name_of,
 };
-pub use features::hints::{Hint, HintPart, HintTarget};
-pub use features::hover::Hover;
-pub use features::motion::{Move, OptimizeOptions, Pass};
-pub use features::outline::{OutlineEntry, OutlineKind, SearchResult};
-pub use features::print::{PrintFormat, PrintMode, PrintOptions};
-pub use features::references::Occurrence;
-
-/// For the other crates of `memssa`. Any release may change it.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::base::debug_info::{claim_files, compiled_functions, is_library_file};
-    pub use crate::base::markup::{is_bidirectional_control, printable, to_markdown_with};
-    pub use crate::base::names::access_name;
-    pub use crate::features::alias::{AliasError, AliasOperand, alias};
-    pub use crate::features::checks::{
-        ChecksAction, ChecksUpdate, checks_update_at, update_checks,
-    };
-    pub use crate::features::completion::{Completion, CompletionKind, Completions, complete};
-    pub use crate::features::explain::{
-        Compiler, NoIr, Question, WhyOptions, reader_hierarchy, why, why_compiled, writer_hierarchy,
-    };
-    pub use crate::features::history::{
-        Direction, Event, History, HistoryError, Subject, callers, functions_at_source, history,
-        nearest_change,
-    };
-    pub use crate::features::loops::{Entry, LoopsOptions, Origin, Report, Underline};
-    pub use crate::features::outline::short_name_of;
-    pub use crate::features::source_line::source_line;
-}
+pub use self::references::{Occurrence, highlights, references};
+pub use self::rename::{prepare_rename, rename};
+pub use self::source_line::source_line;

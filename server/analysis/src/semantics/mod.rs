@@ -14,6 +14,7 @@ mod ordering;
 pub(crate) mod outputs;
 mod progress;
 mod size;
+mod sum;
 pub(crate) mod tbaa;
 
 pub(crate) use address::{adds_same_offset, forward_offset, gep_indices, gep_steps};
@@ -31,3 +32,4 @@ pub(crate) use objects::{
 pub(crate) use ordering::{acquires, is_volatile, may_synchronise, ordering};
 pub(crate) use progress::{Continues, continues, may_interact, may_not_continue};
 pub(crate) use size::{Size, accessed_size, argument_size, certain_write, constant_argument};
+pub use sum::{Sum, Term};

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use memssa_ide::internal::{AliasOperand, alias};
+use memssa_explain::{AliasOperand, alias};
 
 use super::input::{Analyses, Input};
 use super::{Failure, Format, Status, terminal};

@@ -20,7 +20,9 @@ pub(super) fn run(arguments: &Arguments) -> Status {
     let statuses = arguments.files.iter().map(|path| {
         Input::read(path)
             .map(|input| input.with(arguments.analyses))
-            .map_or_else(Failure::report, |input| input.report(&input.document.diagnostics()))
+            .map_or_else(Failure::report, |input| {
+                input.report(&memssa_ide::diagnostics(&input.document))
+            })
     });
     statuses.max().unwrap_or(Status::Success)
 }

@@ -4,8 +4,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, slice};
 
-use memssa_ide::Document;
-use memssa_ide::internal::{Compiler, NoIr, claim_files, is_library_file};
+use memssa_document::Document;
+use memssa_explain::{Compiler, NoIr};
+use memssa_source::{claim_files, is_library_file};
 use memssa_toolchain::{
     Compiled, Error, ErrorKind, Options, Trial, Unit, clean_up_on_signals, plan,
 };

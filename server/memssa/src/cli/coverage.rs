@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use memssa_ide::Document;
-use memssa_ide::internal::{compiled_functions, is_library_file};
+use memssa_document::Document;
+use memssa_source::{compiled_functions, is_library_file};
 use memssa_toolchain::{GenericFunction, Unit, generic_functions};
 
 use super::terminal::shown;

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use memssa_ide::{GraphError, GraphFile, GraphFormat, GraphOptions, GraphView};
+use memssa_graph::{GraphError, GraphFile, GraphFormat, GraphOptions, GraphView};
 
 use super::input::{Analyses, Input};
 use super::{Failure, Status, output, terminal};
@@ -105,7 +105,7 @@ fn draw(input: &Input, options: &GraphOptions) -> Result<GraphFile, GraphError> 
     let is_watched = io::stderr().is_terminal();
     let show = |text: &str| _ = is_watched.then(|| write!(io::stderr(), "\r{text:20}\r"));
     let progress = |percentage| show(&format!("Drawing: {percentage}%"));
-    let file = input.document.graph_file_with_progress(options, progress);
+    let file = memssa_graph::graph_file_with_progress(&input.document, options, progress);
     show("");
     file
 }

@@ -4,8 +4,10 @@ use std::fmt::Display;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use memssa_ide::Document;
-use memssa_ide::internal::{HistoryError, Question, Subject, history, printable};
+use memssa_document::Document;
+use memssa_document::markup::printable;
+use memssa_explain::Question;
+use memssa_pipeline::{HistoryError, Subject, history};
 use memssa_toolchain::is_source;
 
 use super::compile::{self, Account, Source};

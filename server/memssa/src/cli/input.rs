@@ -4,8 +4,8 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
 
-use memssa_ide::internal::printable;
-use memssa_ide::{Diagnostic, Document, Encoding, Severity};
+use memssa_document::markup::printable;
+use memssa_document::{Diagnostic, Document, Encoding, Severity};
 
 use super::{Failure, Status};
 use crate::source;

@@ -21,8 +21,8 @@ use std::io::{self, Write};
 use std::process::{self, ExitCode};
 
 use clap::{Parser, Subcommand, ValueEnum};
-use memssa_ide::WhyFormat;
-use memssa_ide::internal::printable;
+use memssa_document::markup::printable;
+use memssa_explain::WhyFormat;
 
 /// Shows which write each memory access of LLVM IR depends on, and why.
 #[derive(Parser)]

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use memssa_ide::{OptimizeOptions, Pass};
+use memssa_optimize::{OptimizeOptions, Pass};
 
 use super::input::Input;
 use super::{Failure, Status, output, terminal};
@@ -57,13 +57,13 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
 
     let Some(path) = path else {
         let mut out = terminal::buffered_results();
-        let diagnostics = input.document.optimize(&options, &mut out)?;
+        let diagnostics = memssa_optimize::optimize(&input.document, &options, &mut out)?;
         out.flush()?;
         return Ok(input.report(&diagnostics));
     };
     // The passes end before a file is made, so that an interrupt leaves none behind.
     let mut text = Vec::with_capacity(input.document.len());
-    let diagnostics = input.document.optimize(&options, &mut text)?;
+    let diagnostics = memssa_optimize::optimize(&input.document, &options, &mut text)?;
     output::write(path, &text)?;
     Ok(input.report(&diagnostics))
 }

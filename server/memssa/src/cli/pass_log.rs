@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use memssa_ide::Document;
-use memssa_ide::internal::{callers, functions_at_source, printable};
+use memssa_document::Document;
+use memssa_document::markup::printable;
+use memssa_pipeline::{callers, functions_at_source};
 use memssa_toolchain::{Error, ErrorKind, Unit};
 
 /// LLVM prints the module twice for each pass on each of them.

@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use memssa_ide::{PrintFormat, PrintMode, PrintOptions, Settings};
+use memssa_document::Settings;
+use memssa_pipeline::{PrintFormat, PrintMode, PrintOptions};
 
 use super::input::{Analyses, Input};
 use super::{Failure, Format, Status, terminal};
@@ -54,7 +55,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
     };
 
     let mut out = terminal::buffered_results();
-    let diagnostics = input.document.print(&options, &mut out)?;
+    let diagnostics = memssa_pipeline::print(&input.document, &options, &mut out)?;
     out.flush()?;
     let status = input.report(&diagnostics);
     // The process ends next, which frees it faster.

@@ -7,7 +7,7 @@ use std::env;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 
-use memssa_ide::internal::{is_bidirectional_control, printable};
+use memssa_document::markup::{is_bidirectional_control, printable};
 
 /// While `is_guarded`, it replaces control characters. It must be given whole characters.
 pub(super) struct Guard<W> {

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use memssa_ide::internal::update_checks;
+use memssa_pipeline::update_checks;
 
 use super::input::Input;
 use super::{Failure, Status, output, terminal};

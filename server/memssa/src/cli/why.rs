@@ -4,10 +4,9 @@ use std::io::Write;
 use std::num::NonZeroU32;
 use std::path::Path;
 
-use memssa_ide::WhyError;
-use memssa_ide::internal::{
-    Compiler, Question, WhyOptions, functions_at_source, printable, why_compiled,
-};
+use memssa_document::markup::printable;
+use memssa_explain::{Compiler, Question, WhyError, WhyOptions, why};
+use memssa_pipeline::functions_at_source;
 use memssa_toolchain::is_source;
 
 use super::compile::{self, Source};
@@ -113,7 +112,8 @@ fn answer_from_source(place: Place, arguments: &Arguments) -> Result<Status, Fai
         let message = format!("{}:{}: error: {gap}", printable(&place.file), place.line);
         return Err(Failure::Message(Status::WrongCall, message));
     }
-    let found = input.document.accesses_at_source(&in_full.file, place.line.get(), None);
+    let found =
+        memssa_source::accesses_at_source(&input.document, &in_full.file, place.line.get(), None);
     // The compiler may have reached it through a link.
     let place = if found.is_empty() { place } else { in_full };
     answer(&input, place.in_source(), Some(&source), arguments)
@@ -125,8 +125,8 @@ fn answer(
     compiler: Option<&dyn Compiler>,
     arguments: &Arguments,
 ) -> Result<Status, Failure> {
-    let options = WhyOptions { format: arguments.format.into(), all: arguments.all };
-    let answer = why_compiled(&input.document, question, options, compiler);
+    let options = WhyOptions { format: arguments.format.into(), all: arguments.all, compiler };
+    let answer = why(&input.document, question, options);
     let line = match (&answer, question) {
         (&Ok((line, _)), _) | (_, Question::Line(line)) => Some(line),
         (Err(_), Question::Source { .. }) => None,

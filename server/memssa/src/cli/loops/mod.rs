@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use memssa_ide::Severity;
-use memssa_ide::internal::{Compiler, LoopsOptions, Origin, Report};
+use memssa_document::Severity;
+use memssa_explain::{Compiler, LoopsOptions, Origin, Report};
 use memssa_toolchain::{is_source, on_all_cores};
 
 use self::progress::Progress;

@@ -3,8 +3,9 @@
 use std::io::{self, IsTerminal, Write};
 
 use anstream::{AutoStream, ColorChoice};
-use memssa_ide::SourceFrame;
-use memssa_ide::internal::{Report, is_bidirectional_control};
+use memssa_document::markup::is_bidirectional_control;
+use memssa_explain::Report;
+use memssa_source::SourceFrame;
 
 use super::snippet;
 use crate::cli::terminal::shown;

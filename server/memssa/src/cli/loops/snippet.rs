@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use memssa_ide::internal::{Entry, Underline};
+use memssa_explain::{Entry, Underline};
 
 use super::page::file_name;
 use crate::cli::compile::read_source;

@@ -3,37 +3,40 @@
 
 use std::ops::Range;
 
-use memssa_ide::Document;
+use memssa_document::Document;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{Location, TextDocumentPositionParams};
 
 use crate::lsp::server::Server;
-
 type Place = TextDocumentPositionParams;
 type Locations = Result<Option<Vec<Location>>>;
 
 pub(super) async fn defining_access(server: &Server, place: Place) -> Locations {
-    locate(server, place, Document::defining_accesses).await
+    locate(server, place, memssa_ide::defining_accesses).await
 }
 
 /// A phi has no one clobber, so it leads to its incoming accesses.
 pub(super) async fn clobber(server: &Server, place: Place) -> Locations {
-    let find = |document: &Document, offset| match document.clobber(offset) {
+    let find = |document: &Document, offset| match memssa_ide::clobber(&document, offset) {
         Some(clobber) => Some(vec![clobber]),
-        None => document.defining_accesses(offset),
+        None => memssa_ide::defining_accesses(&document, offset),
     };
     locate(server, place, find).await
 }
 
 pub(super) async fn writers(server: &Server, place: Place) -> Locations {
     let find = |document: &Document, offset| {
-        Some(document.writers(offset)?.into_iter().map(|it| it.focus).collect())
+        Some(memssa_explain::writers(&document, offset)?.into_iter().map(|it| it.focus).collect())
     };
     locate(server, place, find).await
 }
 
 pub(super) async fn annotated_function(server: &Server, place: Place) -> Result<Option<String>> {
-    server.query_at(place, |snapshot, offset| snapshot.document.annotated_function(offset)).await
+    server
+        .query_at(place, |snapshot, offset| {
+            memssa_pipeline::annotated_function(&snapshot.document, offset)
+        })
+        .await
 }
 
 async fn locate(

@@ -1,6 +1,6 @@
 //! The handshake: what the server offers to this client.
 
-use memssa_ide::Encoding;
+use memssa_document::Encoding;
 use serde_json::Value;
 use tower_lsp::lsp_types::*;
 

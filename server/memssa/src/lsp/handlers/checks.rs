@@ -1,8 +1,8 @@
 //! The code action that updates a test's checks.
 
 use futures::future::BoxFuture;
-use memssa_ide::Diagnostic;
-use memssa_ide::internal::{ChecksAction, checks_update_at};
+use memssa_document::Diagnostic;
+use memssa_pipeline::{ChecksAction, checks_update_at};
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{

@@ -1,6 +1,6 @@
 //! Completion.
 
-use memssa_ide::internal::{CompletionKind, complete};
+use memssa_ide::{CompletionKind, complete};
 use tower_lsp::lsp_types::*;
 
 use crate::lsp::server::Snapshot;

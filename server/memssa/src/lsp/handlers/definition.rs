@@ -5,7 +5,7 @@ use tower_lsp::lsp_types::GotoDefinitionResponse;
 use crate::lsp::server::Snapshot;
 
 pub(super) fn definition(snapshot: &Snapshot, offset: usize) -> Option<GotoDefinitionResponse> {
-    let targets = snapshot.document.definition(offset);
+    let targets = memssa_ide::definition(&snapshot.document, offset);
     let locations: Vec<_> = targets.into_iter().map(|range| snapshot.location(range)).collect();
     (!locations.is_empty()).then(|| locations.into())
 }

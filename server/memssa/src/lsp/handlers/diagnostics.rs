@@ -5,7 +5,8 @@
 
 use std::time::{Duration, Instant};
 
-use memssa_ide::{Checker, Document, Severity};
+use memssa_document::{Document, Severity};
+use memssa_ide::Checker;
 use tokio::sync::watch;
 use tokio::time::timeout;
 use tower_lsp::Client;

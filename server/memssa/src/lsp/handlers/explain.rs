@@ -1,14 +1,14 @@
 //! Writers and readers as a call hierarchy, and tested fixes as quick fixes.
 
-use memssa_ide::internal::{reader_hierarchy, writer_hierarchy};
-use memssa_ide::{AccessEntry, Document};
+use memssa_document::Document;
+use memssa_explain::{AccessEntry, reader_hierarchy, writer_hierarchy};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
 use crate::lsp::server::{Server, Snapshot};
-
 pub(super) fn prepare(snapshot: &Snapshot, offset: usize) -> Option<Vec<CallHierarchyItem>> {
-    let entry = snapshot.document.access_entry(snapshot.document.nearest_code(offset))?;
+    let entry =
+        memssa_explain::access_entry(&snapshot.document, snapshot.document.nearest_code(offset))?;
     Some(vec![item(snapshot, entry)])
 }
 
@@ -74,11 +74,12 @@ fn item(snapshot: &Snapshot, entry: AccessEntry) -> CallHierarchyItem {
 
 pub(super) fn quick_fixes(snapshot: &Snapshot, params: &CodeActionParams) -> Vec<CodeAction> {
     let offset = snapshot.document.nearest_code(snapshot.offsets(params.range).start);
-    let actions = snapshot.document.quick_fixes(offset).into_iter().map(|fix| CodeAction {
-        title: fix.title,
-        kind: Some(CodeActionKind::QUICKFIX),
-        edit: Some(snapshot.edit(fix.edits)),
-        ..Default::default()
-    });
+    let actions =
+        memssa_explain::quick_fixes(&snapshot.document, offset).into_iter().map(|fix| CodeAction {
+            title: fix.title,
+            kind: Some(CodeActionKind::QUICKFIX),
+            edit: Some(snapshot.edit(fix.edits)),
+            ..Default::default()
+        });
     actions.collect()
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use futures::future::BoxFuture;
-use memssa_ide::{Graph, GraphError, GraphOptions, GraphQuery, GraphView, graph_panel};
+use memssa_graph::{Graph, GraphError, GraphOptions, GraphQuery, GraphView, graph_panel};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
@@ -49,7 +49,7 @@ pub(super) async fn graph(server: &Server, params: GraphParams) -> Result<Option
         (query.offset, query.view) = (snapshot.offset(position), view);
         (query.access, query.known) = (access, known);
         query.select = select.into_iter().map(|position| snapshot.offset(position)).collect();
-        match snapshot.document.graph(&query) {
+        match memssa_graph::graph(&snapshot.document, &query) {
             Ok(graph) => {
                 let selected = graph.selected().map(|offset| snapshot.position(offset));
                 Some(Ok(GraphResult { graph, selected }))
@@ -67,7 +67,7 @@ pub(super) async fn page(_: &Server, params: PageParams) -> Result<String> {
 }
 
 pub(super) fn lenses(snapshot: &Snapshot) -> Option<Vec<CodeLens>> {
-    let anchors = snapshot.document.graph_anchors(0..snapshot.document.len());
+    let anchors = memssa_graph::graph_anchors(&snapshot.document, 0..snapshot.document.len());
     let lenses = anchors.into_iter().map(|anchor| {
         let range = snapshot.range(anchor);
         CodeLens { range, command: Some(command(snapshot, range.start)), data: None }
@@ -78,7 +78,9 @@ pub(super) fn lenses(snapshot: &Snapshot) -> Option<Vec<CodeLens>> {
 /// Our own extension has a button and a command for it instead.
 pub(super) fn code_actions(snapshot: &Snapshot, params: &CodeActionParams) -> Vec<CodeAction> {
     let offset = snapshot.offset(params.range.start);
-    if snapshot.support.commands || snapshot.document.graph_anchors(offset..offset + 1).is_empty() {
+    if snapshot.support.commands
+        || memssa_graph::graph_anchors(&snapshot.document, offset..offset + 1).is_empty()
+    {
         return Vec::new();
     }
     vec![CodeAction {
@@ -103,7 +105,7 @@ pub(super) fn open(server: &Server, arguments: Vec<Value>) -> BoxFuture<'_, Resu
         let job = move |snapshot: &Snapshot| {
             let mut options = GraphOptions::default();
             options.focus = Some(snapshot.offset(position));
-            let file = snapshot.document.graph_file(&options).map_err(failure);
+            let file = memssa_graph::graph_file(&snapshot.document, &options).map_err(failure);
             Some(file.and_then(|file| save(&file.text).map_err(failure)))
         };
         let closed = || Error::invalid_params(format!("{uri} is not open"));

@@ -14,18 +14,20 @@ const MOST_LINKS: usize = 1_000;
 
 pub(super) fn hints(snapshot: &Snapshot, range: Range) -> Option<Vec<InlayHint>> {
     let hints =
-        snapshot.document.hints(snapshot.offsets(range)).into_iter().map(|hint| InlayHint {
-            position: snapshot.position(hint.offset),
-            label: label(snapshot, hint.parts).into(),
-            kind: None,
-            text_edits: None,
-            tooltip: None,
-            padding_left: Some(true),
-            padding_right: None,
-            data: snapshot
-                .support
-                .hint_tooltips
-                .then(|| json!((&snapshot.uri, snapshot.position(hint.subject)))),
+        memssa_ide::hints(&snapshot.document, snapshot.offsets(range)).into_iter().map(|hint| {
+            InlayHint {
+                position: snapshot.position(hint.offset),
+                label: label(snapshot, hint.parts).into(),
+                kind: None,
+                text_edits: None,
+                tooltip: None,
+                padding_left: Some(true),
+                padding_right: None,
+                data: snapshot
+                    .support
+                    .hint_tooltips
+                    .then(|| json!((&snapshot.uri, snapshot.position(hint.subject)))),
+            }
         });
     Some(hints.collect())
 }

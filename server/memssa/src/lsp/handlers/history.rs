@@ -1,6 +1,6 @@
 //! Steps through a log of passes, from one change of an access to another.
 
-use memssa_ide::internal::{Direction, nearest_change};
+use memssa_pipeline::{Direction, nearest_change};
 use serde::Serialize;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{Position, TextDocumentPositionParams as Place};

@@ -1,13 +1,13 @@
 //! Hovers.
 
-use memssa_ide::internal::to_markdown_with;
+use memssa_document::markup::to_markdown_with;
 use serde_json::json;
 use tower_lsp::lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, Position};
 
 use crate::lsp::server::Snapshot;
 
 pub(super) fn hover(snapshot: &Snapshot, offset: usize) -> Option<Hover> {
-    let hover = snapshot.document.hover(offset)?;
+    let hover = memssa_ide::hover(&snapshot.document, offset)?;
     let content = if snapshot.support.markdown_hover {
         let writers = |offset| {
             let link = || command_link("memssa.showWriters", snapshot, snapshot.position(offset));

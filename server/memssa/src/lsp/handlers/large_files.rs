@@ -1,6 +1,7 @@
 //! Files that the editor will not hand over for their size. The server reads them from disk.
 
-use memssa_ide::{Document, OutlineKind};
+use memssa_document::Document;
+use memssa_ide::OutlineKind;
 use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::Url;
@@ -33,7 +34,7 @@ pub(super) struct Function {
 pub(super) async fn list_functions(_: &Server, params: ListParams) -> Result<Vec<Function>> {
     let job = off_thread(move || {
         let document = read(&params.uri)?;
-        let items = document.search("").into_iter();
+        let items = memssa_ide::search(&document, "").into_iter();
         let functions =
             items.filter(|it| it.entry.kind == OutlineKind::Definition).map(|it| Function {
                 line: document.line_number(it.entry.range.start),
@@ -48,7 +49,7 @@ pub(super) async fn list_functions(_: &Server, params: ListParams) -> Result<Vec
 
 pub(super) async fn extract_function(_: &Server, params: ExtractParams) -> Result<String> {
     let job = off_thread(move || {
-        let excerpt = read(&params.uri)?.excerpt(&params.name, params.line);
+        let excerpt = memssa_ide::excerpt(&read(&params.uri)?, &params.name, params.line);
         excerpt.ok_or_else(|| refusal(format!("The file defines no function {}.", params.name)))
     });
     job.await?

@@ -1,6 +1,6 @@
 //! Moves as code actions.
 
-use memssa_ide::{Move, Pass};
+use memssa_optimize::{Move, Pass};
 use tower_lsp::lsp_types::{CodeAction, CodeActionDisabled, CodeActionKind, CodeActionParams};
 
 use crate::lsp::server::Snapshot;
@@ -25,6 +25,6 @@ pub(super) fn actions(snapshot: &Snapshot, params: &CodeActionParams) -> Vec<Cod
             }),
         }
     };
-    let moves = snapshot.document.moves(snapshot.offsets(params.range).start);
+    let moves = memssa_optimize::moves(&snapshot.document, snapshot.offsets(params.range).start);
     moves.into_iter().filter_map(action).collect()
 }

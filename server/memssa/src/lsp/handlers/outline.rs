@@ -2,8 +2,7 @@
 
 #![expect(deprecated, reason = "symbols cannot be built without their field `deprecated`")]
 
-use memssa_ide::internal::short_name_of;
-use memssa_ide::{OutlineEntry, OutlineKind};
+use memssa_ide::{OutlineEntry, OutlineKind, short_name_of};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
@@ -13,7 +12,7 @@ use crate::lsp::server::{Server, Snapshot, SymbolKinds};
 const MOST_RESULTS: usize = 500;
 
 pub(super) fn outline(snapshot: &Snapshot) -> Option<DocumentSymbolResponse> {
-    let entries = snapshot.document.outline();
+    let entries = memssa_ide::outline(&snapshot.document);
     if snapshot.support.nested_outline {
         return Some(nested(snapshot, entries).into());
     }
@@ -30,7 +29,7 @@ pub(super) async fn search(
     for uri in server.open_uris() {
         let query = query.clone();
         let job = server.query(&uri, move |snapshot| {
-            let mut results = snapshot.document.search(&query);
+            let mut results = memssa_ide::search(&snapshot.document, &query);
             // A long mangled name holds the letters of nearly any query, somewhere.
             results.sort_by_cached_key(|it| (!holds(&it.entry, &query), it.entry.name.len()));
             let symbols = results.into_iter().take(MOST_RESULTS).map(|it| {
@@ -54,10 +53,8 @@ fn holds(entry: &OutlineEntry, query: &str) -> bool {
 }
 
 pub(super) fn folds(snapshot: &Snapshot) -> Option<Vec<FoldingRange>> {
-    let folds = snapshot.document.folds().into_iter().map(|[first, last]| FoldingRange {
-        start_line: first as u32,
-        end_line: last as u32,
-        ..Default::default()
+    let folds = memssa_ide::folds(&snapshot.document).into_iter().map(|[first, last]| {
+        FoldingRange { start_line: first as u32, end_line: last as u32, ..Default::default() }
     });
     Some(folds.collect())
 }

@@ -9,19 +9,21 @@ pub(super) fn references(
     offset: usize,
     context: ReferenceContext,
 ) -> Option<Vec<Location>> {
-    let found = snapshot.document.references(offset).into_iter();
+    let found = memssa_ide::references(&snapshot.document, offset).into_iter();
     let wanted = found.filter(|it| context.include_declaration || !it.is_definition);
     Some(wanted.map(|it| snapshot.location(it.range)).collect())
 }
 
 pub(super) fn highlights(snapshot: &Snapshot, offset: usize) -> Option<Vec<DocumentHighlight>> {
-    let highlights = snapshot.document.highlights(offset).into_iter().map(|it| DocumentHighlight {
-        range: snapshot.range(it.range),
-        kind: Some(if it.is_definition {
-            DocumentHighlightKind::WRITE
-        } else {
-            DocumentHighlightKind::READ
-        }),
+    let highlights = memssa_ide::highlights(&snapshot.document, offset).into_iter().map(|it| {
+        DocumentHighlight {
+            range: snapshot.range(it.range),
+            kind: Some(if it.is_definition {
+                DocumentHighlightKind::WRITE
+            } else {
+                DocumentHighlightKind::READ
+            }),
+        }
     });
     Some(highlights.collect())
 }

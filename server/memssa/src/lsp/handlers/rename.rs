@@ -6,7 +6,7 @@ use tower_lsp::lsp_types::{PrepareRenameResponse, WorkspaceEdit};
 use crate::lsp::server::{Snapshot, refusal};
 
 pub(super) fn prepare(snapshot: &Snapshot, offset: usize) -> Option<Result<PrepareRenameResponse>> {
-    let name = snapshot.document.prepare_rename(offset).map_err(refusal);
+    let name = memssa_ide::prepare_rename(&snapshot.document, offset).map_err(refusal);
     Some(name.map(|name| PrepareRenameResponse::Range(snapshot.range(name))))
 }
 
@@ -15,5 +15,9 @@ pub(super) fn rename(
     offset: usize,
     name: &str,
 ) -> Option<Result<WorkspaceEdit>> {
-    Some(snapshot.document.rename(offset, name).map_err(refusal).map(|edits| snapshot.edit(edits)))
+    Some(
+        memssa_ide::rename(&snapshot.document, offset, name)
+            .map_err(refusal)
+            .map(|edits| snapshot.edit(edits)),
+    )
 }

@@ -1,7 +1,7 @@
 //! Settings, in each of the ways in which clients hand them over: in the initialization options,
 //! in `workspace/didChangeConfiguration`, or when asked. All hold the section `memssa`.
 
-use memssa_ide::Settings;
+use memssa_document::Settings;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp::lsp_types::notification::{DidChangeConfiguration, Notification};

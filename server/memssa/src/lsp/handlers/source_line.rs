@@ -1,7 +1,7 @@
 //! From an instruction to the line of source that it comes from.
 
-use memssa_ide::SourceFrame;
-use memssa_ide::internal::source_line;
+use memssa_ide::source_line;
+use memssa_source::SourceFrame;
 use serde::Serialize;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{Location, Position, Range, TextDocumentPositionParams, Url};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use memssa_ide::Document;
+use memssa_document::Document;
 use tokio::sync::Semaphore;
 use tower_lsp::jsonrpc::{Error, Result};
 

@@ -8,7 +8,7 @@ mod support;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use memssa_ide::{Document, Settings};
+use memssa_document::{Document, Settings};
 use tokio::sync::watch;
 use tower_lsp::Client;
 use tower_lsp::jsonrpc::{Error, Result};

@@ -3,7 +3,7 @@
 use std::ops;
 use std::sync::Arc;
 
-use memssa_ide::Document;
+use memssa_document::Document;
 use tower_lsp::lsp_types::{
     DocumentChanges, Location, OneOf, OptionalVersionedTextDocumentIdentifier, Position, Range,
     TextDocumentEdit, TextEdit, Url, WorkspaceEdit,
@@ -21,7 +21,8 @@ pub(crate) struct Snapshot {
 
 impl Snapshot {
     pub(crate) fn offset(&self, position: Position) -> usize {
-        let position = memssa_ide::Position { line: position.line, column: position.character };
+        let position =
+            memssa_document::Position { line: position.line, column: position.character };
         self.document.offset(position, self.support.encoding)
     }
 

@@ -3,7 +3,7 @@
 //! It is read from plain JSON. The types of `lsp-types` refuse the whole handshake for one value
 //! that they do not know, which the protocol tells a server to ignore.
 
-use memssa_ide::Encoding;
+use memssa_document::Encoding;
 use serde_json::Value;
 use tower_lsp::lsp_types::SymbolKind;
 

@@ -1,0 +1,56 @@
+//! Where LLVM gave up or is unsound, as diagnostics.
+
+use memssa_analysis::explain::{Explainer, Standing};
+use memssa_analysis::internal::Meeting;
+use memssa_analysis::mssa::AccessId;
+use memssa_document::markup::plain;
+use memssa_document::{Finding, FunctionView, Severity};
+
+use super::Prose;
+use crate::explanation::llvm_answer;
+/// The place, severity, code and message of each. Broken text is not judged.
+pub fn standing_diagnostics(function: &FunctionView<'_>) -> Vec<Finding> {
+    if function.has_errors() {
+        return Vec::new();
+    }
+    let accesses = function.ssa().accesses().take_while(|_| !function.item.document.is_cancelled());
+    let answers = accesses.filter_map(|access| Some((access, llvm_answer(function, access)?)));
+    let mut explainer = function.explainer();
+    let disagreements = explainer.disagreements(answers).into_iter();
+    let diagnostic = |(access, standing): (_, Standing)| {
+        let mut message = plain(Prose::without_source(function).fault(standing)?);
+        let severity = match standing {
+            Standing::Unsound { writer, .. }
+                if can_meet(function, &mut explainer, writer, access) =>
+            {
+                Severity::Warning
+            }
+            Standing::Unsound { .. } => {
+                message += " Nothing here shows that the two ever meet.";
+                Severity::Hint
+            }
+            _ => Severity::Hint,
+        };
+        Some((function.access_span(access), severity, standing.name(), message))
+    };
+    disagreements.filter_map(diagnostic).collect()
+}
+
+fn can_meet(
+    function: &FunctionView<'_>,
+    explainer: &mut Explainer<'_>,
+    writer: AccessId,
+    reader: AccessId,
+) -> bool {
+    let [Some(writer), Some(reader)] = [writer, reader].map(|it| function.ssa()[it].instruction())
+    else {
+        return false;
+    };
+    match Meeting::of(explainer, writer, reader) {
+        Meeting::Shown => true,
+        Meeting::IfEqual(one, other) => {
+            function.equal_arguments().contains(&(one.min(other), one.max(other)))
+        }
+        Meeting::NotShown => false,
+    }
+}

@@ -1,0 +1,248 @@
+//! The explanation for programs. `docs/reference.md` describes each field.
+
+use ir_grammar::ValueId;
+use memssa_analysis::explain::{Fix, Iteration, Standing};
+use memssa_analysis::internal::Site;
+use memssa_analysis::mssa::{AccessId, Mode};
+use memssa_document::markup::plain;
+use memssa_document::{Encoding, FunctionView};
+use memssa_source::{Frames, SourceFrame, SourceName};
+use serde::Serialize;
+
+use super::globals_aa::WithGlobalsAa;
+use super::prose::certainty_name;
+use super::{Explanation, Prose, Related, Remedy, SourceEdit, Test};
+use crate::edits::promise_edits;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Answer {
+    version: u32,
+    #[serde(flatten)]
+    subject: Located,
+    name: Option<String>,
+    reaches_entry: bool,
+    complete: bool,
+    constant: Option<&'static str>,
+    llvm: &'static str,
+    standing: &'static str,
+    clobber: Option<Place>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    with_globals_aa: Option<OtherAnswer>,
+    #[serde(flatten)]
+    disagreement: Option<Disagreement>,
+    writers: Vec<Relation>,
+    passed: Vec<Passed>,
+    readers: Vec<Relation>,
+    readers_complete: bool,
+    fixes: Vec<TestedFix>,
+    remedies: Vec<JsonRemedy>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    others: Vec<Located>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Place {
+    pub line: usize,
+    pub access: String,
+}
+
+#[derive(Serialize)]
+struct Located {
+    #[serde(flatten)]
+    place: Place,
+    source: Option<SourceFrame>,
+    frames: Vec<SourceFrame>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+enum Disagreement {
+    GaveUp { limit: &'static str, true_clobber: Place },
+    Unsound { flaw: &'static str, skipped: Place },
+    Imprecise { lacks: &'static str, no_writer: Place },
+}
+
+#[derive(Serialize)]
+struct Relation {
+    #[serde(flatten)]
+    located: Located,
+    certainty: &'static str,
+    iteration: &'static str,
+    rule: &'static str,
+    reason: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    via: Option<Vec<Located>>,
+}
+
+#[derive(Serialize)]
+struct OtherAnswer {
+    clobber: Option<Place>,
+}
+
+#[derive(Serialize)]
+struct Passed {
+    #[serde(flatten)]
+    place: Place,
+    rule: &'static str,
+}
+
+#[derive(Serialize)]
+struct TestedFix {
+    title: String,
+    frees: Vec<Place>,
+    edits: Vec<Edit>,
+}
+
+#[derive(Serialize)]
+struct Edit {
+    line: u32,
+    column: u32,
+    length: usize,
+    text: String,
+}
+
+#[derive(Serialize)]
+pub struct JsonRemedy {
+    kind: &'static str,
+    title: String,
+    removes: Vec<Place>,
+    tested: Option<Test>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    edits: Vec<SourceEdit>,
+}
+
+/// `others` are the further accesses at the place that was asked about.
+pub(super) fn render(
+    prose: &Prose<'_, '_>,
+    explanation: &Explanation,
+    others: &[(FunctionView<'_>, AccessId)],
+) -> String {
+    let (function, own) = (prose.function, explanation.instruction);
+    let standing = explanation.llvm.as_ref().map_or(Standing::Unjudged, |it| it.standing);
+    let readers = explanation.readers.as_ref();
+    let place_of = |load| Some(place(function, function.ssa().access(load)?));
+    let answer = Answer {
+        version: 1,
+        subject: locate(function, explanation.access),
+        name: explanation.name.as_ref().and_then(SourceName::exact).map(str::to_owned),
+        reaches_entry: explanation.reaches_entry,
+        complete: explanation.is_complete,
+        constant: explanation.constant.map(|rule| rule.name()),
+        // This field was released with three values, of which `agrees` means "neither of the others".
+        llvm: if matches!(standing, Standing::GaveUp { .. } | Standing::Unsound { .. }) {
+            standing.name()
+        } else {
+            "agrees"
+        },
+        standing: standing.name(),
+        clobber: explanation.llvm.as_ref().map(|it| place(function, it.clobber.access)),
+        with_globals_aa: explanation
+            .llvm
+            .as_ref()
+            .and_then(|it| other_answer(function, it.with_globals_aa?)),
+        disagreement: disagreement(function, standing),
+        writers: explanation
+            .writers
+            .iter()
+            .map(|it| relate(prose, it, it.instruction, own))
+            .collect(),
+        passed: explanation
+            .passed
+            .iter()
+            .map(|&(def, rule)| Passed { place: place(function, def), rule: rule.name() })
+            .collect(),
+        readers: readers
+            .iter()
+            .flat_map(|it| &it.list)
+            .map(|it| relate(prose, it, own, it.instruction))
+            .collect(),
+        readers_complete: readers.is_some_and(|it| it.is_complete),
+        fixes: explanation.fixes.iter().filter_map(|fix| tested_fix(prose, fix)).collect(),
+        remedies: explanation.remedies.iter().map(|it| JsonRemedy::new(it, place_of)).collect(),
+        others: others.iter().map(|(function, access)| locate(function, *access)).collect(),
+    };
+    serde_json::to_string(&answer).expect("no key or value can fail to serialise")
+}
+
+fn other_answer(function: &FunctionView<'_>, answer: WithGlobalsAa) -> Option<OtherAnswer> {
+    let clobber = match answer {
+        WithGlobalsAa::Unread => return None,
+        WithGlobalsAa::NoAccess => None,
+        WithGlobalsAa::Clobber { access, .. } => Some(place(function, access)),
+    };
+    Some(OtherAnswer { clobber })
+}
+
+fn disagreement(function: &FunctionView<'_>, standing: Standing) -> Option<Disagreement> {
+    Some(match standing {
+        Standing::GaveUp { limit, truth } => {
+            Disagreement::GaveUp { limit: limit.name(), true_clobber: place(function, truth) }
+        }
+        Standing::Unsound { flaw, writer } => {
+            Disagreement::Unsound { flaw: flaw.name(), skipped: place(function, writer) }
+        }
+        Standing::Imprecise { passed, rule } => {
+            Disagreement::Imprecise { lacks: rule.name(), no_writer: place(function, passed) }
+        }
+        _ => return None,
+    })
+}
+
+pub fn place(function: &FunctionView<'_>, access: AccessId) -> Place {
+    let spelling = function.printer(Mode::Optimized).access(access).to_string();
+    Place { line: function.line_of(access), access: spelling }
+}
+
+fn locate(function: &FunctionView<'_>, access: AccessId) -> Located {
+    let frames = function.ssa()[access].instruction().map(|it| Frames::of(function, it));
+    let source = frames.as_ref().and_then(|frames| frames.own().cloned());
+    Located {
+        place: place(function, access),
+        source,
+        frames: frames.map(|it| it.0).unwrap_or_default(),
+    }
+}
+
+fn relate(prose: &Prose<'_, '_>, related: &Related, writer: ValueId, reader: ValueId) -> Relation {
+    let dependence = &related.dependence;
+    let inside = |site: &Site| {
+        let callee = prose.callee(&site.function)?;
+        Some(locate(&callee, callee.ssa().access(site.instruction)?))
+    };
+    let is_call = prose.function.ir().call(writer).is_some();
+    Relation {
+        located: locate(prose.function, dependence.access),
+        certainty: certainty_name(dependence.certainty),
+        iteration: if dependence.iteration == Iteration::Same { "same" } else { "earlier" },
+        rule: dependence.rule.name(),
+        reason: plain(prose.reason(related, writer, reader)),
+        via: is_call.then(|| related.account.via.iter().filter_map(inside).collect()),
+    }
+}
+
+fn tested_fix(prose: &Prose<'_, '_>, fix: &Fix) -> Option<TestedFix> {
+    let function = prose.function;
+    let frees = fix.freed.iter().filter_map(|freed| {
+        let operand = freed.operand.map_or("liveOnEntry".to_owned(), |number| number.to_string());
+        let line = function.line_of(function.ssa().access(freed.load)?);
+        Some(Place { line, access: format!("MemoryUse({operand})") })
+    });
+    let edits = promise_edits(function, &fix.promises)?.into_iter().map(|(range, text)| {
+        let start = function.item.document.position(range.start, Encoding::Utf8);
+        Edit { line: start.line + 1, column: start.column + 1, length: range.len(), text }
+    });
+    Some(TestedFix { title: plain(prose.fix(fix)), frees: frees.collect(), edits: edits.collect() })
+}
+
+impl JsonRemedy {
+    pub fn new(remedy: &Remedy, place: impl Fn(ValueId) -> Option<Place>) -> Self {
+        Self {
+            kind: remedy.change.kind(),
+            title: plain(remedy.title.clone()),
+            removes: remedy.removes.iter().copied().filter_map(place).collect(),
+            tested: remedy.tested,
+            edits: remedy.edits.clone(),
+        }
+    }
+}

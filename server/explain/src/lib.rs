@@ -1,0 +1,44 @@
+//! Why an access is where it is: the answers of `why`, `alias` and `loops`.
+//!
+//! `explanation` gathers all that is known of one access into one value, with the `remedies` for it.
+//! `prose` and `json` render that value, and `loops` joins those of a whole module. `alias` answers for
+//! two given operands.
+//!
+//! The judgements are `memssa-analysis`'s; this crate names and words them. It may not know an editor,
+//! and reaches a compiler only through the [`Compiler`] that it is given.
+
+mod alias;
+mod census;
+mod diagnostics;
+mod edits;
+mod explanation;
+mod fixes;
+#[cfg(test)]
+#[path = "../../../tests/support/cursor.rs"]
+mod fixture;
+mod globals_aa;
+mod json;
+mod loops;
+mod prose;
+mod relations;
+mod remedies;
+#[cfg(test)]
+mod tests;
+mod why;
+
+pub use self::alias::{AliasError, AliasOperand, alias};
+pub use self::census::{LoadCopy, Region, SourceLoad};
+pub use self::diagnostics::standing_diagnostics;
+pub use self::explanation::{Cause, Depth, Explanation, LlvmAnswer, Readers, Related, llvm_answer};
+pub use self::fixes::{QuickFix, quick_fixes};
+pub use self::json::{JsonRemedy, Place, place};
+pub use self::loops::{Entry, LoopsOptions, Origin, Report, Underline};
+pub use self::prose::{MOST_REMEDIES, Prose, hazard_words, obstacle_words, remedy_paragraph};
+pub use self::relations::{
+    AccessEntry, access_entry, reader_hierarchy, readers, writer_hierarchy, writers,
+};
+pub use self::remedies::{
+    Change, Compiler, Flag, NoIr, Qualifier, Remedy, SourceEdit, Tally, Test, TranslationUnit,
+    recompile, suggest,
+};
+pub use self::why::{Question, WhyError, WhyFormat, WhyOptions, why};

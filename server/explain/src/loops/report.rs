@@ -1,0 +1,204 @@
+//! What is known of the loops of one module or many, and the order in which it matters.
+
+use std::cmp::Reverse;
+
+use ir_grammar::ValueId;
+use memssa_analysis::internal::Hold;
+use memssa_document::Markup;
+use memssa_document::markup::Inline;
+use memssa_source::SourceFrame;
+use serde::Serialize;
+
+use super::causes::Cause;
+use crate::{Place, Remedy, Tally};
+
+/// A loop is taken to run this many times as often as the one around it.
+const NESTING_WEIGHT: f64 = 4.0;
+/// What a load counts for if it has no remedy.
+const UNAVOIDABLE_WEIGHT: f64 = 0.5;
+
+#[derive(Default)]
+pub struct Report {
+    pub(super) origins: Vec<Origin>,
+    /// The one that matters most is first.
+    pub(super) loops: Vec<Loop>,
+    pub(super) omitted: Omitted,
+    /// Whether the function that was asked for is there, if only as an inlined loop.
+    pub(super) has_function: bool,
+    /// The user's files that were compiled, by their absolute paths. Set after joining.
+    pub dependencies: Vec<String>,
+    /// A sentence for each part of the source that was not analysed. Set after joining.
+    pub unanalysed: Vec<String>,
+}
+
+/// Where a module came from.
+#[derive(Clone, Debug, Serialize)]
+pub struct Origin {
+    /// A file of IR, or the source that was compiled.
+    pub file: String,
+    pub command: Option<String>,
+}
+
+/// How many loads were left out.
+#[derive(Clone, Copy, Default, Serialize)]
+pub(super) struct Omitted {
+    pub(super) updated: usize,
+    pub(super) library: usize,
+}
+
+/// A loop of the source within one function of the IR.
+pub(super) struct Loop {
+    /// A position among the report's origins.
+    pub(super) origin: usize,
+    pub(super) symbol: String,
+    /// The short name of that function.
+    pub(super) function: String,
+    /// Of a header in the IR, counted from 1.
+    pub(super) line: usize,
+    pub(super) source: Option<SourceFrame>,
+    pub(super) depth: u32,
+    /// By the profile, where they can be told.
+    pub(super) iterations: Option<f64>,
+    /// What the optimizer's weights make of them. It is good enough for the order.
+    pub(super) estimate: Option<f64>,
+    /// Whether the loads are only in the scalar copy of a vectorized loop.
+    pub(super) is_fallback: bool,
+    pub(super) is_unoptimised: bool,
+    /// How many an iteration is guessed to make.
+    pub(super) calls: f64,
+    /// Those that run most often are first.
+    pub(super) loads: Vec<Load>,
+    /// Each for all the loads that it helps, which it names by their ids.
+    pub(super) remedies: Vec<Remedy>,
+    pub(super) tally: Tally,
+}
+
+pub(super) struct Load {
+    /// Its first copy.
+    pub(super) id: ValueId,
+    pub(super) name: Option<String>,
+    /// What prose calls it.
+    pub(super) title: Vec<Inline>,
+    pub(super) source: Option<SourceFrame>,
+    pub(super) copies: Vec<Place>,
+    pub(super) state: State,
+    /// Of the iterations, those in which it is guessed to run.
+    pub(super) share: f64,
+    pub(super) is_in_library: bool,
+    pub(super) findings: Markup,
+    /// There is at least one.
+    pub(super) causes: Vec<Cause>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum State {
+    Blocked,
+    Updated,
+    Guarded,
+    Missed,
+}
+
+impl State {
+    /// `None` if the address varies.
+    pub(super) fn of(hold: Hold) -> Option<State> {
+        match hold {
+            Hold::Varies(_) => None,
+            Hold::Updated => Some(State::Updated),
+            Hold::Blocked | Hold::Follows(_) | Hold::Pinned(_) | Hold::Unknown => {
+                Some(State::Blocked)
+            }
+            Hold::Guarded(..) => Some(State::Guarded),
+            Hold::Free => Some(State::Missed),
+        }
+    }
+
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            State::Blocked => "blocked",
+            State::Updated => "updated",
+            State::Guarded => "guarded",
+            State::Missed => "missed",
+        }
+    }
+}
+
+impl Report {
+    /// The origins keep their order.
+    pub fn join(reports: impl IntoIterator<Item = Report>) -> Report {
+        let mut whole = Report::default();
+        for Report { origins, loops, omitted, has_function, .. } in reports {
+            let first = whole.origins.len();
+            whole
+                .loops
+                .extend(loops.into_iter().map(|it| Loop { origin: first + it.origin, ..it }));
+            whole.origins.extend(origins);
+            whole.omitted.updated += omitted.updated;
+            whole.omitted.library += omitted.library;
+            whole.has_function |= has_function;
+        }
+        whole.rank();
+        whole
+    }
+
+    pub(super) fn rank(&mut self) {
+        // The bits of numbers that are not negative are in the numbers' order.
+        self.loops.sort_by_cached_key(|each| {
+            let (class, weight) = each.weight();
+            Reverse((class, weight.to_bits()))
+        });
+    }
+
+    pub fn has_function(&self) -> bool {
+        self.has_function
+    }
+
+    /// Whether a loop is in a function that is marked `optnone`, as all are with `-O0`.
+    pub fn has_unoptimised_code(&self) -> bool {
+        self.loops.iter().any(|it| it.is_unoptimised)
+    }
+
+    /// Whether there are loops, and none has a place in the source.
+    pub fn lacks_debug_info(&self) -> bool {
+        !self.loops.is_empty() && self.loops.iter().all(|it| it.source.is_none())
+    }
+}
+
+impl Loop {
+    /// The loads but for those that the loop really updates.
+    pub(super) fn stuck(&self) -> impl Iterator<Item = &Load> + Clone {
+        self.loads.iter().filter(|load| load.state != State::Updated)
+    }
+
+    /// Where the user would look: at the loop, or in a library's loop at their own code.
+    pub(super) fn place(&self) -> Option<&SourceFrame> {
+        let loads = self.loads.iter().filter_map(|it| it.source.as_ref());
+        let start = self.source.as_ref()?;
+        [start].into_iter().chain(loads).find(|it| !it.is_in_library()).or(Some(start))
+    }
+
+    /// A class, and within it what there is to gain.
+    fn weight(&self) -> (u8, f64) {
+        let worth = |load: &Load| {
+            let has_remedy = self.remedies.iter().any(|it| it.removes.contains(&load.id));
+            load.share * if has_remedy { 1.0 } else { UNAVOIDABLE_WEIGHT }
+        };
+        let own = self.stuck().filter(|load| !load.is_in_library);
+        let loads = own.clone().map(worth).fold(0.0, |sum, it| sum + it);
+        match self.iterations.filter(|_| !self.is_fallback).or(self.estimate) {
+            _ if own.count() == 0 => (0, self.depth.into()),
+            Some(iterations) if iterations >= 1.0 => (3, loads * iterations),
+            Some(_) => (1, loads),
+            None if self.is_fallback => (1, loads),
+            // Beside a call, a load costs little.
+            None => (2, loads * NESTING_WEIGHT.powf(self.depth.into()) / (1.0 + self.calls)),
+        }
+    }
+
+    /// The better proved first, and of those the one that gains more.
+    pub(super) fn sort_remedies(&mut self) {
+        self.remedies.sort_by_cached_key(|remedy| {
+            let removed = self.loads.iter().filter(|it| remedy.removes.contains(&it.id));
+            Reverse((remedy.tested, removed.fold(0.0, |sum: f64, it| sum + it.share).to_bits()))
+        });
+    }
+}

@@ -1,0 +1,228 @@
+//! From a module to its report.
+
+use ir_grammar::{BlockId, FunctionFlags, Kind, ValueId};
+use memssa_analysis::cfg::LoopId;
+use memssa_analysis::explain::Explainer;
+use memssa_analysis::internal::Hold;
+use memssa_document::{
+    ChunkReport, Diagnostic, Document, FunctionView, ItemRef, contain, global_name, short_name,
+};
+use memssa_source::{Nodes, Role, access_name, definition_source, loop_source};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::causes::causes;
+use super::names::drop_scope;
+use super::profile::{self, Profile};
+use super::report::{Load, Loop, Omitted, Origin, Report, State};
+use crate::census::census;
+use crate::{
+    Compiler, Depth, Explanation, LoadCopy, Prose, Region, Remedy, SourceLoad, Tally,
+    TranslationUnit, place,
+};
+#[derive(Clone, Copy, Default)]
+pub struct LoopsOptions<'a> {
+    /// Only the functions that this name selects, and the loops that were inlined from one of it.
+    pub function: Option<&'a str>,
+    /// Also what the loop really updates, and what lies wholly in library code.
+    pub all: bool,
+    /// What made the IR. The report then has to [accept](Report::accept) its trials.
+    pub compiler: Option<&'a dyn Compiler>,
+}
+
+impl Report {
+    /// Works on all cores. Also returns what is wrong with the functions' text.
+    pub fn of(
+        document: &Document,
+        origin: Origin,
+        options: LoopsOptions<'_>,
+    ) -> (Report, Vec<Diagnostic>) {
+        let named = document.definitions_named(options.function).map(|it| it.slot.key);
+        let named = FxHashSet::from_iter(named);
+        let unit = TranslationUnit::new(options.compiler);
+        let survey = |definition: ItemRef<'_>| {
+            let inlined = options.function.filter(|_| !named.contains(&definition.slot.key));
+            let surveyed = contain(|| {
+                let function = FunctionView::transient(definition).thorough();
+                let report = survey(&unit, &function, inlined, options.all)?;
+                Some((report, ChunkReport::of_text(&function)))
+            });
+            let failure = || Some((Report::default(), ChunkReport::of_failure(definition)));
+            let (report, problems) = surveyed.unwrap_or_else(failure)?;
+            Some((report, (definition.slot.key, problems)))
+        };
+        let definitions = Vec::from_iter(document.definitions_named(None));
+        let (reports, problems): (Vec<_>, Vec<_>) =
+            definitions.into_par_iter().with_max_len(4).filter_map(survey).unzip();
+        let has_function = options.function.is_none() || !reports.is_empty();
+        let report = Report { origins: vec![origin], has_function, ..Report::join(reports) };
+        (report, document.gather(problems.iter().map(|(key, it)| (*key, it))))
+    }
+}
+
+/// With `inlined`, only the loops of that function, and `None` if there is none.
+fn survey(
+    unit: &TranslationUnit<'_>,
+    function: &FunctionView<'_>,
+    inlined: Option<&str>,
+    all: bool,
+) -> Option<Report> {
+    let loops = function.flow().loops();
+    let is_wanted = |id: LoopId| {
+        let owner = || loop_source(&function, loops.header(id))?.function;
+        inlined.is_none_or(|name| {
+            owner().is_some_and(|it| format!("::{it}").ends_with(&format!("::{name}")))
+        })
+    };
+    if !loops.ids().any(is_wanted) {
+        return inlined.is_none().then(Report::default);
+    }
+    let mut explainer = function.explainer();
+    let mut regions = census(&function, &mut explainer, LoadCopy::is_stuck);
+    regions.retain(|region| region.loops.iter().copied().any(is_wanted));
+    let prose = Prose::new(function);
+    let profile = Profile::of(function);
+    let mut surveyor = Surveyor { unit, prose, explainer, all, omitted: Omitted::default() };
+    let loops = regions.iter().filter_map(|it| surveyor.survey(it, profile.as_ref()));
+    Some(Report { loops: loops.collect(), omitted: surveyor.omitted, ..Report::default() })
+}
+
+struct Surveyor<'v, 'a> {
+    unit: &'v TranslationUnit<'v>,
+    prose: Prose<'v, 'a>,
+    explainer: Explainer<'v>,
+    all: bool,
+    omitted: Omitted,
+}
+
+impl Surveyor<'_, '_> {
+    /// `None` if all its loads are left out.
+    fn survey(&mut self, region: &Region, profile: Option<&Profile<'_>>) -> Option<Loop> {
+        let function = self.prose.function;
+        let (mut loads, mut remedies) = (Vec::new(), Vec::new());
+        let (ir, loops) = (function.ir(), function.flow().loops());
+        let copies = || region.loops.iter().copied();
+        let shares = FxHashMap::from_iter(copies().map(|it| (it, profile::shares(function, it))));
+        for source_load in &region.loads {
+            let Some((mut load, own)) = self.load(region, source_load) else { continue };
+            if let Some(scope) = region.start.as_ref().and_then(|it| it.function.as_ref()) {
+                drop_scope(&mut load.title, scope);
+                load.causes.iter_mut().for_each(|cause| drop_scope(&mut cause.text, scope));
+            }
+            let share = |it: &LoadCopy| shares[&it.in_loop?.0].get(&ir[it.instruction].block?);
+            load.share = source_load.copies.iter().filter_map(share).copied().fold(0.0, f64::max);
+            remedies.extend(own);
+            loads.push(load);
+        }
+        let header = loops.header(copies().next().filter(|_| !loads.is_empty())?);
+        loads.sort_by(|first, second| second.share.total_cmp(&first.share));
+        let label = function.locate(ir.source.labels[header]).start;
+        let name = ir.name.as_ref()?;
+        let mut result = Loop {
+            origin: 0,
+            symbol: name.to_string(),
+            function: name.text().map_or_else(|| global_name(name), short_name),
+            line: function.item.document.line_number(label) + 1,
+            source: region.start.clone(),
+            depth: copies().map(|it| loops.depth(it)).max()?,
+            iterations: profile.and_then(|it| self.iterations(it, &region.loops)),
+            estimate: profile.map(|profile| copies().map(|it| profile.iterations(it)).sum()),
+            is_fallback: copies().all(|it| profile::is_fallback(function, it)),
+            is_unoptimised: ir.prototype.attributes.flags.contains(FunctionFlags::OPTNONE),
+            calls: shares.values().map(|it| calls(function, it)).fold(f64::INFINITY, f64::min),
+            remedies: merged(region, &loads, remedies),
+            loads,
+            tally: Tally::of(function, region),
+        };
+        result.sort_remedies();
+        Some(result)
+    }
+
+    /// `None` unless the count is established.
+    fn iterations(&self, profile: &Profile<'_>, copies: &[LoopId]) -> Option<f64> {
+        let count =
+            |original| profile::counted_iterations(self.prose.function, copies[0], original);
+        (self.unit.before_passes().and_then(count))
+            .or_else(|| profile.is_intact(copies[0]).then(|| profile.iterations(copies[0])))
+    }
+
+    /// `None` if it is left out.
+    fn load(&mut self, region: &Region, load: &SourceLoad) -> Option<(Load, Vec<Remedy>)> {
+        let (prose, function) = (&self.prose, self.prose.function);
+        let SourceLoad { source, copies, .. } = load;
+        // If any copy is really updated, the source's load is. Otherwise the deepest runs most.
+        let copy = copies.iter().rev().max_by_key(|copy| {
+            copy.in_loop.map(|(id, it)| (it == Hold::Updated, function.flow().loops().depth(id)))
+        })?;
+        let state = State::of(copy.in_loop?.1)?;
+        let owner = source.as_ref().or(region.start.as_ref()).cloned();
+        let is_in_library =
+            owner.or_else(|| definition_source(&function)).is_some_and(|it| it.is_in_library())
+                || is_librarys_own(function, copy.instruction);
+        if !self.all && (is_in_library || state == State::Updated) {
+            *if is_in_library { &mut self.omitted.library } else { &mut self.omitted.updated } += 1;
+            return None;
+        }
+        let explanation = Explanation::within(
+            self.unit,
+            function,
+            &mut self.explainer,
+            copy.access,
+            Depth::Loop,
+        )?;
+        let load = Load {
+            id: load.first(),
+            name: explanation.name.as_ref().and_then(|it| it.exact()).map(str::to_owned),
+            title: prose.memory(copy.instruction, explanation.name.as_ref()),
+            source: source.clone(),
+            copies: copies.iter().map(|it| place(function, it.access)).collect(),
+            state,
+            share: 0.0,
+            is_in_library,
+            findings: prose.findings(&explanation),
+            causes: causes(prose, &explanation),
+        };
+        Some((load, explanation.remedies))
+    }
+}
+
+/// Each change once, with all the listed loads that it removes.
+fn merged(region: &Region, loads: &[Load], remedies: Vec<Remedy>) -> Vec<Remedy> {
+    let listed = FxHashSet::from_iter(loads.iter().map(|it| it.id));
+    let ids: FxHashMap<ValueId, ValueId> = (region.loads.iter())
+        .filter(|load| listed.contains(&load.first()))
+        .flat_map(|load| load.copies.iter().map(|it| (it.instruction, load.first())))
+        .collect();
+    let mut merged: Vec<Remedy> = Vec::new();
+    for remedy in remedies {
+        let removes = Vec::from_iter(remedy.removes.iter().filter_map(|it| ids.get(it)).copied());
+        match merged.iter_mut().find(|it| it.change == remedy.change) {
+            Some(known) => known.removes.extend(removes),
+            None => merged.push(Remedy { removes, guarded: 0, ..remedy }),
+        }
+    }
+    for remedy in &mut merged {
+        remedy.removes.sort_unstable();
+        remedy.removes.dedup();
+    }
+    merged.retain(|it| !it.removes.is_empty());
+    merged
+}
+
+/// Whether inlined code of a library reads what the user has no name for, such as a stream's parts.
+fn is_librarys_own(function: &FunctionView<'_>, load: ValueId) -> bool {
+    let nodes = Nodes::of(&function);
+    nodes.location(function.ir(), load).is_some_and(|it| nodes.is_in_library(it))
+        && access_name(&function, load).is_none_or(|it| it.role == Role::Part)
+}
+
+/// In one iteration of the loop whose blocks have these shares.
+fn calls(function: &FunctionView<'_>, shares: &FxHashMap<BlockId, f64>) -> f64 {
+    let ir = function.ir();
+    let is_call = |&&it: &&ValueId| {
+        matches!(ir[it].kind, Kind::Call(_))
+            && ir.intrinsic(it).is_none_or(|name| name.starts_with("mem"))
+    };
+    let count = |block: BlockId| ir.blocks[block].instructions.iter().filter(is_call).count();
+    shares.iter().map(|(&block, share)| share * count(block) as f64).sum()
+}

@@ -1,0 +1,177 @@
+//! The report for people: an entry for each loop of the source.
+
+use std::fmt;
+
+use memssa_document::count;
+use memssa_document::markup::{plain, printable};
+use memssa_source::SourceFrame;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::causes::{Group, by_holder};
+use super::names::some_of;
+use super::report::{Load, Loop, Report, State};
+use crate::MOST_REMEDIES;
+
+/// What one entry tells of, unless everything is asked for.
+const MOST_CAUSES: usize = 2;
+const MOST_NAMES: usize = 4;
+
+/// Its `Display` is the entry without a picture of the source. Nothing in it can steer a terminal.
+pub struct Entry {
+    /// It starts `file:line:column:`.
+    pub heading: String,
+    /// The loads of the first cause, and their writer.
+    pub underlines: Vec<Underline>,
+    /// Each is a word such as "cause", and its text.
+    pub notes: Vec<(&'static str, String)>,
+    /// If everything is asked for, a line for each load. It starts `file:line:column:`.
+    pub loads: Vec<String>,
+}
+
+pub struct Underline {
+    pub source: SourceFrame,
+    pub label: String,
+    pub is_writer: bool,
+}
+
+/// Spells the file of a place.
+type FileNamer<'a> = &'a dyn Fn(&SourceFrame) -> String;
+
+impl Report {
+    pub fn entries(&self, all: bool, name_file: FileNamer<'_>) -> Vec<Entry> {
+        self.copies(all).iter().map(|copies| self.entry(copies, all, name_file)).collect()
+    }
+
+    /// For each entry, its loops. Unless `all` is set, a loop that was compiled into several
+    /// functions has one entry.
+    fn copies(&self, all: bool) -> Vec<Vec<&Loop>> {
+        let mut groups: Vec<Vec<&Loop>> = Vec::new();
+        let mut positions = FxHashMap::default();
+        for each in &self.loops {
+            let start = each.place().filter(|_| !all);
+            let position = start.map_or(groups.len(), |it| {
+                *positions.entry((it.path(), it.line, it.column)).or_insert(groups.len())
+            });
+            groups.resize_with(groups.len().max(position + 1), Vec::new);
+            groups[position].push(each);
+        }
+        groups
+    }
+
+    /// The last line: what was found, and what was left out.
+    pub fn summary(&self, all: bool) -> String {
+        let counts = Vec::from_iter(self.copies(all).iter().map(|it| it[0].stuck().count()));
+        let mut text = match (counts.iter().sum(), counts.iter().filter(|&&it| it > 0).count()) {
+            (0, _) if !self.unanalysed.is_empty() => {
+                "The code that was analysed has no stuck load.".to_owned()
+            }
+            (0, _) => "No load is stuck in a loop.".to_owned(),
+            (loads, loops) => {
+                format!("{} in {}.", count(loads, "stuck load"), count(loops, "loop"))
+            }
+        };
+        let omitted = [
+            (self.omitted.updated, "that their loop really updates"),
+            (self.omitted.library, "in library code"),
+        ];
+        let omitted = omitted.iter().filter(|it| it.0 > 0).map(|it| format!("{} {}", it.0, it.1));
+        let omitted = Vec::from_iter(omitted).join(" and ");
+        let updated = self.loops.iter().map(|it| it.loads.len() - it.stuck().count()).sum();
+        if updated > 0 {
+            text += &format!(" Also listed: {}.", count(updated, "updated load"));
+        }
+        if !omitted.is_empty() {
+            text += &format!(" `--all` adds {omitted}.");
+        }
+        text
+    }
+
+    fn entry(&self, copies: &[&Loop], all: bool, name_file: FileNamer<'_>) -> Entry {
+        let each = copies[0];
+        let place = |source: Option<&SourceFrame>, line: usize| match source {
+            Some(it) => format!("{}:{}:{}", name_file(it), it.line, it.column.max(1)),
+            None => format!("{}:{line}:1", self.origins[each.origin].file),
+        };
+        let heading = format!("{}: {}", place(each.place(), each.line), title(copies, all));
+        let groups = by_holder(&each.loads);
+        let [most_causes, most_remedies, most_names] =
+            if all { [usize::MAX; 3] } else { [MOST_CAUSES, MOST_REMEDIES, MOST_NAMES] };
+        let names = |loads: &[&Load]| plain(some_of(loads.iter().map(|it| &it.title), most_names));
+        let mut notes = Vec::new();
+        for group in groups.iter().take(most_causes) {
+            let word = match group.loads[..] {
+                [first, ..] if first.state == State::Updated => "updated",
+                [_] => "load",
+                _ => "loads",
+            };
+            notes.extend([(word, names(&group.loads)), ("cause", group.cause())]);
+        }
+        let others =
+            Vec::from_iter(groups.iter().skip(most_causes).flat_map(|it| it.loads.clone()));
+        notes.extend((!others.is_empty()).then(|| ("also", names(&others))));
+        let mut removed = FxHashSet::default();
+        // A further remedy is worth its line only if it helps a further load.
+        let remedies = each.remedies.iter().filter(|remedy| {
+            let known = removed.len();
+            removed.extend(remedy.removes.iter().copied());
+            all || removed.len() > known
+        });
+        notes.extend(remedies.take(most_remedies).map(|it| ("remedy", plain(it.words(true)))));
+        let loads = each.loads.iter().filter(|_| all).map(|load| {
+            let place = place(load.source.as_ref(), load.copies[0].line);
+            printable(&format!("{place}: {}: {}", load.state.name(), plain(load.title.clone())))
+        });
+        Entry {
+            heading: printable(&heading),
+            underlines: groups.first().map_or(Vec::new(), underlines),
+            notes,
+            loads: loads.collect(),
+        }
+    }
+}
+
+impl fmt::Display for Entry {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.heading)?;
+        self.notes.iter().try_for_each(|(word, text)| write!(out, "\n  {word}: {text}"))?;
+        self.loads.iter().try_for_each(|line| write!(out, "\n{line}"))
+    }
+}
+
+/// Such as "slide_hash: 3 stuck loads".
+fn title(copies: &[&Loop], all: bool) -> String {
+    let each = copies[0];
+    let own = each.source.as_ref().and_then(|it| it.function.as_ref()).unwrap_or(&each.function);
+    let mut text = own.clone();
+    if all && *own != each.function {
+        text += &format!(", inlined into {}", each.function);
+    }
+    let stuck = each.stuck().count();
+    text += &match (stuck, each.loads.len() - stuck) {
+        (_, 0) => format!(": {}", count(stuck, "stuck load")),
+        (0, updated) => format!(": {}", count(updated, "updated load")),
+        (_, updated) => format!(": {}, {updated} updated", count(stuck, "stuck load")),
+    };
+    if each.is_fallback {
+        text += ", only in the vectorized loop's scalar fallback";
+    }
+    if let Some(iterations) = each.iterations {
+        text += &format!(", {iterations:.0} iterations in the profile");
+    }
+    if copies.len() > 1 {
+        text += &format!(", in the first of {} copies", copies.len());
+    }
+    text
+}
+
+fn underlines(group: &Group<'_>) -> Vec<Underline> {
+    let mut seen = FxHashSet::default();
+    let loads = group.loads.iter().filter_map(|load| {
+        let (source, label) = (load.source.clone()?, plain(load.title.clone()));
+        seen.insert(label.clone()).then_some(Underline { source, label, is_writer: false })
+    });
+    let writer = group.writer().and_then(|it| {
+        Some(Underline { source: it.source.clone()?, label: it.title.clone(), is_writer: true })
+    });
+    loads.take(MOST_NAMES).chain(writer).collect()
+}

@@ -1,0 +1,62 @@
+//! The compiler's judgement of a report's remedies. One compilation serves all the loops of a
+//! module that have the same remedy.
+
+use super::report::Report;
+use crate::{Change, Compiler, Remedy, recompile};
+
+pub struct Trial {
+    origin: usize,
+    change: Change,
+}
+
+/// The remedies of one trial as the compiler has judged them, each after its loop's position.
+pub struct Judged(Vec<(usize, Remedy)>);
+
+impl Trial {
+    /// The position, among the reports that were joined, of the one to recompile.
+    pub fn origin(&self) -> usize {
+        self.origin
+    }
+}
+
+impl Report {
+    /// At most `most`, for the loops that matter most.
+    pub fn trials(&self, most: usize) -> Vec<Trial> {
+        let mut trials: Vec<Trial> = Vec::new();
+        for each in self.loops.iter().filter(|it| self.origins[it.origin].command.is_some()) {
+            for Remedy { change, .. } in &each.remedies {
+                let is_same = |it: &Trial| it.origin == each.origin && it.change == *change;
+                if trials.len() < most && !trials.iter().any(is_same) {
+                    trials.push(Trial { origin: each.origin, change: change.clone() });
+                }
+            }
+        }
+        trials
+    }
+
+    pub fn judge(&self, trial: &Trial, compiler: &dyn Compiler) -> Judged {
+        let outcome = recompile(&trial.change, compiler);
+        let loops = self.loops.iter().enumerate().filter(|(_, it)| it.origin == trial.origin);
+        let judged = loops.filter_map(|(position, each)| {
+            let mut remedy = each.remedies.iter().find(|it| it.change == trial.change)?.clone();
+            each.tally.judge(&mut remedy, &outcome);
+            remedy.removes.retain(|&id| each.loads.iter().any(|load| load.id == id));
+            Some((position, remedy))
+        });
+        Judged(judged.collect())
+    }
+
+    /// Leaves only the remedies that a test has shown to gain something.
+    pub fn accept(&mut self, trials: impl IntoIterator<Item = Judged>) {
+        for (position, remedy) in trials.into_iter().flat_map(|it| it.0) {
+            let remedies = &mut self.loops[position].remedies;
+            remedies.retain(|it| it.change != remedy.change);
+            remedies.push(remedy);
+        }
+        for each in &mut self.loops {
+            each.remedies.retain(|it| it.tested.is_some() && !it.removes.is_empty());
+            each.sort_remedies();
+        }
+        self.rank();
+    }
+}

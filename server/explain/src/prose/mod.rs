@@ -1,0 +1,49 @@
+//! An explanation in words. Nothing here decides anything: it looks up names, and joins them.
+//!
+//! A line of the source is cited with its file, as `deflate.c:12`. "Line 12" is a line of the IR.
+
+mod answer;
+mod causes;
+mod globals_aa;
+mod nouns;
+mod obstacles;
+mod reasons;
+mod remedies;
+mod standing;
+mod verdict;
+mod whole;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use ir_grammar::Identifier;
+use memssa_document::FunctionView;
+use memssa_source::Language;
+use rustc_hash::FxHashMap;
+
+pub use self::answer::{MOST_REMEDIES, remedy_paragraph};
+pub use self::obstacles::{hazard_words, obstacle_words};
+pub use self::whole::{certainty_name, label};
+
+/// Speaks of the instructions of one function, and of its callees.
+pub struct Prose<'v, 'a> {
+    pub function: &'v FunctionView<'a>,
+    language: Language,
+    callees: RefCell<FxHashMap<Identifier, Option<Rc<FunctionView<'a>>>>>,
+}
+
+impl<'v, 'a> Prose<'v, 'a> {
+    pub fn new(function: &'v FunctionView<'a>) -> Self {
+        Self { function, language: Language::of(function), callees: RefCell::default() }
+    }
+
+    /// For words that must not depend on debug information, and need not read it.
+    pub(super) fn without_source(function: &'v FunctionView<'a>) -> Self {
+        Self { function, language: Language::Unknown, callees: RefCell::default() }
+    }
+
+    pub fn callee(&self, name: &Identifier) -> Option<Rc<FunctionView<'a>>> {
+        let open = || self.function.definition_of(name).map(Rc::new);
+        self.callees.borrow_mut().entry(name.clone()).or_insert_with(open).clone()
+    }
+}

@@ -1,0 +1,90 @@
+//! Which loads of a loop a recompilation has removed.
+//!
+//! A load is gone if the same loop of the source has no load of its place and name any more. Since
+//! a compiler may merge places and change names, no more count as gone than the loop has lost.
+
+use ir_grammar::{Identifier, ValueId};
+use memssa_document::{FunctionView, contain};
+use memssa_source::SourceFrame;
+
+use super::change::{Remedy, SourceEdit, Test};
+use super::recompile::{NoIr, Recompiled};
+use crate::census::{LoadCopy, Region, SourceLoad};
+
+/// A region's loads before the change. It outlives the IR that they were found in.
+#[derive(Clone)]
+pub struct Tally {
+    symbol: Option<Identifier>,
+    is_loop: bool,
+    start: Option<SourceFrame>,
+    loads: Vec<SourceLoad>,
+}
+
+impl Tally {
+    pub fn of(function: &FunctionView<'_>, region: &Region) -> Tally {
+        Tally {
+            symbol: function.ir().name.clone(),
+            is_loop: !region.loops.is_empty(),
+            start: region.start.clone(),
+            loads: region.loads.clone(),
+        }
+    }
+
+    /// Gives a remedy the loads that its recompilation really removes, each by its first copy.
+    pub fn judge(&self, remedy: &mut Remedy, outcome: &Result<Recompiled, NoIr>) {
+        let gone = match outcome {
+            Ok(after) => self.gone(after, &remedy.removes),
+            Err(NoIr::Rejected) => Some(Vec::new()),
+            Err(NoIr::Untried) => None,
+        };
+        let Some(gone) = gone else { return };
+        (remedy.removes, remedy.guarded, remedy.tested) = (gone, 0, Some(Test::Compiler));
+        remedy.edits = outcome.as_ref().map_or(Vec::new(), |it| it.edits.clone());
+    }
+
+    /// Where it is open which have gone, `expected` go first.
+    fn gone(&self, after: &Recompiled, expected: &[ValueId]) -> Option<Vec<ValueId>> {
+        let regions = contain(|| self.regions_in(after)).flatten()?;
+        let is_same = |old: &Option<SourceFrame>, new: &Option<SourceFrame>| match (old, new) {
+            (Some(old), Some(new)) => is_same_place(old, new, &after.edits),
+            _ => old.is_none() && new.is_none(),
+        };
+        let mut regions =
+            Vec::from_iter(regions.iter().filter(|it| it.loops.is_empty() != self.is_loop));
+        // A loop that is not found may be unrolled, or may only have lost its place.
+        let is_found = regions.iter().any(|it| is_same(&self.start, &it.start));
+        regions.retain(|it| !is_found || is_same(&self.start, &it.start));
+        let left = || regions.iter().flat_map(|it| &it.loads);
+
+        let mut gone = Vec::from_iter(self.loads.iter().filter(|old| {
+            !left().any(|it| (old.name == it.name || !is_found) && is_same(&old.source, &it.source))
+        }));
+        if is_found {
+            let counts =
+                |it: &&SourceLoad| !self.is_loop || it.copies.iter().any(LoadCopy::is_stuck);
+            gone.sort_by_key(|it| !it.copies.iter().any(|it| expected.contains(&it.instruction)));
+            gone.truncate(self.loads.len().saturating_sub(left().filter(counts).count()));
+        }
+        let mut gone = Vec::from_iter(gone.into_iter().map(SourceLoad::first));
+        gone.sort_unstable();
+        Some(gone)
+    }
+
+    /// `None` if the function is gone, as when the change got it inlined.
+    fn regions_in(&self, after: &Recompiled) -> Option<Vec<Region>> {
+        let function = after.document.function_named(self.symbol.as_ref()?)?;
+        (!function.has_errors())
+            .then(|| crate::census::census(&function, &mut function.explainer(), |_| true))
+    }
+}
+
+/// An edit moves what follows it on its line.
+fn is_same_place(old: &SourceFrame, new: &SourceFrame, edits: &[SourceEdit]) -> bool {
+    let is_before = |edit: &&SourceEdit| {
+        edit.line == old.line && edit.column <= old.column && old.path() == *edit.file
+    };
+    let growth = |edit: &SourceEdit| edit.text.len() as i32 - edit.length as i32;
+    let shift = edits.iter().filter(is_before).map(growth).sum();
+    (old.line, old.column.saturating_add_signed(shift)) == (new.line, new.column)
+        && old.path() == new.path()
+}

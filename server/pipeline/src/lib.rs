@@ -1,0 +1,20 @@
+//! What LLVM's own tools write and read.
+//!
+//! `print` annotates IR as `opt` does. `history` follows an access through the dumps of a pass log.
+//! `checks` keeps the `CHECK` lines of a lit test current.
+//!
+//! It is given texts, and may not run `opt` or any other program. It knows no editor.
+
+mod checks;
+#[cfg(test)]
+#[path = "../../../tests/support/cursor.rs"]
+mod fixture;
+mod history;
+mod print;
+
+pub use self::checks::{ChecksAction, ChecksUpdate, checks_update_at, stale_checks, update_checks};
+pub use self::history::{
+    Direction, Event, History, HistoryError, Subject, callers, describe_last_change,
+    functions_at_source, history, nearest_change,
+};
+pub use self::print::{PrintFormat, PrintMode, PrintOptions, annotated_function, print};
