@@ -3,7 +3,6 @@
 use crate::lexer::BYTE_ORDER_MARK;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Banner<'text> {
     pub kind: BannerKind,
     /// Such as `After SROAPass on f`, or a file's name.
@@ -11,7 +10,6 @@ pub struct Banner<'text> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum BannerKind {
     /// `; *** IR Dump After ... ***`, in a pass log.
     Dump,

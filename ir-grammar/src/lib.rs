@@ -15,27 +15,26 @@ mod name;
 mod outline;
 mod parse;
 mod source;
+mod span;
 #[cfg(test)]
 mod tests;
+mod text_module;
 mod tokens;
 
 pub use arena::{Arena, Id};
 pub use banner::{Banner, BannerKind};
+pub use debug::*;
 pub use ir::*;
-pub use module::{Module, TextModule};
+pub use lexer::{Token, TokenKind};
+pub use link::{has_module_flag, linked_global};
+pub use module::Module;
 pub use name::{Identifier, Name};
+pub use outline::{FileForm, Outline};
 pub use outline::{Heading, ItemKind, outline};
-pub use parse::{NESTING_LIMIT, parse_function, parse_item};
+pub use parse::{parse_function, parse_item};
 pub use source::{
-    Diagnostic, DiagnosticKind, Mention, Parsed, SourceMap, Span, Target, ValueSource,
+    Diagnostic, DiagnosticKind, Mention, NESTING_LIMIT, Parsed, SourceMap, Target, ValueSource,
 };
-
-/// For the other crates of `memssa`. Any release may change it.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::debug::*;
-    pub use crate::lexer::{Token, TokenKind};
-    pub use crate::link::{has_module_flag, linked_global};
-    pub use crate::outline::{FileForm, Outline};
-    pub use crate::tokens::{comments, has_typed_pointers, outside_brackets, tokens, tokens_in};
-}
+pub use span::Span;
+pub use text_module::TextModule;
+pub use tokens::{comments, has_typed_pointers, outside_brackets, tokens, tokens_in};

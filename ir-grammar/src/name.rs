@@ -63,7 +63,6 @@ impl fmt::Display for Identifier {
 
 /// The key by which one item of a module refers to another.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
 pub enum Name {
     Global(Identifier),
     Type(Identifier),

@@ -17,7 +17,6 @@ use crate::{Banner, BannerKind, Name};
 const OPENING_REACH: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum ItemKind {
     Definition,
     Declaration,
@@ -36,7 +35,6 @@ pub enum ItemKind {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Heading {
     pub kind: ItemKind,
     pub name: Option<Name>,

@@ -1,39 +1,12 @@
 //! Where things stand in the text, kept apart from what they mean.
 
-use std::ops::Range;
+use crate::{Arena, BlockId, Identifier, Name, Span, ValueId};
 
-use crate::{Arena, BlockId, Identifier, Name, ValueId};
-
-/// A range of bytes, counted from the start of its item.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Span {
-    pub start: u32,
-    pub end: u32,
-}
-
-impl Span {
-    pub fn range(self) -> Range<usize> {
-        self.start as usize..self.end as usize
-    }
-
-    pub fn is_empty(self) -> bool {
-        self.start == self.end
-    }
-
-    /// Whether a cursor at `offset` touches the span, at either end too.
-    pub fn touches(self, offset: u32) -> bool {
-        (self.start..=self.end).contains(&offset)
-    }
-
-    /// From the start of this span to the end of `last`.
-    pub fn to(self, last: Span) -> Span {
-        Span { start: self.start, end: last.end }
-    }
-}
+/// How deep types, constants and metadata may nest, in place or through their names.
+pub const NESTING_LIMIT: u32 = 128;
 
 /// What was read from one item, however broken its text.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Parsed<T> {
     pub value: T,
     pub diagnostics: Vec<Diagnostic>,
@@ -42,7 +15,6 @@ pub struct Parsed<T> {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Diagnostic {
     pub span: Span,
     pub kind: DiagnosticKind,
@@ -50,7 +22,6 @@ pub struct Diagnostic {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum DiagnosticKind {
     Syntax,
     /// Text between items. In a log it is to be expected.
@@ -91,7 +62,6 @@ impl Diagnostic {
 
 /// One occurrence of a name. The span has the sigil, but not a label's colon.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Mention {
     pub span: Span,
     pub target: Target,
@@ -99,7 +69,6 @@ pub struct Mention {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Target {
     /// An argument or an instruction's result.
     Value(ValueId),
@@ -119,7 +88,6 @@ impl Mention {
 
 /// The places of a function's parts.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct SourceMap {
     /// From `define` to the opening brace.
     pub header: Span,
@@ -137,7 +105,6 @@ pub struct SourceMap {
 }
 
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct ValueSource {
     /// A whole instruction or parameter, or the first spelling of a constant without its type.
     pub span: Span,

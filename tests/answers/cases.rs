@@ -24,8 +24,11 @@ fn check(name: &str, scrap: &str, expected: &str) -> Value {
         )
     });
     let entry = (answer["reachesEntry"] == true).then(|| "entry".to_owned());
-    let found =
-        format!("{}: {}", word(&answer["llvm"]), Vec::from_iter(writers.chain(entry)).join(", "));
+    let found = format!(
+        "{}: {}",
+        word(&answer["standing"]),
+        Vec::from_iter(writers.chain(entry)).join(", ")
+    );
     assert_eq!(found, expected);
     answer
 }
@@ -63,7 +66,7 @@ fn a_deep_gep_is_a_limit_and_no_overlap() {
         &text.replacen("%v = load", "%shallow = load", 1).replacen("i8 %v", "i8 %shallow", 1),
         "%v = load",
     );
-    assert_eq!(deep["llvm"], "gave-up");
+    assert_eq!(deep["standing"], "gave-up");
     assert_eq!(deep["limit"], "search-depth-limit");
     assert_eq!(deep["trueClobber"]["access"], "liveOnEntry");
     assert_eq!(deep["writers"], Value::Array(Vec::new()));

@@ -36,8 +36,8 @@ fn the_manual_has_each_rule() {
 #[test]
 fn we_print_what_opt_printed() {
     let ours = fixtures::transcript(|module, is_walker| {
-        let mut options = PrintOptions::default();
-        options.mode = if is_walker { PrintMode::Walker } else { PrintMode::Optimized };
+        let mode = if is_walker { PrintMode::Walker } else { PrintMode::Optimized };
+        let options = PrintOptions { mode, ..PrintOptions::default() };
         let mut printed = Vec::new();
         assert_eq!(
             memssa_pipeline::print(&Document::new(module.to_owned()), &options, &mut printed)

@@ -98,7 +98,7 @@ fn the_fields_of_print() {
 #[test]
 fn the_fields_of_why() {
     let load = json("why -:35", BRIGHTEN);
-    assert_eq!((&load["version"], &load["llvm"]), (&1.into(), &"agrees".into()));
+    assert_eq!((&load["version"], &load["standing"]), (&1.into(), &"agrees".into()));
     is_located(&load);
     has(&load, "reachesEntry:boolean complete:boolean readersComplete:boolean constant:null");
     has(&load, "passed:array readers:array");
@@ -119,13 +119,13 @@ fn the_fields_of_why() {
 #[test]
 fn the_fields_of_why_where_llvm_differs() {
     let gave_up = json("why -:37", GAVE_UP);
-    assert_eq!(gave_up["llvm"], "gave-up");
+    assert_eq!(gave_up["standing"], "gave-up");
     has(&gave_up, "limit:string");
     has(&gave_up["trueClobber"], PLACE);
     has(&gave_up["passed"][0], "line:number access:string rule:string");
 
     let unsound = json("why -:18", UNSOUND);
-    assert_eq!(unsound["llvm"], "unsound");
+    assert_eq!(unsound["standing"], "unsound");
     has(&unsound, "flaw:string");
     has(&unsound["skipped"], PLACE);
 }

@@ -21,7 +21,8 @@ fn json_has_the_writers_and_the_edits_of_each_fix() {
         "edits": [{"line": 1, "column": 18, "length": 0, "text": " noalias"}],
     });
     assert!(answer["fixes"].take().as_array().unwrap().contains(&fix));
-    assert_eq!(answer["remedies"].take()[0]["kind"], "attribute");
+    // The load would stay, with a better answer.
+    assert_eq!(answer["remedies"].take(), json!([]));
     let writer = json!({
         "line": 2, "access": "1 = MemoryDef(liveOnEntry)", "source": null, "frames": [],
         "certainty": "may", "iteration": "same", "rule": "unknown",

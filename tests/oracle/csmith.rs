@@ -98,7 +98,9 @@ fn with_tracing(module: &str) -> String {
 /// `None` if the program did not end.
 fn observe(module: &str) -> Option<BTreeMap<u64, BTreeSet<u64>>> {
     let output = execute(&with_tracing(module));
-    output.contains("checksum = ").then_some(())?;
+    if !output.contains("checksum = ") {
+        return None;
+    }
     let mut loads = BTreeMap::<_, BTreeSet<_>>::new();
     let mut written_at = HashMap::new();
     // For each activation, the times at which its stores and calls started, and their lines.

@@ -46,8 +46,7 @@ fn state_by_why(document: &Document, line: usize) -> Option<&'static str> {
 fn stuck_in_graph(document: &Document, text: &str) -> BTreeSet<usize> {
     let mut lines = BTreeSet::new();
     for (offset, _) in text.match_indices("define ") {
-        let mut query = GraphQuery::default();
-        query.offset = offset;
+        let query = GraphQuery { offset, ..GraphQuery::default() };
         let graph = serde_json::to_value(memssa_graph::graph(&document, &query).unwrap()).unwrap();
         let steps = graph["picture"]["index"]["overview"].as_array().unwrap();
         for access in steps.iter().filter_map(|it| it["access"].as_u64()) {

@@ -12,22 +12,21 @@ use memssa_pipeline::{PrintMode, PrintOptions};
 /// that it offers puts an error into a text that had none.
 pub(crate) fn exercise(document: &Document, cursors: impl IntoIterator<Item = usize>) {
     let was_valid = is_valid(document);
-    for hint in memssa_ide::hints(&document, 0..document.len()) {
+    for hint in memssa_ide::hints(document, 0..document.len()) {
         // A hint precedes its opcode only where the instruction's first line ends before that.
         let is_above = document.line_number(hint.offset) < document.line_number(hint.subject);
         let between = if is_above { hint.offset..hint.subject } else { hint.subject..hint.offset };
         locate(document, &between);
     }
-    memssa_ide::outline(&document).iter().for_each(|entry| locate(document, &entry.range));
+    memssa_ide::outline(document).iter().for_each(|entry| locate(document, &entry.range));
 
-    let mut options = PrintOptions::default();
-    options.mode = PrintMode::Walker;
-    inspect(document, &memssa_pipeline::print(&document, &options, &mut io::sink()).unwrap());
+    let options = PrintOptions { mode: PrintMode::Walker, ..PrintOptions::default() };
+    inspect(document, &memssa_pipeline::print(document, &options, &mut io::sink()).unwrap());
 
     let mut optimized = Vec::new();
     inspect(
         document,
-        &memssa_optimize::optimize(&document, &OptimizeOptions::default(), &mut optimized).unwrap(),
+        &memssa_optimize::optimize(document, &OptimizeOptions::default(), &mut optimized).unwrap(),
     );
     let mut changed = vec![Document::new(String::from_utf8(optimized).unwrap())];
 
@@ -42,16 +41,16 @@ pub(crate) fn exercise(document: &Document, cursors: impl IntoIterator<Item = us
 
 fn navigate(document: &Document, cursor: usize) {
     let locate = |range: &Range<usize>| locate(document, range);
-    memssa_ide::hover(&document, cursor).iter().for_each(|hover| locate(&hover.range));
-    memssa_ide::definition(&document, cursor).iter().for_each(locate);
-    memssa_ide::references(&document, cursor).iter().for_each(|found| locate(&found.range));
+    memssa_ide::hover(document, cursor).iter().for_each(|hover| locate(&hover.range));
+    memssa_ide::definition(document, cursor).iter().for_each(locate);
+    memssa_ide::references(document, cursor).iter().for_each(|found| locate(&found.range));
     let related =
-        [memssa_explain::writers(&document, cursor), memssa_explain::readers(&document, cursor)];
+        [memssa_explain::writers(document, cursor), memssa_explain::readers(document, cursor)];
     related.iter().flatten().flatten().for_each(|entry| locate(&entry.range));
-    memssa_source::source_frame(&document, cursor);
+    memssa_source::source_frame(document, cursor);
     for format in [WhyFormat::Text, WhyFormat::Json] {
         _ = memssa_explain::why(
-            &document,
+            document,
             Question::Line(document.line_number(cursor)),
             format.into(),
         )
@@ -59,15 +58,14 @@ fn navigate(document: &Document, cursor: usize) {
     }
     let mut options = GraphOptions::default();
     (options.focus, options.format) = (Some(cursor), GraphFormat::Dot);
-    _ = memssa_graph::graph_file(&document, &options);
+    _ = memssa_graph::graph_file(document, &options);
 }
 
 /// The document after each move, fix and rename that is offered at `cursor`.
 fn changes(document: &Document, cursor: usize) -> impl Iterator<Item = Document> {
-    let moves =
-        memssa_optimize::moves(&document, cursor).into_iter().filter_map(|it| it.edits.ok());
-    let fixes = memssa_explain::quick_fixes(&document, cursor).into_iter().map(|it| it.edits);
-    moves.chain(fixes).chain(memssa_ide::rename(&document, cursor, "new name")).map(|edits| {
+    let moves = memssa_optimize::moves(document, cursor).into_iter().filter_map(|it| it.edits.ok());
+    let fixes = memssa_explain::quick_fixes(document, cursor).into_iter().map(|it| it.edits);
+    moves.chain(fixes).chain(memssa_ide::rename(document, cursor, "new name")).map(|edits| {
         let mut changed = document.clone();
         edits.into_iter().rev().for_each(|(range, text)| changed.edit(range, &text));
         changed
@@ -75,7 +73,7 @@ fn changes(document: &Document, cursor: usize) -> impl Iterator<Item = Document>
 }
 
 fn is_valid(document: &Document) -> bool {
-    let diagnostics = memssa_ide::diagnostics(&document);
+    let diagnostics = memssa_ide::diagnostics(document);
     inspect(document, &diagnostics);
     document.foreign().is_none() && diagnostics.iter().all(|it| it.severity != Severity::Error)
 }

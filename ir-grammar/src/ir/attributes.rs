@@ -25,7 +25,6 @@ impl fmt::Display for ModRef {
 
 /// The kinds of memory that `memory(...)` tells apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum MemoryKind {
     Argument,
     Inaccessible,
@@ -109,7 +108,6 @@ impl fmt::Display for MemoryEffects {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct FunctionAttributes {
     pub memory: Option<MemoryEffects>,
     pub flags: FunctionFlags,
@@ -173,7 +171,6 @@ impl FunctionAttributes {
 
 /// The attributes of a parameter, an argument or a result.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct ParameterAttributes {
     pub flags: ParameterFlags,
     pub captures: Captures,
@@ -237,7 +234,6 @@ impl CaptureComponents {
 
 /// `captures(...)`. The default is everything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct Captures {
     /// What the callee may capture by returning the pointer.
     pub result: CaptureComponents,

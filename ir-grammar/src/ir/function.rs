@@ -4,21 +4,10 @@ use std::ops::Index;
 use std::sync::Arc;
 
 use crate::{
-    Arena, Attachment, AttachmentKind, Call, Global, GlobalKind, GlobalsFacts, Id, Identifier,
-    Kind, Layout, MetadataId, Node, Prototype, SourceMap, Triple, Value, ValueId, define_id,
+    Arena, Attachment, AttachmentKind, BlockId, Call, Global, GlobalId, GlobalKind, GlobalsFacts,
+    Id, Identifier, Kind, Layout, MetadataId, Node, Prototype, SourceMap, Triple, Value, ValueId,
 };
-
-define_id! {
-    /// Parsed blocks have their ids in text order.
-    pub struct BlockId;
-}
-
-define_id! {
-    pub struct GlobalId;
-}
-
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Block {
     pub name: Identifier,
     /// In order. In broken text it may be empty, or lack a terminator.
@@ -28,7 +17,6 @@ pub struct Block {
 /// Self-contained: the types, globals and metadata that the body names are copied in, and
 /// attribute groups are expanded.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Function {
     /// `None` only in broken text.
     pub name: Option<Identifier>,
@@ -45,7 +33,6 @@ pub struct Function {
     pub triple: Triple,
     pub source: SourceMap,
     /// The parser leaves it empty.
-    #[doc(hidden)]
     pub globals_facts: GlobalsFacts,
     pub(crate) operands: Vec<ValueId>,
     pub(crate) targets: Vec<BlockId>,

@@ -6,7 +6,6 @@ use crate::{GlobalId, ModRef, ValueId};
 
 /// The results of LLVM's `globals-aa` for one function. They travel with the function, so that any
 /// copy of it is analysed alike.
-#[doc(hidden)]
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct GlobalsFacts {
     /// The internal variables whose address is never taken.

@@ -8,7 +8,6 @@ use crate::{
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Item {
     /// A variable, an alias, a declaration, or the header of a definition.
     Global(Arc<Global>),
@@ -23,7 +22,6 @@ pub enum Item {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Global {
     pub name: Identifier,
     pub kind: GlobalKind,
@@ -37,7 +35,6 @@ pub struct Global {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum GlobalKind {
     Variable(Variable),
     Function(Prototype),
@@ -49,7 +46,6 @@ pub enum GlobalKind {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Variable {
     pub ty: Type,
     pub is_constant: bool,
@@ -62,7 +58,6 @@ pub struct Variable {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Prototype {
     pub signature: Signature,
     pub attributes: FunctionAttributes,
@@ -75,7 +70,6 @@ pub struct Prototype {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Linkage {
     External,
     /// `private` or `internal`.

@@ -8,7 +8,6 @@ use crate::{DataLayout, Identifier, Struct, Type};
 
 /// A size in bytes. A scalable one is multiplied by `vscale`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct TypeSize {
     pub bytes: u64,
     pub is_scalable: bool,

@@ -7,7 +7,6 @@ use crate::{Span, define_id};
 
 /// Metadata as written, with other nodes named by number.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum MetadataSyntax {
     Null,
     Reference(u32),
@@ -28,7 +27,6 @@ pub enum MetadataSyntax {
 
 /// The fields of a debug node that lead to a place in the source.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct DebugNode {
     /// Such as `DISubprogram`.
     pub kind: SmolStr,
@@ -41,7 +39,6 @@ pub struct DebugNode {
     pub name: Option<SmolStr>,
     pub linkage_name: Option<SmolStr>,
     pub directory: Option<SmolStr>,
-    #[doc(hidden)]
     pub fields: DebugFields,
 }
 
@@ -51,7 +48,6 @@ define_id! {
 }
 
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Node {
     pub operands: Box<[NodeOperand]>,
     /// The first number under which the node was met.
@@ -61,7 +57,6 @@ pub struct Node {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum NodeOperand {
     Null,
     Node(MetadataId),
@@ -94,7 +89,6 @@ impl Node {
 
 /// `!kind !7` on an instruction.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Attachment {
     pub kind: AttachmentKind,
     /// `None` for a node written in place.
@@ -106,7 +100,6 @@ pub struct Attachment {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum AttachmentKind {
     Debug,
     Tbaa,

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use crate::Identifier;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Type {
     Void,
     Integer(u32),
@@ -30,7 +29,6 @@ pub enum Type {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum FloatKind {
     Half,
     BFloat,
@@ -42,7 +40,6 @@ pub enum FloatKind {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct Sequence {
     pub element: Type,
     pub length: u64,
@@ -50,14 +47,12 @@ pub struct Sequence {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct Struct {
     pub fields: Vec<Type>,
     pub is_packed: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct Signature {
     pub result: Type,
     pub parameters: Vec<Type>,

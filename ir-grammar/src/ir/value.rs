@@ -5,17 +5,9 @@ use std::ops::Range;
 
 use smol_str::SmolStr;
 
-use crate::{
-    BlockId, FunctionAttributes, GlobalId, MetadataId, ParameterAttributes, Type, define_id,
-};
-
-define_id! {
-    /// Constants are uniqued: within a function, equal ones have one id.
-    pub struct ValueId;
-}
+use crate::{BlockId, FunctionAttributes, GlobalId, MetadataId, ParameterAttributes, Type};
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Value {
     pub kind: Kind,
     pub ty: Type,
@@ -59,7 +51,6 @@ impl Value {
 /// What a value is. Operands are in the order of the text unless a variant says otherwise.
 /// An alignment is in bytes, and is the type's own where none is written.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Kind {
     Argument(u32),
     /// An alias has its aliasee as operand.
@@ -143,7 +134,6 @@ pub enum Kind {
 pub struct Integer(pub(crate) i128);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct Access {
     pub align: u64,
     pub ordering: Ordering,
@@ -153,7 +143,6 @@ pub struct Access {
 
 /// Sorted by strength, except that neither `Acquire` nor `Release` implies the other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
 pub enum Ordering {
     NotAtomic,
     Unordered,
@@ -195,7 +184,6 @@ bitflags::bitflags! {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Cast {
     Trunc,
     ZExt,
@@ -214,7 +202,6 @@ pub enum Cast {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Binary {
     Add,
     Sub,
@@ -265,7 +252,6 @@ impl Predicate {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct Call {
     pub form: CallForm,
     /// Written at the call site, groups included. The callee's own are in its
@@ -285,7 +271,6 @@ pub struct Call {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum CallForm {
     #[default]
     Plain,
@@ -296,7 +281,6 @@ pub enum CallForm {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct Bundle {
     pub tag: SmolStr,
     /// Positions among the call's operands.

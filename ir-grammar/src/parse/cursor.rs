@@ -4,11 +4,10 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::str::FromStr;
 
-use super::{Failed, NESTING_LIMIT, Parser, Result};
+use super::{Failed, Parser, Result};
 use crate::lexer::{Token, TokenKind, next_token, next_token_inlined};
 use crate::name::unquote;
-use crate::{Diagnostic, DiagnosticKind, Identifier, Mention, Span, Target};
-
+use crate::{Diagnostic, DiagnosticKind, Identifier, Mention, NESTING_LIMIT, Span, Target};
 /// How many characters of the user's text a message repeats.
 const QUOTE_LENGTH: usize = 40;
 

@@ -21,9 +21,6 @@ use crate::lexer::{Token, next_token};
 use crate::link::Linker;
 use crate::{Diagnostic, Function, Item, Mention, Module, Name, Parsed, ValueId};
 
-/// How deep types, constants and metadata may nest, in place or through their names.
-pub const NESTING_LIMIT: u32 = 128;
-
 /// Reads one item of [`outline`](crate::outline). Of a definition it reads the header alone.
 pub fn parse_item(text: &str) -> Parsed<Item> {
     let mut linker = Linker::new(&NoModule);

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{NESTING_LIMIT, Parser, Result};
+use super::{Parser, Result};
 use crate::ir::named_space;
 use crate::lexer::{Token, TokenKind, decimal};
-use crate::{FloatKind, Sequence, Signature, Struct, Target, Type};
-
+use crate::{FloatKind, NESTING_LIMIT, Sequence, Signature, Struct, Target, Type};
 /// LLVM's widest integer type.
 const WIDEST_INTEGER: u32 = 1 << 23;
 

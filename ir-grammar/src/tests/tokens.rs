@@ -1,5 +1,5 @@
 use crate::Span;
-use crate::internal::{comments, outside_brackets, tokens, tokens_in};
+use crate::{comments, outside_brackets, tokens, tokens_in};
 
 #[test]
 fn tokens_leave_out_comments_and_keep_names_whole() {

@@ -6,9 +6,7 @@ pub mod cfg;
 pub mod explain;
 #[cfg(test)]
 mod fixture;
-mod globals_aa;
-#[doc(hidden)]
-pub mod internal;
+pub mod globals_aa;
 mod legality;
 pub mod motion;
 pub mod mssa;
@@ -16,6 +14,8 @@ pub mod points_to;
 #[cfg(test)]
 #[path = "../../../tests/support/random_flow.rs"]
 mod random_flow;
-mod semantics;
-mod summaries;
+pub mod semantics;
+pub mod summaries;
 pub mod verify;
+
+pub use cancel::Cancellation;

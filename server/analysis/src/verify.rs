@@ -9,14 +9,12 @@ use crate::cfg::Flow;
 
 /// An instruction that breaks a rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Flaw {
     pub instruction: ValueId,
     pub kind: FlawKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum FlawKind {
     /// The definition of this operand does not dominate its use.
     NotDominated(ValueId),

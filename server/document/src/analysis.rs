@@ -7,16 +7,15 @@ use std::cell::RefCell;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use ir_grammar::{Function, GlobalsFacts, Item, Module, Name, Parsed, parse_function};
+use memssa_analysis::Cancellation;
 use memssa_analysis::cfg::Flow;
-use memssa_analysis::internal::{
-    Cancellation, GlobalsAa, Sketch, clobbers_unless_cancelled, no_clobbers,
-};
+use memssa_analysis::globals_aa::GlobalsAa;
 use memssa_analysis::mssa::{Clobbers, MemorySsa, Mode};
+use memssa_analysis::summaries::Sketch;
 use memssa_analysis::verify::{self, Flaw};
 use rustc_hash::FxHashMap;
 
 use crate::records::Records;
-
 /// What the module answered for each name, failed look-ups too.
 #[derive(Clone)]
 pub struct Reads(Arc<[(Name, Option<Arc<Item>>)]>);
@@ -137,11 +136,11 @@ impl Analysis {
         let (ir, flow, ssa) = (self.ir(), self.flow(), self.ssa());
         let work = || {
             let made =
-                clobbers_unless_cancelled(ir, flow, ssa, mode, self.check_limit, cancellation)?;
+                Clobbers::unless_cancelled(ir, flow, ssa, mode, self.check_limit, cancellation)?;
             Some(stage.complete.get_or_init(|| made))
         };
         (stage.complete.get().or_else(work))
-            .unwrap_or_else(|| stage.empty.get_or_init(|| no_clobbers(ssa, mode)))
+            .unwrap_or_else(|| stage.empty.get_or_init(|| Clobbers::none(ssa, mode)))
     }
 }
 
@@ -179,11 +178,11 @@ pub(crate) struct Recorder<'a> {
 }
 
 impl<'a> Recorder<'a> {
-    pub fn new(module: &'a dyn Module) -> Self {
+    pub(crate) fn new(module: &'a dyn Module) -> Self {
         Self { module, reads: RefCell::default() }
     }
 
-    pub fn finish(self) -> Reads {
+    pub(crate) fn finish(self) -> Reads {
         Reads(self.reads.into_inner().into_iter().collect())
     }
 }

@@ -3,9 +3,8 @@
 use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
-use ir_grammar::internal::has_module_flag;
-use ir_grammar::{Identifier, Name};
-use memssa_analysis::internal::{Bodies, Sketch, Summaries, SummarySource};
+use ir_grammar::{Identifier, Name, has_module_flag};
+use memssa_analysis::summaries::{Bodies, Sketch, Summaries, SummarySource};
 
 use crate::analysis::{Recorder, Sketched};
 use crate::cache::lock;
@@ -45,7 +44,8 @@ impl<'a> FunctionView<'a> {
             names: RefCell::default(),
             bodies: RefCell::default(),
         };
-        let summaries = Summaries::new(self.ir(), self.flow(), &module, self.patience.budget());
+        let summaries =
+            Summaries::new(self.ir(), self.flow(), &module, self.callee_budget.budget());
         let (names, bodies) = (module.names.into_inner(), module.bodies.into_inner());
         Arc::new(Callees { summaries, names, bodies })
     }

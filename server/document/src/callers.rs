@@ -7,7 +7,7 @@ use memchr::memmem;
 use memssa_analysis::points_to::PointsTo;
 use rustc_hash::FxHashSet;
 
-use crate::function::{FunctionView, Patience, contain};
+use crate::function::{CalleeBudget, FunctionView, contain};
 use crate::globals_aa::{globals_in, whole};
 use crate::results::Callers;
 use crate::store::Part;
@@ -47,7 +47,7 @@ const BUDGET: usize = 256 << 10;
 impl FunctionView<'_> {
     fn callers(&self) -> Option<Arc<Callers>> {
         let part = self.item.part();
-        if self.patience == Patience::Glance {
+        if self.callee_budget == CalleeBudget::Interactive {
             let mut definitions = part.document.definitions_in(part.range());
             definitions
                 .try_fold(LARGEST_AT_A_GLANCE, |rest, it| rest.checked_sub(it.text().len()))?;

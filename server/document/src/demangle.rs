@@ -24,7 +24,9 @@ fn demangle_with(symbol: &str, options: &DemangleOptions) -> Option<String> {
         return Some(format!("{name:#}"));
     }
     // The grammar would also take `f` for the type `float`.
-    symbol.trim_start_matches('_').starts_with('Z').then_some(())?;
+    if !symbol.trim_start_matches('_').starts_with('Z') {
+        return None;
+    }
     let mut name = Bounded::default();
     let symbol = cpp_demangle::Symbol::new(symbol).ok()?;
     symbol.structured_demangle(&mut name, options).ok().map(|()| name.0)

@@ -3,10 +3,8 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use ir_grammar::Span;
-use ir_grammar::internal::comments;
+use ir_grammar::{Span, comments};
 use memchr::memmem::Finder;
-
 /// FileCheck passes over the rest of a line after one of these.
 const COMMENT_PREFIXES: [&str; 2] = ["COM", "RUN"];
 const VERBATIM: &str = "{LITERAL}";

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use ir_grammar::{BlockId, Identifier, Name, Span, ValueId};
 use memssa_analysis::explain::Explainer;
-use memssa_analysis::internal::{GlobalsAa, explainer_in};
+use memssa_analysis::globals_aa::GlobalsAa;
 use memssa_analysis::mssa::{Access, AccessId, Clobbers, Mode, Printer};
 
 use crate::analysis::Analysis;
@@ -16,17 +16,17 @@ use crate::results::{Callees, LastCallees};
 use crate::store::{Document, ItemRef, Part};
 /// How many bytes of callees' text one answer may read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Patience {
+pub(crate) enum CalleeBudget {
     /// For what appears as the user types or points.
-    Glance,
+    Interactive,
     /// For what the user has asked for.
     Thorough,
 }
 
-impl Patience {
+impl CalleeBudget {
     pub(super) fn budget(self) -> usize {
         match self {
-            Self::Glance => 512 << 10,
+            Self::Interactive => 512 << 10,
             Self::Thorough => 16 << 20,
         }
     }
@@ -36,7 +36,7 @@ pub struct FunctionView<'a> {
     pub item: ItemRef<'a>,
     pub analysis: Arc<Analysis>,
     start: usize,
-    pub(super) patience: Patience,
+    pub(super) callee_budget: CalleeBudget,
     /// Set once an answer has looked at other functions, and so depends on them.
     pub callees: OnceLock<Arc<Callees>>,
     /// `None` unless the next request is likely to want the same.
@@ -117,12 +117,12 @@ impl<'a> FunctionView<'a> {
 
     fn with(item: ItemRef<'a>, analysis: Arc<Analysis>) -> FunctionView<'a> {
         let (callees, last_callees, equal_arguments, in_pipeline) = Default::default();
-        let (start, patience) = (item.range().start, Patience::Glance);
+        let (start, callee_budget) = (item.range().start, CalleeBudget::Interactive);
         FunctionView {
             item,
             analysis,
             start,
-            patience,
+            callee_budget,
             callees,
             last_callees,
             equal_arguments,
@@ -133,12 +133,21 @@ impl<'a> FunctionView<'a> {
     /// For a question that the user will wait for, so that more of the callees may be read.
     pub fn thorough(self) -> FunctionView<'a> {
         let (callees, last_callees, in_pipeline) = Default::default();
-        FunctionView { patience: Patience::Thorough, callees, last_callees, in_pipeline, ..self }
+        FunctionView {
+            callee_budget: CalleeBudget::Thorough,
+            callees,
+            last_callees,
+            in_pipeline,
+            ..self
+        }
     }
 
     /// Our own answers. They are incomplete if the request was cancelled.
     pub fn explainer(&self) -> Explainer<'_> {
-        explainer_in(self.ir(), self.flow(), self.ssa(), self, &self.item.document.cancellation)
+        let mut explainer = Explainer::new(self.ir(), self.flow(), self.ssa());
+        explainer.read_callees(self);
+        explainer.cancel_on(&self.item.document.cancellation);
+        explainer
     }
 
     /// LLVM's answers. There are none if the request was cancelled.

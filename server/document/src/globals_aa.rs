@@ -5,9 +5,10 @@
 
 use std::sync::Arc;
 
-use ir_grammar::internal::{TokenKind, has_module_flag, tokens_in};
-use ir_grammar::{Identifier, Item, ItemKind, Kind, Name, Span};
-use memssa_analysis::internal::{Definition, GlobalsAa, Usage};
+use ir_grammar::{
+    Identifier, Item, ItemKind, Kind, Name, Span, TokenKind, has_module_flag, tokens_in,
+};
+use memssa_analysis::globals_aa::{Definition, GlobalsAa, Usage};
 
 use crate::analysis::Analysis;
 use crate::function::{FunctionView, contain};
@@ -59,8 +60,9 @@ impl FunctionView<'_> {
         let analyse = || {
             let part = self.item.part();
             let mut definitions = part.document.definitions_in(part.range());
-            definitions
-                .try_fold(self.patience.budget(), |rest, it| rest.checked_sub(it.text().len()))?;
+            definitions.try_fold(self.callee_budget.budget(), |rest, it| {
+                rest.checked_sub(it.text().len())
+            })?;
             let limit = part.document.settings.check_limit;
             let globals_aa = part.globals_aa()?;
             Some(Analysis::new(self.item.text(), &part, limit, Some(&globals_aa)))

@@ -27,7 +27,7 @@ mod symbol;
 pub use self::analysis::{Analysis, FAULT};
 pub use self::demangle::demangle;
 pub use self::diagnostics::{
-    ChunkReport, Dependents, Diagnostic, Fact, Facts, Finding, Foreign, MOST_SHOWN, Severity,
+    ChunkReport, Dependents, Diagnostic, Fact, Facts, Finding, MOST_SHOWN, NotIr, Severity,
 };
 pub use self::directives::{
     Directive, Kind, erasure, escape, holds_annotation, may_hold_directive, single_spaced,

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use ir_grammar::internal::{DebugLocation, DebugOperand, DebugRecord};
-use ir_grammar::{BlockId, Function, Id, Kind, Parsed, Target, ValueId};
-use memssa_analysis::internal::Sum;
+use ir_grammar::{
+    BlockId, DebugLocation, DebugOperand, DebugRecord, Function, Id, Kind, Parsed, Target, ValueId,
+};
+use memssa_analysis::semantics::Sum;
 use rustc_hash::FxHashMap;
-
 #[derive(Default)]
 pub struct Records {
     /// In the order of the text.

@@ -3,13 +3,13 @@
 use std::sync::{Arc, Mutex, Weak};
 
 use ir_grammar::Name;
-use memssa_analysis::internal::{GlobalsAa, Summaries, Usage};
+use memssa_analysis::globals_aa::{GlobalsAa, Usage};
 use memssa_analysis::points_to::PointsTo;
+use memssa_analysis::summaries::Summaries;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{Analysis, Reads, Sketched};
 use crate::cache::lock;
-
 /// These last for one version of the text.
 #[derive(Default)]
 pub struct VersionResults {

@@ -1,13 +1,12 @@
 //! Where LLVM gave up or is unsound, as diagnostics.
 
-use memssa_analysis::explain::{Explainer, Standing};
-use memssa_analysis::internal::Meeting;
+use memssa_analysis::explain::{Explainer, OverlapEvidence, Standing};
 use memssa_analysis::mssa::AccessId;
 use memssa_document::markup::plain;
 use memssa_document::{Finding, FunctionView, Severity};
 
 use super::Prose;
-use crate::explanation::llvm_answer;
+use crate::gather::llvm_answer;
 /// The place, severity, code and message of each. Broken text is not judged.
 pub fn standing_diagnostics(function: &FunctionView<'_>) -> Vec<Finding> {
     if function.has_errors() {
@@ -46,11 +45,11 @@ fn can_meet(
     else {
         return false;
     };
-    match Meeting::of(explainer, writer, reader) {
-        Meeting::Shown => true,
-        Meeting::IfEqual(one, other) => {
+    match OverlapEvidence::of(explainer, writer, reader) {
+        OverlapEvidence::Shown => true,
+        OverlapEvidence::IfEqual(one, other) => {
             function.equal_arguments().contains(&(one.min(other), one.max(other)))
         }
-        Meeting::NotShown => false,
+        OverlapEvidence::NotShown => false,
     }
 }

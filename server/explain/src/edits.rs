@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use ir_grammar::internal::{has_typed_pointers, outside_brackets, tokens_in};
 use ir_grammar::{
-    Function, GlobalId, GlobalKind, MemoryEffects, Name, Span, Target, parse_function, parse_item,
+    Function, GlobalId, GlobalKind, MemoryEffects, Name, Span, Target, has_typed_pointers,
+    outside_brackets, parse_function, parse_item, tokens_in,
 };
 use memssa_analysis::explain::Promise;
 use memssa_document::{FunctionView, ItemRef};
@@ -21,7 +21,6 @@ pub(super) fn no_capture_spelling(function: &FunctionView<'_>) -> &'static str {
 }
 
 /// In text order, with none touching another.
-#[deny(clippy::wildcard_enum_match_arm)]
 pub(super) fn promise_edits(
     function: &FunctionView<'_>,
     promises: &[Promise],
@@ -68,7 +67,6 @@ pub(super) fn promise_edits(
             Promise::Memory { callee, effects } => {
                 edits.extend(set_effects(function, callee, effects, &mut free_groups)?)
             }
-            _ => return None,
         }
     }
     edits.sort_by_key(|(range, _)| (range.start, range.end));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use memssa_analysis::explain::{Explainer, Fix, Promise};
+use memssa_analysis::explain::{AnnotatedFix, Explainer, Promise};
 use memssa_analysis::mssa::{AccessId, Mode};
 use memssa_document::markup::plain;
 use memssa_document::{Document, FunctionView};
@@ -22,7 +22,7 @@ pub fn quick_fixes(document: &Document, offset: usize) -> Vec<QuickFix> {
     let Some(function) = document.function_at(offset) else { return Vec::new() };
     let fixes =
         function.access_at(offset).map(|it| fixes(&function, &mut function.explainer(), it));
-    let quick_fix = |fix: &Fix| {
+    let quick_fix = |fix: &AnnotatedFix| {
         let title = format!(
             "Add {} (the program must keep this promise)",
             plain(Prose::new(&function).fix(fix))
@@ -36,7 +36,7 @@ pub(super) fn fixes(
     function: &FunctionView<'_>,
     explainer: &mut Explainer<'_>,
     access: AccessId,
-) -> Vec<Fix> {
+) -> Vec<AnnotatedFix> {
     if !function.ssa()[access].is_use() || function.has_errors() {
         return Vec::new();
     }

@@ -3,10 +3,9 @@
 use ir_grammar::{Function, GlobalKind, Linkage, ValueId};
 use memssa_analysis::alias::Rule;
 use memssa_analysis::explain::Standing;
-use memssa_analysis::internal::Finding;
+use memssa_analysis::globals_aa::Finding;
 use memssa_analysis::mssa::{AccessId, Cause, Clobber, Mode};
 use memssa_document::FunctionView;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum WithGlobalsAa {
     /// The module is too large to be read for this answer.
@@ -43,7 +42,9 @@ impl WithGlobalsAa {
             None if clobber == AccessId::LIVE_ON_ENTRY => clobber,
             None => ssa.phi(other.ssa().block(clobber))?,
         };
-        (access != answer.access).then_some(())?;
+        if access == answer.access {
+            return None;
+        }
         let culprit = match answer.cause {
             Cause::Clobbered { def, .. } => ssa[def].instruction(),
             _ => None,

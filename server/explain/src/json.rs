@@ -1,9 +1,9 @@
 //! The explanation for programs. `docs/reference.md` describes each field.
 
 use ir_grammar::ValueId;
-use memssa_analysis::explain::{Fix, Iteration, Standing};
-use memssa_analysis::internal::Site;
+use memssa_analysis::explain::{AnnotatedFix, Iteration, Standing};
 use memssa_analysis::mssa::{AccessId, Mode};
+use memssa_analysis::summaries::Site;
 use memssa_document::markup::plain;
 use memssa_document::{Encoding, FunctionView};
 use memssa_source::{Frames, SourceFrame, SourceName};
@@ -13,7 +13,6 @@ use super::globals_aa::WithGlobalsAa;
 use super::prose::certainty_name;
 use super::{Explanation, Prose, Related, Remedy, SourceEdit, Test};
 use crate::edits::promise_edits;
-
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Answer {
@@ -24,9 +23,8 @@ struct Answer {
     reaches_entry: bool,
     complete: bool,
     constant: Option<&'static str>,
-    llvm: &'static str,
     standing: &'static str,
-    clobber: Option<Place>,
+    clobber: Option<AccessLine>,
     #[serde(skip_serializing_if = "Option::is_none")]
     with_globals_aa: Option<OtherAnswer>,
     #[serde(flatten)]
@@ -42,7 +40,7 @@ struct Answer {
 }
 
 #[derive(Clone, Serialize)]
-pub struct Place {
+pub struct AccessLine {
     pub line: usize,
     pub access: String,
 }
@@ -50,7 +48,7 @@ pub struct Place {
 #[derive(Serialize)]
 struct Located {
     #[serde(flatten)]
-    place: Place,
+    place: AccessLine,
     source: Option<SourceFrame>,
     frames: Vec<SourceFrame>,
 }
@@ -58,9 +56,9 @@ struct Located {
 #[derive(Serialize)]
 #[serde(untagged, rename_all_fields = "camelCase")]
 enum Disagreement {
-    GaveUp { limit: &'static str, true_clobber: Place },
-    Unsound { flaw: &'static str, skipped: Place },
-    Imprecise { lacks: &'static str, no_writer: Place },
+    GaveUp { limit: &'static str, true_clobber: AccessLine },
+    Unsound { flaw: &'static str, skipped: AccessLine },
+    Imprecise { lacks: &'static str, no_writer: AccessLine },
 }
 
 #[derive(Serialize)]
@@ -77,20 +75,20 @@ struct Relation {
 
 #[derive(Serialize)]
 struct OtherAnswer {
-    clobber: Option<Place>,
+    clobber: Option<AccessLine>,
 }
 
 #[derive(Serialize)]
 struct Passed {
     #[serde(flatten)]
-    place: Place,
+    place: AccessLine,
     rule: &'static str,
 }
 
 #[derive(Serialize)]
 struct TestedFix {
     title: String,
-    frees: Vec<Place>,
+    frees: Vec<AccessLine>,
     edits: Vec<Edit>,
 }
 
@@ -106,7 +104,7 @@ struct Edit {
 pub struct JsonRemedy {
     kind: &'static str,
     title: String,
-    removes: Vec<Place>,
+    removes: Vec<AccessLine>,
     tested: Option<Test>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     edits: Vec<SourceEdit>,
@@ -129,12 +127,6 @@ pub(super) fn render(
         reaches_entry: explanation.reaches_entry,
         complete: explanation.is_complete,
         constant: explanation.constant.map(|rule| rule.name()),
-        // This field was released with three values, of which `agrees` means "neither of the others".
-        llvm: if matches!(standing, Standing::GaveUp { .. } | Standing::Unsound { .. }) {
-            standing.name()
-        } else {
-            "agrees"
-        },
         standing: standing.name(),
         clobber: explanation.llvm.as_ref().map(|it| place(function, it.clobber.access)),
         with_globals_aa: explanation
@@ -189,9 +181,9 @@ fn disagreement(function: &FunctionView<'_>, standing: Standing) -> Option<Disag
     })
 }
 
-pub fn place(function: &FunctionView<'_>, access: AccessId) -> Place {
+pub fn place(function: &FunctionView<'_>, access: AccessId) -> AccessLine {
     let spelling = function.printer(Mode::Optimized).access(access).to_string();
-    Place { line: function.line_of(access), access: spelling }
+    AccessLine { line: function.line_of(access), access: spelling }
 }
 
 fn locate(function: &FunctionView<'_>, access: AccessId) -> Located {
@@ -217,16 +209,16 @@ fn relate(prose: &Prose<'_, '_>, related: &Related, writer: ValueId, reader: Val
         iteration: if dependence.iteration == Iteration::Same { "same" } else { "earlier" },
         rule: dependence.rule.name(),
         reason: plain(prose.reason(related, writer, reader)),
-        via: is_call.then(|| related.account.via.iter().filter_map(inside).collect()),
+        via: is_call.then(|| related.derivation.via.iter().filter_map(inside).collect()),
     }
 }
 
-fn tested_fix(prose: &Prose<'_, '_>, fix: &Fix) -> Option<TestedFix> {
+fn tested_fix(prose: &Prose<'_, '_>, fix: &AnnotatedFix) -> Option<TestedFix> {
     let function = prose.function;
     let frees = fix.freed.iter().filter_map(|freed| {
         let operand = freed.operand.map_or("liveOnEntry".to_owned(), |number| number.to_string());
         let line = function.line_of(function.ssa().access(freed.load)?);
-        Some(Place { line, access: format!("MemoryUse({operand})") })
+        Some(AccessLine { line, access: format!("MemoryUse({operand})") })
     });
     let edits = promise_edits(function, &fix.promises)?.into_iter().map(|(range, text)| {
         let start = function.item.document.position(range.start, Encoding::Utf8);
@@ -236,7 +228,7 @@ fn tested_fix(prose: &Prose<'_, '_>, fix: &Fix) -> Option<TestedFix> {
 }
 
 impl JsonRemedy {
-    pub fn new(remedy: &Remedy, place: impl Fn(ValueId) -> Option<Place>) -> Self {
+    pub fn new(remedy: &Remedy, place: impl Fn(ValueId) -> Option<AccessLine>) -> Self {
         Self {
             kind: remedy.change.kind(),
             title: plain(remedy.title.clone()),

@@ -8,7 +8,6 @@
 //! and reaches a compiler only through the [`Compiler`] that it is given.
 
 mod alias;
-mod census;
 mod diagnostics;
 mod edits;
 mod explanation;
@@ -16,29 +15,32 @@ mod fixes;
 #[cfg(test)]
 #[path = "../../../tests/support/cursor.rs"]
 mod fixture;
+mod gather;
 mod globals_aa;
 mod json;
 mod loops;
 mod prose;
 mod relations;
 mod remedies;
+mod source_loops;
 #[cfg(test)]
 mod tests;
 mod why;
 
 pub use self::alias::{AliasError, AliasOperand, alias};
-pub use self::census::{LoadCopy, Region, SourceLoad};
 pub use self::diagnostics::standing_diagnostics;
-pub use self::explanation::{Cause, Depth, Explanation, LlvmAnswer, Readers, Related, llvm_answer};
+pub use self::explanation::{Cause, Depth, Explanation, LlvmAnswer, Readers, Related};
 pub use self::fixes::{QuickFix, quick_fixes};
-pub use self::json::{JsonRemedy, Place, place};
-pub use self::loops::{Entry, LoopsOptions, Origin, Report, Underline};
+pub use self::gather::llvm_answer;
+pub use self::json::{AccessLine, JsonRemedy, place};
+pub use self::loops::{Entry, InputFile, LoopsOptions, Report, Underline};
 pub use self::prose::{MOST_REMEDIES, Prose, hazard_words, obstacle_words, remedy_paragraph};
 pub use self::relations::{
     AccessEntry, access_entry, reader_hierarchy, readers, writer_hierarchy, writers,
 };
 pub use self::remedies::{
-    Change, Compiler, Flag, NoIr, Qualifier, Remedy, SourceEdit, Tally, Test, TranslationUnit,
+    Change, Compiler, Flag, LoadCount, NoIr, Qualifier, Remedy, SourceEdit, Test, TranslationUnit,
     recompile, suggest,
 };
+pub use self::source_loops::{LoadCopy, SourceLoad, SourceLoop};
 pub use self::why::{Question, WhyError, WhyFormat, WhyOptions, why};

@@ -68,7 +68,7 @@ pub fn writer_hierarchy(document: &Document, offset: usize) -> Option<Vec<Access
     let (prose, mut entries) = (Prose::new(&function), Vec::new());
     for writer in &explanation.writers {
         entries.push(entry(&function, writer.dependence.access, Some(&writer.dependence)));
-        entries.extend(writer.account.via.iter().filter_map(|site| {
+        entries.extend(writer.derivation.via.iter().filter_map(|site| {
             let callee = prose.callee(&site.function)?;
             let entry = entry(&callee, callee.ssa().access(site.instruction)?, None);
             let detail = format!("inside {} · {}", global_name(&site.function), entry.detail);
@@ -97,7 +97,7 @@ fn incomplete(function: &FunctionView<'_>, kind: &str) -> AccessEntry {
     AccessEntry {
         name: "This list is incomplete".to_owned(),
         detail,
-        ..entry(&function, AccessId::LIVE_ON_ENTRY, None)
+        ..entry(function, AccessId::LIVE_ON_ENTRY, None)
     }
 }
 
@@ -119,7 +119,7 @@ fn entry(
     let details = [
         dependence.map(label),
         Some(function.spell(access)),
-        describe_source(&function, instruction),
+        describe_source(function, instruction),
     ];
     AccessEntry {
         name: function.quote(instruction),

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::fmt;
 
 use ir_grammar::Kind;
-use memssa_analysis::internal::{Hold, InLoop};
+use memssa_analysis::explain::{HoistVerdict, LoopRead};
 use memssa_analysis::mssa::AccessId;
 use memssa_document::markup::{compose, series, words};
 use memssa_document::{Document, FunctionView};
@@ -12,9 +12,10 @@ use memssa_source::{accesses_at_source, own_frame};
 use rayon::prelude::*;
 
 use super::{
-    Compiler, Depth, Explanation, LoadCopy, Prose, Tally, Test, TranslationUnit, json, recompile,
+    Compiler, Depth, Explanation, LoadCopy, LoadCount, Prose, Test, TranslationUnit, json,
+    recompile,
 };
-use crate::census::census;
+use crate::source_loops::source_loops;
 /// The accesses at one place in the source that are weighed, and of the others those that are named.
 const MOST_WEIGHED: usize = 200;
 const MOST_OTHERS: usize = 4;
@@ -118,13 +119,16 @@ fn subjects_at<'f>(
 fn interest(function: &FunctionView<'_>, access: AccessId) -> (bool, u8, u32, usize) {
     let instruction = function.ssa()[access].instruction();
     let is_load = instruction.is_some_and(|it| matches!(function.ir()[it].kind, Kind::Load(_)));
-    let in_loop = InLoop::of(&mut function.explainer(), access);
-    let rank = in_loop.as_ref().map_or(0, |it| match it.hold {
-        Hold::Blocked => 5,
-        Hold::Follows(_) | Hold::Guarded(..) | Hold::Pinned(_) | Hold::Free => 4,
-        Hold::Updated => 3,
-        Hold::Unknown => 2,
-        Hold::Varies(_) => 1,
+    let in_loop = LoopRead::of(&mut function.explainer(), access);
+    let rank = in_loop.as_ref().map_or(0, |it| match it.verdict {
+        HoistVerdict::Blocked => 5,
+        HoistVerdict::Follows(_)
+        | HoistVerdict::Guarded(..)
+        | HoistVerdict::Pinned(_)
+        | HoistVerdict::Free => 4,
+        HoistVerdict::Updated => 3,
+        HoistVerdict::Unknown => 2,
+        HoistVerdict::Varies(_) => 1,
     });
     let depth = in_loop.map_or(0, |it| function.flow().loops().depth(it.id));
     let ir = function.ir();
@@ -169,7 +173,7 @@ pub fn why(
         Vec::from_iter(own_frame(&function, explanation.instruction).map(|it| it.column));
     let named = others.iter().filter_map(|(function, access)| {
         let instruction = function.ssa()[*access].instruction()?;
-        let column = own_frame(&function, instruction)
+        let column = own_frame(function, instruction)
             .map(|it| it.column)
             .filter(|it| !columns.contains(it))?;
         columns.push(column);
@@ -197,17 +201,17 @@ fn try_remedies(
 ) {
     let is_in_loop = explanation.in_loop.is_some();
     let is_alike = |it: &LoadCopy| if is_in_loop { it.is_stuck() } else { it.in_loop.is_none() };
-    let regions = census(&function, &mut function.explainer(), is_alike);
-    let Some((tally, asked)) = regions.iter().find_map(|region| {
+    let regions = source_loops(function, &mut function.explainer(), is_alike);
+    let Some((load_count, asked)) = regions.iter().find_map(|region| {
         let is_asked = |copy: &LoadCopy| copy.access == explanation.access;
         let asked = region.loads.iter().find(|it| it.copies.iter().any(is_asked))?;
-        Some((Tally::of(function, region), asked.first()))
+        Some((LoadCount::of(function, region), asked.first()))
     }) else {
         return;
     };
     let remedies = &mut explanation.remedies;
     (remedies.par_iter_mut().take(MOST_TRIALS))
-        .for_each(|remedy| tally.judge(remedy, &recompile(&remedy.change, compiler)));
+        .for_each(|remedy| load_count.judge(remedy, &recompile(&remedy.change, compiler)));
     remedies.retain(|it| it.tested != Some(Test::Compiler) || it.removes.contains(&asked));
     remedies.sort_by_key(|it| Reverse(it.tested));
 }

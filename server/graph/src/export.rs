@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::budget::Budget;
 use super::diagram::Diagram;
 use super::index::Index;
-use super::layout::{Care, Layout};
+use super::layout::{Layout, LayoutEffort};
 use super::render::page::{self, Contents, Drawing};
 use super::render::{dot, svg};
 use super::rows::Rows;
@@ -113,7 +113,7 @@ fn still(function: &FunctionView<'_>, options: &GraphOptions) -> Result<String, 
     Ok(match options.format {
         GraphFormat::Dot => dot::write(&diagram, selection),
         GraphFormat::Svg | GraphFormat::Html => {
-            svg::file(&diagram, &Layout::new(&diagram, Care::Tidy)?, selection)
+            svg::file(&diagram, &Layout::new(&diagram, LayoutEffort::Tidy)?, selection)
         }
     })
 }
@@ -154,11 +154,12 @@ fn packed(
     let focus = focus(function, options, selection.as_ref());
     let share = budget.share(function.item.text().len(), function.ssa().id_count());
     let (views, care) = match (share.is_full, options.view) {
-        (true, _) => {
-            (vec![GraphView::Blocks, GraphView::Instructions, GraphView::Accesses], Care::Tidy)
-        }
-        (false, GraphView::Slice) => (vec![GraphView::Blocks], Care::Quick),
-        (false, view) => (vec![view], Care::Quick),
+        (true, _) => (
+            vec![GraphView::Blocks, GraphView::Instructions, GraphView::Accesses],
+            LayoutEffort::Tidy,
+        ),
+        (false, GraphView::Slice) => (vec![GraphView::Blocks], LayoutEffort::Quick),
+        (false, view) => (vec![view], LayoutEffort::Quick),
     };
     let draw = |view| {
         if function.item.document.is_cancelled() {

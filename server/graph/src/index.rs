@@ -111,12 +111,12 @@ fn written(rows: &Rows<'_>, span: Span) -> String {
 
 /// Such as `brighten.c:5`.
 pub(super) fn source_line(rows: &Rows<'_>, instruction: ValueId) -> Option<String> {
-    Some(one_line(&own_frame(&rows.function, instruction)?.place()))
+    Some(one_line(&own_frame(rows.function, instruction)?.place()))
 }
 
 /// Such as `s->window[i]`.
 pub(super) fn source_name(rows: &Rows<'_>, instruction: ValueId) -> Option<String> {
     // Without debug information a name only repeats the instruction.
     rows.function.ir().attachment(instruction, AttachmentKind::Debug)?;
-    Some(unmarked(access_name(&rows.function, instruction)?.inlines()))
+    Some(unmarked(access_name(rows.function, instruction)?.inlines()))
 }

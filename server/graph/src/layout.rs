@@ -58,7 +58,7 @@ pub(super) struct Layout {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Care {
+pub(super) enum LayoutEffort {
     Tidy,
     /// Wider, with more crossings, in about a third of the time.
     Quick,
@@ -94,7 +94,7 @@ impl Rectangle {
 }
 
 impl Layout {
-    pub(super) fn new(diagram: &Diagram, care: Care) -> Result<Layout, GraphError> {
+    pub(super) fn new(diagram: &Diagram, care: LayoutEffort) -> Result<Layout, GraphError> {
         if diagram.is_column {
             return Ok(Layout::column(diagram));
         }
@@ -237,7 +237,7 @@ fn stretch(points: &mut [Point], node: Rectangle) {
     }
 }
 
-fn options(care: Care) -> LayoutOptions {
+fn options(care: LayoutEffort) -> LayoutOptions {
     let mut options = LayoutOptions::layered_default();
     options.direction = Direction::TopBottom;
     options.effort = Effort::Fast;
@@ -250,7 +250,7 @@ fn options(care: Care) -> LayoutOptions {
     options.spacing.dummy_gap = options.spacing.node_gap / 2.0;
     options.spacing.stub = 24.0;
     options.spacing.compound_padding = 20.0;
-    if care == Care::Quick {
+    if care == LayoutEffort::Quick {
         options.effort = Effort::Custom(EffortBudget {
             order_seeds: 1,
             order_sweeps: 2,

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::diagram::Diagram;
 use super::index::Index;
-use super::layout::Care;
+use super::layout::LayoutEffort;
 use super::render::page::Drawing;
 use super::rows::Rows;
 use super::selection::{Selection, Selector};
@@ -79,7 +79,7 @@ pub fn graph(document: &Document, query: &GraphQuery) -> Result<Graph, GraphErro
     } else {
         Some(Picture {
             index,
-            drawing: diagram.map(|it| Drawing::new(&it, Care::Tidy)).transpose()?,
+            drawing: diagram.map(|it| Drawing::new(&it, LayoutEffort::Tidy)).transpose()?,
         })
     };
     Ok(Graph {

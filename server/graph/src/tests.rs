@@ -7,7 +7,7 @@ use memssa_document::Document;
 use serde_json::Value;
 
 use super::diagram::{Diagram, EdgeKind, NodeKind};
-use super::layout::{Care, Layout, Point, Rectangle, SHORT_TAG, TAG_GAP};
+use super::layout::{Layout, LayoutEffort, Point, Rectangle, SHORT_TAG, TAG_GAP};
 use super::rows::{RowKind, Rows};
 use super::{GraphError, GraphOptions, GraphQuery, GraphView};
 use crate::export::graph_file_with_progress;
@@ -331,9 +331,11 @@ fn random_control_flow_is_drawn_without_overlaps() {
         });
         for view in [GraphView::Blocks, GraphView::Accesses] {
             let diagram = diagram(&text, view, "define");
-            let layout =
-                Layout::new(&diagram, if seed % 2 == 0 { Care::Tidy } else { Care::Quick })
-                    .unwrap();
+            let layout = Layout::new(
+                &diagram,
+                if seed % 2 == 0 { LayoutEffort::Tidy } else { LayoutEffort::Quick },
+            )
+            .unwrap();
             for (index, (node, &place)) in diagram.nodes.iter().zip(&layout.nodes).enumerate() {
                 assert!(!layout.nodes[..index].iter().any(|&it| overlap(it, place)), "seed {seed}");
                 let (x, width) = (place.right(), TAG_GAP + SHORT_TAG);

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use memssa_analysis::internal::SummarySource;
+use memssa_analysis::summaries::SummarySource;
 use memssa_document::Document;
-
 const TEXT: &str = "\
 @a = global i32 0
 @b = global i32 0
@@ -30,7 +29,7 @@ define void @clear() {
 ";
 
 fn has_writer(document: &Document, load: &str) -> bool {
-    let hover = crate::hover(&document, TEXT.find(load).unwrap()).unwrap();
+    let hover = crate::hover(document, TEXT.find(load).unwrap()).unwrap();
     !hover.text.to_string().contains("no writer")
 }
 

@@ -8,7 +8,7 @@ use memssa_document::{Document, FunctionView};
 /// On a memory instruction's opcode, its defining access. On the label of a block with a
 /// MemoryPhi, the incoming accesses. On any other name, where that is defined.
 pub fn definition(document: &Document, offset: usize) -> Vec<Range<usize>> {
-    memory_definition(&document, offset).unwrap_or_else(|| {
+    memory_definition(document, offset).unwrap_or_else(|| {
         document.symbol_at(offset).and_then(|symbol| symbol.definition()).into_iter().collect()
     })
 }

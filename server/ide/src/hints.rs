@@ -60,7 +60,9 @@ fn is_shown(function: &FunctionView<'_>, access: AccessId) -> bool {
 /// `->` and a Def's clobber, if the user wants them.
 fn clobber(function: &FunctionView<'_>, access: AccessId) -> Option<[Piece<'static>; 2]> {
     let is_def = matches!(function.ssa()[access], Access::Def { .. });
-    (is_def && function.item.document.settings.hints.def_clobbers).then_some(())?;
+    if !is_def || !function.item.document.settings.hints.def_clobbers {
+        return None;
+    }
     let access = function.clobbers(Mode::Walker).get(access)?.access;
     Some([Piece::Text("->"), Piece::Access { access, number: function.ssa().number(access) }])
 }

@@ -2,10 +2,8 @@
 
 use std::ops::Range;
 
-use ir_grammar::internal::{Token, tokens};
-use ir_grammar::{Identifier, ItemKind, Name};
+use ir_grammar::{Identifier, ItemKind, Name, Token, tokens};
 use memssa_document::{Document, FunctionView, ItemRef, demangle, short_name};
-
 /// A longer document's outline has no blocks. Finding them takes parsing, and editors ask for the
 /// outline after every edit.
 const LONGEST_WITH_BLOCKS: usize = 1 << 20;
@@ -44,14 +42,14 @@ pub struct SearchResult {
 
 /// Functions with their blocks, globals and types. Several modules each get an entry.
 pub fn outline(document: &Document) -> Vec<OutlineEntry> {
-    entries(&document, document.len() <= LONGEST_WITH_BLOCKS)
+    entries(document, document.len() <= LONGEST_WITH_BLOCKS)
 }
 
 /// The items whose name or demangled name holds the letters of `query` in order, in any case.
 pub fn search(document: &Document, query: &str) -> Vec<SearchResult> {
     let holds_query = |name: &String| holds_letters(name, query);
     let mut found = Vec::new();
-    for entry in entries(&document, false) {
+    for entry in entries(document, false) {
         if entry.kind == OutlineKind::Part {
             let part = Some(entry.name);
             let result = |entry| SearchResult { entry, part: part.clone() };
@@ -68,8 +66,8 @@ pub fn search(document: &Document, query: &str) -> Vec<SearchResult> {
 /// Outer ones come first, for an editor that takes only so many.
 pub fn folds(document: &Document) -> Vec<[usize; 2]> {
     let lines = |range: &Range<usize>| [range.start, range.end].map(|it| document.line_number(it));
-    let mut folds: Vec<_> = metadata_runs(&document).iter().map(lines).collect();
-    let mut level = outline(&document);
+    let mut folds: Vec<_> = metadata_runs(document).iter().map(lines).collect();
+    let mut level = outline(document);
     while !level.is_empty() {
         folds.extend(level.iter().map(|entry| {
             let [first, last] = lines(&entry.range);

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use ir_grammar::internal::tokens_in;
-use ir_grammar::{Identifier, Name, Span, Target};
+use ir_grammar::{Identifier, Name, Span, Target, tokens_in};
 use memssa_document::{Document, FunctionView, ItemRef, Symbol};
 use rayon::prelude::*;
 /// How far from the cursor highlights look beyond its own item: many screens, in bytes.
@@ -19,13 +18,13 @@ pub struct Occurrence {
 /// Every occurrence of the name at `offset`, in text order. On a memory instruction's opcode:
 /// that opcode, and those of its writers and its readers.
 pub fn references(document: &Document, offset: usize) -> Vec<Occurrence> {
-    occurrences(&document, offset, 0..document.len())
+    occurrences(document, offset, 0..document.len())
 }
 
 /// Those [references](references) that may be on screen with `offset`.
 pub fn highlights(document: &Document, offset: usize) -> Vec<Occurrence> {
     let near = offset.saturating_sub(HIGHLIGHT_REACH)..offset + HIGHLIGHT_REACH;
-    occurrences(&document, offset, near)
+    occurrences(document, offset, near)
 }
 
 fn occurrences(document: &Document, offset: usize, within: Range<usize>) -> Vec<Occurrence> {
@@ -36,7 +35,9 @@ fn occurrences(document: &Document, offset: usize, within: Range<usize>) -> Vec<
 /// If `offset` is on a memory instruction's opcode: it, its writers and its readers.
 fn related_opcodes(function: &FunctionView<'_>, offset: usize) -> Option<Vec<Occurrence>> {
     let access = function.ssa().access(function.instruction_at(offset)?)?;
-    function.touches(function.access_span(access), offset).then_some(())?;
+    if !function.touches(function.access_span(access), offset) {
+        return None;
+    }
     let mut explainer = function.explainer();
     let related = [explainer.writers(access).writers, explainer.readers(access).readers].concat();
     let mut accesses: Vec<_> = related.iter().map(|it| it.access).chain([access]).collect();

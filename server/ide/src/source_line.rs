@@ -16,7 +16,7 @@ const NO_METADATA: &str = "The file lacks the metadata of this instruction's deb
 /// As [`Document::source_frame`] for the line at `offset`. The error is a sentence for the user.
 pub fn source_line(document: &Document, offset: usize) -> Result<SourceFrame, &'static str> {
     let offset = document.nearest_code(offset);
-    if let Some(frame) = source_frame(&document, offset) {
+    if let Some(frame) = source_frame(document, offset) {
         return Ok(frame);
     }
     let function = document.function_at(offset).ok_or(NO_INSTRUCTION)?;

@@ -1,15 +1,13 @@
 //! What the hover of a read in a loop says about hoisting it.
 
 use ir_grammar::ValueId;
-use memssa_analysis::internal::clobbers_unless_cancelled;
 use memssa_analysis::motion::{Action, Attempt, Editor, Landmark};
-use memssa_analysis::mssa::{MemorySsa, Mode, Printer};
+use memssa_analysis::mssa::{Clobbers, MemorySsa, Mode, Printer};
 use memssa_document::markup::Inline;
 use memssa_document::{FunctionView, Markup};
 
-use super::Ties;
+use super::CrossReferences;
 use super::rewrite::{Numbers, relabelled};
-
 const MOST_CHANGES: usize = 5;
 const LONGEST_ANNOTATION: usize = 80;
 
@@ -53,12 +51,12 @@ pub fn describe_hoisting(function: &FunctionView<'_>, instruction: ValueId, text
 /// Compares with a graph that is built afresh, since that is what the hints would show.
 fn changed_annotations(function: &FunctionView<'_>, editor: &Editor) -> Vec<Vec<Inline>> {
     let (flow, document) = (editor.flow(), function.item.document);
-    let numbers = Ties::of(document).numbers(function).unwrap_or(Numbers::Kept);
+    let numbers = CrossReferences::of(document).numbers(function).unwrap_or(Numbers::Kept);
     let moved = &*relabelled(function, editor, numbers);
     let ssa = MemorySsa::new(moved, flow);
     let (limit, cancellation) = (document.settings.check_limit, &document.cancellation);
     let clobbers =
-        clobbers_unless_cancelled(moved, flow, &ssa, Mode::Optimized, limit, cancellation);
+        Clobbers::unless_cancelled(moved, flow, &ssa, Mode::Optimized, limit, cancellation);
     let Some(clobbers) = clobbers else { return Vec::new() };
     let (before, after) = (function.printer(Mode::Optimized), Printer::new(moved, &ssa, &clobbers));
     let quote = |annotation: String| match annotation.char_indices().nth(LONGEST_ANNOTATION) {

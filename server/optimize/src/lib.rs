@@ -25,7 +25,7 @@ pub use self::hover::describe_hoisting;
 pub use self::optimize::{OptimizeOptions, optimize};
 use self::prose::{Prose, capitalized};
 use self::rewrite::Numbers;
-use self::ties::Ties;
+use self::ties::CrossReferences;
 use self::written::surroundings;
 /// One way to move or remove an instruction.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,7 +57,7 @@ pub fn moves(document: &Document, offset: usize) -> Vec<Move> {
     };
 
     let prose = Prose { function: &function, moved: function.ir() };
-    let numbers = Ties::of(document).numbers(&function);
+    let numbers = CrossReferences::of(document).numbers(&function);
     let offer = |attempt: &Attempt| {
         let edits = match &attempt.outcome {
             Ok(planned) => numbers.clone().map(|numbers| {

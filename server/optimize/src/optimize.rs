@@ -10,7 +10,7 @@ use memssa_document::{
 use rayon::prelude::*;
 
 use super::prose::Prose;
-use super::{Ties, check_text, edits, surroundings};
+use super::{CrossReferences, check_text, edits, surroundings};
 
 #[derive(Clone, Debug)]
 pub struct OptimizeOptions {
@@ -41,7 +41,7 @@ pub fn optimize(
     options: &OptimizeOptions,
     out: &mut dyn Write,
 ) -> io::Result<Vec<Diagnostic>> {
-    let ties = Ties::of(document);
+    let ties = CrossReferences::of(document);
     let definitions: Vec<_> = document.definitions_named(options.function.as_deref()).collect();
     let run = |&definition: &ItemRef<'_>| {
         let done = contain(|| {
@@ -75,7 +75,7 @@ pub fn optimize(
 fn optimize_function(
     function: &FunctionView<'_>,
     options: &OptimizeOptions,
-    ties: &Ties,
+    ties: &CrossReferences,
 ) -> Result<Outcome, String> {
     check_text(function)?;
     let numbers = ties.numbers(function)?;

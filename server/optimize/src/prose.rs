@@ -15,7 +15,6 @@ pub(super) struct Prose<'a> {
 
 impl Prose<'_> {
     /// Such as "hoist `%x` out of the loop at `%body`".
-    #[deny(clippy::wildcard_enum_match_arm)]
     pub(super) fn title(self, attempt: &Attempt) -> String {
         let subject = self.subject(attempt.instruction);
         let landmark = attempt.outcome.as_ref().ok().map(|planned| match planned.landmark() {
@@ -29,7 +28,6 @@ impl Prose<'_> {
             Action::MergeStores => ("merge the stores of all arms in their join".to_owned(), "at"),
             Action::Forward => (format!("replace {subject} by a known value"), "from"),
             Action::RemoveStore => ("remove the store as dead".to_owned(), "by"),
-            _ => (format!("move {subject}"), "at"),
         };
         landmark.map_or(words.clone(), |landmark| format!("{words} {preposition} {landmark}"))
     }

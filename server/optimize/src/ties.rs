@@ -1,22 +1,21 @@
 //! The ways in which text anywhere in a document can depend on the inside of a function.
 
-use ir_grammar::Identifier;
-use ir_grammar::internal::{Token, has_typed_pointers, tokens};
+use ir_grammar::{Identifier, Token, has_typed_pointers, tokens};
 use memssa_document::{Document, FunctionView};
 use rustc_hash::FxHashSet;
 
 use super::rewrite::Numbers;
 #[derive(Default)]
-pub(super) struct Ties {
+pub(super) struct CrossReferences {
     /// The functions of which a `blockaddress` names a block by its number.
     addressed: FxHashSet<Identifier>,
     /// A `uselistorder` counts the uses of a value.
     has_use_lists: bool,
 }
 
-impl Ties {
-    pub(super) fn of(document: &Document) -> Ties {
-        let mut ties = Ties::default();
+impl CrossReferences {
+    pub(super) fn of(document: &Document) -> CrossReferences {
+        let mut ties = CrossReferences::default();
         for text in document.texts_with_ties() {
             let name = |token: Token| Some(Identifier::from_spelling(token.text(text).get(1..)?));
             let mut tokens = tokens(text);

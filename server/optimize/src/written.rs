@@ -1,7 +1,9 @@
 //! What a function's text says and its IR does not: typed pointers, and operands that LLVM drops.
 
-use ir_grammar::internal::{Token, has_typed_pointers, outside_brackets, tokens, tokens_in};
-use ir_grammar::{Flags, Function, Kind, Span, Target, ValueId};
+use ir_grammar::{
+    Flags, Function, Kind, Span, Target, Token, ValueId, has_typed_pointers, outside_brackets,
+    tokens_in,
+};
 use memssa_analysis::motion::Surroundings;
 use memssa_document::FunctionView;
 pub(super) fn surroundings<'v>(function: &'v FunctionView<'_>) -> Surroundings<'v> {

@@ -5,15 +5,12 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::options::HasCode;
 use crate::error::Result;
 use crate::job::Compiled;
 use crate::unit::Unit;
-
 /// How many units that read a file are compiled in search of one that has code of it.
 const MOST_HOLDERS: usize = 4;
-
-/// Whether a module of IR has code from the file at a canonical path.
-pub type HasCode = fn(ir: &str, file: &Path) -> bool;
 
 /// What is known so far, by the units' sources.
 #[derive(Default)]

@@ -4,7 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, ErrorKind, Result, printable};
-use crate::process::{Errand, Finished, Invocation, LARGEST_RESULT, LONGEST_COMPLAINT, into_text};
+use crate::process::{
+    Finished, Invocation, LARGEST_RESULT, LONGEST_COMPLAINT, RunPurpose, into_text,
+};
 
 /// How much of a compiler's complaint a message repeats.
 const MOST_LINES: usize = 20;
@@ -37,10 +39,10 @@ pub(crate) struct Job<'a> {
 }
 
 impl Job<'_> {
-    pub(crate) fn errand(&self, if_missing: &'static str) -> Errand<'_> {
+    pub(crate) fn purpose(&self, if_missing: &'static str) -> RunPurpose<'_> {
         let stderr_limit =
             if self.log_options.is_empty() { LONGEST_COMPLAINT } else { LARGEST_RESULT };
-        Errand { subject: self.subject, if_missing, stdout_limit: 0, stderr_limit }
+        RunPurpose { subject: self.subject, if_missing, stdout_limit: 0, stderr_limit }
     }
 
     /// The result of a `command` that says it has written `output`.

@@ -6,26 +6,16 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
+use super::options::Options;
 use crate::clang::{Clang, Databases};
 use crate::error::{Error, ErrorKind, Result};
-use crate::holder::{HasCode, Holders};
+use crate::holder::Holders;
 use crate::language::Language;
 use crate::paths::{canonical, is_build_folder, may_be_project, mentions, repository_of};
 use crate::rust::{CargoTarget, Rustc, Workspace};
 use crate::unit::{Compiler, Unit};
-
 /// How many source files are preprocessed in search of one that includes a header.
 const MOST_INCLUDERS: usize = 100;
-
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// What followed `--`. If there is any, no database has a say in the flags.
-    pub flags: Vec<String>,
-    /// The clang to run. `MEMSSA_CLANG` comes next, then the database's, then one on `PATH`.
-    pub clang: Option<PathBuf>,
-    /// With it, a header or a module stands for a unit that uses its code, if there is one.
-    pub has_code: Option<HasCode>,
-}
 
 /// The units of `paths`, each once, and an error for each path that has none.
 ///

@@ -31,7 +31,7 @@ pub(crate) struct Invocation {
 
 /// What a run is for.
 #[derive(Clone, Copy)]
-pub(crate) struct Errand<'a> {
+pub(crate) struct RunPurpose<'a> {
     /// The file or folder that messages are about.
     pub(crate) subject: &'a Path,
     /// What to do if the program does not start.
@@ -60,20 +60,20 @@ impl Invocation {
     }
 
     /// `TMPDIR` stays the user's, since a server such as sccache's would keep ours after it is gone.
-    pub(crate) fn run(&self, errand: Errand<'_>) -> Result<Finished> {
+    pub(crate) fn run(&self, purpose: RunPurpose<'_>) -> Result<Finished> {
         let mut command = Command::new(&self.program);
         command.args(&self.arguments).current_dir(&self.directory);
         // clang spells its folder in debug information as this variable does.
         command.env("PWD", &self.directory).envs(self.environment.iter().cloned());
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let (child, stdout, stderr) = Child::spawn(command).map_err(|error| {
-            let (program, remedy) = (self.program.display(), errand.if_missing);
+            let (program, remedy) = (self.program.display(), purpose.if_missing);
             let message = format!("cannot run `{program}`: {error}. {remedy}");
-            Error::new(ErrorKind::MissingProgram, errand.subject, message)
+            Error::new(ErrorKind::MissingProgram, purpose.subject, message)
         })?;
-        let stdout = Capture::start(stdout, errand.stdout_limit);
-        let stderr = Capture::start(stderr, errand.stderr_limit);
-        let status = child.wait().map_err(Error::io(errand.subject))?;
+        let stdout = Capture::start(stdout, purpose.stdout_limit);
+        let stderr = Capture::start(stderr, purpose.stderr_limit);
+        let status = child.wait().map_err(Error::io(purpose.subject))?;
         let deadline = Instant::now() + PIPE_GRACE;
         let complaint = Some(stderr.finish(deadline)).filter(|it| !it.trim().is_empty());
         Ok(Finished {

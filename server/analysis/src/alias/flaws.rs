@@ -1,7 +1,6 @@
 //! Where LLVM 22 is known to be wrong. We copy each flaw in LLVM's answers, and none in our own.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[non_exhaustive]
 pub enum Flaw {
     /// The walker trusts `!noalias` across a back edge, although the scope is declared in the loop
     /// and so holds within one iteration.
@@ -59,11 +58,11 @@ impl Flaw {
     pub fn name(self) -> &'static str {
         name_and_description(self).0
     }
-}
 
-/// One sentence about LLVM, which it calls "it". Code stands between backticks.
-pub fn describe_flaw(flaw: Flaw) -> &'static str {
-    name_and_description(flaw).1
+    /// One sentence about LLVM, which it calls "it". Code stands between backticks.
+    pub fn description(self) -> &'static str {
+        name_and_description(self).1
+    }
 }
 
 fn name_and_description(flaw: Flaw) -> (&'static str, &'static str) {

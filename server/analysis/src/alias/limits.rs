@@ -37,7 +37,6 @@ impl Limits {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[non_exhaustive]
 pub enum Limit {
     /// The walker's, on the writes that it looks past.
     Checks,

@@ -16,14 +16,14 @@ mod capture;
 mod constant;
 mod decompose;
 mod facts;
-pub(crate) mod flaws;
+mod flaws;
 mod globals;
 mod instructions;
 mod iterations;
 mod limits;
 mod location;
 mod merges;
-pub(crate) mod objects;
+mod objects;
 mod offsets;
 mod options;
 mod pointers;
@@ -39,12 +39,16 @@ use ir_grammar::{BlockId, Function, MetadataId, ValueId};
 use rustc_hash::FxHashMap;
 
 pub(crate) use answer::{Answer, Effect, Overlap, Verdict};
-pub(crate) use beyond::{Beyond, Callees, Fate, Ground, Intent, Loan, Offsets, Origin, Origins};
+pub(crate) use beyond::{
+    ArgumentEscape, Beyond, Callees, Intent, LentArgument, Offsets, ProofBasis, UnderlyingObject,
+    UnderlyingObjects,
+};
 pub use flaws::Flaw;
 pub(crate) use instructions::Query;
 pub(crate) use iterations::{Apart, Iterations};
 pub use limits::Limit;
 pub(crate) use location::Location;
+pub use objects::underlying_object;
 pub(crate) use objects::{llvm_object, strip_casts};
 pub(crate) use options::Options;
 pub use rule::{Missing, Rule};

@@ -5,7 +5,6 @@ use ir_grammar::ValueId;
 use super::Limit;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Rule {
     // Two locations are apart.
     ZeroSize,
@@ -115,7 +114,6 @@ pub enum Rule {
 
 /// What would have decided a "may alias".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Missing {
     /// That these two underlying objects are different ones.
     Identity(ValueId, ValueId),

@@ -37,7 +37,9 @@ impl AliasAnalysis<'_> {
                 let attributes = argument_attributes(function, object)?;
                 // Only a copy is an object of its own. Any other argument may lie in a larger one.
                 let is_copy = attributes.flags.contains(ParameterFlags::BYVAL);
-                (is_copy || self.flaws.has(Flaw::LeastSize)).then_some(())?;
+                if !is_copy && !self.flaws.has(Flaw::LeastSize) {
+                    return None;
+                }
                 (function.layout.alloc_size(attributes.pointee.as_ref()?)?, attributes.align)
             }
         };
@@ -49,7 +51,9 @@ impl AliasAnalysis<'_> {
         let number = |index: u32| constant_argument(function, call, index as usize);
         let declared = || function.callee_prototype(call)?.attributes.alloc_size;
         if let Some((size, count)) = function.call(call)?.attributes.alloc_size.or_else(declared) {
-            (self.flaws.has(Flaw::LeastSize) || allocates_exactly(function, call)).then_some(())?;
+            if !self.flaws.has(Flaw::LeastSize) && !allocates_exactly(function, call) {
+                return None;
+            }
             return number(size)?.checked_mul(count.map_or(Some(1), number)?);
         }
         match (semantics::library_function(function, call)?, function.call_arguments(call)) {

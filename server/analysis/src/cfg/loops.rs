@@ -93,7 +93,7 @@ impl Loops {
     }
 
     /// The loop's own blocks in reverse postorder, then those of each inner loop likewise.
-    pub(crate) fn blocks(&self, id: LoopId) -> &[BlockId] {
+    pub fn blocks(&self, id: LoopId) -> &[BlockId] {
         self.blocks.run(id.index()..id.index() + self.loops[id].size)
     }
 }

@@ -2,7 +2,6 @@
 //!
 //! Everything here takes near-linear time and uses explicit stacks, whatever the graph's shape.
 
-mod aftermath;
 mod cycles;
 mod dominators;
 mod flow;
@@ -10,14 +9,15 @@ mod frontier;
 mod graph;
 mod groups;
 mod loops;
+mod preceding;
 mod search;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use aftermath::Aftermath;
 pub use cycles::Cycles;
 pub use dominators::DominatorTree;
 pub use flow::Flow;
 pub(crate) use frontier::{frontier_beyond, iterated_frontier};
 pub use graph::Cfg;
 pub use loops::{LoopId, Loops};
+pub(crate) use preceding::PrecedingEvents;

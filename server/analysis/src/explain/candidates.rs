@@ -8,11 +8,11 @@ use ir_grammar::{
     ParameterFlags, ValueId,
 };
 
-use super::{Account, Certainty, Explainer, InLoop, Promise, Reason};
+use super::{Certainty, Derivation, Explainer, LoopRead, Promise, Reason};
 use crate::alias::{Iterations, Location, Query};
 use crate::mssa::AccessId;
 use crate::semantics::{argument_flags, base_and_offset, call_flags, jobs};
-use crate::summaries::{Act, Base};
+use crate::summaries::{Base, TouchKind};
 
 /// The most writers that are looked at, and promises in one fix.
 const WRITERS: usize = 16;
@@ -54,8 +54,8 @@ impl Explainer<'_> {
                 return false;
             }
             let object = Location::around(argument);
-            self.encounter(call, object, ModRef::WRITE, Iterations::Across).is_some_and(|it| {
-                let mut unseen = it.touches.iter().filter(|it| it.act > Act::Free);
+            self.call_query(call, object, ModRef::WRITE, Iterations::Across).is_some_and(|it| {
+                let mut unseen = it.touches.iter().filter(|it| it.act > TouchKind::Free);
                 unseen.any(|touch| touch.base != Base::Errno && self.misses(&it, touch).is_none())
             })
         })
@@ -81,7 +81,7 @@ impl Explainer<'_> {
         answer: AccessId,
     ) -> Option<Vec<ValueId>> {
         let Self { flow, ssa, .. } = *self;
-        let in_loop = InLoop::of(self, access);
+        let in_loop = LoopRead::of(self, access);
         let mut dependences = match &in_loop {
             Some(in_loop) => self.blocking(load, in_loop),
             None => self.writers(access).writers,
@@ -89,7 +89,7 @@ impl Explainer<'_> {
         let mut writers = Vec::new();
         for dependence in dependences.drain(..) {
             let writer = ssa[dependence.access].instruction()?;
-            let reason = Account::of(self, &dependence, writer, load).reason;
+            let reason = Derivation::of(self, &dependence, writer, load).reason;
             let is_nearest = dependence.access == answer;
             let matters =
                 in_loop.is_some() || is_nearest || !ssa.dominates(flow, dependence.access, answer);
@@ -226,8 +226,9 @@ impl Explainer<'_> {
         let has_role = (at_site | declared)
             .intersects(ParameterFlags::RETURNED | ParameterFlags::INITIALIZES)
             || has_pointee(function, call, index);
-        (function[*function.call_arguments(call).get(index)?].ty.is_pointer() && !has_role)
-            .then_some(())?;
+        if !function[*function.call_arguments(call).get(index)?].ty.is_pointer() || has_role {
+            return None;
+        }
         Some((self.amendable_callee(call)?, parameter.flags | at_site))
     }
 }

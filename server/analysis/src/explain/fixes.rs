@@ -2,13 +2,12 @@
 
 use ir_grammar::{BlockId, Function, ValueId};
 
-use super::{Cure, Explainer, Promise};
+use super::{AttributeFix, Explainer, Promise};
 use crate::cfg::Flow;
 use crate::mssa::{AccessId, Clobbers, MemorySsa, Mode};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Fix {
+pub struct AnnotatedFix {
     /// To be made together.
     pub promises: Vec<Promise>,
     /// The load in question, and each other that gains as much: in its loop if it is in one.
@@ -18,7 +17,6 @@ pub struct Fix {
 
 /// In a loop, a load is freed if LLVM can take it out of that loop. Elsewhere, if its answer rises.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Freed {
     pub load: ValueId,
     /// The number that LLVM then prints as its operand. `None` is `liveOnEntry`.
@@ -27,7 +25,7 @@ pub struct Freed {
 
 /// Where an access stands, in terms that outlive its graph.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Place {
+enum AccessPosition {
     Entry,
     Phi(BlockId),
     Def(ValueId),
@@ -35,24 +33,34 @@ enum Place {
 
 impl Explainer<'_> {
     /// The fixes for a Use, the most modest first. `answers` are those of [`Mode::Optimized`].
-    pub fn fixes(&mut self, access: AccessId, answers: &Clobbers, check_limit: u32) -> Vec<Fix> {
+    pub fn fixes(
+        &mut self,
+        access: AccessId,
+        answers: &Clobbers,
+        check_limit: u32,
+    ) -> Vec<AnnotatedFix> {
         let Self { flow, ssa, .. } = *self;
         let Some((load, answer)) = ssa[access].instruction().zip(answers.operand(ssa, access))
         else {
             return Vec::new();
         };
         let frees_from_loop = flow.loops().innermost(ssa.block(access)).is_some();
-        let mut cures = Cure::all(self, access, answer, check_limit);
-        cures.retain(|cure| !frees_from_loop || cure.removes.contains(&load));
-        let fix = |cure: Cure| {
-            let removed = frees_from_loop.then_some(&cure.removes[..]);
-            let freed = self.amended(&cure.promises, |this, copy| {
+        let mut attribute_fixes = AttributeFix::all(self, access, answer, check_limit);
+        attribute_fixes
+            .retain(|attribute_fix| !frees_from_loop || attribute_fix.removes.contains(&load));
+        let fix = |attribute_fix: AttributeFix| {
+            let removed = frees_from_loop.then_some(&attribute_fix.removes[..]);
+            let freed = self.amended(&attribute_fix.promises, |this, copy| {
                 this.freed(copy, answers, check_limit, removed)
             });
             let is_freed = freed.iter().any(|it| it.load == load);
-            is_freed.then_some(Fix { promises: cure.promises, freed, frees_from_loop })
+            is_freed.then_some(AnnotatedFix {
+                promises: attribute_fix.promises,
+                freed,
+                frees_from_loop,
+            })
         };
-        cures.into_iter().filter_map(fix).collect()
+        attribute_fixes.into_iter().filter_map(fix).collect()
     }
 
     /// The new annotations of the `removed` loads, or else of all whose answers rise.
@@ -69,8 +77,10 @@ impl Explainer<'_> {
         let freed = old.accesses().filter(|&access| old[access].is_use()).filter_map(|access| {
             let load = old[access].instruction()?;
             let operand = after.operand(&new, new.access(load)?)?;
-            let (from, to) =
-                (Place::of(old, before.operand(old, access)?), Place::of(&new, operand));
+            let (from, to) = (
+                AccessPosition::of(old, before.operand(old, access)?),
+                AccessPosition::of(&new, operand),
+            );
             let is_freed =
                 removed.map_or_else(|| to.is_above(from, function, flow), |it| it.contains(&load));
             is_freed.then_some(Freed { load, operand: new.number(operand) })
@@ -79,7 +89,7 @@ impl Explainer<'_> {
     }
 }
 
-impl Place {
+impl AccessPosition {
     fn of(ssa: &MemorySsa, access: AccessId) -> Self {
         match ssa[access].instruction() {
             Some(instruction) => Self::Def(instruction),

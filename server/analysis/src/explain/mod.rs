@@ -4,17 +4,17 @@
 //! These answers ask the same alias rules as LLVM's do, without its limits and flaws, and then the
 //! rules and summaries that LLVM lacks. None depends on what was asked before it.
 
+mod attribute_fixes;
 mod candidates;
-pub(crate) mod cures;
 mod fixes;
-pub(crate) mod holds;
-pub(crate) mod pairs;
+mod hoist_verdict;
+mod pairs;
 mod promise;
 mod readers;
-pub(crate) mod reasons;
+mod reasons;
 mod refine;
 mod search;
-pub(crate) mod standing;
+mod standing;
 #[cfg(test)]
 mod tests;
 mod updates;
@@ -25,13 +25,14 @@ use std::sync::Arc;
 use ir_grammar::{Arena, BlockId, Function, MetadataId, ValueId};
 use rustc_hash::FxHashMap;
 
-use self::cures::Cure;
-pub use self::fixes::{Fix, Freed};
-use self::holds::{Hold, InLoop};
+pub use self::attribute_fixes::AttributeFix;
+pub use self::fixes::{AnnotatedFix, Freed};
+pub use self::hoist_verdict::{HoistVerdict, LoopRead};
+pub use self::pairs::{Memory, Operand, Pair, PairResult, Relation};
 pub use self::promise::Promise;
 pub use self::readers::Readers;
-use self::reasons::{Account, Reason};
-pub use self::standing::Standing;
+pub use self::reasons::{Derivation, Reach, Reason, Types};
+pub use self::standing::{OverlapEvidence, Standing};
 pub use self::writers::{Certainty, Dependence, Iteration, Writers};
 use crate::alias::{AliasAnalysis, Beyond, Options};
 use crate::cancel::Cancellation;
@@ -39,7 +40,6 @@ use crate::cfg::Flow;
 use crate::legality::speculation::Speculation;
 use crate::mssa::{MemorySsa, Translator, Walker};
 use crate::summaries::{CalleesOf, Summaries, SummarySource};
-
 /// The accesses that one question may visit. LLVM's walker stops at a hundred.
 pub const SEARCH_LIMIT: u32 = 250_000;
 
@@ -56,9 +56,9 @@ pub struct Explainer<'a> {
     /// LLVM's walker with its limits lifted. Most functions never need it.
     lifted: Option<Walker<'a>>,
     steps_left: u32,
-    surveys: holds::Surveys,
+    loop_cache: hoist_verdict::LoopCache,
     pub(crate) speculation: Speculation<'a>,
-    trials: cures::Trials,
+    trials: attribute_fixes::Trials,
     /// A block, and whether each block can reach it.
     leading_to: Option<(BlockId, Arena<BlockId, bool>)>,
     has_barrier: Option<bool>,
@@ -78,9 +78,9 @@ impl<'a> Explainer<'a> {
             translator: Translator::new(function, flow),
             lifted: None,
             steps_left: SEARCH_LIMIT,
-            surveys: holds::Surveys::default(),
+            loop_cache: hoist_verdict::LoopCache::default(),
             speculation: Speculation::new(function, flow),
-            trials: cures::Trials::default(),
+            trials: attribute_fixes::Trials::default(),
             leading_to: None,
             has_barrier: None,
         }
@@ -88,7 +88,28 @@ impl<'a> Explainer<'a> {
 
     /// Spares the work of finding all of a loop's writers, where one is enough to refuse a move.
     pub(crate) fn stop_at_first_writer(&mut self) {
-        self.surveys.stops_at_first_writer = true;
+        self.loop_cache.stops_at_first_writer = true;
+    }
+
+    /// It then knows the callees by their bodies too.
+    pub fn read_callees(&mut self, summaries: &'a dyn SummarySource) {
+        self.summaries = Some(summaries);
+        self.beyond = Beyond::with(Arc::new(CalleesOf { function: self.function, summaries }));
+    }
+
+    /// Its answers are incomplete from then on.
+    pub fn cancel_on(&mut self, cancellation: &Cancellation) {
+        self.alias.cancel_on(cancellation);
+    }
+
+    /// The steps that the last search for writers took.
+    pub fn steps_spent(&self) -> u32 {
+        SEARCH_LIMIT.saturating_sub(self.steps_left)
+    }
+
+    /// The steps that all questions about what holds a read in its loop have taken.
+    pub fn loop_steps_spent(&self) -> usize {
+        self.loop_cache.steps
     }
 
     /// The rules behind these answers, for questions about two given instructions.
@@ -102,29 +123,4 @@ impl<'a> Explainer<'a> {
         (is_named && self.function.intrinsic(call).is_none())
             .then(|| Some(self.summaries?.summaries()))?
     }
-}
-
-/// An explainer that also reads the bodies of callees, and can be cancelled.
-pub fn explainer_in<'a>(
-    function: &'a Function,
-    flow: &'a Flow,
-    ssa: &'a MemorySsa,
-    summaries: &'a dyn SummarySource,
-    cancellation: &Cancellation,
-) -> Explainer<'a> {
-    let mut explainer = Explainer::new(function, flow, ssa);
-    explainer.summaries = Some(summaries);
-    explainer.beyond = Beyond::with(Arc::new(CalleesOf { function, summaries }));
-    explainer.alias.cancel_on(cancellation);
-    explainer
-}
-
-/// The steps that the last search for writers took.
-pub fn steps_spent(explainer: &Explainer<'_>) -> u32 {
-    SEARCH_LIMIT.saturating_sub(explainer.steps_left)
-}
-
-/// The steps that all questions about what holds a read in its loop have taken.
-pub fn loop_steps_spent(explainer: &Explainer<'_>) -> usize {
-    explainer.surveys.steps
 }

@@ -30,7 +30,7 @@ pub enum Relation {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Ruling {
+pub struct PairResult {
     pub relation: Relation,
     pub rule: Rule,
 }
@@ -50,11 +50,11 @@ pub struct Memory {
 pub struct Pair {
     /// In the order of the operands.
     pub memory: [Option<Memory>; 2],
-    pub llvm: Ruling,
+    pub llvm: PairResult,
     /// Like LLVM's, for two executions with no back edge between them.
-    pub ours: Ruling,
+    pub ours: PairResult,
     /// Ours for any two executions.
-    pub across_iterations: Ruling,
+    pub across_iterations: PairResult,
     /// What makes LLVM claim more than we can prove.
     pub flaw: Option<Flaw>,
     /// How far the second pointer lies past the first, if that is a constant.
@@ -141,7 +141,9 @@ impl Operand {
             Operand::Pointer(pointer) => pointer,
         };
         let accesses = function.instructions().filter_map(|access| {
-            matches!(function[access].kind, Kind::Load(_) | Kind::Store(_)).then_some(())?;
+            if !matches!(function[access].kind, Kind::Load(_) | Kind::Store(_)) {
+                return None;
+            }
             let location = Location::of(function, access).filter(|it| it.pointer == pointer)?;
             Some((access, location.size.exact()?))
         });
@@ -184,7 +186,7 @@ impl Question {
     }
 
     /// By the rules that LLVM has too.
-    fn ask(self, alias: &mut AliasAnalysis<'_>, at: Iterations) -> Ruling {
+    fn ask(self, alias: &mut AliasAnalysis<'_>, at: Iterations) -> PairResult {
         match self {
             Question::Locations(first, second) => {
                 let answer = alias.alias(&first, &second, at);
@@ -194,7 +196,7 @@ impl Question {
                     Overlap::Partial => Relation::PartialAlias,
                     Overlap::Must => Relation::MustAlias,
                 };
-                Ruling { relation, rule: answer.rule }
+                PairResult { relation, rule: answer.rule }
             }
             Question::Call { call, location, .. } => {
                 let effect = alias.mod_ref(call, &location, at);
@@ -205,26 +207,26 @@ impl Question {
                         [false, true] => Relation::Mod,
                         [true, true] => Relation::ModRef,
                     };
-                Ruling { relation, rule: effect.rule }
+                PairResult { relation, rule: effect.rule }
             }
         }
     }
 }
 
 impl Explainer<'_> {
-    fn rule_on(&mut self, question: Question, at: Iterations) -> Ruling {
+    fn rule_on(&mut self, question: Question, at: Iterations) -> PairResult {
         self.alias.forget_questions();
         let ruling = question.ask(&mut self.alias, at);
         let refined = match (question, ruling.relation) {
             (Question::Locations(first, second), Relation::MayAlias) => {
                 let rule = self.beyond.separate(&mut self.alias, &first, &second, at.into());
-                rule.map(|rule| Ruling { relation: Relation::NoAlias, rule })
+                rule.map(|rule| PairResult { relation: Relation::NoAlias, rule })
             }
             (Question::Call { call, access, .. }, Relation::Mod | Relation::ModRef) => {
                 let verdict = self.clobbers(call, &Query::of(self.function, access), at.into());
                 let reads = ruling.relation == Relation::ModRef;
                 let relation = if reads { Relation::Ref } else { Relation::NoModRef };
-                (!verdict.clobbers).then_some(Ruling { relation, rule: verdict.rule })
+                (!verdict.clobbers).then_some(PairResult { relation, rule: verdict.rule })
             }
             (Question::Locations(..) | Question::Call { .. }, _) => None,
         };

@@ -8,7 +8,6 @@ use ir_grammar::{
 
 /// An attribute that the program would have to live up to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Promise {
     /// `noalias` on an argument of this function.
     NoAlias {

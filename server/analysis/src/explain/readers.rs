@@ -10,7 +10,6 @@ use crate::mssa::{Access, AccessId};
 const SEARCHES: u32 = 8;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Readers {
     /// In the order of the text.
     pub readers: Vec<Dependence>,

@@ -5,7 +5,7 @@ use ir_grammar::{AttachmentKind, Function, Kind, ModRef, ParameterFlags, ValueId
 use super::{Certainty, Dependence, Explainer};
 use crate::alias::{Iterations, Limit, Location, Rule};
 use crate::semantics::{base_and_offset, jobs, tbaa};
-use crate::summaries::{Act, Base, Opacity, Site, Touch};
+use crate::summaries::{Base, Opacity, Site, Touch, TouchKind};
 
 /// The places inside callees that are listed for one call.
 const MOST_SITES: usize = 32;
@@ -98,13 +98,13 @@ pub enum Types {
 
 /// A reason, with the instructions inside callees that it is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Account {
+pub struct Derivation {
     pub reason: Reason,
     /// The most telling first.
     pub via: Vec<Site>,
 }
 
-impl Account {
+impl Derivation {
     /// Why `dependence`, between these two instructions, holds.
     pub fn of(
         explainer: &mut Explainer<'_>,
@@ -240,34 +240,34 @@ impl Explainer<'_> {
         via: &mut Vec<Site>,
     ) -> Option<Reason> {
         let function = self.function;
-        let mut encounter = self.encounter(call, read, ModRef::WRITE, Iterations::Across)?;
-        encounter.sees_unwinding = self.may_follow_unwinding(call, reader);
-        let mut conflicts: Vec<(bool, Act, usize)> = Vec::new();
-        for (position, touch) in encounter.touches.iter().enumerate() {
-            if self.misses(&encounter, touch).is_none() {
-                conflicts.push((!self.hits(&encounter, touch), touch.act, position));
+        let mut call_query = self.call_query(call, read, ModRef::WRITE, Iterations::Across)?;
+        call_query.sees_unwinding = self.may_follow_unwinding(call, reader);
+        let mut conflicts: Vec<(bool, TouchKind, usize)> = Vec::new();
+        for (position, touch) in call_query.touches.iter().enumerate() {
+            if self.misses(&call_query, touch).is_none() {
+                conflicts.push((!self.hits(&call_query, touch), touch.act, position));
             }
         }
         // A store that may hit tells less than code that may do anything, and `errno` the least.
         conflicts.sort_by_key(|&(is_vague, act, position)| {
-            let is_errno = encounter.touches[position].base == Base::Errno;
-            (is_vague, is_vague && is_errno, is_vague && act <= Act::Free, act, position)
+            let is_errno = call_query.touches[position].base == Base::Errno;
+            (is_vague, is_vague && is_errno, is_vague && act <= TouchKind::Free, act, position)
         });
         let &(is_vague, act, position) = conflicts.first()?;
-        if encounter.body.is_none() {
-            return (!is_vague && act == Act::Free).then_some(Reason::Frees);
+        if call_query.body.is_none() {
+            return (!is_vague && act == TouchKind::Free).then_some(Reason::Frees);
         }
         let positions = conflicts.iter().map(|&(.., position)| position);
         *via = self.summaries_for(call)?.sites(function, call, positions, MOST_SITES);
-        let Touch { base, .. } = &encounter.touches[position];
+        let Touch { base, .. } = &call_query.touches[position];
         Some(match act {
-            Act::Access if !is_vague => Reason::CalleeWrites,
-            Act::Free if !is_vague => Reason::Frees,
-            Act::Access | Act::Free => Reason::CalleeMayWrite,
-            Act::Synchronise => Reason::Synchronises,
-            Act::Unknown if *base == Base::Errno => Reason::Errno,
-            Act::PastBudget | Act::Unknown => Reason::UnknownCode {
-                opacity: (act == Act::PastBudget).then_some(Opacity::PastBudget),
+            TouchKind::Access if !is_vague => Reason::CalleeWrites,
+            TouchKind::Free if !is_vague => Reason::Frees,
+            TouchKind::Access | TouchKind::Free => Reason::CalleeMayWrite,
+            TouchKind::Synchronise => Reason::Synchronises,
+            TouchKind::Unknown if *base == Base::Errno => Reason::Errno,
+            TouchKind::PastBudget | TouchKind::Unknown => Reason::UnknownCode {
+                opacity: (act == TouchKind::PastBudget).then_some(Opacity::PastBudget),
                 reach: self.reach(call, reader),
             },
         })

@@ -10,13 +10,14 @@ use ir_grammar::{
 
 use super::Explainer;
 use crate::alias::{
-    Apart, Ground, Intent, Iterations, Loan, Location, Offsets, Origins, Query, Rule, Verdict,
+    Apart, Intent, Iterations, LentArgument, Location, Offsets, ProofBasis, Query, Rule,
+    UnderlyingObjects, Verdict,
 };
 use crate::semantics::{Class, call_effects, is_volatile, ordering};
-use crate::summaries::{Act, Base, Ending, Touch, declared_touches};
+use crate::summaries::{Base, Ending, Touch, TouchKind, declared_touches};
 
 /// A call against the memory of a plain access.
-pub(super) struct Encounter<'a> {
+pub(super) struct CallQuery<'a> {
     pub(super) call: ValueId,
     pub(super) location: Location,
     /// What the call does that matters to the access.
@@ -24,11 +25,11 @@ pub(super) struct Encounter<'a> {
     pub(super) at: Iterations,
     pub(super) touches: Cow<'a, [Touch]>,
     /// `None` if `touches` go by attributes.
-    pub(super) body: Option<Ground>,
+    pub(super) body: Option<ProofBasis>,
     /// Whether the access may run after the call has unwound.
     pub(super) sees_unwinding: bool,
-    touched: Origins,
-    loans: Vec<Loan>,
+    touched: UnderlyingObjects,
+    loans: Vec<LentArgument>,
 }
 
 impl<'a> Explainer<'a> {
@@ -58,10 +59,10 @@ impl<'a> Explainer<'a> {
             None => return self.may_write(other, moved, at),
         };
         let rule = location.filter(|_| verdict.clobbers).and_then(|location| {
-            let mut encounter = self.encounter(other, location, access, at)?;
+            let mut call_query = self.call_query(other, location, access, at)?;
             // The move may end below the landing pad.
-            encounter.sees_unwinding |= !function.targets(other).is_empty();
-            self.spares(&encounter, verdict.rule)
+            call_query.sees_unwinding |= !function.targets(other).is_empty();
+            self.spares(&call_query, verdict.rule)
         });
         rule.map_or(verdict, |rule| Verdict { clobbers: false, rule, answer: None })
     }
@@ -79,52 +80,56 @@ impl<'a> Explainer<'a> {
         let function = self.function;
         let is_plain =
             |it| ordering(function, it) <= Ordering::Unordered && !is_volatile(function, it);
-        let mut encounter = match (Location::of(function, def), query.location) {
+        let mut call_query = match (Location::of(function, def), query.location) {
             (Some(written), Some(read)) => {
-                matches!(doubt, Rule::Unknown(_) | Rule::Limit(_)).then_some(())?;
+                if !matches!(doubt, Rule::Unknown(_) | Rule::Limit(_)) {
+                    return None;
+                }
                 return self.beyond.separate(&mut self.alias, &written, &read, apart);
             }
-            (None, Some(read)) => self.encounter(def, read, ModRef::WRITE, apart.values)?,
+            (None, Some(read)) => self.call_query(def, read, ModRef::WRITE, apart.values)?,
             (Some(written), None)
                 if matches!(Class::of(function, def), Class::Store(_)) && is_plain(def) =>
             {
-                self.encounter(query.instruction, written, ModRef::all(), apart.values)?
+                self.call_query(query.instruction, written, ModRef::all(), apart.values)?
             }
             _ => return None,
         };
-        encounter.sees_unwinding |= self.may_follow_unwinding(def, query.instruction);
-        self.spares(&encounter, doubt)
+        call_query.sees_unwinding |= self.may_follow_unwinding(def, query.instruction);
+        self.spares(&call_query, doubt)
     }
 
     /// The rule by which none of a call's touches is to the memory.
-    fn spares(&mut self, encounter: &Encounter<'_>, doubt: Rule) -> Option<Rule> {
+    fn spares(&mut self, call_query: &CallQuery<'_>, doubt: Rule) -> Option<Rule> {
         if matches!(
             doubt,
             Rule::ReturnsTwice | Rule::StackRestore | Rule::Volatile | Rule::VolatileState
         ) {
             return None;
         }
-        let mut ground = encounter.body.unwrap_or_default();
-        for touch in encounter.touches.iter() {
-            ground = ground.max(self.misses(encounter, touch)?);
+        let mut ground = call_query.body.unwrap_or_default();
+        for touch in call_query.touches.iter() {
+            ground = ground.max(self.misses(call_query, touch)?);
         }
         Some(ground.rule())
     }
 
     /// `None` if nothing more can be said of the call than its attributes do.
-    pub(super) fn encounter(
+    pub(super) fn call_query(
         &mut self,
         call: ValueId,
         location: Location,
         access: ModRef,
         at: Iterations,
-    ) -> Option<Encounter<'a>> {
+    ) -> Option<CallQuery<'a>> {
         let function = self.function;
         // An intrinsic may do what no attribute describes, unless it keeps to its arguments.
         let others = call_effects(function, call).with(MemoryKind::Argument, ModRef::empty());
-        (function.call(call)?.intrinsic.is_none() || others == MemoryEffects::NONE).then_some(())?;
+        if function.call(call)?.intrinsic.is_some() && others != MemoryEffects::NONE {
+            return None;
+        }
         let summary = self.summaries_for(call).and_then(|it| it.touches(function, call));
-        Some(Encounter {
+        Some(CallQuery {
             call,
             location,
             access,
@@ -139,25 +144,30 @@ impl<'a> Explainer<'a> {
     }
 
     /// Why a touch is nothing to the access. `None` if it may be.
-    pub(super) fn misses(&mut self, encounter: &Encounter<'_>, touch: &Touch) -> Option<Ground> {
-        let &Encounter { call, ref location, ref touched, .. } = encounter;
-        if !encounter.access.contains(touch.access)
-            || touch.ending == Ending::Unwinding && !encounter.sees_unwinding
-            || self.is_other_type(encounter, touch)
+    pub(super) fn misses(
+        &mut self,
+        call_query: &CallQuery<'_>,
+        touch: &Touch,
+    ) -> Option<ProofBasis> {
+        let &CallQuery { call, ref location, ref touched, .. } = call_query;
+        if !call_query.access.contains(touch.access)
+            || touch.ending == Ending::Unwinding && !call_query.sees_unwinding
+            || self.is_other_type(call_query, touch)
         {
-            return Some(Ground::Origins);
+            return Some(ProofBasis::Origins);
         }
         let mut ground = touched.ground;
-        for &loan in &encounter.loans {
+        for &loan in &call_query.loans {
             if self.summaries_for(call)?.may_reload(self.function, call, loan, touch) {
-                ground = ground.max(self.misses_through(encounter, loan.position, Offsets::ANY)?);
+                ground =
+                    ground.max(self.misses_through(call_query, loan.position, Offsets::ANY)?);
             }
         }
         let intent = Intent::of(touch.access);
         let mut origins = touched.list.iter();
         let is_apart = match &touch.base {
             &Base::Parameter(position) => {
-                return self.misses_through(encounter, position, touch.bytes);
+                return self.misses_through(call_query, position, touch.bytes);
             }
             Base::Elsewhere => {
                 return origins.try_fold(ground, |ground, origin| {
@@ -180,8 +190,8 @@ impl<'a> Explainer<'a> {
     }
 
     /// Whether TBAA keeps a callee's touch apart from the access.
-    fn is_other_type(&mut self, encounter: &Encounter<'_>, touch: &Touch) -> bool {
-        let tags = encounter.body.and(touch.tag).zip(encounter.location.type_tag());
+    fn is_other_type(&mut self, call_query: &CallQuery<'_>, touch: &Touch) -> bool {
+        let tags = call_query.body.and(touch.tag).zip(call_query.location.type_tag());
         let Some(tags @ (callee, own)) = tags else { return false };
         let compare = || self.summaries.is_some_and(|it| it.summaries().is_other_type(callee, own));
         *self.other_types.entry(tags).or_insert_with(compare)
@@ -189,31 +199,31 @@ impl<'a> Explainer<'a> {
 
     fn misses_through(
         &mut self,
-        encounter: &Encounter<'_>,
+        call_query: &CallQuery<'_>,
         position: usize,
         bytes: Offsets,
-    ) -> Option<Ground> {
-        let &Encounter { call, ref location, at, .. } = encounter;
+    ) -> Option<ProofBasis> {
+        let &CallQuery { call, ref location, at, .. } = call_query;
         let argument = self.function.operands(call)[position];
         if !self.function[argument].ty.is_pointer() {
-            return Some(Ground::Origins);
+            return Some(ProofBasis::Origins);
         }
         if let Some(distance) = self.alias.distance(argument, location.pointer, at) {
             let wanted = Offsets::of(location).plus(Offsets::exactly(distance));
-            return (!wanted.overlaps(bytes)).then_some(Ground::Origins);
+            return (!wanted.overlaps(bytes)).then_some(ProofBasis::Origins);
         }
         let mut anywhere = Location::around(location.pointer);
         (anywhere.offset, anywhere.size) = (location.offset, location.size);
         if self.alias.alias(&Location::around(argument), &anywhere, at).is_no() {
-            return Some(Ground::Origins);
+            return Some(ProofBasis::Origins);
         }
         let reached = self.beyond.origins(&mut self.alias, argument)?.shifted(bytes);
-        self.beyond.separate_origins(&mut self.alias, &reached, &encounter.touched)
+        self.beyond.separate_origins(&mut self.alias, &reached, &call_query.touched)
     }
 
     /// Whether the callee's text aims a touch at this very memory.
-    pub(super) fn hits(&mut self, encounter: &Encounter<'_>, touch: &Touch) -> bool {
-        let &Encounter { call, ref location, ref touched, .. } = encounter;
+    pub(super) fn hits(&mut self, call_query: &CallQuery<'_>, touch: &Touch) -> bool {
+        let &CallQuery { call, ref location, ref touched, .. } = call_query;
         let wanted = match (&touch.base, &touched.list[..]) {
             (&Base::Parameter(position), _) => {
                 let argument = self.function.operands(call)[position];
@@ -225,10 +235,10 @@ impl<'a> Explainer<'a> {
             }
             _ => None,
         };
-        let is_aimed =
-            touch.act == Act::Access && touch.bytes.is_bounded() || touch.act == Act::Free;
+        let is_aimed = touch.act == TouchKind::Access && touch.bytes.is_bounded()
+            || touch.act == TouchKind::Free;
         is_aimed
-            && encounter.access.contains(touch.access)
+            && call_query.access.contains(touch.access)
             && wanted.is_some_and(|it| it.is_bounded() && it.overlaps(touch.bytes))
     }
 

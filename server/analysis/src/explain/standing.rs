@@ -9,7 +9,8 @@ use super::search::{State, Step};
 use super::writers::Finding;
 use super::{Explainer, SEARCH_LIMIT};
 use crate::alias::{
-    AliasAnalysis, Apart, Flaw, Iterations, Limit, Location, Offsets, Options, Origin, Rule, Size,
+    AliasAnalysis, Apart, Flaw, Iterations, Limit, Location, Offsets, Options, Rule, Size,
+    UnderlyingObject,
 };
 use crate::mssa::{AccessId, Cause, Clobber, Walker};
 
@@ -17,7 +18,6 @@ use crate::mssa::{AccessId, Cause, Clobber, Walker};
 const SEARCHES: u32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Standing {
     /// LLVM's answer skips no writer, and the next access above it would.
     Agrees,
@@ -45,14 +45,14 @@ impl Standing {
 
 /// Whether a writer and a reader can be shown to touch the same bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Meeting {
+pub enum OverlapEvidence {
     Shown,
     /// They do if a caller passes one pointer as both of these arguments.
     IfEqual(usize, usize),
     NotShown,
 }
 
-impl Meeting {
+impl OverlapEvidence {
     pub fn of(explainer: &mut Explainer<'_>, writer: ValueId, reader: ValueId) -> Self {
         let Explainer { function, alias, beyond, .. } = explainer;
         let [Some(written), Some(read)] = [writer, reader].map(|instruction| {
@@ -64,7 +64,7 @@ impl Meeting {
             return Self::NotShown;
         };
         let pairs = written.iter().flat_map(|one| read.iter().map(move |other| (one, other)));
-        let meeting = |(one, other): (&Origin, &Origin)| match (
+        let evidence = |(one, other): (&UnderlyingObject, &UnderlyingObject)| match (
             &function[one.root].kind,
             &function[other.root].kind,
         ) {
@@ -77,7 +77,7 @@ impl Meeting {
             }
             _ => None,
         };
-        pairs.filter_map(meeting).min_by_key(|&it| it != Self::Shown).unwrap_or(Self::NotShown)
+        pairs.filter_map(evidence).min_by_key(|&it| it != Self::Shown).unwrap_or(Self::NotShown)
     }
 }
 

@@ -59,12 +59,12 @@ impl Explainer<'_> {
         location: Location,
         access: ModRef,
     ) -> bool {
-        let Some(mut encounter) = self.encounter(call, location, access, Iterations::Same) else {
+        let Some(mut call_query) = self.call_query(call, location, access, Iterations::Same) else {
             return false;
         };
-        encounter.sees_unwinding = false;
-        let mut touches = encounter.touches.iter();
-        touches.any(|it| self.hits(&encounter, it) && self.misses(&encounter, it).is_none())
+        call_query.sees_unwinding = false;
+        let mut touches = call_query.touches.iter();
+        touches.any(|it| self.hits(&call_query, it) && self.misses(&call_query, it).is_none())
     }
 }
 

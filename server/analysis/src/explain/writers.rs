@@ -4,10 +4,9 @@ use ir_grammar::{Kind, TypeSize, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::search::{State, Step};
-use super::{Explainer, InLoop, SEARCH_LIMIT};
-use crate::alias::{Answer, Iterations, Overlap, Query, Rule};
+use super::{Explainer, SEARCH_LIMIT};
+use crate::alias::{Answer, Iterations, Overlap, Rule};
 use crate::mssa::AccessId;
-
 /// Whether a write, where it is the last on the path, is sure to have written the memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Certainty {
@@ -28,7 +27,6 @@ pub enum Iteration {
 
 /// A writer of the access in question, or a reader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Dependence {
     pub access: AccessId,
     pub certainty: Certainty,
@@ -41,7 +39,6 @@ pub struct Dependence {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Writers {
     /// Those of the same iteration first, and otherwise the nearest.
     pub writers: Vec<Dependence>,
@@ -56,7 +53,7 @@ pub struct Writers {
 }
 
 /// The result of [`Explainer::writer_below`].
-pub(crate) struct Below {
+pub(crate) struct NearestWriter {
     pub(crate) writer: Option<(ValueId, Rule)>,
     pub(crate) is_complete: bool,
     pub(crate) steps: u32,
@@ -158,34 +155,6 @@ impl Explainer<'_> {
         Writers { writers, passed, constant: None, reaches_entry, is_complete }
     }
 
-    /// A loop's blockers as dependences. That is far quicker than a search of the whole function,
-    /// but does not tell whether a certain write hides another.
-    pub(super) fn blocking(&mut self, read: ValueId, in_loop: &InLoop) -> Vec<Dependence> {
-        let Self { function, flow, ssa, .. } = *self;
-        let (query, at) =
-            (Query::of(function, read), Iterations::Around(flow.loops().header(in_loop.id)));
-        let dependence = |&def: &AccessId| {
-            let writer = ssa[def].instruction()?;
-            let is_above = flow.cycles().rank(ssa.block(def))
-                < flow.cycles().rank(function[read].block?)
-                || flow.dominates(function, writer, read);
-            let iteration = if is_above { Iteration::Same } else { Iteration::Earlier };
-            // The address is the same in every iteration, which names inside the loop do not show.
-            let same = State { query, apart: Iterations::Same.into() };
-            let is_certain = self.certainty(writer, &same).is_some();
-            let state = if is_certain { same } else { State { query, apart: at.into() } };
-            let (Finding::Writes(found), _) = self.examine(def, writer, &state) else {
-                return None;
-            };
-            Some(Dependence {
-                iteration,
-                lapsed_rule: found.lapsed_rule.filter(|_| !is_above),
-                ..found
-            })
-        };
-        in_loop.blockers.iter().filter_map(dependence).collect()
-    }
-
     /// Searches for a writer that may run after the last time that `ceiling` did, and stops at the
     /// first. `ceiling` must dominate the access. What only a replaceable body spares counts too.
     pub(crate) fn writer_below(
@@ -193,7 +162,7 @@ impl Explainer<'_> {
         access: AccessId,
         ceiling: AccessId,
         limit: u32,
-    ) -> Below {
+    ) -> NearestWriter {
         self.steps_left = limit;
         let mut writer = None;
         let outcome = self.search(access, ceiling, |this, def, instruction, state| {
@@ -206,7 +175,7 @@ impl Explainer<'_> {
             }
             Step::EndSearch
         });
-        Below { writer, is_complete: outcome.is_complete, steps: limit - self.steps_left }
+        NearestWriter { writer, is_complete: outcome.is_complete, steps: limit - self.steps_left }
     }
 
     /// What a Def is to the query on one path, and whether that path goes on.

@@ -13,7 +13,7 @@ use ir_grammar::{
 use petgraph::graph::DiGraph;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::usage::Treatment;
+use super::usage::GlobalUses;
 use super::{Definition, Variables};
 
 #[derive(Clone, PartialEq)]
@@ -55,7 +55,7 @@ impl Reach {
     /// The variables that a body accesses by their names.
     fn named_by(definition: &Definition, variables: &Variables) -> Self {
         let mut reach = Self::NOTHING;
-        for (name, Treatment { access, .. }) in &definition.usage.treatments {
+        for (name, GlobalUses { access, .. }) in &definition.usage.treatments {
             let Some(variable) = variables.get(name) else { continue };
             for (set, bit) in [(&mut reach.read, ModRef::READ), (&mut reach.written, ModRef::WRITE)]
             {
@@ -89,7 +89,7 @@ type Reaches = FxHashMap<Identifier, Arc<Reach>>;
 /// Of each function that is known, be it defined or only called.
 pub(super) fn reaches(
     definitions: &[Definition],
-    treatments: &FxHashMap<Identifier, Treatment>,
+    treatments: &FxHashMap<Identifier, GlobalUses>,
     variables: &Variables,
     allows_interposition: bool,
 ) -> Reaches {
@@ -175,7 +175,9 @@ impl Solver<'_> {
         let mut reach = Reach::NOTHING;
         let names = FxHashSet::from_iter(members.iter().map(|it| &it.header.name));
         for member in members {
-            (!member.usage.calls_unknown_code).then_some(())?;
+            if member.usage.calls_unknown_code {
+                return None;
+            }
             for callee in member.usage.callees.iter().filter(|it| !names.contains(&it.name)) {
                 reach.add(self.reaches.get(&callee.name)?);
             }
@@ -197,7 +199,9 @@ impl Solver<'_> {
 
     fn declaration(&self, callee: &Global) -> Option<Reach> {
         let GlobalKind::Function(Prototype { attributes, .. }) = &callee.kind else { return None };
-        self.is_exact(callee).then_some(())?;
+        if !self.is_exact(callee) {
+            return None;
+        }
         let stays_out =
             attributes.flags.contains(FunctionFlags::NOSYNC | FunctionFlags::NOCALLBACK);
         Reach::of_attributes(attributes, stays_out)

@@ -20,7 +20,7 @@ use rustc_hash::FxHashMap;
 use self::call_graph::{Reach, reaches};
 pub use self::finding::Finding;
 pub use self::usage::Usage;
-use self::usage::{Treatment, owned_allocations};
+use self::usage::{GlobalUses, owned_allocations};
 
 pub struct Definition {
     pub header: Arc<Global>,
@@ -41,7 +41,7 @@ type Variables = FxHashMap<Identifier, Variable>;
 struct Variable {
     /// Its place in a [`Reach`].
     index: usize,
-    treatment: Treatment,
+    treatment: GlobalUses,
 }
 
 impl GlobalsAa {
@@ -52,10 +52,10 @@ impl GlobalsAa {
         initializers: impl IntoIterator<Item = Identifier>,
         allows_interposition: bool,
     ) -> Self {
-        let mut treatments: FxHashMap<Identifier, Treatment> =
-            initializers.into_iter().map(|name| (name, Treatment::ESCAPED)).collect();
+        let mut treatments: FxHashMap<Identifier, GlobalUses> =
+            initializers.into_iter().map(|name| (name, GlobalUses::ESCAPED)).collect();
         for (name, treatment) in definitions.iter().flat_map(|it| &it.usage.treatments) {
-            treatments.entry(name.clone()).or_insert(Treatment::UNUSED).add(*treatment);
+            treatments.entry(name.clone()).or_insert(GlobalUses::UNUSED).add(*treatment);
         }
         let mut variables = Variables::default();
         for name in definitions.iter().flat_map(|it| &it.usage.variables) {

@@ -16,7 +16,7 @@ use crate::semantics::{
 pub struct Usage {
     pub(super) attributes: FunctionAttributes,
     /// Of each internal global that the body names.
-    pub(super) treatments: Vec<(Identifier, Treatment)>,
+    pub(super) treatments: Vec<(Identifier, GlobalUses)>,
     /// Those of them that are variables.
     pub(super) variables: Vec<Identifier>,
     /// Each function that is called by its name, in the order of the first calls.
@@ -28,7 +28,7 @@ pub struct Usage {
 
 /// What is done with the address of one global.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Treatment {
+pub(super) struct GlobalUses {
     pub(super) access: ModRef,
     pub(super) escapes: bool,
     /// A function that is called as another type than it has.
@@ -39,7 +39,7 @@ pub(super) struct Treatment {
     pub(super) holds_own_address: bool,
 }
 
-impl Treatment {
+impl GlobalUses {
     pub(super) const UNUSED: Self = Self {
         access: ModRef::empty(),
         escapes: false,
@@ -64,7 +64,7 @@ impl Usage {
     pub fn of(function: &Function, hidden: Vec<Identifier>, has_errors: bool) -> Self {
         let mut usage = Self {
             attributes: function.prototype.attributes.clone(),
-            treatments: hidden.into_iter().map(|name| (name, Treatment::ESCAPED)).collect(),
+            treatments: hidden.into_iter().map(|name| (name, GlobalUses::ESCAPED)).collect(),
             variables: Vec::new(),
             callees: Vec::new(),
             calls_unknown_code: has_errors,
@@ -184,9 +184,9 @@ impl<'a> Tracer<'a> {
     }
 
     /// To store the pointer in `owner` is no escape, unless an offset was added first.
-    fn trace(&self, pointer: ValueId, owner: Option<ValueId>) -> Treatment {
+    fn trace(&self, pointer: ValueId, owner: Option<ValueId>) -> GlobalUses {
         let function = self.function;
-        let (mut treatment, mut pending) = (Treatment::UNUSED, vec![(pointer, owner)]);
+        let (mut treatment, mut pending) = (GlobalUses::UNUSED, vec![(pointer, owner)]);
         let mut seen = FxHashSet::default();
         while let Some((pointer, owner)) = pending.pop().filter(|_| !treatment.escapes) {
             if !seen.insert(pointer) {

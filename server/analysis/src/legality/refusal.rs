@@ -5,7 +5,6 @@ use ir_grammar::ValueId;
 use crate::alias::Rule;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Refusal {
     pub obstacle: Obstacle,
     /// The instruction that stands in the way. It may be the one that was to move.
@@ -14,7 +13,6 @@ pub struct Refusal {
 
 /// What the blocker does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Obstacle {
     /// It may write the memory in question.
     Writes(Rule),
@@ -68,7 +66,6 @@ pub enum Obstacle {
 
 /// What could go wrong if an instruction ran where the original program would not have run it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Hazard {
     NotDereferenceable,
     Misaligned,

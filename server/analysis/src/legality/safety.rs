@@ -88,7 +88,6 @@ pub(crate) fn hazard(function: &Function, instruction: ValueId) -> Option<Hazard
     }
 }
 
-#[deny(clippy::wildcard_enum_match_arm)]
 fn may_trap(function: &Function, scalar: ValueId) -> bool {
     use Binary::*;
     let Kind::Binary(operation) = function[scalar].kind else { return false };
@@ -99,7 +98,6 @@ fn may_trap(function: &Function, scalar: ValueId) -> bool {
         Add | Sub | Mul | Shl | LShr | AShr | And | Or | Xor | FAdd | FSub | FMul | FDiv | FRem => {
             false
         }
-        _ => true,
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ir_grammar::{BlockId, CallForm, Function, FunctionFlags, Kind, ValueId};
 
-use crate::cfg::{Aftermath, Flow, LoopId};
+use crate::cfg::{Flow, LoopId, PrecedingEvents};
 use crate::semantics;
 
 /// How many blocks [`lookahead`] visits at most.
@@ -25,7 +25,7 @@ pub(crate) fn is_pad(function: &Function, block: BlockId) -> bool {
 }
 
 /// The blocks that may lie in a funclet, each with a pad that opens one.
-pub(crate) fn funclets(function: &Function, flow: &Flow) -> Aftermath {
+pub(crate) fn funclets(function: &Function, flow: &Flow) -> PrecedingEvents {
     let is_funclet_pad =
         |it: ValueId| matches!(function[it].kind, Kind::CatchPad | Kind::CleanupPad);
     let parent = |it: ValueId| function.operands(it).first().copied();
@@ -38,7 +38,7 @@ pub(crate) fn funclets(function: &Function, flow: &Flow) -> Aftermath {
                 .and_then(parent)
                 .is_some_and(|it| function.is_constant(it))
     };
-    Aftermath::new(function, flow, is_funclet_pad, |block| !leaves_all(block))
+    PrecedingEvents::new(function, flow, is_funclet_pad, |block| !leaves_all(block))
 }
 
 /// The reachable blocks outside a loop that lead to its header, each once.

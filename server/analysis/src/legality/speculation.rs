@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::refusal::Hazard;
 use super::{safety, shape};
-use crate::cfg::{Aftermath, Flow, LoopId};
+use crate::cfg::{Flow, LoopId, PrecedingEvents};
 use crate::semantics::{self, Lifetime, may_not_continue};
 
 /// The instructions among which another access to the same bytes is looked for.
@@ -19,7 +19,7 @@ const MOST_BLOCKS: usize = 64;
 pub(crate) struct Speculation<'a> {
     function: &'a Function,
     flow: &'a Flow,
-    frees: Option<Aftermath>,
+    frees: Option<PrecedingEvents>,
     prefixes: FxHashMap<LoopId, Prefix>,
     guards: FxHashMap<(BlockId, LoopId), Option<ValueId>>,
 }
@@ -75,7 +75,7 @@ impl<'a> Speculation<'a> {
             return None;
         }
         let frees = self.frees.get_or_insert_with(|| {
-            Aftermath::new(
+            PrecedingEvents::new(
                 function,
                 flow,
                 |it| semantics::may_free_argument(function, it),

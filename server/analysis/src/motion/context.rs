@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 
 use super::surroundings::Surroundings;
 use super::{Move, Obstacle, Refusal};
-use crate::cfg::{Aftermath, Flow};
-use crate::explain::{Explainer, explainer_in};
+use crate::cfg::{Flow, PrecedingEvents};
+use crate::explain::Explainer;
 use crate::mssa::MemorySsa;
 
 /// How many instructions and blocks one round may examine. The rest is refused.
@@ -30,7 +30,7 @@ pub(super) struct Context<'a> {
     pub(super) returns_twice: OnceCell<bool>,
     /// The blocks from which some path leaves the function.
     leaving: OnceCell<FxHashSet<BlockId>>,
-    pub(super) funclets: OnceCell<Aftermath>,
+    pub(super) funclets: OnceCell<PrecedingEvents>,
     budget: usize,
 }
 
@@ -43,11 +43,11 @@ impl<'a> Context<'a> {
         focus: Option<ValueId>,
     ) -> Self {
         let Surroundings { summaries, cancellation, .. } = surroundings;
-        let mut explainer = match *summaries {
-            Some(summaries) => explainer_in(function, flow, ssa, summaries, cancellation),
-            None => Explainer::new(function, flow, ssa),
-        };
-        explainer.alias().cancel_on(cancellation);
+        let mut explainer = Explainer::new(function, flow, ssa);
+        if let Some(summaries) = *summaries {
+            explainer.read_callees(summaries);
+        }
+        explainer.cancel_on(cancellation);
         explainer.stop_at_first_writer();
         explainer.limit_loop_steps(ROUND_BUDGET);
         let (users, returns_twice, leaving, funclets) = Default::default();

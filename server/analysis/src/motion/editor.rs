@@ -35,12 +35,12 @@ pub struct Editor {
     models: FxHashMap<ValueId, ValueId>,
 }
 
-/// The store or phi whose text has the type of a phi that the editor made.
-pub fn type_model(editor: &Editor, phi: ValueId) -> ValueId {
-    resolve(&editor.models, phi)
-}
-
 impl Editor {
+    /// The store or phi whose text has the type of a phi that the editor made.
+    pub fn type_model(&self, phi: ValueId) -> ValueId {
+        resolve(&self.models, phi)
+    }
+
     pub fn new(function: Function) -> Self {
         let flow = Flow::new(&function);
         let ssa = MemorySsa::new(&function, &flow);

@@ -11,8 +11,7 @@ use super::plan::{Promises, Step};
 use super::{Hazard, Landmark, Move, Obstacle, Refusal, safety};
 use crate::alias::Iterations;
 use crate::cfg::LoopId;
-use crate::explain::holds::Hold;
-use crate::explain::loop_steps_spent;
+use crate::explain::HoistVerdict;
 
 pub(super) fn plan(context: &mut Context<'_>) -> Outcomes {
     let Context { function, flow, ssa, .. } = *context;
@@ -71,17 +70,19 @@ impl Planner<'_, '_> {
         if is_store && let Some(guard) = context.explainer.speculation.guard(root, id) {
             return Err(Obstacle::Guards(Hazard::InventsWrite).at(guard));
         }
-        let spent = loop_steps_spent(&context.explainer);
-        let hold = context.explainer.hold(root, id);
-        context.spend(1 + loop_steps_spent(&context.explainer) - spent, root)?;
+        let spent = context.explainer.loop_steps_spent();
+        let verdict = context.explainer.verdict(root, id);
+        context.spend(1 + context.explainer.loop_steps_spent() - spent, root)?;
         let iterations = Iterations::Around(flow.loops().header(id));
-        match hold {
-            Hold::Free => {}
-            Hold::Varies(value) | Hold::Follows(value) => return Err(Obstacle::Varies.at(value)),
-            Hold::Guarded(_, Hazard::Freed(free)) => return Err(Obstacle::Frees.at(free)),
-            Hold::Guarded(guard, hazard) => return Err(Obstacle::Guards(hazard).at(guard)),
-            Hold::Pinned(refusal) => return Err(refusal),
-            Hold::Updated | Hold::Blocked | Hold::Unknown => {
+        match verdict {
+            HoistVerdict::Free => {}
+            HoistVerdict::Varies(value) | HoistVerdict::Follows(value) => {
+                return Err(Obstacle::Varies.at(value));
+            }
+            HoistVerdict::Guarded(_, Hazard::Freed(free)) => return Err(Obstacle::Frees.at(free)),
+            HoistVerdict::Guarded(guard, hazard) => return Err(Obstacle::Guards(hazard).at(guard)),
+            HoistVerdict::Pinned(refusal) => return Err(refusal),
+            HoistVerdict::Updated | HoistVerdict::Blocked | HoistVerdict::Unknown => {
                 let first = context.explainer.blockers(root, id).first();
                 if let Some(writer) = first.and_then(|&it| ssa[it].instruction()) {
                     context.check_unwritten(root, writer, iterations)?;

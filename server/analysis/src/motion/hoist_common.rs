@@ -46,7 +46,7 @@ struct Branch<'a> {
     /// What each arm may run, in order.
     arms: Vec<Vec<ValueId>>,
     /// The candidates: those that their arm is sure to reach, if all before them continues.
-    places: FxHashMap<ValueId, Place>,
+    places: FxHashMap<ValueId, ArmPosition>,
     numbering: Numbering<'a>,
     /// By number, in the order of the arms and then of each arm.
     twins: FxHashMap<ValueId, Vec<ValueId>>,
@@ -56,7 +56,7 @@ struct Branch<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Place {
+struct ArmPosition {
     arm: usize,
     index: usize,
     /// An earlier instruction of the arm that may not continue.
@@ -90,7 +90,7 @@ impl<'a> Branch<'a> {
     fn read_arm(&mut self, context: &mut Context<'a>, head: BlockId) -> Result<(), Refusal> {
         let Context { function, flow, .. } = *context;
         let mut place =
-            Place { arm: self.arms.len(), index: 0, guard: None, is_after_scope: false };
+            ArmPosition { arm: self.arms.len(), index: 0, guard: None, is_after_scope: false };
         // An arm ends where a cycle begins, so each of its instructions runs at most once.
         let blocks = shape::lookahead(function, flow, head, |block| {
             let mut predecessors = flow.cfg().predecessors(block).iter();
@@ -108,7 +108,7 @@ impl<'a> Branch<'a> {
                 && (safety::is_scalar(function, instruction)
                     || matches!(kind, Kind::Load(_) | Kind::Store(_)))
             {
-                self.places.insert(instruction, Place { index: arm.len(), ..place });
+                self.places.insert(instruction, ArmPosition { index: arm.len(), ..place });
                 if safety::check_movable(function, instruction).is_ok() {
                     let state = matches!(kind, Kind::Load(_))
                         .then(|| self.state(context, instruction, head));
@@ -153,7 +153,7 @@ impl<'a> Branch<'a> {
     /// Hoists one instruction, and before it the operands that it needs.
     fn plan_one(mut self, context: &mut Context<'_>, focus: ValueId) -> Result<Move, Refusal> {
         let function = context.function;
-        let Place { arm, index, .. } = self.places[&focus];
+        let ArmPosition { arm, index, .. } = self.places[&focus];
         let mut needed = FxHashSet::from_iter([focus]);
         let mut members = Vec::new();
         for &earlier in self.arms[arm][..=index].iter().rev() {
@@ -240,7 +240,7 @@ impl<'a> Branch<'a> {
     }
 
     fn check_store_rises(&self, context: &mut Context<'_>, store: ValueId) -> Result<(), Refusal> {
-        let Place { arm, index, .. } = self.places[&store];
+        let ArmPosition { arm, index, .. } = self.places[&store];
         let mut earlier = self.arms[arm][..index].iter().filter(|it| !self.hoisted.contains(it));
         earlier.try_for_each(|&other| context.check_store_passes(store, other, Iterations::Same))
     }

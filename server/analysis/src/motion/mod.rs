@@ -35,7 +35,6 @@ pub use crate::legality::refusal::{Hazard, Obstacle, Refusal};
 use crate::legality::{safety, shape};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Pass {
     Licm,
     GvnHoist,
@@ -73,7 +72,6 @@ impl Pass {
 
 /// One kind of move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Action {
     /// Out of a loop, to its preheader.
     Hoist,
@@ -102,7 +100,6 @@ impl Action {
 }
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Attempt {
     pub action: Action,
     pub instruction: ValueId,

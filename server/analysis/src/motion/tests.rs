@@ -7,8 +7,8 @@ use fastrand::Rng;
 use ir_grammar::{BlockId, Kind, ValueId};
 
 use super::{Editor, Obstacle, Pass, Point, Surroundings};
+use crate::Cancellation;
 use crate::cfg::Flow;
-use crate::internal::Cancellation;
 use crate::mssa::{Access, AccessId, CHECK_LIMIT, Clobbers, MemorySsa, Mode, Printer};
 use crate::{fixture, random_flow};
 

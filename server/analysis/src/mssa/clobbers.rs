@@ -1,17 +1,17 @@
 //! LLVM's answers for a whole function. They depend on the order of the questions, so they are
 //! worked out all at once, in LLVM's order.
 
-use ir_grammar::{Arena, Function, ValueId};
+use ir_grammar::{Arena, Function};
 
+use super::answer::{Answers, Cause, Clobber};
 use super::invariant_group::InvariantGroups;
 use super::optimize::optimize_uses;
 use super::walk::Walker;
 use super::{Access, AccessId, MemorySsa};
-use crate::alias::{Options, Rule};
+use crate::alias::Options;
 use crate::cancel::Cancellation;
 use crate::cfg::Flow;
 use crate::semantics::Class;
-
 /// The default of LLVM's `-memssa-check-limit`.
 pub const CHECK_LIMIT: u32 = 100;
 
@@ -26,53 +26,6 @@ pub enum Mode {
     Walker,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Clobber {
-    pub access: AccessId,
-    pub cause: Cause,
-}
-
-/// Why LLVM looked no further. Where the answer is a Phi, `def` lies on a path into it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Cause {
-    /// Nothing on the way to the function's entry clobbers.
-    ReachedEntry,
-    /// The load reads memory that never changes.
-    Constant(Rule),
-    Clobbered {
-        def: AccessId,
-        rule: Rule,
-    },
-    /// The check limit was reached, and `def` was not tested. From the use optimiser it may be a Phi.
-    OutOfBudget {
-        def: AccessId,
-    },
-    /// `leader` is a dominating access through the same pointer, and both have `!invariant.group`.
-    InvariantGroup {
-        leader: ValueId,
-    },
-    /// A `fence`, `catchpad` or `catchret` has no location to ask about, and is its own clobber.
-    Fence,
-}
-
-impl Clobber {
-    pub(super) const ENTRY: Self =
-        Self { access: AccessId::LIVE_ON_ENTRY, cause: Cause::ReachedEntry };
-
-    pub(super) fn out_of_budget(def: AccessId) -> Self {
-        Self { access: def, cause: Cause::OutOfBudget { def } }
-    }
-
-    /// Whether LLVM keeps the answer in the access, where its printer shows it.
-    fn is_cached(&self) -> bool {
-        !matches!(self.cause, Cause::InvariantGroup { .. } | Cause::Fence)
-    }
-}
-
-pub(super) type Answers = Arena<AccessId, Option<Clobber>>;
-
 #[derive(Clone, Debug)]
 pub struct Clobbers {
     mode: Mode,
@@ -81,26 +34,26 @@ pub struct Clobbers {
     constant_loads: Vec<AccessId>,
 }
 
-/// [`Clobbers::new`], or `None` if that was cancelled.
-pub fn clobbers_unless_cancelled(
-    function: &Function,
-    flow: &Flow,
-    ssa: &MemorySsa,
-    mode: Mode,
-    check_limit: u32,
-    cancellation: &Cancellation,
-) -> Option<Clobbers> {
-    let mut walker = Walker::new(function, flow, ssa, Options::LLVM, check_limit);
-    walker.cancel_on(cancellation);
-    Some(Clobbers::of(walker, mode)).filter(|_| !cancellation.is_cancelled())
-}
-
-/// An answer for no access, so that each shows its nearest def.
-pub fn no_clobbers(ssa: &MemorySsa, mode: Mode) -> Clobbers {
-    Clobbers { mode, answers: Arena::filled(ssa.id_count(), None), constant_loads: Vec::new() }
-}
-
 impl Clobbers {
+    /// [`Self::new`], or `None` if that was cancelled.
+    pub fn unless_cancelled(
+        function: &Function,
+        flow: &Flow,
+        ssa: &MemorySsa,
+        mode: Mode,
+        check_limit: u32,
+        cancellation: &Cancellation,
+    ) -> Option<Clobbers> {
+        let mut walker = Walker::new(function, flow, ssa, Options::LLVM, check_limit);
+        walker.cancel_on(cancellation);
+        Some(Clobbers::of(walker, mode)).filter(|_| !cancellation.is_cancelled())
+    }
+
+    /// An answer for no access, so that each shows its nearest def.
+    pub fn none(ssa: &MemorySsa, mode: Mode) -> Clobbers {
+        Clobbers { mode, answers: Arena::filled(ssa.id_count(), None), constant_loads: Vec::new() }
+    }
+
     pub fn new(
         function: &Function,
         flow: &Flow,
@@ -113,7 +66,7 @@ impl Clobbers {
 
     fn of(mut walker: Walker<'_>, mode: Mode) -> Self {
         let ssa = walker.ssa;
-        let mut clobbers = no_clobbers(ssa, mode);
+        let mut clobbers = Clobbers::none(ssa, mode);
         for access in ssa.accesses().filter(|&access| ssa[access].is_use()) {
             clobbers.answers[access] = walker.constant_load(access);
             clobbers.constant_loads.extend(clobbers.answers[access].map(|_| access));

@@ -3,8 +3,9 @@
 //! The graph knows no aliasing: each access points at the nearest def. What LLVM's walker and use
 //! optimiser make of it is kept apart, in [`Clobbers`], since the two can disagree.
 
+mod answer;
 mod build;
-pub(crate) mod clobbers;
+mod clobbers;
 mod graph;
 mod invariant_group;
 mod locations;
@@ -17,7 +18,8 @@ mod update;
 mod verify;
 mod walk;
 
-pub use clobbers::{CHECK_LIMIT, Cause, Clobber, Clobbers, Mode};
+pub use answer::{Cause, Clobber};
+pub use clobbers::{CHECK_LIMIT, Clobbers, Mode};
 pub use graph::{Access, AccessId, MemorySsa};
 pub use print::{Piece, Printer};
 pub(crate) use translate::Translator;

@@ -7,7 +7,7 @@
 use ir_grammar::{BlockId, ValueId};
 use rustc_hash::FxHashMap;
 
-use super::clobbers::Answers;
+use super::answer::Answers;
 use super::walk::Walker;
 use super::{Access, AccessId, Clobber};
 use crate::alias::{Location, Query};

@@ -8,7 +8,6 @@ use super::{Access, AccessId, Clobbers, MemorySsa, Mode};
 
 /// A part of an annotation. It displays as its text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Piece<'a> {
     Text(&'static str),
     /// A number, or `liveOnEntry` for none.

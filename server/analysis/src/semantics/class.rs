@@ -4,7 +4,6 @@ use ir_grammar::{Access, Call, Function, Kind, ModRef, Ordering, ValueId};
 
 use super::{call_effects, is_volatile};
 
-/// [`Kind`] may grow, so a match on it needs a wildcard. A match on this needs none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Class<'a> {
     /// Its result depends on its operands alone.
@@ -22,13 +21,12 @@ pub(crate) enum Class<'a> {
     /// It touches no memory, but may find no handler.
     CatchSwitch,
     Call(&'a Call),
-    /// Text that could not be read, or a kind that is newer than this list.
+    /// Text that could not be read.
     Unknown,
 }
 
 impl<'a> Class<'a> {
     #[inline]
-    #[deny(clippy::wildcard_enum_match_arm)]
     pub(crate) fn of(function: &'a Function, value: ValueId) -> Self {
         match &function[value].kind {
             Kind::GetElementPtr { .. }
@@ -74,7 +72,6 @@ impl<'a> Class<'a> {
             Kind::CatchSwitch => Self::CatchSwitch,
             Kind::Call(call) => Self::Call(call),
             Kind::Unknown | Kind::Undefined => Self::Unknown,
-            _ => Self::Unknown,
         }
     }
 }

@@ -16,6 +16,7 @@ mod progress;
 mod size;
 mod sum;
 pub(crate) mod tbaa;
+mod volatile;
 
 pub(crate) use address::{adds_same_offset, forward_offset, gep_indices, gep_steps};
 pub use address::{base_and_offset, gep_offsets};
@@ -29,7 +30,9 @@ pub(crate) use objects::{
     Lifetime, allocation_size, argument_attributes, dereferenceable, holds_pointers,
     is_static_alloca, may_free, may_free_argument,
 };
-pub(crate) use ordering::{acquires, is_volatile, may_synchronise, ordering};
+pub(crate) use ordering::{acquires, may_synchronise, ordering};
 pub(crate) use progress::{Continues, continues, may_interact, may_not_continue};
 pub(crate) use size::{Size, accessed_size, argument_size, certain_write, constant_argument};
 pub use sum::{Sum, Term};
+pub use tbaa::{MetadataNode, TbaaTag, TbaaType};
+pub(crate) use volatile::is_volatile;

@@ -1,31 +1,8 @@
-//! Volatile and atomic accesses: what keeps an instruction in order with others, whatever their
-//! addresses.
+//! Atomic accesses and calls that may pass memory between threads.
 
-use ir_grammar::{Flags, Function, FunctionFlags, MemoryKind, ModRef, Ordering, ValueId};
+use ir_grammar::{Function, FunctionFlags, MemoryKind, ModRef, Ordering, ValueId};
 
 use super::{Class, call_effects, call_flags, library};
-
-/// True of a memory intrinsic too, if its `isvolatile` argument is set.
-pub(crate) fn is_volatile(function: &Function, instruction: ValueId) -> bool {
-    let flag = match function.intrinsic(instruction) {
-        None => return function[instruction].flags.contains(Flags::VOLATILE),
-        Some("matrix.column.major.load") => 2,
-        Some(
-            "memcpy"
-            | "memcpy.inline"
-            | "memmove"
-            | "memset"
-            | "memset.inline"
-            | "experimental.memset.pattern"
-            | "matrix.column.major.store",
-        ) => 3,
-        Some(_) => return false,
-    };
-    function
-        .call_arguments(instruction)
-        .get(flag)
-        .is_some_and(|&it| function.integer(it) != Some(0))
-}
 
 /// The atomic ordering of an instruction that is no call. A fence counts as the strongest, and
 /// a `cmpxchg` as the stronger of its two.

@@ -77,7 +77,9 @@ pub(crate) fn certain_write(
         }
         (_, Some(name)) if FILLING.iter().any(|it| name.starts_with(it)) => {
             let &first = function.call_arguments(instruction).first()?;
-            function[first].ty.is_pointer().then_some(())?;
+            if !function[first].ty.is_pointer() {
+                return None;
+            }
             (first, argument_size(function, instruction, 0))
         }
         _ => return None,

@@ -2,7 +2,7 @@
 
 use ir_grammar::{AttachmentKind, Function, MemoryKind, ModRef, ParameterFlags, ValueId};
 
-use super::{Act, Base, Touch};
+use super::{Base, Touch, TouchKind};
 use crate::alias::Offsets;
 use crate::semantics::{
     access_kind, argument_size, call_effects, holds_pointers, jobs, may_synchronise,
@@ -17,7 +17,7 @@ pub(crate) fn declared_touches(function: &Function, call: ValueId) -> Vec<Touch>
     };
     let anywhere = |act, base| Touch::anywhere(ModRef::empty(), act, base);
     if result_attributes(function, call).any(|it| it.flags.contains(ParameterFlags::NOALIAS)) {
-        add(ModRef::WRITE, anywhere(Act::Access, Base::Fresh));
+        add(ModRef::WRITE, anywhere(TouchKind::Access, Base::Fresh));
     }
     if access_kind(function, call).is_none() || jobs::only_allocates(function, call) {
         return touches;
@@ -26,13 +26,13 @@ pub(crate) fn declared_touches(function: &Function, call: ValueId) -> Vec<Touch>
     let deoptimizes =
         matches!(function.intrinsic(call), Some("experimental.guard" | "experimental.deoptimize"));
     if jobs::synchronises(function, call) {
-        add(ModRef::all(), anywhere(Act::Synchronise, Base::Elsewhere));
+        add(ModRef::all(), anywhere(TouchKind::Synchronise, Base::Elsewhere));
     } else if deoptimizes || may_synchronise(function, call) {
-        add(ModRef::all(), anywhere(Act::Unknown, Base::Elsewhere));
+        add(ModRef::all(), anywhere(TouchKind::Unknown, Base::Elsewhere));
     }
     let effects = call_effects(function, call);
-    add(effects.on(MemoryKind::Other), anywhere(Act::Unknown, Base::Elsewhere));
-    add(effects.on(MemoryKind::Errno), anywhere(Act::Unknown, Base::Errno));
+    add(effects.on(MemoryKind::Other), anywhere(TouchKind::Unknown, Base::Elsewhere));
+    add(effects.on(MemoryKind::Errno), anywhere(TouchKind::Unknown, Base::Errno));
 
     let is_copy = function.intrinsic(call).is_some_and(|name| name.starts_with("mem"));
     let tag = function.attached_node(call, AttachmentKind::Tbaa);
@@ -40,9 +40,9 @@ pub(crate) fn declared_touches(function: &Function, call: ValueId) -> Vec<Touch>
     for (position, &operand) in operands.iter().enumerate() {
         let access = effects.on(MemoryKind::Argument) & operand_effect(function, call, position);
         let act = match position {
-            _ if is_copy => Act::Access,
-            0 if jobs::frees(function, call) => Act::Free,
-            _ => Act::Unknown,
+            _ if is_copy => TouchKind::Access,
+            0 if jobs::frees(function, call) => TouchKind::Free,
+            _ => TouchKind::Unknown,
         };
         if function[operand].ty.is_pointer() {
             let is_argument = position < function.call_arguments(call).len();

@@ -3,7 +3,7 @@
 use ir_grammar::{Function, ValueId};
 
 use super::{Callee, SummarySource};
-use crate::alias::{Callees, Fate, Ground, Offsets};
+use crate::alias::{ArgumentEscape, Callees, Offsets, ProofBasis};
 
 /// The callees of one function.
 pub(crate) struct CalleesOf<'a> {
@@ -12,13 +12,13 @@ pub(crate) struct CalleesOf<'a> {
 }
 
 impl Callees for CalleesOf<'_> {
-    fn fate(&self, call: ValueId, position: usize) -> Option<(Fate, Ground)> {
+    fn escape(&self, call: ValueId, position: usize) -> Option<(ArgumentEscape, ProofBasis)> {
         let callee = Callee::of(self.function, call)?;
         let (_, summary) = self.summaries.summaries().find(Some(&callee)).ok()?;
         Some((*summary.parameters.get(position)?, summary.ground))
     }
 
-    fn returned(&self, call: ValueId) -> Option<(&[(usize, Offsets)], Ground)> {
+    fn returned(&self, call: ValueId) -> Option<(&[(usize, Offsets)], ProofBasis)> {
         let callee = Callee::of(self.function, call)?;
         let (_, summary) = self.summaries.summaries().find(Some(&callee)).ok()?;
         Some((summary.returned.as_deref()?, summary.ground))

@@ -13,7 +13,6 @@ mod touch;
 mod types;
 
 use std::collections::VecDeque;
-use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 use ir_grammar::{
@@ -25,9 +24,9 @@ pub(crate) use self::attributes::declared_touches;
 pub(crate) use self::callees::CalleesOf;
 pub use self::sketch::Sketch;
 use self::solve::{Source, Summary};
-pub(crate) use self::touch::{Act, Base, Ending, Touch};
+pub(crate) use self::touch::{Base, Ending, Touch, TouchKind};
 use self::types::Types;
-use crate::alias::{Ground, Loan};
+use crate::alias::{LentArgument, ProofBasis};
 use crate::cfg::Flow;
 use crate::semantics::call_flags;
 
@@ -42,9 +41,7 @@ pub trait Bodies {
 }
 
 /// Makes a function's [`Summaries`] when they are first asked for. Many questions need none.
-///
-/// An `Explainer` holds one, and is promised to be `Send` and `UnwindSafe`.
-pub trait SummarySource: Sync + RefUnwindSafe {
+pub trait SummarySource: Sync {
     fn summaries(&self) -> &Summaries;
 }
 
@@ -164,7 +161,11 @@ impl Summaries {
     }
 
     /// What a call may do, in terms of its arguments.
-    pub(crate) fn touches(&self, function: &Function, call: ValueId) -> Option<(&[Touch], Ground)> {
+    pub(crate) fn touches(
+        &self,
+        function: &Function,
+        call: ValueId,
+    ) -> Option<(&[Touch], ProofBasis)> {
         let (_, summary) = self.find(Callee::of(function, call).as_ref()).ok()?;
         Some((&summary.touches, summary.ground))
     }
@@ -175,7 +176,7 @@ impl Summaries {
         &self,
         function: &Function,
         call: ValueId,
-        loan: Loan,
+        loan: LentArgument,
         touch: &Touch,
     ) -> bool {
         let summary = self.find(Callee::of(function, call).as_ref());
@@ -236,7 +237,9 @@ fn read(callee: &Callee, module: &dyn Bodies, budget: &mut usize) -> Result<Arc<
         Linkage::External => callee.is_dso_local || !module.allows_interposition(),
         _ => false,
     };
-    is_final.then_some(()).ok_or(Opacity::Replaceable)?;
+    if !is_final {
+        return Err(Opacity::Replaceable);
+    }
     *budget = budget.checked_sub(size).ok_or(Opacity::PastBudget)?;
     module.sketch(&callee.name).ok_or(Opacity::Unusable)
 }

@@ -7,8 +7,10 @@ use ir_grammar::{
 use rustc_hash::FxHashMap;
 
 use super::types::{FinishedTypes, Types};
-use super::{Act, Base, Callee, Ending, Touch, declared_touches};
-use crate::alias::{AliasAnalysis, Beyond, Fate, Loan, Location, Offsets, Options};
+use super::{Base, Callee, Ending, Touch, TouchKind, declared_touches};
+use crate::alias::{
+    AliasAnalysis, ArgumentEscape, Beyond, LentArgument, Location, Offsets, Options,
+};
 use crate::cfg::Flow;
 use crate::semantics::{Class, argument_attributes, calls_setjmp, jobs};
 
@@ -17,7 +19,7 @@ use crate::semantics::{Class, argument_attributes, calls_setjmp, jobs};
 pub struct Sketch {
     pub(super) actions: Vec<Action>,
     /// What becomes of each parameter.
-    pub(super) parameters: Vec<Passage>,
+    pub(super) parameters: Vec<PointerUses>,
     /// The `byval` parameters. The call reads what it copies, and the body sees only the copy.
     pub(super) copied: Vec<usize>,
     pub(super) returned: Pointer,
@@ -32,11 +34,11 @@ pub(super) struct Action {
     pub(super) touches: Box<[Touch]>,
     pub(super) operands: Box<[Pointer]>,
     pub(super) callee: Option<Callee>,
-    pub(super) loans: Box<[Loan]>,
+    pub(super) loans: Box<[LentArgument]>,
     /// How this function may end after the action has returned, and after it has unwound.
     pub(super) endings: [Ending; 2],
     /// What becomes of a call's result.
-    pub(super) result: Passage,
+    pub(super) result: PointerUses,
     pub(super) is_allocation: bool,
 }
 
@@ -71,18 +73,18 @@ pub(super) enum Root {
 
 /// Where a pointer goes.
 #[derive(Clone, PartialEq)]
-pub(super) struct Passage {
+pub(super) struct PointerUses {
     /// Apart from the calls in `passed`.
-    pub(super) fate: Fate,
+    pub(super) escape: ArgumentEscape,
     /// The position of an action and of its operand, and what the attributes let that call keep.
     pub(super) passed: Vec<(usize, usize, CaptureComponents)>,
 }
 
-impl Passage {
-    const NOWHERE: Self = Self { fate: Fate::HARMLESS, passed: Vec::new() };
+impl PointerUses {
+    const NOWHERE: Self = Self { escape: ArgumentEscape::HARMLESS, passed: Vec::new() };
 }
 
-impl Fate {
+impl ArgumentEscape {
     pub(super) fn keep(&mut self, kept: CaptureComponents, ending: Ending) {
         self.kept_on_unwinding |= kept;
         if ending == Ending::Returning {
@@ -122,7 +124,7 @@ impl Sketch {
             tags: types.import_tags_of(function),
         };
         let actions = instructions.iter().map(|&it| sketcher.action(it)).collect();
-        let parameters = function.arguments.iter().map(|&it| sketcher.passage(it)).collect();
+        let parameters = function.arguments.iter().map(|&it| sketcher.pointer_uses(it)).collect();
         let returns = function.instructions().filter(|&it| function[it].kind == Kind::Return);
         let results = returns.flat_map(|it| function.operands(it));
         let returned = results.flat_map(|&result| sketcher.result(result)).collect();
@@ -201,7 +203,8 @@ impl Sketcher<'_> {
             (Some(CallForm::Invoke), &[normal, pad]) => [self.endings[normal], self.endings[pad]],
             _ => [self.ending(instruction), self.abrupt],
         };
-        let result = if callee.is_some() { self.passage(instruction) } else { Passage::NOWHERE };
+        let result =
+            if callee.is_some() { self.pointer_uses(instruction) } else { PointerUses::NOWHERE };
         let is_allocation = self.alias.is_local_object(instruction);
         let loans = if callee.is_some() { self.alias.loans(instruction) } else { Vec::new() };
         let (touches, loans) = (touches.into(), loans.into());
@@ -212,14 +215,14 @@ impl Sketcher<'_> {
         let function = self.function;
         let (access, elsewhere) = match Class::of(function, instruction) {
             _ if jobs::synchronises(function, instruction) => {
-                (ModRef::all(), Some(Act::Synchronise))
+                (ModRef::all(), Some(TouchKind::Synchronise))
             }
             Class::Load(_) => (ModRef::READ, None),
             Class::Store(_) => (ModRef::WRITE, None),
             Class::Update(_) => (ModRef::all(), None),
             Class::Scalar | Class::Inert | Class::CatchSwitch => (ModRef::empty(), None),
             Class::VaArg | Class::Fence | Class::Catch | Class::Call(_) | Class::Unknown => {
-                (ModRef::all(), Some(Act::Unknown))
+                (ModRef::all(), Some(TouchKind::Unknown))
             }
         };
         let is_load = matches!(function[instruction].kind, Kind::Load(_));
@@ -230,7 +233,7 @@ impl Sketcher<'_> {
             let own = |access| Touch {
                 bytes,
                 tag,
-                ..Touch::anywhere(access, Act::Access, Base::Parameter(position))
+                ..Touch::anywhere(access, TouchKind::Access, Base::Parameter(position))
             };
             touches.extend(if is_load { ModRef::READ } else { access }.iter().map(own));
         }
@@ -288,24 +291,24 @@ impl Sketcher<'_> {
         }))
     }
 
-    fn passage(&self, source: ValueId) -> Passage {
-        let (function, mut passage) = (self.function, Passage::NOWHERE);
+    fn pointer_uses(&self, source: ValueId) -> PointerUses {
+        let (function, mut pointer_uses) = (self.function, PointerUses::NOWHERE);
         let is_traced = function[source].ty.is_pointer() || function.call(source).is_some();
         let is_complete = !is_traced
             || self.alias.trace_uses(source, |user, operand, kept| {
                 let kept = kept & CaptureComponents::PROVENANCE;
-                passage.fate.is_returned |= function[user].kind == Kind::Return;
+                pointer_uses.escape.is_returned |= function[user].kind == Kind::Return;
                 match self.positions.get(&user).filter(|_| function.call(user).is_some()) {
                     _ if kept.is_empty() => {}
-                    Some(&action) => passage.passed.push((action, operand, kept)),
-                    None => passage.fate.keep(kept, self.ending(user)),
+                    Some(&action) => pointer_uses.passed.push((action, operand, kept)),
+                    None => pointer_uses.escape.keep(kept, self.ending(user)),
                 }
                 false
             });
         if !is_complete {
-            passage.fate.keep(CaptureComponents::PROVENANCE, Ending::Returning);
-            passage.fate.is_returned = true;
+            pointer_uses.escape.keep(CaptureComponents::PROVENANCE, Ending::Returning);
+            pointer_uses.escape.is_returned = true;
         }
-        passage
+        pointer_uses
     }
 }

@@ -8,9 +8,9 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
-use super::sketch::{Action, Passage, Pointer, Root, Sketch};
-use super::{Act, Base, Ending, Opacity, Summaries, Touch};
-use crate::alias::{Fate, Ground, Intent, Loan, Offsets};
+use super::sketch::{Action, Pointer, PointerUses, Root, Sketch};
+use super::{Base, Ending, Opacity, Summaries, Touch, TouchKind};
+use crate::alias::{ArgumentEscape, Intent, LentArgument, Offsets, ProofBasis};
 
 /// More touches of one kind than this are merged into vaguer ones.
 const MOST_TOUCHES: usize = 96;
@@ -23,20 +23,20 @@ pub(super) struct Summary {
     pub(super) touches: Vec<Touch>,
     /// Where each touch comes from.
     pub(super) sources: Vec<Vec<Source>>,
-    pub(super) parameters: Vec<Fate>,
+    pub(super) parameters: Vec<ArgumentEscape>,
     /// The parameters that the result derives from, if it can be nothing else.
     pub(super) returned: Option<Vec<(usize, Offsets)>>,
-    pub(super) ground: Ground,
+    pub(super) ground: ProofBasis,
 }
 
 impl Summary {
     /// Whether a touch through a loaded pointer may be one of a lent argument.
-    pub(super) fn may_reload(&self, loan: Loan, touch: &Touch) -> bool {
+    pub(super) fn may_reload(&self, loan: LentArgument, touch: &Touch) -> bool {
         // A variadic function loads its further arguments.
-        let fate = self.parameters.get(loan.position);
+        let escape = self.parameters.get(loan.position);
         touch.base == Base::Elsewhere
             && loan.access.contains(touch.access)
-            && fate.is_none_or(|it| Intent::of(touch.access).is_allowed_by(it.kept_on_unwinding))
+            && escape.is_none_or(|it| Intent::of(touch.access).is_allowed_by(it.kept_on_unwinding))
     }
 }
 
@@ -50,7 +50,7 @@ pub(super) enum Source {
     },
 }
 
-type Places = SmallVec<[(Base, Offsets); 2]>;
+type Targets = SmallVec<[(Base, Offsets); 2]>;
 
 impl Summaries {
     pub(super) fn solve(&mut self) {
@@ -82,9 +82,9 @@ impl Summaries {
             body.summary = Some(Summary {
                 touches: Vec::new(),
                 sources: Vec::new(),
-                parameters: vec![Fate::HARMLESS; body.sketch.parameters.len()],
+                parameters: vec![ArgumentEscape::HARMLESS; body.sketch.parameters.len()],
                 returned: Some(Vec::new()),
-                ground: Ground::Body,
+                ground: ProofBasis::Body,
             });
         }
         for _ in 0..MOST_ROUNDS {
@@ -95,7 +95,7 @@ impl Summaries {
                 let mut summary = Solver { summaries: self, sketch, tags, cycle }.summarise();
                 let body = &mut self.bodies[index];
                 if body.is_equivalent {
-                    summary.ground = Ground::EquivalentBody;
+                    summary.ground = ProofBasis::EquivalentBody;
                 }
                 has_changed |= body.summary.as_ref() != Some(&summary);
                 body.summary = Some(summary);
@@ -120,19 +120,20 @@ struct Solver<'a> {
 impl Solver<'_> {
     fn summarise(&self) -> Summary {
         // Actions are in reverse postorder, so most results are known before they are used.
-        let mut results: Vec<Places> = Vec::new();
+        let mut results: Vec<Targets> = Vec::new();
         for action in &self.sketch.actions {
             results.push(self.result(action, &results));
         }
         let mut found: FxHashMap<Touch, Vec<Source>> = FxHashMap::default();
-        let mut ground = Ground::Body;
+        let mut ground = ProofBasis::Body;
         for action in &self.sketch.actions {
             ground = ground.max(self.callee(action).map_or(ground, |(_, it)| it.ground));
             self.add_touches(action, &results, &mut |touch, source| {
                 found.entry(touch).or_default().push(source)
             });
         }
-        let parameters: Vec<Fate> = self.sketch.parameters.iter().map(|it| self.fate(it)).collect();
+        let parameters: Vec<ArgumentEscape> =
+            self.sketch.parameters.iter().map(|it| self.escape(it)).collect();
         for touch in self.implied_touches(&parameters) {
             found.entry(touch).or_default();
         }
@@ -152,15 +153,16 @@ impl Solver<'_> {
 
     /// What no instruction shows: the copying of `byval` arguments, and whatever others do with a
     /// pointer that is given away only as the function unwinds.
-    fn implied_touches(&self, parameters: &[Fate]) -> Vec<Touch> {
+    fn implied_touches(&self, parameters: &[ArgumentEscape]) -> Vec<Touch> {
         let touch = |access, act, position| Touch::anywhere(access, act, Base::Parameter(position));
-        let copies = self.sketch.copied.iter().map(|&it| touch(ModRef::READ, Act::Access, it));
+        let copies =
+            self.sketch.copied.iter().map(|&it| touch(ModRef::READ, TouchKind::Access, it));
         let given = (0..parameters.len())
             .filter(|&it| parameters[it].kept != parameters[it].kept_on_unwinding);
         let given = given.flat_map(|position| {
             [ModRef::READ, ModRef::WRITE].map(|access| Touch {
                 ending: Ending::Unwinding,
-                ..touch(access, Act::Unknown, position)
+                ..touch(access, TouchKind::Unknown, position)
             })
         });
         copies.chain(given).collect()
@@ -178,7 +180,7 @@ impl Solver<'_> {
     fn add_touches(
         &self,
         action: &Action,
-        results: &[Places],
+        results: &[Targets],
         add: &mut impl FnMut(Touch, Source),
     ) {
         let callee = self
@@ -201,14 +203,14 @@ impl Solver<'_> {
                 Some((index, _)) => Source::Callee { index, position },
                 None => {
                     touch.tag = touch.tag.and_then(|tag| self.tags[tag]);
-                    if is_past_budget && touch.act == Act::Unknown {
-                        touch.act = Act::PastBudget;
+                    if is_past_budget && touch.act == TouchKind::Unknown {
+                        touch.act = TouchKind::PastBudget;
                     }
                     Source::Own(action.instruction)
                 }
             };
             let is_reloaded =
-                |loan: &&Loan| callee.is_some_and(|it| it.1.may_reload(**loan, &touch));
+                |loan: &&LentArgument| callee.is_some_and(|it| it.1.may_reload(**loan, &touch));
             for loan in action.loans.iter().filter(is_reloaded) {
                 for (base, _) in &operands[loan.position] {
                     add(touch.through(base, Offsets::ANY), source);
@@ -225,8 +227,8 @@ impl Solver<'_> {
         }
     }
 
-    fn places(&self, pointer: &Pointer, results: &[Places]) -> Places {
-        let mut places = Places::new();
+    fn places(&self, pointer: &Pointer, results: &[Targets]) -> Targets {
+        let mut places = Targets::new();
         for (root, offsets) in pointer {
             match root {
                 Root::Known(base) => places.push((base.clone(), *offsets)),
@@ -252,7 +254,7 @@ impl Solver<'_> {
     }
 
     /// A result that reaches an earlier call round a loop may be anything that the function has.
-    fn early_result(&self, position: usize) -> Places {
+    fn early_result(&self, position: usize) -> Targets {
         if self.sketch.actions[position].is_allocation {
             return smallvec![(Base::Fresh, Offsets::ANY)];
         }
@@ -260,7 +262,7 @@ impl Solver<'_> {
         parameters.chain([Base::Elsewhere]).map(|base| (base, Offsets::ANY)).collect()
     }
 
-    fn result(&self, action: &Action, results: &[Places]) -> Places {
+    fn result(&self, action: &Action, results: &[Targets]) -> Targets {
         let argument = |position: usize, by: Offsets| {
             let places = self.places(&action.operands[position], results).into_iter();
             places.map(move |(base, offsets)| (base, offsets.plus(by)))
@@ -279,24 +281,26 @@ impl Solver<'_> {
         }
     }
 
-    fn fate(&self, start: &Passage) -> Fate {
-        let (mut fate, mut pending, mut seen) = (Fate::HARMLESS, vec![start], FxHashSet::default());
-        while let Some(passage) = pending.pop() {
-            fate.keep(passage.fate.kept, Ending::Returning);
-            fate.keep(passage.fate.kept_on_unwinding, Ending::Unwinding);
-            fate.is_returned |= passage.fate.is_returned;
-            for &(position, operand, kept) in &passage.passed {
+    fn escape(&self, start: &PointerUses) -> ArgumentEscape {
+        let (mut escape, mut pending, mut seen) =
+            (ArgumentEscape::HARMLESS, vec![start], FxHashSet::default());
+        while let Some(pointer_uses) = pending.pop() {
+            escape.keep(pointer_uses.escape.kept, Ending::Returning);
+            escape.keep(pointer_uses.escape.kept_on_unwinding, Ending::Unwinding);
+            escape.is_returned |= pointer_uses.escape.is_returned;
+            for &(position, operand, kept) in &pointer_uses.passed {
                 let action = &self.sketch.actions[position];
                 // A variadic function has no parameter for its further arguments.
                 let inner = self.callee(action).and_then(|(_, it)| it.parameters.get(operand));
-                fate.keep(inner.map_or(kept, |it| kept & it.kept), action.endings[0]);
-                fate.keep(inner.map_or(kept, |it| kept & it.kept_on_unwinding), action.endings[1]);
+                escape.keep(inner.map_or(kept, |it| kept & it.kept), action.endings[0]);
+                escape
+                    .keep(inner.map_or(kept, |it| kept & it.kept_on_unwinding), action.endings[1]);
                 if inner.is_some_and(|it| it.is_returned) && seen.insert(position) {
                     pending.push(&action.result);
                 }
             }
         }
-        fate
+        escape
     }
 }
 

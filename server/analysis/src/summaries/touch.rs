@@ -16,7 +16,7 @@ pub(crate) enum Base {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Act {
+pub(crate) enum TouchKind {
     /// An instruction that is there to see: a load, a store, a `memcpy`.
     Access,
     Free,
@@ -40,7 +40,7 @@ pub(crate) enum Ending {
 pub(crate) struct Touch {
     /// Reading or writing, never both.
     pub(crate) access: ModRef,
-    pub(crate) act: Act,
+    pub(crate) act: TouchKind,
     pub(crate) ending: Ending,
     pub(crate) base: Base,
     pub(crate) bytes: Offsets,
@@ -50,7 +50,7 @@ pub(crate) struct Touch {
 
 impl Touch {
     /// Of any bytes and any type, on the way to a return.
-    pub(super) fn anywhere(access: ModRef, act: Act, base: Base) -> Self {
+    pub(super) fn anywhere(access: ModRef, act: TouchKind, base: Base) -> Self {
         Self { access, act, ending: Ending::Returning, base, bytes: Offsets::ANY, tag: None }
     }
 

@@ -69,7 +69,9 @@ impl Types {
             return known;
         }
         copies.insert(id, None);
-        (depth < NESTING_LIMIT as usize).then_some(())?;
+        if depth >= NESTING_LIMIT as usize {
+            return None;
+        }
         let operands = from[id].operands.iter().map(|operand| match operand {
             NodeOperand::Node(node) => {
                 self.import(from, *node, copies, depth + 1).map(NodeOperand::Node)
@@ -78,9 +80,7 @@ impl Types {
         });
         let operands: Box<[NodeOperand]> = operands.collect::<Option<_>>()?;
         let copy = *self.ids.entry(operands).or_insert_with_key(|operands| {
-            let mut node = Node::default();
-            node.operands = operands.clone();
-            self.nodes.push(node)
+            self.nodes.push(Node { operands: operands.clone(), ..Node::default() })
         });
         copies.insert(id, Some(copy));
         Some(copy)

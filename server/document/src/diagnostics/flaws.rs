@@ -6,7 +6,6 @@ use memssa_analysis::verify::{Flaw, FlawKind};
 use crate::function::FunctionView;
 
 /// The place, the code and the message of a flaw's diagnostic.
-#[deny(clippy::wildcard_enum_match_arm)]
 pub(super) fn describe(function: &FunctionView<'_>, flaw: Flaw) -> (Span, &'static str, String) {
     let ir = function.ir();
     let source = &ir.source.values[flaw.instruction];
@@ -44,8 +43,6 @@ pub(super) fn describe(function: &FunctionView<'_>, flaw: Flaw) -> (Span, &'stat
         FlawKind::PhiConflict(block) => {
             let message = format!("this phi has different values for `%{}`", ir.blocks[block].name);
             (mention(Target::Block(block)), "phi", message)
-        }
-        // `FlawKind` is open to additions. The lint above fails once this arm can be reached.
-        _ => (source.opcode, "syntax", "this instruction is not valid here".to_owned()),
+        } // `FlawKind` is open to additions. The lint above fails once this arm can be reached.
     }
 }

@@ -16,7 +16,7 @@ const DIRECTIVES: [&str; 8] =
 
 /// What a document is instead of IR. It displays as a message that says what to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Foreign {
+pub enum NotIr {
     Empty,
     Utf16,
     CarriageReturns,
@@ -27,22 +27,22 @@ pub enum Foreign {
     Other,
 }
 
-impl fmt::Display for Foreign {
+impl fmt::Display for NotIr {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
-            Foreign::Empty => "the file is empty",
-            Foreign::Utf16 => "the file is UTF-16. Save it as UTF-8",
-            Foreign::CarriageReturns => "the lines end in CR alone. Save them with LF or CRLF",
-            Foreign::Bitcode => {
+            NotIr::Empty => "the file is empty",
+            NotIr::Utf16 => "the file is UTF-16. Save it as UTF-8",
+            NotIr::CarriageReturns => "the lines end in CR alone. Save them with LF or CRLF",
+            NotIr::Bitcode => {
                 "this is bitcode. Turn it into text with `llvm-dis`, or in VS Code with \
                  \"memssa: Open Bitcode as IR\""
             }
-            Foreign::Binary => "this is a binary file, and neither LLVM IR nor bitcode",
-            Foreign::Assembly => {
+            NotIr::Binary => "this is a binary file, and neither LLVM IR nor bitcode",
+            NotIr::Assembly => {
                 "this is assembly, not LLVM IR. Add `-emit-llvm` for clang, or use \
                  `--emit=llvm-ir` for rustc"
             }
-            Foreign::Other => {
+            NotIr::Other => {
                 "no LLVM IR found. To get it from source code, run `clang -S -emit-llvm` or \
                  `rustc --emit=llvm-ir`"
             }
@@ -52,20 +52,20 @@ impl fmt::Display for Foreign {
 
 impl Document {
     /// Why the document is no textual IR, if it is none. Only its start is looked at.
-    pub fn foreign(&self) -> Option<Foreign> {
-        let Some(first) = self.item_at(0) else { return Some(Foreign::Empty) };
+    pub fn foreign(&self) -> Option<NotIr> {
+        let Some(first) = self.item_at(0) else { return Some(NotIr::Empty) };
         let text = first.text();
         let sample = &text[..text.floor_char_boundary(SAMPLE)];
         let is_alone = text.len() == self.len();
         if sample.trim_end().contains('\r') && self.line(1).is_none() {
             return Some(if sample.contains('\0') {
-                Foreign::Binary
+                NotIr::Binary
             } else {
-                Foreign::CarriageReturns
+                NotIr::CarriageReturns
             });
         }
         if is_alone && text.trim_start_matches('\u{feff}').trim_start().is_empty() {
-            return Some(Foreign::Empty);
+            return Some(NotIr::Empty);
         }
         if first.kind() != ItemKind::Other
             || parse_item(text).diagnostics.is_empty()
@@ -80,30 +80,30 @@ impl Document {
             line.split_whitespace().next().is_some_and(|word| DIRECTIVES.contains(&word))
         };
         if sample.starts_with("BC\u{fffd}") {
-            Some(Foreign::Bitcode)
+            Some(NotIr::Bitcode)
         } else if zeros.len() > 2 && zeros.windows(2).all(|pair| pair[0] != pair[1]) {
-            Some(Foreign::Utf16)
+            Some(NotIr::Utf16)
         } else if sample.contains('\0') {
-            Some(Foreign::Binary)
+            Some(NotIr::Binary)
         } else if sample.lines().any(is_directive) {
-            Some(Foreign::Assembly)
+            Some(NotIr::Assembly)
         } else {
-            is_alone.then_some(Foreign::Other)
+            is_alone.then_some(NotIr::Other)
         }
     }
 }
 
-impl Foreign {
+impl NotIr {
     /// What an editor shows. Assembly gets nothing, since other extensions open `.s` files as IR.
     pub(super) fn diagnostic(self, document: &Document) -> Option<Diagnostic> {
         let severity = match self {
-            Foreign::Assembly => return None,
-            Foreign::Empty => Severity::Hint,
-            Foreign::Utf16
-            | Foreign::CarriageReturns
-            | Foreign::Bitcode
-            | Foreign::Binary
-            | Foreign::Other => Severity::Error,
+            NotIr::Assembly => return None,
+            NotIr::Empty => Severity::Hint,
+            NotIr::Utf16
+            | NotIr::CarriageReturns
+            | NotIr::Bitcode
+            | NotIr::Binary
+            | NotIr::Other => Severity::Error,
         };
         let range = document.line_at(0);
         Some(Diagnostic { range, severity, code: "not-ir", message: self.to_string() })

@@ -15,7 +15,7 @@ use std::{fmt, mem};
 use ir_grammar::DiagnosticKind;
 
 pub use self::dependencies::{Dependents, Fact, Facts};
-pub use self::foreign::Foreign;
+pub use self::foreign::NotIr;
 pub use self::report::ChunkReport;
 pub use self::report::Finding;
 use crate::function::FunctionView;

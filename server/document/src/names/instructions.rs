@@ -2,12 +2,10 @@
 
 use ir_grammar::{Kind, Span, ValueId};
 
-use super::{global_name, shorten};
+use super::{LONGEST_NAME, global_name, shorten};
 use crate::function::FunctionView;
 use crate::markup::Inline;
-
 pub(super) const LONGEST_QUOTE: usize = 100;
-pub(super) const LONGEST_NAME: usize = 60;
 
 impl FunctionView<'_> {
     /// An instruction as a sentence quotes it.

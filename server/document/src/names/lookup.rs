@@ -25,7 +25,9 @@ impl Document {
         let wanted = segments(&wanted).last().copied().unwrap_or_default();
         let rate = |short: String| {
             let last = short.rsplit("::").next()?.to_lowercase();
-            (last.len().max(wanted.len()) <= LONGEST_COMPARED).then_some(())?;
+            if last.len().max(wanted.len()) > LONGEST_COMPARED {
+                return None;
+            }
             let similarity = strsim::normalized_damerau_levenshtein(&last, wanted);
             let is_part = wanted.len() >= 3 && short.to_lowercase().contains(wanted);
             (similarity >= LEAST_SIMILARITY || is_part).then_some((similarity, short))

@@ -19,3 +19,5 @@ fn shorten(text: &str, longest: usize) -> String {
     }
     format!("{}…{}", &text[..starts[longest / 2]], &text[starts[starts.len() - longest / 2 + 1]..])
 }
+
+const LONGEST_NAME: usize = 60;

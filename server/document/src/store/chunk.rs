@@ -3,14 +3,12 @@
 use std::ops::Range;
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use ir_grammar::internal::{FileForm, Outline};
-use ir_grammar::{Heading, Item, ItemKind, Name, parse_item};
+use ir_grammar::{FileForm, Heading, Item, ItemKind, Name, Outline, parse_item};
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 
 use super::tree::Size;
 use super::{NameClass, TIE_WORDS};
-
 const MOST_ITEMS: usize = if cfg!(test) { 3 } else { 64 };
 const MOST_BYTES: usize = 16 << 10;
 const BYTES_PER_TASK: usize = if cfg!(test) { 200 } else { 1 << 20 };

@@ -4,11 +4,9 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 
-use ir_grammar::internal::{TokenKind, tokens};
-use ir_grammar::{Item, ItemKind, Module, Name, Span};
+use ir_grammar::{Item, ItemKind, Module, Name, Span, TokenKind, tokens};
 
 use super::{ALL_KEYS, ChunkKey, Document, Slot};
-
 /// A top-level item, up to the start of the next. Nothing of it is parsed until asked for.
 #[derive(Clone, Copy)]
 pub struct ItemRef<'a> {

@@ -23,15 +23,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use ir_grammar::internal::FileForm;
-use memssa_analysis::internal::Cancellation;
+use ir_grammar::FileForm;
+use memssa_analysis::Cancellation;
 
 pub use self::changes::Aspect;
 use self::chunk::Chunk;
 use self::index::NameIndex;
 pub use self::item::{ItemRef, Part};
 pub use self::lines::{Encoding, Position};
-pub use self::origin::NameClass;
+pub(crate) use self::origin::NameClass;
 use self::tree::{Element, Size, Tree};
 use crate::analysis::{Analysis, Sketched};
 use crate::cache::{Cache, Text};

@@ -1,13 +1,12 @@
 //! The answer for programs. `docs/reference.md` describes each field.
 
-use memssa_analysis::internal::{Memory, Operand, Ruling};
+use memssa_analysis::explain::{Memory, Operand, PairResult};
 use memssa_document::markup::plain;
 use memssa_source::{SourceFrame, access_name, own_frame};
 use serde::Serialize;
 
 use super::{Answer, Standing};
-use crate::{Place, place};
-
+use crate::{AccessLine, place};
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Json {
@@ -27,7 +26,7 @@ struct Json {
 #[derive(Serialize)]
 struct Side {
     #[serde(flatten)]
-    place: Option<Place>,
+    place: Option<AccessLine>,
     source: Option<SourceFrame>,
     name: Option<String>,
     pointer: Option<String>,
@@ -40,8 +39,8 @@ struct Outcome {
     rule: &'static str,
 }
 
-impl From<Ruling> for Outcome {
-    fn from(Ruling { relation, rule }: Ruling) -> Outcome {
+impl From<PairResult> for Outcome {
+    fn from(PairResult { relation, rule }: PairResult) -> Outcome {
         Outcome { result: relation.name(), rule: rule.name() }
     }
 }

@@ -9,12 +9,11 @@ mod tests;
 mod text;
 
 use memssa_analysis::alias::Rule;
-use memssa_analysis::internal::{Operand, Pair};
+use memssa_analysis::explain::{Operand, Pair};
 use memssa_document::{Document, FunctionView};
 
 pub use self::operands::{AliasError, AliasOperand};
 use crate::WhyFormat;
-
 /// The answer, after a line of the function that it is about, counted from 0.
 pub fn alias(
     document: &Document,

@@ -5,12 +5,11 @@ use std::num::NonZeroUsize;
 use std::str::FromStr;
 
 use ir_grammar::{Identifier, ValueId};
-use memssa_analysis::internal::Operand;
+use memssa_analysis::explain::Operand;
 use memssa_document::{Document, FunctionView, global_name};
 
 use crate::WhyError;
 use crate::why::subject_on;
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum AliasOperand {
     /// Counted from 0.

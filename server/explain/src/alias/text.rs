@@ -2,13 +2,12 @@
 
 use ir_grammar::{Kind, ParameterFlags, ValueId};
 use memssa_analysis::alias::{Missing, Rule};
-use memssa_analysis::internal::{Memory, Operand, Pair, Relation, describe_flaw};
+use memssa_analysis::explain::{Memory, Operand, Pair, Relation};
 use memssa_document::Markup;
 use memssa_document::markup::{Inline, capitalized, code, compose, phrase, series, words};
 
 use super::{Answer, Standing};
 use crate::Prose;
-
 impl Answer<'_> {
     pub(super) fn text(&self) -> Markup {
         let Pair { ours, across_iterations, .. } = self.pair;
@@ -69,7 +68,7 @@ impl Answer<'_> {
             Standing::Imprecise => words("which is safe but imprecise."),
             Standing::GaveUp => compose("having given up at its {}.", [code(llvm.rule.name())]),
             Standing::Unsound => {
-                let flaw = self.pair.flaw.map(|it| phrase(describe_flaw(it), []));
+                let flaw = self.pair.flaw.map(|it| phrase(it.description(), []));
                 compose("which is unsound. {}", [flaw.unwrap_or_default()])
             }
             Standing::Unjudged if self.function.has_errors() => {

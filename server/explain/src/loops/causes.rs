@@ -2,31 +2,13 @@
 
 use std::cmp::Reverse;
 
-use memssa_analysis::internal::Hold;
+use memssa_analysis::explain::HoistVerdict;
 use memssa_document::markup::{Inline, compose, plain, words};
-use memssa_source::{SourceFrame, access_name, own_frame};
+use memssa_source::{access_name, own_frame};
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::Serialize;
 
-use super::report::{Load, State};
+use super::report::{Cause, Load, State, Writer};
 use crate::{Explanation, Prose, hazard_words};
-
-pub(super) struct Cause {
-    /// Equal for the loads that one instruction holds.
-    holder: String,
-    /// Why it holds this one.
-    reason: String,
-    pub(super) text: Vec<Inline>,
-    pub(super) writer: Option<Writer>,
-}
-
-#[derive(Serialize)]
-pub(super) struct Writer {
-    pub(super) title: String,
-    pub(super) line: usize,
-    pub(super) source: Option<SourceFrame>,
-}
-
 /// Loads with one holder.
 pub(super) struct Group<'a> {
     /// There is at least one.
@@ -46,7 +28,8 @@ pub(super) fn causes(prose: &Prose<'_, '_>, explanation: &Explanation) -> Vec<Ca
         let (holder, text) = (plain(prose.cite(writer)), prose.split_off(writer));
         return vec![Cause { holder, reason: String::new(), text, writer: describe(writer) }];
     }
-    let is_real = |it: &&crate::Cause| explanation.writers[it.writers[0]].account.reason.is_real();
+    let is_real =
+        |it: &&crate::Cause| explanation.writers[it.writers[0]].derivation.reason.is_real();
     let is_updated = explanation.telling_causes().any(|it| is_real(&it));
     let written =
         explanation.telling_causes().filter(|it| !is_updated || is_real(it)).map(|cause| {
@@ -73,19 +56,25 @@ pub(super) fn causes(prose: &Prose<'_, '_>, explanation: &Explanation) -> Vec<Ca
 
 /// What holds a load that nothing writes.
 fn unwritten(prose: &Prose<'_, '_>, explanation: &Explanation) -> Vec<Inline> {
-    match explanation.in_loop.as_ref().map(|it| it.hold) {
-        Some(Hold::Guarded(guard, hazard)) => compose(
+    match explanation.in_loop.as_ref().map(|it| it.verdict) {
+        Some(HoistVerdict::Guarded(guard, hazard)) => compose(
             "No write, but {} comes first, and {}.",
             [prose.cite(guard), words(hazard_words(hazard))],
         ),
-        Some(Hold::Follows(feeder)) => compose(
+        Some(HoistVerdict::Follows(feeder)) => compose(
             "No write, but the address comes from {}, which the loop may write.",
-            [prose.memory(feeder, access_name(&prose.function, feeder).as_ref())],
+            [prose.memory(feeder, access_name(prose.function, feeder).as_ref())],
         ),
-        Some(Hold::Free) => prose.mistake(explanation).unwrap_or_else(|| {
+        Some(HoistVerdict::Free) => prose.mistake(explanation).unwrap_or_else(|| {
             words("Nothing in the loop writes this memory, yet LLVM has left the load there.")
         }),
-        Some(Hold::Varies(_) | Hold::Updated | Hold::Blocked | Hold::Pinned(_) | Hold::Unknown)
+        Some(
+            HoistVerdict::Varies(_)
+            | HoistVerdict::Updated
+            | HoistVerdict::Blocked
+            | HoistVerdict::Pinned(_)
+            | HoistVerdict::Unknown,
+        )
         | None => prose.verdict(explanation),
     }
 }

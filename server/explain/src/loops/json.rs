@@ -4,14 +4,12 @@ use memssa_document::markup::to_markdown_with;
 use memssa_source::SourceFrame;
 use serde::Serialize;
 
-use super::causes::Writer;
-use super::report::{Load, Loop, Omitted, Origin, Report};
+use super::report::{InputFile, Load, Loop, Omitted, Report, Writer};
 use crate::{JsonRemedy, MOST_REMEDIES, Remedy, remedy_paragraph};
-
 #[derive(Serialize)]
 struct ReportRecord<'a> {
     version: u32,
-    inputs: &'a [Origin],
+    inputs: &'a [InputFile],
     loops: Vec<LoopRecord<'a>>,
     omitted: Omitted,
     dependencies: &'a [String],

@@ -15,6 +15,6 @@ mod tests;
 mod text;
 mod trials;
 
-pub use self::report::{Origin, Report};
+pub use self::report::{InputFile, Report};
 pub use self::survey::LoopsOptions;
 pub use self::text::{Entry, Underline};

@@ -9,11 +9,9 @@
 
 use ir_grammar::{Arena, AttachmentKind, BlockId, Id, MetadataSyntax, Name, Type, ValueId};
 use memssa_analysis::cfg::LoopId;
-use memssa_analysis::internal::loop_blocks;
 use memssa_document::{Document, FunctionView};
 use memssa_source::{Nodes, SourceFrame, definition_source, loop_owner, loop_source, own_frame};
 use rustc_hash::FxHashMap;
-
 /// For a loop that the profile never saw ending.
 const MOST_TRIPS: f64 = 1e9;
 /// What clang adds to each count, so that no weight is 0.
@@ -66,7 +64,7 @@ pub(super) fn counted_iterations(
         .find(|&it| loop_source(&function, loops.header(it)).as_ref() == Some(&start))?;
     let runs = runs(&function, FRONT_END_BIAS)?;
     // The test of a `for` or a `while` runs once more than its body, which is its first successor.
-    let test = loop_blocks(loops, id).iter().find(|&&block| {
+    let test = loops.blocks(id).iter().find(|&&block| {
         let place = ir.blocks[block].instructions.last().and_then(|&it| own_frame(&function, it));
         ir.successors(block).len() == 2
             && loops.innermost(block) == Some(id)
@@ -124,7 +122,7 @@ pub(super) fn shares(function: &FunctionView<'_>, id: LoopId) -> FxHashMap<Block
     let (loops, header) = (flow.loops(), flow.loops().header(id));
     let mut shares = FxHashMap::from_iter([(header, 1.0)]);
     let order = flow.dominators().reverse_postorder().iter().skip_while(|&&it| it != header);
-    for &block in order.filter(|&&it| loops.contains(id, it)).take(loop_blocks(loops, id).len()) {
+    for &block in order.filter(|&&it| loops.contains(id, it)).take(loops.blocks(id).len()) {
         let goes_on = |&(&next, _): &(&BlockId, f64)| {
             next == header || loops.contains(id, next) && !flow.dominators().dominates(next, block)
         };

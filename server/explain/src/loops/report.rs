@@ -3,15 +3,13 @@
 use std::cmp::Reverse;
 
 use ir_grammar::ValueId;
-use memssa_analysis::internal::Hold;
+use memssa_analysis::explain::HoistVerdict;
 use memssa_document::Markup;
 use memssa_document::markup::Inline;
 use memssa_source::SourceFrame;
 use serde::Serialize;
 
-use super::causes::Cause;
-use crate::{Place, Remedy, Tally};
-
+use crate::{AccessLine, LoadCount, Remedy};
 /// A loop is taken to run this many times as often as the one around it.
 const NESTING_WEIGHT: f64 = 4.0;
 /// What a load counts for if it has no remedy.
@@ -19,7 +17,7 @@ const UNAVOIDABLE_WEIGHT: f64 = 0.5;
 
 #[derive(Default)]
 pub struct Report {
-    pub(super) origins: Vec<Origin>,
+    pub(super) origins: Vec<InputFile>,
     /// The one that matters most is first.
     pub(super) loops: Vec<Loop>,
     pub(super) omitted: Omitted,
@@ -33,7 +31,7 @@ pub struct Report {
 
 /// Where a module came from.
 #[derive(Clone, Debug, Serialize)]
-pub struct Origin {
+pub struct InputFile {
     /// A file of IR, or the source that was compiled.
     pub file: String,
     pub command: Option<String>,
@@ -70,7 +68,7 @@ pub(super) struct Loop {
     pub(super) loads: Vec<Load>,
     /// Each for all the loads that it helps, which it names by their ids.
     pub(super) remedies: Vec<Remedy>,
-    pub(super) tally: Tally,
+    pub(super) load_count: LoadCount,
 }
 
 pub(super) struct Load {
@@ -80,7 +78,7 @@ pub(super) struct Load {
     /// What prose calls it.
     pub(super) title: Vec<Inline>,
     pub(super) source: Option<SourceFrame>,
-    pub(super) copies: Vec<Place>,
+    pub(super) copies: Vec<AccessLine>,
     pub(super) state: State,
     /// Of the iterations, those in which it is guessed to run.
     pub(super) share: f64,
@@ -100,15 +98,16 @@ pub(super) enum State {
 
 impl State {
     /// `None` if the address varies.
-    pub(super) fn of(hold: Hold) -> Option<State> {
-        match hold {
-            Hold::Varies(_) => None,
-            Hold::Updated => Some(State::Updated),
-            Hold::Blocked | Hold::Follows(_) | Hold::Pinned(_) | Hold::Unknown => {
-                Some(State::Blocked)
-            }
-            Hold::Guarded(..) => Some(State::Guarded),
-            Hold::Free => Some(State::Missed),
+    pub(super) fn of(verdict: HoistVerdict) -> Option<State> {
+        match verdict {
+            HoistVerdict::Varies(_) => None,
+            HoistVerdict::Updated => Some(State::Updated),
+            HoistVerdict::Blocked
+            | HoistVerdict::Follows(_)
+            | HoistVerdict::Pinned(_)
+            | HoistVerdict::Unknown => Some(State::Blocked),
+            HoistVerdict::Guarded(..) => Some(State::Guarded),
+            HoistVerdict::Free => Some(State::Missed),
         }
     }
 
@@ -201,4 +200,20 @@ impl Loop {
             Reverse((remedy.tested, removed.fold(0.0, |sum: f64, it| sum + it.share).to_bits()))
         });
     }
+}
+
+pub(super) struct Cause {
+    /// Equal for the loads that one instruction holds.
+    pub holder: String,
+    /// Why it holds this one.
+    pub reason: String,
+    pub(super) text: Vec<Inline>,
+    pub(super) writer: Option<Writer>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Writer {
+    pub(super) title: String,
+    pub(super) line: usize,
+    pub(super) source: Option<SourceFrame>,
 }

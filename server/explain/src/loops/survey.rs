@@ -2,8 +2,7 @@
 
 use ir_grammar::{BlockId, FunctionFlags, Kind, ValueId};
 use memssa_analysis::cfg::LoopId;
-use memssa_analysis::explain::Explainer;
-use memssa_analysis::internal::Hold;
+use memssa_analysis::explain::{Explainer, HoistVerdict};
 use memssa_document::{
     ChunkReport, Diagnostic, Document, FunctionView, ItemRef, contain, global_name, short_name,
 };
@@ -14,10 +13,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::causes::causes;
 use super::names::drop_scope;
 use super::profile::{self, Profile};
-use super::report::{Load, Loop, Omitted, Origin, Report, State};
-use crate::census::census;
+use super::report::{InputFile, Load, Loop, Omitted, Report, State};
+use crate::source_loops::source_loops;
 use crate::{
-    Compiler, Depth, Explanation, LoadCopy, Prose, Region, Remedy, SourceLoad, Tally,
+    Compiler, Depth, Explanation, LoadCopy, LoadCount, Prose, Remedy, SourceLoad, SourceLoop,
     TranslationUnit, place,
 };
 #[derive(Clone, Copy, Default)]
@@ -34,7 +33,7 @@ impl Report {
     /// Works on all cores. Also returns what is wrong with the functions' text.
     pub fn of(
         document: &Document,
-        origin: Origin,
+        origin: InputFile,
         options: LoopsOptions<'_>,
     ) -> (Report, Vec<Diagnostic>) {
         let named = document.definitions_named(options.function).map(|it| it.slot.key);
@@ -69,7 +68,7 @@ fn survey(
 ) -> Option<Report> {
     let loops = function.flow().loops();
     let is_wanted = |id: LoopId| {
-        let owner = || loop_source(&function, loops.header(id))?.function;
+        let owner = || loop_source(function, loops.header(id))?.function;
         inlined.is_none_or(|name| {
             owner().is_some_and(|it| format!("::{it}").ends_with(&format!("::{name}")))
         })
@@ -78,7 +77,7 @@ fn survey(
         return inlined.is_none().then(Report::default);
     }
     let mut explainer = function.explainer();
-    let mut regions = census(&function, &mut explainer, LoadCopy::is_stuck);
+    let mut regions = source_loops(function, &mut explainer, LoadCopy::is_stuck);
     regions.retain(|region| region.loops.iter().copied().any(is_wanted));
     let prose = Prose::new(function);
     let profile = Profile::of(function);
@@ -97,7 +96,7 @@ struct Surveyor<'v, 'a> {
 
 impl Surveyor<'_, '_> {
     /// `None` if all its loads are left out.
-    fn survey(&mut self, region: &Region, profile: Option<&Profile<'_>>) -> Option<Loop> {
+    fn survey(&mut self, region: &SourceLoop, profile: Option<&Profile<'_>>) -> Option<Loop> {
         let function = self.prose.function;
         let (mut loads, mut remedies) = (Vec::new(), Vec::new());
         let (ir, loops) = (function.ir(), function.flow().loops());
@@ -132,7 +131,7 @@ impl Surveyor<'_, '_> {
             calls: shares.values().map(|it| calls(function, it)).fold(f64::INFINITY, f64::min),
             remedies: merged(region, &loads, remedies),
             loads,
-            tally: Tally::of(function, region),
+            load_count: LoadCount::of(function, region),
         };
         result.sort_remedies();
         Some(result)
@@ -147,17 +146,18 @@ impl Surveyor<'_, '_> {
     }
 
     /// `None` if it is left out.
-    fn load(&mut self, region: &Region, load: &SourceLoad) -> Option<(Load, Vec<Remedy>)> {
+    fn load(&mut self, region: &SourceLoop, load: &SourceLoad) -> Option<(Load, Vec<Remedy>)> {
         let (prose, function) = (&self.prose, self.prose.function);
         let SourceLoad { source, copies, .. } = load;
         // If any copy is really updated, the source's load is. Otherwise the deepest runs most.
         let copy = copies.iter().rev().max_by_key(|copy| {
-            copy.in_loop.map(|(id, it)| (it == Hold::Updated, function.flow().loops().depth(id)))
+            copy.in_loop
+                .map(|(id, it)| (it == HoistVerdict::Updated, function.flow().loops().depth(id)))
         })?;
         let state = State::of(copy.in_loop?.1)?;
         let owner = source.as_ref().or(region.start.as_ref()).cloned();
         let is_in_library =
-            owner.or_else(|| definition_source(&function)).is_some_and(|it| it.is_in_library())
+            owner.or_else(|| definition_source(function)).is_some_and(|it| it.is_in_library())
                 || is_librarys_own(function, copy.instruction);
         if !self.all && (is_in_library || state == State::Updated) {
             *if is_in_library { &mut self.omitted.library } else { &mut self.omitted.updated } += 1;
@@ -187,7 +187,7 @@ impl Surveyor<'_, '_> {
 }
 
 /// Each change once, with all the listed loads that it removes.
-fn merged(region: &Region, loads: &[Load], remedies: Vec<Remedy>) -> Vec<Remedy> {
+fn merged(region: &SourceLoop, loads: &[Load], remedies: Vec<Remedy>) -> Vec<Remedy> {
     let listed = FxHashSet::from_iter(loads.iter().map(|it| it.id));
     let ids: FxHashMap<ValueId, ValueId> = (region.loads.iter())
         .filter(|load| listed.contains(&load.first()))
@@ -211,9 +211,9 @@ fn merged(region: &Region, loads: &[Load], remedies: Vec<Remedy>) -> Vec<Remedy>
 
 /// Whether inlined code of a library reads what the user has no name for, such as a stream's parts.
 fn is_librarys_own(function: &FunctionView<'_>, load: ValueId) -> bool {
-    let nodes = Nodes::of(&function);
+    let nodes = Nodes::of(function);
     nodes.location(function.ir(), load).is_some_and(|it| nodes.is_in_library(it))
-        && access_name(&function, load).is_none_or(|it| it.role == Role::Part)
+        && access_name(function, load).is_none_or(|it| it.role == Role::Part)
 }
 
 /// In one iteration of the loop whose blocks have these shares.

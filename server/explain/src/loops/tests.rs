@@ -4,7 +4,7 @@ use expect_test::{Expect, expect};
 use memssa_document::Document;
 use serde_json::{Value, json};
 
-use super::{LoopsOptions, Origin, Report};
+use super::{InputFile, LoopsOptions, Report};
 
 const ALL: LoopsOptions<'_> = LoopsOptions { function: None, all: true, compiler: None };
 
@@ -33,7 +33,7 @@ const UPDATED: &str = "%v = load i32, ptr %p\n%w = add i32 %v, 1\nstore i32 %w, 
 
 #[track_caller]
 fn report(text: &str, options: LoopsOptions<'_>) -> Report {
-    let origin = Origin { file: "a.ll".to_owned(), command: None };
+    let origin = InputFile { file: "a.ll".to_owned(), command: None };
     let (report, problems) = Report::of(&Document::new(text.to_owned()), origin, options);
     assert!(problems.is_empty(), "{problems:?}");
     report

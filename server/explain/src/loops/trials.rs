@@ -39,7 +39,7 @@ impl Report {
         let loops = self.loops.iter().enumerate().filter(|(_, it)| it.origin == trial.origin);
         let judged = loops.filter_map(|(position, each)| {
             let mut remedy = each.remedies.iter().find(|it| it.change == trial.change)?.clone();
-            each.tally.judge(&mut remedy, &outcome);
+            each.load_count.judge(&mut remedy, &outcome);
             remedy.removes.retain(|&id| each.loads.iter().any(|load| load.id == id));
             Some((position, remedy))
         });

@@ -1,12 +1,11 @@
 //! The short answer: the verdict, the causes, the remedies, and LLVM's answer.
 
-use memssa_analysis::internal::{Hold, InLoop};
+use memssa_analysis::explain::{HoistVerdict, LoopRead};
 use memssa_document::markup::{Inline, capitalized, compose, words};
 use memssa_document::{Markup, count};
 
 use super::Prose;
 use crate::{Cause, Explanation};
-
 /// A further cause is told only while the text has fewer words than this.
 const WORDS_BEFORE_MORE: usize = 45;
 pub const MOST_REMEDIES: usize = 2;
@@ -15,10 +14,9 @@ const MOST_READERS: usize = 3;
 impl Explanation {
     /// The causes that bear on the verdict: for an address that a loop does not change, the loop's.
     pub(crate) fn telling_causes(&self) -> impl Iterator<Item = &Cause> + Clone {
-        let is_about_loop = self
-            .in_loop
-            .as_ref()
-            .is_some_and(|it| !matches!(it.hold, Hold::Varies(_) | Hold::Unknown));
+        let is_about_loop = self.in_loop.as_ref().is_some_and(|it| {
+            !matches!(it.verdict, HoistVerdict::Varies(_) | HoistVerdict::Unknown)
+        });
         self.causes.iter().filter(move |cause| cause.is_blocker || !is_about_loop)
     }
 }
@@ -109,7 +107,7 @@ impl Prose<'_, '_> {
     }
 
     pub(super) fn add_remedies(&self, explanation: &Explanation, most: usize, text: &mut Markup) {
-        let is_in_loop = explanation.in_loop.as_ref().is_some_and(InLoop::has_invariant_address);
+        let is_in_loop = explanation.in_loop.as_ref().is_some_and(LoopRead::has_invariant_address);
         let lines = explanation.remedies.iter().take(most).map(|it| it.words(is_in_loop));
         if let Some(mut line) = remedy_paragraph(lines) {
             line.extend(

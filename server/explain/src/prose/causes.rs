@@ -1,7 +1,6 @@
 //! A cause, told by its first writer.
 
-use memssa_analysis::explain::Certainty;
-use memssa_analysis::internal::Reason;
+use memssa_analysis::explain::{Certainty, Reason};
 use memssa_document::markup::{Inline, compose, plain, series, words};
 use memssa_source::own_frame;
 use rustc_hash::FxHashSet;
@@ -9,7 +8,6 @@ use rustc_hash::FxHashSet;
 use super::Prose;
 use super::nouns::sentence;
 use crate::{Cause, Explanation, Related};
-
 impl Prose<'_, '_> {
     /// One writer of a cause for each place in the source. Unrolling and inlining make the others.
     pub fn distinct<'e>(&self, explanation: &'e Explanation, cause: &Cause) -> Vec<&'e Related> {
@@ -44,7 +42,7 @@ impl Prose<'_, '_> {
                 compose("{}, and {} like it", [self.cite(first.instruction), more])
             }
         };
-        let mut text = match first.account.reason {
+        let mut text = match first.derivation.reason {
             Reason::Overwrites(Certainty::Must) if is_one => {
                 sentence(compose("{} writes it", [subject]))
             }
@@ -55,7 +53,7 @@ impl Prose<'_, '_> {
         };
         text.extend(
             self.lacking(first.instruction, reader)
-                .filter(|_| !first.account.reason.is_real())
+                .filter(|_| !first.derivation.reason.is_real())
                 .unwrap_or_default(),
         );
         text

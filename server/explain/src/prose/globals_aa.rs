@@ -2,13 +2,12 @@
 
 use ir_grammar::{Linkage, ValueId};
 use memssa_analysis::alias::{Missing, Rule};
-use memssa_analysis::internal::Finding;
+use memssa_analysis::globals_aa::Finding;
 use memssa_document::markup::{Inline, code, compose, words};
 
 use super::Prose;
 use crate::Explanation;
 use crate::globals_aa::WithGlobalsAa;
-
 impl Prose<'_, '_> {
     /// `None` unless it is known to change the answer.
     pub(super) fn with_globals_aa(&self, explanation: &Explanation) -> Option<Vec<Inline>> {

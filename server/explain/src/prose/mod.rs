@@ -23,7 +23,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::answer::{MOST_REMEDIES, remedy_paragraph};
 pub use self::obstacles::{hazard_words, obstacle_words};
-pub use self::whole::{certainty_name, label};
+pub(crate) use self::whole::{certainty_name, label};
 
 /// Speaks of the instructions of one function, and of its callees.
 pub struct Prose<'v, 'a> {

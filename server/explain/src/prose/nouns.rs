@@ -1,8 +1,9 @@
 //! What instructions, memory, pointers and places are called.
 
 use ir_grammar::{Identifier, Kind, ValueId};
+use memssa_analysis::alias::underlying_object;
 use memssa_analysis::cfg::LoopId;
-use memssa_analysis::internal::{Site, underlying_object};
+use memssa_analysis::summaries::Site;
 use memssa_document::markup::{Inline, capitalized, code, compose, series, words};
 use memssa_document::{global_name, short_name};
 use memssa_source::{
@@ -11,7 +12,6 @@ use memssa_source::{
 };
 
 use super::Prose;
-
 /// The origins of one pointer that are named.
 const MOST_ORIGINS: usize = 2;
 
@@ -141,7 +141,7 @@ impl Prose<'_, '_> {
 
     /// The object behind a pointer, such as `*s`, if the source has an expression for it.
     pub(super) fn pointee(&self, pointer: ValueId, at: ValueId) -> Option<Vec<Inline>> {
-        let name = pointee_name(&self.function, pointer, at)
+        let name = pointee_name(self.function, pointer, at)
             .filter(|_| self.language != Language::Unknown)?;
         matches!(name.role, Role::Plain).then(|| name.inlines())
     }

@@ -17,7 +17,6 @@ pub fn obstacle_words(obstacle: Obstacle) -> Vec<Inline> {
     words
 }
 
-#[deny(clippy::wildcard_enum_match_arm)]
 fn predicate(obstacle: Obstacle) -> &'static str {
     match obstacle {
         Obstacle::Writes(_) => "may write its memory",
@@ -47,7 +46,6 @@ fn predicate(obstacle: Obstacle) -> &'static str {
         Obstacle::Funclet => {
             "opens the funclet that it would sink into, where a call needs a bundle"
         }
-        _ => "stands in the way",
     }
 }
 
@@ -63,7 +61,6 @@ fn ground(rule: Rule) -> Inline {
     }
 }
 
-#[deny(clippy::wildcard_enum_match_arm)]
 pub fn hazard_words(hazard: Hazard) -> &'static str {
     match hazard {
         Hazard::NotDereferenceable => "the address is not known to be dereferenceable",
@@ -74,6 +71,5 @@ pub fn hazard_words(hazard: Hazard) -> &'static str {
         Hazard::Division => "a division could trap",
         Hazard::Call => "the call is not known to be safe to speculate",
         Hazard::InventsWrite => "the move would invent a write",
-        _ => "it is not safe to speculate",
     }
 }

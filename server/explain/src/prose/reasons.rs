@@ -1,15 +1,14 @@
 //! Why a Def is a writer.
 
 use ir_grammar::{AttachmentKind, GlobalKind, Kind, ParameterFlags, ValueId};
-use memssa_analysis::explain::Certainty;
-use memssa_analysis::internal::{Opacity, Reach, Reason, Types};
+use memssa_analysis::explain::{Certainty, Reach, Reason, Types};
+use memssa_analysis::summaries::Opacity;
 use memssa_document::markup::{Inline, code, compose, words};
 use memssa_source::{Declaration, Language, access_name};
 
 use super::Prose;
 use super::nouns::sentence;
 use crate::Related;
-
 const UNSEEN: &str =
     "it cannot be seen into, and its attributes leave a change to this memory open";
 
@@ -35,11 +34,11 @@ impl Prose<'_, '_> {
         writer: ValueId,
         reader: ValueId,
     ) -> Vec<Inline> {
-        let inside = || related.account.via.first().and_then(|site| self.cite_site(site));
+        let inside = || related.derivation.via.first().and_then(|site| self.cite_site(site));
         let with_site = |template, otherwise: &str| {
             inside().map_or(words(otherwise), |site| compose(template, [site]))
         };
-        match &related.account.reason {
+        match &related.derivation.reason {
             Reason::Allocates => words("it allocates the memory"),
             Reason::StartsLifetime => words("the memory's life begins there, with no value"),
             Reason::EndsLifetime => words("the memory's life ends there"),

@@ -1,7 +1,7 @@
 //! Remedies and fixes. Each says what must be true for it to be right.
 
 use ir_grammar::{GlobalId, Kind, ValueId};
-use memssa_analysis::explain::{Fix, Promise};
+use memssa_analysis::explain::{AnnotatedFix, Promise};
 use memssa_document::count;
 use memssa_document::markup::{Inline, code, compose, words};
 use memssa_source::Language;
@@ -69,9 +69,12 @@ impl Prose<'_, '_> {
 
     /// The promise that a user would try first, where it would not be enough.
     pub(super) fn futile(&self, explanation: &Explanation) -> Option<Vec<Inline>> {
-        let (argument, guard) = explanation.cures.iter().find_map(|cure| {
-            let [Promise::NoAlias { argument }] = cure.promises[..] else { return None };
-            Some((argument, cure.guarded.iter().find(|it| it.0 == explanation.instruction)?.1))
+        let (argument, guard) = explanation.attribute_fixes.iter().find_map(|attribute_fix| {
+            let [Promise::NoAlias { argument }] = attribute_fix.promises[..] else { return None };
+            Some((
+                argument,
+                attribute_fix.guarded.iter().find(|it| it.0 == explanation.instruction)?.1,
+            ))
         })?;
         let attribute = match self.language {
             Language::C | Language::Cxx | Language::Cuda => "restrict",
@@ -86,7 +89,7 @@ impl Prose<'_, '_> {
     }
 
     /// Such as "`noalias` on `%b`: frees 3 loads in this loop".
-    pub fn fix(&self, fix: &Fix) -> Vec<Inline> {
+    pub fn fix(&self, fix: &AnnotatedFix) -> Vec<Inline> {
         let is_load = |load: ValueId| matches!(self.function.ir()[load].kind, Kind::Load(_));
         let noun = if fix.freed.iter().all(|it| is_load(it.load)) { "load" } else { "read" };
         let parts = [self.promises(&fix.promises), words(count(fix.freed.len(), noun))];
@@ -101,7 +104,7 @@ impl Prose<'_, '_> {
     }
 
     fn promises(&self, promises: &[Promise]) -> Vec<Inline> {
-        let promises = Vec::from_iter(promises.iter().filter_map(|&promise| self.promise(promise)));
+        let promises = Vec::from_iter(promises.iter().map(|&promise| self.promise(promise)));
         let alike = promises.chunk_by(|left, right| left.0 == right.0).map(|alike| {
             let places = Vec::from_iter(alike.iter().map(|(_, place)| place.clone()));
             compose("{} on {}", [code(&alike[0].0), places.join(&Inline::from(", "))])
@@ -110,14 +113,13 @@ impl Prose<'_, '_> {
     }
 
     /// The attribute, and what it goes on.
-    #[deny(clippy::wildcard_enum_match_arm)]
-    fn promise(&self, promise: Promise) -> Option<(String, Vec<Inline>)> {
+    fn promise(&self, promise: Promise) -> (String, Vec<Inline>) {
         let function = self.function;
         let argument = |index: usize| vec![function.value(function.ir().arguments[index])];
         let parameter_of = |callee, index: usize| {
             compose("parameter {} of {}", [words((index + 1).to_string()), self.global(callee)])
         };
-        Some(match promise {
+        match promise {
             Promise::NoAlias { argument: index } => ("noalias".to_owned(), argument(index)),
             Promise::Dereferenceable { argument: index, bytes, .. } => {
                 (format!("dereferenceable({bytes})"), argument(index))
@@ -129,8 +131,7 @@ impl Prose<'_, '_> {
                 ("readonly".to_owned(), parameter_of(callee, parameter))
             }
             Promise::Memory { callee, effects } => (effects.to_string(), self.global(callee)),
-            _ => return None,
-        })
+        }
     }
 
     fn global(&self, callee: GlobalId) -> Vec<Inline> {

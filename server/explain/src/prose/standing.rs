@@ -3,15 +3,14 @@
 use ir_grammar::ValueId;
 use memssa_analysis::alias::{Limit, Rule};
 use memssa_analysis::explain::Standing;
-use memssa_analysis::internal::{Site, describe_flaw};
 use memssa_analysis::mssa::{AccessId, Cause};
+use memssa_analysis::summaries::Site;
 use memssa_document::markup::{Inline, code, compose, phrase, series, words};
 use memssa_source::access_name;
 
 use super::Prose;
 use crate::explanation::MOST_CALLEE_WRITES;
 use crate::{Explanation, LlvmAnswer};
-
 /// The things that a callee writes are named if they are no more than these.
 const MOST_NAMED_WRITES: usize = 3;
 
@@ -70,7 +69,6 @@ impl Prose<'_, '_> {
     }
 
     /// `subject` is how the sentence refers to the answer.
-    #[deny(clippy::wildcard_enum_match_arm)]
     pub(super) fn judgement(
         &self,
         explanation: &Explanation,
@@ -103,7 +101,6 @@ impl Prose<'_, '_> {
                 "{} is {}: {}.",
                 [words(subject), strong("unjudged"), self.doubt(explanation, answer)],
             ),
-            _ => Vec::new(),
         }
     }
 
@@ -121,7 +118,7 @@ impl Prose<'_, '_> {
             )),
             Standing::Unsound { flaw, writer } => Some(compose(
                 "{}: it skips {}. {}",
-                [strong("LLVM's answer is unsound"), link(writer), phrase(describe_flaw(flaw), [])],
+                [strong("LLVM's answer is unsound"), link(writer), phrase(flaw.description(), [])],
             )),
             _ => None,
         }
@@ -171,7 +168,7 @@ impl Prose<'_, '_> {
         for site in sites {
             let callee = self.callee(&site.function);
             let name = callee.as_ref().and_then(|callee| {
-                let name = access_name(&callee, site.instruction);
+                let name = access_name(callee, site.instruction);
                 let is_plain =
                     name.is_some() || callee.ir().pointer_operand(site.instruction).is_some();
                 is_plain.then(|| Prose::new(callee).memory(site.instruction, name.as_ref()))
@@ -217,7 +214,6 @@ impl Prose<'_, '_> {
             Limit::Nesting => "512 nested alias queries",
             Limit::NestedPhis => "one phi within another",
             Limit::LoopSearch => "32 blocks searched for a loop",
-            _ => limit.name(),
         }
         .to_owned()
     }

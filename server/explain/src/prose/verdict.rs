@@ -1,8 +1,7 @@
 //! The first sentence: whether the loop writes the memory, and what else holds the load.
 
 use ir_grammar::{Kind, ValueId};
-use memssa_analysis::explain::{Certainty, SEARCH_LIMIT};
-use memssa_analysis::internal::{Hold, InLoop};
+use memssa_analysis::explain::{Certainty, HoistVerdict, LoopRead, SEARCH_LIMIT};
 use memssa_document::count;
 use memssa_document::markup::{Inline, code, compose, words};
 use memssa_source::access_name;
@@ -11,7 +10,6 @@ use super::Prose;
 use super::nouns::sentence;
 use super::obstacles::{hazard_words, obstacle_words};
 use crate::Explanation;
-
 impl Prose<'_, '_> {
     pub fn verdict(&self, explanation: &Explanation) -> Vec<Inline> {
         let function = self.function;
@@ -26,7 +24,7 @@ impl Prose<'_, '_> {
         let is_reachable =
             function.flow().dominators().is_reachable(function.ssa().block(explanation.access));
         let mut text = sentence(match (&explanation.in_loop, explanation.constant) {
-            (Some(in_loop @ InLoop { hold: Hold::Guarded(..), .. }), _) => {
+            (Some(in_loop @ LoopRead { verdict: HoistVerdict::Guarded(..), .. }), _) => {
                 self.verdict_in_loop(explanation, in_loop, subject)
             }
             (_, Some(rule)) => {
@@ -71,25 +69,25 @@ impl Prose<'_, '_> {
     fn verdict_in_loop(
         &self,
         explanation: &Explanation,
-        in_loop: &InLoop,
+        in_loop: &LoopRead,
         subject: Vec<Inline>,
     ) -> Vec<Inline> {
         let the_loop = self.the_loop(in_loop.id);
         let strong = |text: &str| vec![Inline::Strong(text.to_owned())];
-        match in_loop.hold {
-            Hold::Updated if explanation.lives_one_iteration => compose(
+        match in_loop.verdict {
+            HoistVerdict::Updated if explanation.lives_one_iteration => compose(
                 "{} lives for one iteration of {}, which {} it",
                 [subject, the_loop, strong("really updates")],
             ),
-            Hold::Updated => compose(
+            HoistVerdict::Updated => compose(
                 "{} is reloaded in {}, which {} it",
                 [subject, the_loop, strong("really updates")],
             ),
-            Hold::Blocked => compose(
+            HoistVerdict::Blocked => compose(
                 "{} is reloaded in {}, which {} it",
                 [subject, the_loop, strong("may write")],
             ),
-            Hold::Follows(feeder) => {
+            HoistVerdict::Follows(feeder) => {
                 let memory = self.memory(feeder, access_name(self.function, feeder).as_ref());
                 let parts = [strong("Nothing"), the_loop, subject, memory, self.place(feeder)];
                 compose(
@@ -97,7 +95,7 @@ impl Prose<'_, '_> {
                     parts,
                 )
             }
-            Hold::Guarded(guard, hazard) => compose(
+            HoistVerdict::Guarded(guard, hazard) => compose(
                 "{} in {} writes {}. It stays behind {}, since {}",
                 [
                     strong("Nothing"),
@@ -107,7 +105,7 @@ impl Prose<'_, '_> {
                     words(hazard_words(hazard)),
                 ],
             ),
-            Hold::Pinned(refusal) => {
+            HoistVerdict::Pinned(refusal) => {
                 let blocker = match refusal.blocker == explanation.instruction {
                     true => words("it"),
                     false => self.cite(refusal.blocker),
@@ -123,15 +121,15 @@ impl Prose<'_, '_> {
                     ],
                 )
             }
-            Hold::Free => compose(
+            HoistVerdict::Free => compose(
                 "{} in {} writes {}, and its address does not change",
                 [strong("Nothing"), the_loop, subject],
             ),
-            Hold::Varies(_) => compose(
+            HoistVerdict::Varies(_) => compose(
                 "{} has an address that varies in {}, and {}",
                 [subject, the_loop, self.tally(explanation)],
             ),
-            Hold::Unknown => compose("{} has {}", [subject, self.tally(explanation)]),
+            HoistVerdict::Unknown => compose("{} has {}", [subject, self.tally(explanation)]),
         }
     }
 

@@ -63,7 +63,7 @@ impl Prose<'_, '_> {
     fn writer(&self, explanation: &Explanation, writer: &Related) -> Vec<Inline> {
         let mut line = [self.related(&writer.dependence), vec![Inline::Break]].concat();
         line.extend(self.reason(writer, writer.instruction, explanation.instruction));
-        for site in writer.account.via.iter().skip(1) {
+        for site in writer.derivation.via.iter().skip(1) {
             let name = self.function_name(&site.function);
             let place = self.cite_site(site).map(|it| compose("In {}, also {}.", [name, it]));
             line.extend(place.into_iter().flat_map(|place| [vec![Inline::Break], place].concat()));
@@ -94,13 +94,13 @@ impl Prose<'_, '_> {
 }
 
 /// Such as "may, earlier iteration".
-pub fn label(dependence: &Dependence) -> String {
+pub(crate) fn label(dependence: &Dependence) -> String {
     let iteration =
         if dependence.iteration == Iteration::Earlier { ", earlier iteration" } else { "" };
     format!("{}{iteration}", certainty_name(dependence.certainty))
 }
 
-pub fn certainty_name(certainty: Certainty) -> &'static str {
+pub(crate) fn certainty_name(certainty: Certainty) -> &'static str {
     match certainty {
         Certainty::Must => "must",
         Certainty::Partial => "partial",

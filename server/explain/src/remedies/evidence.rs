@@ -6,7 +6,7 @@
 use std::sync::OnceLock;
 
 use ir_grammar::{Function, Identifier, Kind, Name, Type, ValueId};
-use memssa_analysis::internal::base_and_offset;
+use memssa_analysis::semantics::base_and_offset;
 use memssa_document::{Document, FunctionView};
 use memssa_source::{Declaration, subprogram_number};
 

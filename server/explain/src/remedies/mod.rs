@@ -5,13 +5,13 @@
 
 mod change;
 mod evidence;
+mod load_count;
 mod qualifiers;
 mod recompile;
-mod tally;
 
 use ir_grammar::{Kind, MemoryEffects, ValueId};
-use memssa_analysis::explain::{Explainer, Promise};
-use memssa_analysis::internal::{Cure, Hold, Reason, Types, base_and_offset};
+use memssa_analysis::explain::{AttributeFix, Explainer, HoistVerdict, Promise, Reason, Types};
+use memssa_analysis::semantics::base_and_offset;
 use memssa_document::FunctionView;
 use memssa_source::{
     Declaration, Declared, Language, Role, RootKind, definition_source, member_source,
@@ -20,12 +20,10 @@ use memssa_source::{
 
 pub use self::change::{Change, Flag, Qualifier, Remedy, SourceEdit, Test};
 pub use self::evidence::TranslationUnit;
-pub use self::recompile::recompile;
-pub use self::recompile::{Compiler, NoIr};
-pub use self::tally::Tally;
+pub use self::load_count::LoadCount;
+pub use self::recompile::{Compiler, NoIr, recompile};
 use super::{Explanation, Prose};
 use crate::edits::knows_memory_attribute;
-
 /// The best first.
 pub fn suggest(
     prose: &Prose<'_, '_>,
@@ -44,12 +42,17 @@ pub fn suggest(
         edits: Vec::new(),
     };
     let mut remedies = Vec::new();
-    for cure in &explanation.cures {
-        let Some(change) = adviser.change_for(explainer, cure) else { continue };
+    for attribute_fix in &explanation.attribute_fixes {
+        let Some(change) = adviser.change_for(explainer, attribute_fix) else { continue };
         // Only rustc can tell whether the body and the callers will take a reference.
         let is_tested = !matches!(change, Change::Qualify(Qualifier::Reference { .. }, _));
         let tested = is_tested.then_some(Test::Ir);
-        remedies.push(remedy(change, cure.removes.clone(), cure.guarded.len(), tested));
+        remedies.push(remedy(
+            change,
+            attribute_fix.removes.clone(),
+            attribute_fix.guarded.len(),
+            tested,
+        ));
     }
     if let Some(flag) = adviser.flag_to_try() {
         remedies.push(remedy(Change::Flag(flag), vec![explanation.instruction], 0, None));
@@ -71,17 +74,21 @@ impl Adviser<'_> {
     fn reasons(&self) -> impl Iterator<Item = &Reason> {
         let is_in_loop = self.explanation.in_loop.is_some();
         let writers = self.explanation.writers.iter();
-        writers.filter(move |it| it.is_blocker || !is_in_loop).map(|it| &it.account.reason)
+        writers.filter(move |it| it.is_blocker || !is_in_loop).map(|it| &it.derivation.reason)
     }
 
     /// A promise about a callee is no remedy: code that we cannot see may be there to write.
-    fn change_for(&self, explainer: &mut Explainer<'_>, cure: &Cure) -> Option<Change> {
+    fn change_for(
+        &self,
+        explainer: &mut Explainer<'_>,
+        attribute_fix: &AttributeFix,
+    ) -> Option<Change> {
         let is_known = !matches!(self.language, Language::Unknown | Language::Other);
-        if !cure.removes.contains(&self.explanation.instruction) {
+        if !attribute_fix.removes.contains(&self.explanation.instruction) {
             return None;
         }
-        let attributes = Change::Attributes(cure.promises.clone());
-        if let [Promise::NoAlias { argument }] = cure.promises[..] {
+        let attributes = Change::Attributes(attribute_fix.promises.clone());
+        if let [Promise::NoAlias { argument }] = attribute_fix.promises[..] {
             let change = if is_known { self.qualify(argument)? } else { attributes };
             let is_safe = !explainer
                 .is_open_to_unknown_code(self.function.ir().arguments[argument])
@@ -90,7 +97,7 @@ impl Adviser<'_> {
         }
         let sets_no_errno =
             |it: &Promise| matches!(it, Promise::Memory { effects: MemoryEffects::NONE, .. });
-        let is_about_errno = cure.promises.iter().all(sets_no_errno)
+        let is_about_errno = attribute_fix.promises.iter().all(sets_no_errno)
             && self.reasons().any(|it| *it == Reason::Errno)
             && self.unit.allows(self.function, Flag::NoMathErrno);
         match self.language {
@@ -152,7 +159,10 @@ impl Adviser<'_> {
         if !self.unit.has_compiler()
             || !self.language.is_c_family()
             || !matches!(function.ir()[explanation.instruction].kind, Kind::Load(_))
-            || !matches!(explanation.in_loop.as_ref()?.hold, Hold::Blocked | Hold::Follows(_))
+            || !matches!(
+                explanation.in_loop.as_ref()?.verdict,
+                HoistVerdict::Blocked | HoistVerdict::Follows(_)
+            )
             || self.reasons().any(|it| it.is_real() || it.orders())
         {
             return None;

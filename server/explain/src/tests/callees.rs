@@ -1,10 +1,10 @@
 //! What the bodies of callees prove, and where they prove nothing.
 
-use memssa_analysis::internal::{Opacity, Reason};
+use memssa_analysis::explain::Reason;
+use memssa_analysis::summaries::Opacity;
 use memssa_document::Document;
 
 use super::{ask, case, gain, module, twins, writers};
-
 /// `%v` is the second field of `%p`, which is passed to `@g`.
 fn calling(callees: &str) -> String {
     module(
@@ -20,12 +20,12 @@ fn g(body: &str) -> String {
 }
 
 /// The nearest writer's reason, and the functions that its `via` leads into.
-fn account(text: &str, scrap: &str) -> (Reason, Vec<String>) {
+fn derivation(text: &str, scrap: &str) -> (Reason, Vec<String>) {
     ask(text, scrap, |_, it| {
-        let account = &it.writers[0].account;
+        let derivation = &it.writers[0].derivation;
         (
-            account.reason.clone(),
-            Vec::from_iter(account.via.iter().map(|it| it.function.to_string())),
+            derivation.reason.clone(),
+            Vec::from_iter(derivation.via.iter().map(|it| it.function.to_string())),
         )
     })
 }
@@ -35,8 +35,8 @@ fn a_call_writes_what_its_callees_do() {
     let text = case("inside-the-callee");
     assert_eq!(writers(&text, "%step = "), [""; 0]);
     assert_eq!(gain(&text, "%step = "), Some("callee-body"));
-    assert_eq!(account(&text, "%count = "), (Reason::CalleeWrites, vec!["add".to_owned()]));
-    let (weak, _) = account(&text, "%weak = ");
+    assert_eq!(derivation(&text, "%count = "), (Reason::CalleeWrites, vec!["add".to_owned()]));
+    let (weak, _) = derivation(&text, "%weak = ");
     assert!(matches!(weak, Reason::UnknownCode { opacity: Some(Opacity::Replaceable), .. }));
     for scrap in ["%step = ", "%count = ", "%weak = "] {
         assert!(ask(&text, scrap, |_, it| it.fixes.is_empty() && it.remedies.is_empty()));
@@ -107,7 +107,7 @@ fn what_a_body_cannot_show_may_write() {
     ] {
         twins(&text, "; here", unknown, "callee-body");
     }
-    assert_eq!(account(&g("fence acquire"), "%v = ").0, Reason::Synchronises);
+    assert_eq!(derivation(&g("fence acquire"), "%v = ").0, Reason::Synchronises);
 }
 
 #[test]
@@ -211,8 +211,8 @@ fn the_hierarchy_leads_to_the_store_inside() {
 
 #[test]
 fn unknown_code_is_a_better_reason_than_errno() {
-    let (reason, _) = account(&g("call void @opaque()"), "%v = ");
+    let (reason, _) = derivation(&g("call void @opaque()"), "%v = ");
     assert!(matches!(reason, Reason::UnknownCode { .. }), "{reason:?}");
     let only_errno = g("call void @math()") + "declare void @math() nosync memory(errnomem: write)";
-    assert_eq!(account(&only_errno, "%v = ").0, Reason::Errno);
+    assert_eq!(derivation(&only_errno, "%v = ").0, Reason::Errno);
 }

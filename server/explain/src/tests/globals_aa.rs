@@ -1,6 +1,6 @@
 //! LLVM's answers with `globals-aa`, and what is said of them without it.
 
-use memssa_analysis::internal::Finding;
+use memssa_analysis::globals_aa::Finding;
 use memssa_document::{Document, Settings};
 
 use super::{ask, looping, module};

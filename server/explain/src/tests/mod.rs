@@ -2,10 +2,10 @@
 
 mod callees;
 mod globals_aa;
-mod holds;
 mod precision;
 mod promises;
 mod standing;
+mod verdicts;
 mod words;
 
 use memssa_analysis::explain::Standing;
@@ -98,8 +98,9 @@ fn glance(text: &str, scrap: &str) -> Markup {
     Prose::new(&function).glance(&explanation.unwrap())
 }
 
-/// The diagnostics on LLVM's answers for `@f`.
+/// The diagnostics on LLVM's answers.
 fn findings(text: &str) -> Vec<Finding> {
     let document = Document::new(text.to_owned());
-    standing_diagnostics(&document.function_at(text.find("@f(").unwrap()).unwrap())
+    let functions = document.definitions_named(None).map(FunctionView::transient);
+    functions.flat_map(|it| standing_diagnostics(&it)).collect()
 }

@@ -6,7 +6,7 @@ use memssa_document::markup::to_markdown_with;
 use memssa_source::source_frame;
 
 use crate::fixes::quick_fixes;
-use crate::fixture::{DIAMOND, place, with_cursor};
+use crate::fixture::{DIAMOND, with_cursor};
 use crate::{Question, WhyError, WhyFormat, WhyOptions, why};
 const BRIGHTEN: &str = "\
 define void @brighten(ptr %b, ptr %hist) !dbg !1 {

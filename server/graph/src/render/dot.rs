@@ -3,11 +3,10 @@
 use std::fmt::{self, Display};
 
 use super::links::{self, Links, RowIndex};
-use super::{Escaped, palette, svg};
+use super::{Escaped, palette, shapes};
 use crate::diagram::{Diagram, EdgeKind, Node, NodeKind};
 use crate::rows::{Row, RowKind};
 use crate::selection::{Role, Selection};
-
 pub(crate) fn write(diagram: &Diagram, selection: Option<&Selection>) -> String {
     let links = selection.and_then(|selection| Links::new(diagram, selection));
     let dot = fmt::from_fn(|out| {
@@ -101,7 +100,7 @@ fn write_row(
     let is_selected = links.is_some_and(|links| links.own == at);
     let fill =
         if is_selected { format!(r#" bgcolor="{}""#, colour("found")) } else { String::new() };
-    let (instruction, ink) = (text(&row.text), colour(svg::class(row.kind)));
+    let (instruction, ink) = (text(&row.text), colour(shapes::class(row.kind)));
     let annotation = format!(r#"<font color="{ink}"> {}</font>"#, text(&row.annotation));
     write!(out, r#"<tr><td align="left" port="r{}"{fill}"#, at.1)?;
     if row.text.is_empty() {

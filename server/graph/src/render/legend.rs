@@ -1,10 +1,9 @@
 //! The legend. Its samples have the classes of what they explain, so they look the same.
 
-use super::{links, svg};
+use super::{links, shapes};
 use crate::layout::label_width;
 use crate::rows::RowKind;
 use crate::selection::Role;
-
 const SAMPLE_WIDTH: f64 = 24.0;
 
 /// A piece of SVG, 20 pixels high, with its width.
@@ -20,7 +19,7 @@ fn line(class: &str, words: &str) -> Piece {
 }
 
 fn structure() -> Vec<Piece> {
-    let access = |kind, words| entry(svg::class(kind), svg::symbol(kind), words);
+    let access = |kind, words| entry(shapes::class(kind), shapes::symbol(kind), words);
     vec![
         access(RowKind::LiveOnEntry, "liveOnEntry"),
         access(RowKind::Def, "Def"),

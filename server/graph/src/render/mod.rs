@@ -5,6 +5,7 @@ pub(super) mod html;
 mod legend;
 mod links;
 pub(super) mod page;
+mod shapes;
 pub(super) mod svg;
 
 use std::fmt::{self, Display};

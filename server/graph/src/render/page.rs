@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{Escaped, LIGHT_THEME, legend, svg};
 use crate::diagram::Diagram;
 use crate::index::Index;
-use crate::layout::{Care, Layout};
+use crate::layout::{Layout, LayoutEffort};
 use crate::selection::Selection;
 use crate::{GraphError, GraphView};
 
@@ -64,7 +64,7 @@ pub(crate) struct Contents {
 }
 
 impl Drawing {
-    pub(crate) fn new(diagram: &Diagram, care: Care) -> Result<Drawing, GraphError> {
+    pub(crate) fn new(diagram: &Diagram, care: LayoutEffort) -> Result<Drawing, GraphError> {
         let svg = svg::element(diagram, &Layout::new(diagram, care)?);
         Ok(Drawing { svg, notices: diagram.notices.clone() })
     }

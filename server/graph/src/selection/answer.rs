@@ -3,17 +3,17 @@
 use std::collections::BTreeMap;
 
 use ir_grammar::Kind;
-use memssa_analysis::explain::{Certainty, Dependence, Iteration};
-use memssa_analysis::internal::InLoop;
+use memssa_analysis::explain::LoopRead;
 use memssa_analysis::mssa::AccessId;
 use memssa_document::{FunctionView, Markup};
 use memssa_explain::{Cause, Explanation, Prose};
 use rustc_hash::FxHashMap;
+use serde::Serialize;
 
-use super::nest::Nest;
-use super::relations::{Group, Role, SharedReason};
+use super::indices;
+use super::nest::{LoopNest, LoopPosition};
+use super::role::{Relation, Role};
 use crate::text::unmarked;
-
 /// What is known about one memory instruction.
 #[derive(Default)]
 pub(super) struct Answer {
@@ -24,20 +24,6 @@ pub(super) struct Answer {
     pub(super) groups: Vec<Group>,
     /// Whether the access may see memory as the function found it.
     pub(super) reaches_entry: bool,
-}
-
-/// A writer or a reader.
-#[derive(Clone, Copy)]
-pub(super) struct Relation {
-    pub(super) access: AccessId,
-    pub(super) certainty: Certainty,
-    pub(super) iteration: Iteration,
-}
-
-impl From<&Dependence> for Relation {
-    fn from(&Dependence { access, certainty, iteration, .. }: &Dependence) -> Relation {
-        Relation { access, certainty, iteration }
-    }
 }
 
 impl Answer {
@@ -54,7 +40,7 @@ impl Answer {
 /// Each cause is divided by where its writers are, since a folded row stands inside loop frames.
 fn groups(prose: &Prose<'_, '_>, explanation: &Explanation) -> Vec<Group> {
     let function = prose.function;
-    let nest = Nest::new(function, explanation.access);
+    let nest = LoopNest::new(function, explanation.access);
     let access = |writer: usize| explanation.writers[writer].dependence.access;
     let mut parts = BTreeMap::new();
     for (rank, &Cause { ref writers, is_blocker }) in explanation.causes.iter().enumerate() {
@@ -98,7 +84,30 @@ pub(super) fn stuck_loads(function: &FunctionView<'_>) -> Vec<AccessId> {
     explainer.limit_loop_steps(MOST_STEPS);
     let is_stuck = |&access: &AccessId| {
         ssa[access].instruction().is_some_and(|it| matches!(ir[it].kind, Kind::Load(_)))
-            && InLoop::of(&mut explainer, access).is_some_and(|it| it.hold.is_stuck())
+            && LoopRead::of(&mut explainer, access).is_some_and(|it| it.verdict.is_stuck())
     };
     ssa.accesses().filter(is_stuck).collect()
+}
+
+/// The writers of one cause, or readers, or the operands of a phi.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Group {
+    pub(crate) role: Role,
+    pub(crate) title: String,
+    /// Of writers, each is in exactly one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) reasons: Vec<SharedReason>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) place: Option<LoopPosition>,
+    /// In the order of the text.
+    #[serde(serialize_with = "indices")]
+    pub(crate) accesses: Vec<AccessId>,
+}
+
+/// The writers for which `why --all` has the same words.
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct SharedReason {
+    pub(super) text: String,
+    #[serde(serialize_with = "indices")]
+    pub(super) accesses: Vec<AccessId>,
 }

@@ -5,6 +5,7 @@ mod nest;
 mod order;
 mod page;
 mod relations;
+mod role;
 mod slice;
 #[cfg(test)]
 mod tests;
@@ -17,15 +18,16 @@ use memssa_explain::{Depth, Explanation, Prose};
 use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
 
-use self::answer::{Answer, Relation, stuck_loads};
+use self::answer::{Answer, stuck_loads};
 use self::relations::Relations;
-pub(super) use self::relations::{Role, Tag};
+pub(super) use self::relations::Tag;
+use self::role::Relation;
+pub(super) use self::role::Role;
 use self::slice::Slicer;
 pub(super) use self::slice::{Slice, Step};
 use super::line_of;
 use super::render::html;
 use super::rows::Rows;
-
 /// The page names an access by the index of its id.
 #[derive(Debug, Serialize)]
 pub(super) struct Selection {

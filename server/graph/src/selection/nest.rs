@@ -8,11 +8,10 @@ use memssa_analysis::mssa::AccessId;
 use memssa_document::FunctionView;
 use serde::Serialize;
 
-use super::answer::Relation;
-
+use super::role::Relation;
 /// The nearest first. It serializes as the words beside a group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub(crate) enum Place {
+pub(crate) enum LoopPosition {
     #[serde(rename = "in this loop")]
     ThisLoop,
     #[serde(rename = "in an outer loop")]
@@ -21,26 +20,26 @@ pub(crate) enum Place {
     Outside,
 }
 
-pub(super) struct Nest<'a> {
+pub(super) struct LoopNest<'a> {
     function: &'a FunctionView<'a>,
     /// Innermost first.
     loops: Vec<LoopId>,
 }
 
-impl<'a> Nest<'a> {
-    pub(super) fn new(function: &'a FunctionView<'a>, access: AccessId) -> Nest<'a> {
+impl<'a> LoopNest<'a> {
+    pub(super) fn new(function: &'a FunctionView<'a>, access: AccessId) -> LoopNest<'a> {
         let loops = function.flow().loops();
         let innermost = loops.innermost(function.ssa().block(access));
-        Nest { function, loops: successors(innermost, |&it| loops.parent(it)).collect() }
+        LoopNest { function, loops: successors(innermost, |&it| loops.parent(it)).collect() }
     }
 
     /// `None` if the selected access is in no loop.
-    pub(super) fn place(&self, other: AccessId) -> Option<Place> {
+    pub(super) fn place(&self, other: AccessId) -> Option<LoopPosition> {
         match self.shared(other) {
             _ if self.loops.is_empty() => None,
-            0 => Some(Place::Outside),
-            shared if shared < self.loops.len() => Some(Place::OuterLoop),
-            _ => Some(Place::ThisLoop),
+            0 => Some(LoopPosition::Outside),
+            shared if shared < self.loops.len() => Some(LoopPosition::OuterLoop),
+            _ => Some(LoopPosition::ThisLoop),
         }
     }
 

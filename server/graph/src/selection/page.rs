@@ -6,18 +6,17 @@
 use std::mem::take;
 
 use ir_grammar::Arena;
-use memssa_analysis::internal::loop_steps_spent;
 use memssa_analysis::mssa::AccessId;
 use memssa_document::markup::{Inline, phrase};
 use memssa_explain::{Depth, Explanation, Prose};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::answer::{Answer, Relation};
+use super::answer::Answer;
+use super::role::Relation;
 use super::{Selection, Selector};
 use crate::budget::Share;
 use crate::line_of;
-
 /// What an answer costs beside its search, in steps: for its words, and for each writer's reason.
 const WORDING_STEPS: usize = 100;
 const WRITER_STEPS: usize = 2;
@@ -57,7 +56,9 @@ impl Selector<'_> {
         }
 
         let select = |(access, found, mut readers): (AccessId, Option<Answer>, Vec<Relation>)| {
-            (!function.item.document.is_cancelled()).then_some(())?;
+            if function.item.document.is_cancelled() {
+                return None;
+            }
             let lacking = match (&found, ssa[access].instruction()) {
                 (None, Some(_)) if ssa[access].is_use() => Some("its writers"),
                 (None, Some(_)) => Some("its writers and all its readers"),
@@ -91,7 +92,7 @@ impl Selector<'_> {
             Findings { answers: Vec::new(), readers: Vec::new(), has_all_readers: true };
         let mut spent = 0;
         for access in accesses {
-            let is_paid = spent + loop_steps_spent(&explainer) < share.steps
+            let is_paid = spent + explainer.loop_steps_spent() < share.steps
                 && (share.is_full || stuck.contains(&access));
             if !is_paid || function.item.document.is_cancelled() {
                 findings.has_all_readers = false;

@@ -10,12 +10,12 @@ use memssa_explain::llvm_answer;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::answer::{Answer, Relation};
-use super::nest::{Nest, Place};
+use super::answer::{Answer, Group};
+use super::nest::LoopNest;
+use super::role::{Relation, Role};
 use super::{indices, operands};
 use crate::block_name;
 use crate::text::{cut_end, cut_middle};
-
 /// More curves than this cannot be told apart. The Slice view and the list have the others.
 const MOST_DRAWN_OF_A_ROLE: usize = 20;
 const MOST_BLOCKS_IN_A_TAG: usize = 3;
@@ -42,42 +42,9 @@ pub(crate) struct Tag {
     pub(crate) accesses: Vec<AccessId>,
 }
 
-/// The writers of one cause, or readers, or the operands of a phi.
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct Group {
-    pub(crate) role: Role,
-    pub(crate) title: String,
-    /// Of writers, each is in exactly one.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(super) reasons: Vec<SharedReason>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) place: Option<Place>,
-    /// In the order of the text.
-    #[serde(serialize_with = "indices")]
-    pub(crate) accesses: Vec<AccessId>,
-}
-
-/// The writers for which `why --all` has the same words.
-#[derive(Clone, Debug, Serialize)]
-pub(super) struct SharedReason {
-    pub(super) text: String,
-    #[serde(serialize_with = "indices")]
-    pub(super) accesses: Vec<AccessId>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) enum Role {
-    Clobber,
-    /// The defining access, or an operand of a phi.
-    Defining,
-    Writer,
-    Reader,
-}
-
 /// All that one access is to the selected one. Equal bonds share a tag.
 #[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Bond {
+struct Relationship {
     is_defining: bool,
     /// The blocks from which a phi has it.
     from: Vec<BlockId>,
@@ -98,7 +65,7 @@ impl Relations {
         let initial = answer.reaches_entry.then_some(AccessId::LIVE_ON_ENTRY);
         let operands = operands(function, access);
 
-        let mut bonds: BTreeMap<AccessId, Bond> = BTreeMap::new();
+        let mut bonds: BTreeMap<AccessId, Relationship> = BTreeMap::new();
         if let Some(defining) = function.defining_access(access) {
             bonds.entry(defining).or_default().is_defining = true;
         }
@@ -116,7 +83,7 @@ impl Relations {
         for it in readers {
             bonds.entry(it.access).or_default().reads = Some((it.certainty, it.iteration));
         }
-        let mut tags: BTreeMap<Bond, Vec<AccessId>> = BTreeMap::new();
+        let mut tags: BTreeMap<Relationship, Vec<AccessId>> = BTreeMap::new();
         bonds.into_iter().for_each(|(other, bond)| tags.entry(bond).or_default().push(other));
 
         let mut drawn = Vec::from_iter(operands.iter().copied().take(MOST_DRAWN_OF_A_ROLE));
@@ -126,7 +93,7 @@ impl Relations {
             // Nothing is to be placed, and a nest of loops may be very deep.
             drawn.extend(initial);
         } else {
-            let nest = Nest::new(function, access);
+            let nest = LoopNest::new(function, access);
             let nearest = |all| nest.nearest_first(all).into_iter().take(MOST_DRAWN_OF_A_ROLE);
             drawn.extend(nearest(&answer.writers).chain(initial).chain(nearest(readers)));
             groups.extend(reader_groups(function, &nest, readers));
@@ -152,7 +119,7 @@ impl Relations {
     }
 }
 
-impl Bond {
+impl Relationship {
     fn tag(&self, function: &FunctionView<'_>, accesses: Vec<AccessId>) -> Tag {
         let mut parts =
             Vec::from_iter(self.is_defining.then(|| (Role::Defining, "defining".to_owned())));
@@ -176,7 +143,11 @@ impl Bond {
     }
 }
 
-fn reader_groups(function: &FunctionView<'_>, nest: &Nest<'_>, readers: &[Relation]) -> Vec<Group> {
+fn reader_groups(
+    function: &FunctionView<'_>,
+    nest: &LoopNest<'_>,
+    readers: &[Relation],
+) -> Vec<Group> {
     let mut parts: BTreeMap<_, Vec<AccessId>> = BTreeMap::new();
     for reader in readers {
         parts.entry((nest.place(reader.access), reader.certainty)).or_default().push(reader.access);

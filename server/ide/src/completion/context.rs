@@ -1,11 +1,9 @@
 //! What kind of word belongs at the cursor, by the tokens before it on its line.
 
-use ir_grammar::internal::{Token, TokenKind, comments, tokens_in};
-use ir_grammar::{ItemKind, Span};
+use ir_grammar::{ItemKind, Span, Token, TokenKind, comments, tokens_in};
 use memssa_document::ItemRef;
 
 use super::keywords::{self, Keywords};
-
 pub(super) struct Context<'a> {
     /// The word that is being typed. It is empty if none has been begun.
     pub(super) word: Span,

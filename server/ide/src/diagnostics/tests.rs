@@ -259,7 +259,7 @@ fn a_fault_in_one_function_spares_the_others() {
 fn a_stale_check_is_found_in_steps_as_at_once() {
     let document = Document::new(
         include_str!("../../../../docs/examples/test.ll")
-            .replace("define", "; CHECK: MemoryUse(7)\ndefine"),
+            .replace("  %v =", "; CHECK: MemoryUse(7)\n  %v ="),
     );
     let mut checker = super::Checker::new(document.clone());
     while checker.step() {}

@@ -1,6 +1,6 @@
 //! The hover of a memory instruction, or of a label with a MemoryPhi.
 
-use memssa_analysis::internal::Hold;
+use memssa_analysis::explain::HoistVerdict;
 use memssa_analysis::mssa::AccessId;
 use memssa_document::markup::Inline;
 use memssa_document::{FunctionView, Markup};
@@ -9,7 +9,6 @@ use memssa_optimize::describe_hoisting;
 use memssa_pipeline::describe_last_change;
 
 use super::Hover;
-
 /// A huge `switch` gives a phi thousands of edges.
 const MOST_EDGES: usize = 20;
 
@@ -22,7 +21,7 @@ pub(super) fn hover(function: &FunctionView<'_>, offset: usize) -> Option<Hover>
     let depth = Depth::at_a_glance(function);
     let explanation = Explanation::of(function, &mut function.explainer(), access, depth)?;
     let mut text = Prose::new(function).glance(&explanation);
-    if explanation.in_loop.is_some_and(|it| it.hold == Hold::Free) {
+    if explanation.in_loop.is_some_and(|it| it.verdict == HoistVerdict::Free) {
         describe_hoisting(function, instruction, &mut text);
     }
     describe_last_change(function, instruction, &mut text);

@@ -1,12 +1,10 @@
 //! The hover of a name: its definition, and what that means for memory.
 
-use ir_grammar::internal::linked_global;
-use ir_grammar::{GlobalKind, Item, ItemKind, Name, Target};
+use ir_grammar::{GlobalKind, Item, ItemKind, Name, Target, linked_global};
 use memssa_document::markup::Inline;
 use memssa_document::{FunctionView, ItemRef, Markup, Symbol, demangle};
 
 use super::{Hover, effects, metadata};
-
 /// How many bytes of a definition a hover shows. An initializer can run to megabytes.
 const LONGEST_LISTING: usize = 600;
 

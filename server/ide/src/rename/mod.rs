@@ -5,8 +5,9 @@ mod tests;
 
 use std::ops::Range;
 
-use ir_grammar::internal::{TokenKind, comments, tokens, tokens_in};
-use ir_grammar::{Identifier, ItemKind, Name, Span, Target};
+use ir_grammar::{
+    Identifier, ItemKind, Name, Span, Target, TokenKind, comments, tokens, tokens_in,
+};
 use memssa_document::{Document, FunctionView, Symbol};
 
 use crate::references::{Occurrence, local_occurrences, symbol_occurrences};
@@ -98,7 +99,7 @@ fn rename_item(
     if let Some(rival) = part.lookup(&new).filter(|_| new != *old) {
         return Err(clash(document, &new.to_string(), rival.range().start));
     }
-    let mut edits = respell(document, symbol_occurrences(&symbol, 0..document.len()), &identifier);
+    let mut edits = respell(document, symbol_occurrences(symbol, 0..document.len()), &identifier);
     edits.extend(keep_comdat(symbol, old));
     Ok(edits)
 }

@@ -20,7 +20,7 @@ pub(super) struct Source(pub(super) Unit);
 
 /// What the user should know of a compilation.
 #[derive(Default)]
-pub(super) struct Account {
+pub(super) struct Compilation {
     pub(super) command: String,
     pub(super) notes: Vec<String>,
     /// The user's files that were read, by their canonical paths.
@@ -50,7 +50,7 @@ impl Source {
         shown(self.0.source())
     }
 
-    pub(super) fn compile(&self) -> Result<(Input, Account), Failure> {
+    pub(super) fn compile(&self) -> Result<(Input, Compilation), Failure> {
         let Compiled { ir, command, notes, dependencies } = self.0.compile()?;
         let files = dependencies.into_iter().filter_map(|it| Some([it.canonicalize().ok()?, it]));
         let mut files = Vec::from_iter(files);
@@ -64,7 +64,7 @@ impl Source {
         let coverage = Coverage::of(&self.0, &document, &dependencies);
         Ok((
             Input { name: self.name(), document },
-            Account { command, notes, dependencies, coverage },
+            Compilation { command, notes, dependencies, coverage },
         ))
     }
 }
@@ -88,7 +88,7 @@ fn no_ir(error: Error) -> NoIr {
     if error.kind == ErrorKind::Rejected { NoIr::Rejected } else { NoIr::Untried }
 }
 
-impl Account {
+impl Compilation {
     pub(super) fn introduction(&self) -> String {
         format!("compiled with `{}`", self.command)
     }

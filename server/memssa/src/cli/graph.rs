@@ -63,20 +63,20 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
     if let Some(path) = output {
         output::protect(&[&arguments.file], path, "the graph would take its place")?;
     }
-    let mut options = GraphOptions::default();
-    options.format = match arguments.format.map_or_else(|| format_of(output), Ok)? {
+    let format = match arguments.format.map_or_else(|| format_of(output), Ok)? {
         Format::Html => GraphFormat::Html,
         Format::Svg => GraphFormat::Svg,
         Format::Dot => GraphFormat::Dot,
     };
-    options.view = match arguments.view.unwrap_or_default() {
+    let view = match arguments.view.unwrap_or_default() {
         View::Blocks => GraphView::Blocks,
         View::Instructions => GraphView::Instructions,
         View::Accesses => GraphView::Accesses,
         View::Slice => GraphView::Slice,
     };
-    options.keeps_view = arguments.view.is_some();
-    options.function.clone_from(&arguments.function);
+    let (keeps_view, function) = (arguments.view.is_some(), arguments.function.clone());
+    let mut options =
+        GraphOptions { format, view, keeps_view, function, ..GraphOptions::default() };
 
     let input = Input::read(&arguments.file)?.with(arguments.analyses);
     input.require_function(arguments.function.as_deref())?;

@@ -10,10 +10,10 @@ use memssa_explain::Question;
 use memssa_pipeline::{HistoryError, Subject, history};
 use memssa_toolchain::is_source;
 
-use super::compile::{self, Account, Source};
+use super::compile::{self, Compilation, Source};
 use super::input::Input;
 use super::pass_log::{self, PassLog};
-use super::why::Place;
+use super::why::FileLine;
 use super::{Failure, Format, Status, output, terminal};
 
 #[derive(clap::Args)]
@@ -31,8 +31,8 @@ pub(super) struct Arguments {
     #[arg(value_name = "FILE:LINE", allow_hyphen_values = true)]
     place: String,
     /// Find the access by its debug location, which may be in a header. FILE then has no line
-    #[arg(long, value_name = "SOURCE:LINE[:COLUMN]", value_parser = Place::parse)]
-    at: Option<Place>,
+    #[arg(long, value_name = "SOURCE:LINE[:COLUMN]", value_parser = FileLine::parse)]
+    at: Option<FileLine>,
     /// Follow every load of this function through a log. FILE then has no line
     #[arg(long, value_name = "NAME", conflicts_with = "at")]
     function: Option<String>,
@@ -64,12 +64,13 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
         input.require_function(Some(name))?;
         return answer_from_log(input, Subject::Function(name), arguments);
     }
-    if let Ok(place) = Place::parse(&arguments.place)
+    if let Ok(place) = FileLine::parse(&arguments.place)
         && is_source(Path::new(&place.file))
     {
         return answer_from_source(&PathBuf::from(&place.file), place, arguments);
     }
-    let place = Place::parse_line(&arguments.place).map_err(|it| refusal(&arguments.place, it))?;
+    let place =
+        FileLine::parse_line(&arguments.place).map_err(|it| refusal(&arguments.place, it))?;
     let line = Question::Line(place.line.get() as usize - 1);
     answer_from_log(read_log(Path::new(&place.file), arguments)?, Subject::Place(line), arguments)
 }
@@ -105,7 +106,11 @@ fn answer_from_log(
 }
 
 /// `place` is in the file at `path`, or in one that it includes.
-fn answer_from_source(path: &Path, place: Place, arguments: &Arguments) -> Result<Status, Failure> {
+fn answer_from_source(
+    path: &Path,
+    place: FileLine,
+    arguments: &Arguments,
+) -> Result<Status, Failure> {
     let loss = "the log would replace it";
     if let Some(kept) = &arguments.keep_log {
         output::protect(&[path], kept, loss)?;
@@ -114,13 +119,13 @@ fn answer_from_source(path: &Path, place: Place, arguments: &Arguments) -> Resul
     let PassLog { document, file, command, notes, dependencies } =
         pass_log::make(&source.0, Path::new(&place.file), place.line.get())?;
     let name = terminal::shown(path);
-    Account { command, notes, ..Account::default() }.tell(&name);
+    Compilation { command, notes, ..Compilation::default() }.tell(&name);
     if let Some(kept) = &arguments.keep_log {
         output::protect(&dependencies, kept, loss)?;
         output::write(kept, document.text(0..document.len()).as_bytes())?;
     }
     let asked = format!("{}:{}", place.file, place.line);
-    let place = Place { file, ..place };
+    let place = FileLine { file, ..place };
     let subject = Subject::Place(place.in_source());
     answer(&name, &document, subject, arguments.keep_log.is_some(), arguments, |_| {
         refusal(&asked, "this line has no memory access at any pass")

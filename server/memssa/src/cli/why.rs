@@ -29,8 +29,8 @@ pub(super) struct Arguments {
     #[arg(value_name = "FILE:LINE", allow_hyphen_values = true)]
     place: String,
     /// Find the access by its debug location. FILE then has no line
-    #[arg(long, value_name = "SOURCE:LINE[:COLUMN]", value_parser = Place::parse)]
-    at: Option<Place>,
+    #[arg(long, value_name = "SOURCE:LINE[:COLUMN]", value_parser = FileLine::parse)]
+    at: Option<FileLine>,
     /// List every writer, and every write that was passed
     #[arg(long)]
     all: bool,
@@ -46,24 +46,24 @@ pub(super) struct Arguments {
 
 /// `FILE:LINE` or `FILE:LINE:COLUMN`.
 #[derive(Clone)]
-pub(super) struct Place {
+pub(super) struct FileLine {
     pub(super) file: String,
     pub(super) line: NonZeroU32,
     pub(super) column: Option<NonZeroU32>,
 }
 
-impl Place {
-    pub(super) fn parse(text: &str) -> Result<Place, &'static str> {
-        let place = Place::parse_line(text)?;
-        Ok(match Place::parse_line(&place.file) {
-            Ok(outer) => Place { column: Some(place.line), ..outer },
+impl FileLine {
+    pub(super) fn parse(text: &str) -> Result<FileLine, &'static str> {
+        let place = FileLine::parse_line(text)?;
+        Ok(match FileLine::parse_line(&place.file) {
+            Ok(outer) => FileLine { column: Some(place.line), ..outer },
             Err(_) => place,
         })
     }
 
-    pub(super) fn parse_line(text: &str) -> Result<Place, &'static str> {
+    pub(super) fn parse_line(text: &str) -> Result<FileLine, &'static str> {
         let place = text.rsplit_once(':').and_then(|(file, line)| {
-            Some(Place { file: file.to_owned(), line: line.parse().ok()?, column: None })
+            Some(FileLine { file: file.to_owned(), line: line.parse().ok()?, column: None })
         });
         place.ok_or("expected a file, a colon and a line counted from 1, as in `brighten.ll:35`")
     }
@@ -82,13 +82,13 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
         let input = Input::read(Path::new(&arguments.place))?.with(arguments.analyses);
         return answer(&input, at.in_source(), None, arguments);
     }
-    if let Ok(place) = Place::parse(&arguments.place)
+    if let Ok(place) = FileLine::parse(&arguments.place)
         && is_source(Path::new(&place.file))
     {
         return answer_from_source(place, arguments);
     }
     compile::refuse_flags(&arguments.flags)?;
-    let place = Place::parse_line(&arguments.place).map_err(|cause| {
+    let place = FileLine::parse_line(&arguments.place).map_err(|cause| {
         Failure::Message(
             Status::WrongCall,
             format!("{}: error: {cause}", printable(&arguments.place)),
@@ -98,15 +98,15 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
     answer(&input, Question::Line(place.line.get() as usize - 1), None, arguments)
 }
 
-fn answer_from_source(place: Place, arguments: &Arguments) -> Result<Status, Failure> {
+fn answer_from_source(place: FileLine, arguments: &Arguments) -> Result<Status, Failure> {
     let source = Source::of_file(Path::new(&place.file), &arguments.flags)?;
-    let (input, account) = source.compile()?;
+    let (input, compilation) = source.compile()?;
     let input = input.with(arguments.analyses);
-    account.tell(&input.name);
+    compilation.tell(&input.name);
     // Another file of the module may have the same name.
     let file = Path::new(&place.file).canonicalize()?.to_string_lossy().into_owned();
-    let in_full = Place { file, ..place.clone() };
-    if let Some(gap) = account.coverage.gap_at(Path::new(&in_full.file), place.line.get())
+    let in_full = FileLine { file, ..place.clone() };
+    if let Some(gap) = compilation.coverage.gap_at(Path::new(&in_full.file), place.line.get())
         && functions_at_source(&input.document, &in_full.file, place.line.get()).is_empty()
     {
         let message = format!("{}:{}: error: {gap}", printable(&place.file), place.line);

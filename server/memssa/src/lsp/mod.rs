@@ -2,9 +2,6 @@
 //!
 //! `transport` carries messages to the `handlers`, which work on the documents that `server` holds.
 
-// A new variant of one of our enums must get its own arm here.
-#![warn(clippy::wildcard_enum_match_arm)]
-
 mod handlers;
 mod server;
 mod transport;

@@ -2,16 +2,15 @@
 
 use std::cell::OnceCell;
 
-use ir_grammar::internal::tokens_in;
-use ir_grammar::{BlockId, Flags, Function, Id, Kind, Mention, Parsed, Span, Target, ValueId};
-use memssa_analysis::internal::type_model;
+use ir_grammar::{
+    BlockId, Flags, Function, Id, Kind, Mention, Parsed, Span, Target, ValueId, tokens_in,
+};
 use memssa_analysis::motion::Editor;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::Names;
 use super::{Patch, apply};
 use crate::written::{self, is_flag, operand_span, operand_tokens, written_type, written_values};
-
 pub(super) struct Speller<'a> {
     pub(super) text: &'a str,
     pub(super) old: &'a Function,
@@ -163,7 +162,7 @@ impl<'a> Speller<'a> {
 
     /// A phi that has no text yet, without its name.
     fn new_phi(&self, phi: ValueId) -> String {
-        let model = self.original(type_model(self.editor, phi)).expect("a model is old, or a copy");
+        let model = self.original(self.editor.type_model(phi)).expect("a model is old, or a copy");
         let ty = written_type(self.text, self.old, model).expect("a store or a phi has a type");
         format!("phi {} {}", &self.text[ty.range()], self.incoming(phi, model))
     }

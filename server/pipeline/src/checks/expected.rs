@@ -1,12 +1,11 @@
 //! The annotations that `opt` prints for a function.
 
-use ir_grammar::internal::{TokenKind, tokens};
+use ir_grammar::{TokenKind, tokens};
 use memssa_analysis::mssa::Printer;
 use memssa_document::{Analysis, ItemRef};
 
 use super::runs::Printing;
 use super::spelling::Numbering;
-
 /// What only the analyses of types and of scopes read.
 const TAGS: [&str; 3] = ["!tbaa", "!alias.scope", "!noalias"];
 

@@ -6,13 +6,12 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use ir_grammar::internal::tokens;
+use ir_grammar::tokens;
 use memssa_document::{Directive, Kind};
 use regex_lite::Regex;
 
 use super::output::{Output, Role};
 use super::pattern::{Pattern, Variables};
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Verdict {
     /// On these lines. A `-NOT` has the whole lines that it guards.

@@ -80,7 +80,9 @@ fn subject(
         .find(|&it| ir.source.values[it].span.start as usize >= directive.comment.end)?;
     let block = ir[below].block?;
     let label = ir.source.labels[block];
-    (label.is_empty() || (label.start as usize) < directive.comment.start).then_some(())?;
+    if !label.is_empty() && (label.start as usize) >= directive.comment.start {
+        return None;
+    }
     let access = if directive.is_of_phi() {
         function.ssa().phi(block)
     } else {

@@ -4,17 +4,17 @@ use ir_grammar::{Kind, ValueId};
 use memssa_document::markup::{Inline, code, compose};
 use memssa_document::short_name;
 
-use super::fate::Fate;
-use super::hindrance::Chance;
+use super::access_change::AccessChange;
 use super::matching::Matching;
+use super::missed::Opportunity;
 use super::prose;
-use super::timeline::{Author, Timeline};
+use super::timeline::{ChangedBy, Timeline};
 use super::version::Version;
 
 #[derive(Clone, Debug)]
 pub struct Event {
     pub(super) change: Change,
-    pub(super) author: Author,
+    pub(super) author: ChangedBy,
     pub(super) text: Vec<Inline>,
     /// In the log: the access after the event, or else what stands in its place.
     pub offset: usize,
@@ -43,7 +43,12 @@ pub(super) enum Change {
 }
 
 impl Event {
-    pub(super) fn new(change: Change, author: Author, text: Vec<Inline>, offset: usize) -> Event {
+    pub(super) fn new(
+        change: Change,
+        author: ChangedBy,
+        text: Vec<Inline>,
+        offset: usize,
+    ) -> Event {
         Event {
             change,
             author,
@@ -60,7 +65,7 @@ impl Event {
 impl<'a> Timeline<'_, 'a> {
     /// For an access of the first version.
     pub(super) fn opening(&self, version: &Version<'a>, access: ValueId) -> Event {
-        let author = Author { others: Vec::new(), ..self.author(version.dump.run) };
+        let author = ChangedBy { others: Vec::new(), ..self.author(version.dump.run) };
         Event::new(
             Change::Appeared,
             author,
@@ -85,17 +90,17 @@ impl<'a> Timeline<'_, 'a> {
         if is_hollow && !self.log.runs[after.dump.run].names(self.symbol) {
             return Some(self.removal(after.dump.run));
         }
-        let fate = Fate::of(matching, old, self.log.runs[after.dump.run].is_gvn())?;
+        let fate = AccessChange::of(matching, old, self.log.runs[after.dump.run].is_gvn())?;
         let change = match fate {
-            Fate::Replaced(_) | Fate::Removed => Change::Removed,
-            Fate::Merged(_) => Change::Merged,
-            Fate::Copied => Change::Copied,
-            Fate::Hoisted(_) => Change::Hoisted,
-            Fate::Sunk(_) => Change::Sunk,
-            Fate::Answer(_) => Change::Answer,
+            AccessChange::Replaced(_) | AccessChange::Removed => Change::Removed,
+            AccessChange::Merged(_) => Change::Merged,
+            AccessChange::Copied => Change::Copied,
+            AccessChange::Hoisted(_) => Change::Hoisted,
+            AccessChange::Sunk(_) => Change::Sunk,
+            AccessChange::Answer(_) => Change::Answer,
         };
         let author = self.inference(matching, &fate).unwrap_or_else(|| self.author(after.dump.run));
-        let merger = if let Fate::Merged(it) = fate { Some(it) } else { None };
+        let merger = if let AccessChange::Merged(it) = fate { Some(it) } else { None };
         let successor = matching.heirs(old).next().or(merger);
         let replacement =
             matching.replacement(old).filter(|&it| matches!(after.ir()[it].kind, Kind::Load(_)));
@@ -113,18 +118,20 @@ impl<'a> Timeline<'_, 'a> {
 
     /// The pass that computed `globals-aa`, or gave a callee its attributes. That may have no dump,
     /// and what it found shows in the next.
-    fn inference(&self, matching: &Matching<'_, 'a>, fate: &Fate) -> Option<Author> {
-        let Fate::Answer(difference) = fate else { return None };
+    fn inference(&self, matching: &Matching<'_, 'a>, fate: &AccessChange) -> Option<ChangedBy> {
+        let AccessChange::Answer(difference) = fate else { return None };
         if difference.is_by_globals_aa {
-            return Some(Author { pass: "GlobalsAA".to_owned(), others: Vec::new() });
+            return Some(ChangedBy { pass: "GlobalsAA".to_owned(), others: Vec::new() });
         }
         let call = *difference.lost.first()?;
-        prose::has_new_attributes(matching, call, matching.kept(call)?).then_some(())?;
+        if !prose::has_new_attributes(matching, call, matching.kept(call)?) {
+            return None;
+        }
         let ir = matching.old.ir();
         let callee = ir.global(ir.callee(call)?)?.name.text()?;
         let mut unseen = self.unseen(matching.new.dump.run).iter();
         let run = unseen.rfind(|it| it.names(callee) && it.pass.contains("FunctionAttrs"))?;
-        Some(Author { pass: run.pass.to_owned(), others: Vec::new() })
+        Some(ChangedBy { pass: run.pass.to_owned(), others: Vec::new() })
     }
 
     /// For a run after which the function is as in `version`.
@@ -135,9 +142,9 @@ impl<'a> Timeline<'_, 'a> {
         load: ValueId,
     ) -> Option<Event> {
         let run = Some(&self.log.runs[run]).filter(|it| it.names(self.symbol))?;
-        let chance = Chance::left_by(run, version, load)?;
-        let text = prose::left(version, chance, &chance.hindrance(version, load)?);
-        let author = Author { pass: run.pass.to_owned(), others: Vec::new() };
+        let opportunity = Opportunity::left_by(run, version, load)?;
+        let text = prose::left(version, opportunity, &opportunity.hindrance(version, load)?);
+        let author = ChangedBy { pass: run.pass.to_owned(), others: Vec::new() };
         Some(Event::new(Change::Left, author, text, version.position(load)))
     }
 
@@ -154,7 +161,7 @@ impl<'a> Timeline<'_, 'a> {
         Event {
             is_gone: true,
             ends_function: true,
-            ..Event::new(Change::Removed, Author::up_to(run), text, offset)
+            ..Event::new(Change::Removed, ChangedBy::up_to(run), text, offset)
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Following accesses from version to version. Only two versions are held at a time.
 
 use ir_grammar::{Kind, ValueId};
-use memssa_analysis::internal::base_and_offset;
+use memssa_analysis::semantics::base_and_offset;
 use memssa_document::markup::{Inline, plain};
 use memssa_document::short_name;
 use memssa_explain::Prose;
@@ -12,10 +12,9 @@ use super::events::{Change, Event};
 use super::matching::Matching;
 use super::timeline::Timeline;
 use super::version::Version;
-
 /// One access and all its copies, within one function.
 #[derive(Default)]
-pub(super) struct Thread {
+pub(super) struct AccessHistory {
     pub(super) function: String,
     pub(super) title: Vec<Inline>,
     pub(super) name: Option<String>,
@@ -28,18 +27,18 @@ pub(super) struct Thread {
     live: Vec<ValueId>,
 }
 
-impl Thread {
+impl AccessHistory {
     pub(super) fn new(
         timeline: &Timeline<'_, '_>,
         version: &Version<'_>,
         access: ValueId,
-    ) -> Thread {
-        let mut thread = Thread {
+    ) -> AccessHistory {
+        let mut thread = AccessHistory {
             function: short_name(timeline.symbol),
             is_load: matches!(version.ir()[access].kind, Kind::Load(_)),
             is_local: is_local(version, access),
             live: vec![access],
-            ..Thread::default()
+            ..AccessHistory::default()
         };
         thread.christen(version, access);
         thread
@@ -53,11 +52,11 @@ impl Thread {
 
     /// Takes a name from this version. One with a debug location gives the best.
     fn christen(&mut self, version: &Version<'_>, access: ValueId) {
-        let source = Frames::of(&version, access).own().cloned();
+        let source = Frames::of(version, access).own().cloned();
         if source.is_none() && !self.title.is_empty() {
             return;
         }
-        let (prose, name) = (Prose::new(version), access_name(&version, access));
+        let (prose, name) = (Prose::new(version), access_name(version, access));
         self.title = match self.is_load {
             true => prose.memory(access, name.as_ref()),
             false => prose.action(access),
@@ -98,12 +97,12 @@ impl<'a> Timeline<'_, 'a> {
     pub(super) fn follow_all(
         &self,
         is_wanted: impl Fn(&Version<'a>, ValueId) -> bool,
-    ) -> Vec<Thread> {
+    ) -> Vec<AccessHistory> {
         let Some(first) = self.first().map(Version::new) else { return Vec::new() };
         let wanted = first.accesses().filter(|&it| is_wanted(&first, it));
-        let mut threads = Vec::from_iter(wanted.map(|access| Thread {
+        let mut threads = Vec::from_iter(wanted.map(|access| AccessHistory {
             events: vec![self.opening(&first, access)],
-            ..Thread::new(self, &first, access)
+            ..AccessHistory::new(self, &first, access)
         }));
         self.follow(first, &mut threads, is_wanted);
         threads
@@ -113,7 +112,7 @@ impl<'a> Timeline<'_, 'a> {
     pub(super) fn follow(
         &self,
         mut version: Version<'a>,
-        threads: &mut Vec<Thread>,
+        threads: &mut Vec<AccessHistory>,
         is_wanted: impl Fn(&Version<'a>, ValueId) -> bool,
     ) {
         loop {
@@ -132,7 +131,8 @@ impl<'a> Timeline<'_, 'a> {
                     .is_none_or(|old| version.marks[old].location != next.marks[access].location);
                 if has_moved_here && is_wanted(&next, access) {
                     let events = vec![self.arrival(&next, access)];
-                    threads.push(Thread { events, ..Thread::new(self, &next, access) });
+                    threads
+                        .push(AccessHistory { events, ..AccessHistory::new(self, &next, access) });
                 }
             }
             version = next;
@@ -143,7 +143,7 @@ impl<'a> Timeline<'_, 'a> {
         }
     }
 
-    fn advance(&self, thread: &mut Thread, matching: &Matching<'_, 'a>) {
+    fn advance(&self, thread: &mut AccessHistory, matching: &Matching<'_, 'a>) {
         let live = thread.live.clone();
         let known = thread.events.len();
         thread.record(live.iter().filter_map(|&old| self.event(matching, old)));
@@ -158,7 +158,12 @@ impl<'a> Timeline<'_, 'a> {
     }
 
     /// For the runs from the version's own up to `end`. A pass that runs again says nothing new.
-    pub(super) fn add_omissions(&self, thread: &mut Thread, version: &Version<'a>, end: usize) {
+    pub(super) fn add_omissions(
+        &self,
+        thread: &mut AccessHistory,
+        version: &Version<'a>,
+        end: usize,
+    ) {
         let live = thread.live.clone();
         for run in (version.dump.run..end).filter(|_| !live.is_empty()) {
             let mut events =
@@ -203,13 +208,13 @@ impl<'a> Timeline<'_, 'a> {
     }
 
     /// The whole thread of one access: its past, and the future of it and its copies.
-    pub(super) fn follow_one(&self, version: Version<'a>, access: ValueId) -> Thread {
-        let mut thread = Thread::new(self, &version, access);
+    pub(super) fn follow_one(&self, version: Version<'a>, access: ValueId) -> AccessHistory {
+        let mut thread = AccessHistory::new(self, &version, access);
         let mut past: Vec<Event> = Vec::new();
         self.retrace(&version, access, |event, older| {
             past.extend(event);
             if let Some((old, origin, end)) = older {
-                let mut then = Thread { live: vec![origin], ..Thread::default() };
+                let mut then = AccessHistory { live: vec![origin], ..AccessHistory::default() };
                 self.add_omissions(&mut then, old, end);
                 past.extend(then.events.into_iter().rev());
                 if thread.wants_name() {

@@ -93,6 +93,6 @@ fn is_copy(callee: &Version<'_>, access: ValueId, caller: &Version<'_>, copy: Va
     {
         return false;
     }
-    let (own, inlined) = (Frames::of(&callee, access).0, Frames::of(&caller, copy).0);
+    let (own, inlined) = (Frames::of(callee, access).0, Frames::of(caller, copy).0);
     !own.is_empty() && inlined.len() > own.len() && inlined.starts_with(&own)
 }

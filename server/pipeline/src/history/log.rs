@@ -23,7 +23,7 @@ pub(super) struct Survey {
 /// One banner.
 pub(super) struct Run<'a> {
     pub(super) banner: ItemRef<'a>,
-    pub(super) moment: Moment,
+    pub(super) moment: DumpPoint,
     pub(super) pass: &'a str,
     /// `[module]`, `(f, g)`, `f` or `loop %x in function f`. Some banners name none.
     unit: Option<&'a str>,
@@ -32,7 +32,7 @@ pub(super) struct Run<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Moment {
+pub(super) enum DumpPoint {
     Start,
     Before,
     After,
@@ -59,7 +59,7 @@ impl<'a> Log<'a> {
             }
             is_below_run = matches!(run, Some(Some(_)));
             let is_news = |run: &Run<'_>| {
-                run.moment != Moment::Filtered
+                run.moment != DumpPoint::Filtered
                     || runs
                         .last()
                         .is_none_or(|last| (last.moment, last.unit) != (run.moment, run.unit))
@@ -121,7 +121,7 @@ impl<'a> Log<'a> {
     pub(super) fn has_gaps(&self) -> bool {
         let mut passes = Vec::new();
         for run in &self.runs {
-            if run.moment == Moment::Start || passes.len() > MOST_CHOSEN_PASSES {
+            if run.moment == DumpPoint::Start || passes.len() > MOST_CHOSEN_PASSES {
                 return false;
             }
             if !passes.contains(&run.pass) {
@@ -136,19 +136,19 @@ impl<'a> Run<'a> {
     /// `None` for the banner of a pass manager, which has done nothing itself.
     fn parse(banner: ItemRef<'a>, title: &'a str) -> Option<Run<'a>> {
         let (moment, rest) = if title.starts_with("At Start") {
-            (Moment::Start, "")
+            (DumpPoint::Start, "")
         } else if let Some(rest) = title.strip_prefix("Before ") {
-            (Moment::Before, rest)
+            (DumpPoint::Before, rest)
         } else if let Some(rest) = title.strip_prefix("Pass ") {
-            (Moment::Invalidated, rest.strip_suffix(" invalidated")?)
+            (DumpPoint::Invalidated, rest.strip_suffix(" invalidated")?)
         } else {
             let rest = title.trim_start_matches("Deleted ").strip_prefix("After ")?;
             match rest.strip_suffix(" omitted because no change") {
-                Some(rest) => (Moment::Unchanged, rest),
+                Some(rest) => (DumpPoint::Unchanged, rest),
                 None if let Some(rest) = rest.strip_suffix(" filtered out") => {
-                    (Moment::Filtered, rest)
+                    (DumpPoint::Filtered, rest)
                 }
-                None => (Moment::After, rest.trim_end_matches(" (invalidated)")),
+                None => (DumpPoint::After, rest.trim_end_matches(" (invalidated)")),
             }
         };
         let (pass, unit) = rest.split_once(" on ").map_or((rest, None), |it| (it.0, Some(it.1)));
@@ -159,7 +159,7 @@ impl<'a> Run<'a> {
     fn computes_globals_aa(&self) -> bool {
         let is_required =
             self.pass.starts_with("RequireAnalysisPass<") && self.pass.contains("GlobalsAA");
-        self.moment != Moment::Before && (is_required || self.pass == "RecomputeGlobalsAAPass")
+        self.moment != DumpPoint::Before && (is_required || self.pass == "RecomputeGlobalsAAPass")
     }
 
     pub(super) fn is_inliner(&self) -> bool {

@@ -5,14 +5,15 @@
 //! `fate` says what happened to one access. An event thus needs only two versions, so a hover can
 //! look back a step where `follow` walks the whole log.
 
+mod access_change;
 mod dependence;
+mod difference;
 mod events;
-mod fate;
 mod follow;
-mod hindrance;
 mod inlining;
 mod log;
 mod matching;
+mod missed;
 mod prose;
 mod render;
 mod steps;
@@ -30,7 +31,7 @@ use memssa_source::{comes_from, definitions_at_source};
 use rustc_hash::FxHashSet;
 
 pub use self::events::Event;
-use self::follow::Thread;
+use self::follow::AccessHistory;
 use self::log::Log;
 pub use self::steps::describe_last_change;
 pub use self::steps::{Direction, nearest_change};
@@ -42,7 +43,7 @@ const EXCERPTS: &str = "the log has functions without their module, so it lacks 
 
 pub struct History<'a> {
     document: &'a Document,
-    threads: Vec<Thread>,
+    threads: Vec<AccessHistory>,
     /// What the reader should know of the log.
     pub notes: Vec<String>,
 }
@@ -106,7 +107,7 @@ pub fn history<'a>(
         Subject::Place(Question::Source { file, line, column }) => {
             let definitions = definitions_at_source(document, file, line);
             let threads = timelines(&log, definitions).flat_map(|timeline| {
-                timeline.follow_all(|version, it| comes_from(&version, it, file, line))
+                timeline.follow_all(|version, it| comes_from(version, it, file, line))
             });
             Some(choose(threads.collect(), line, column))
                 .filter(|it| !it.is_empty())
@@ -143,7 +144,7 @@ fn symbol(definition: ItemRef<'_>) -> Option<String> {
     name.text().map(str::to_owned)
 }
 
-fn thread_on(document: &Document, line: usize) -> Result<Thread, HistoryError> {
+fn thread_on(document: &Document, line: usize) -> Result<AccessHistory, HistoryError> {
     let line = document.line(line).ok_or(HistoryError::NoSuchLine)?;
     let follow = || {
         let offset = document.nearest_code(line.start);
@@ -165,8 +166,8 @@ fn timelines<'l, 'a>(
 }
 
 /// Of all that a line does, what the user most likely means.
-fn choose(mut threads: Vec<Thread>, line: u32, column: Option<u32>) -> Vec<Thread> {
-    let rank = |thread: &Thread| {
+fn choose(mut threads: Vec<AccessHistory>, line: u32, column: Option<u32>) -> Vec<AccessHistory> {
+    let rank = |thread: &AccessHistory| {
         let own = thread.source.as_ref().filter(|it| it.line == line);
         let distance = column.zip(own).map(|(column, own)| own.column.abs_diff(column));
         (thread.is_promoted(), own.is_none(), distance, !thread.is_load)

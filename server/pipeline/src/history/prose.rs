@@ -2,8 +2,7 @@
 
 use ir_grammar::{Kind, ValueId};
 use memssa_analysis::alias::Limit;
-use memssa_analysis::explain::Standing;
-use memssa_analysis::internal::Hold;
+use memssa_analysis::explain::{HoistVerdict, Standing};
 use memssa_analysis::mssa::AccessId;
 use memssa_document::markup::{Inline, code, compose, plain, series, words};
 use memssa_document::{count, short_name};
@@ -11,12 +10,11 @@ use memssa_explain::Prose;
 use memssa_source::Nodes;
 use rustc_hash::FxHashSet;
 
-use super::dependence::{Difference, sparing_rules};
-use super::fate::{Fate, Obstacle};
-use super::hindrance::{Chance, GVN_SCAN, Hindrance, LICM_QUERIES};
+use super::access_change::{AccessChange, Obstacle};
+use super::difference::{Difference, sparing_rules};
 use super::matching::Matching;
+use super::missed::{GVN_SCAN, LICM_QUERIES, MissedReason, Opportunity};
 use super::version::Version;
-
 type Words = Vec<Inline>;
 
 /// Of more writers than these, only the first is named.
@@ -27,13 +25,13 @@ pub(super) fn state(version: &Version<'_>, access: ValueId) -> Words {
     let (prose, dependence) = (Prose::new(version), version.dependence(access));
     let updaters = || writers(version, &dependence.updaters);
     let writers = || writers(version, &dependence.writers);
-    match dependence.hold {
+    match dependence.verdict {
         _ if !dependence.is_complete => words("its writers are too many to find"),
-        Some((_, Hold::Updated)) => compose("updated in its loop, by {}", [updaters()]),
-        Some((_, Hold::Follows(feeder))) => {
+        Some((_, HoistVerdict::Updated)) => compose("updated in its loop, by {}", [updaters()]),
+        Some((_, HoistVerdict::Follows(feeder))) => {
             compose("its address comes from {}, which is blocked", [prose.cite(feeder)])
         }
-        Some((_, Hold::Guarded(guard, _))) => {
+        Some((_, HoistVerdict::Guarded(guard, _))) => {
             compose("its loop does not write it, but it stays behind {}", [prose.cite(guard)])
         }
         Some(_) if dependence.writers.is_empty() => words("its loop does not write it"),
@@ -45,7 +43,7 @@ pub(super) fn state(version: &Version<'_>, access: ValueId) -> Words {
 
 /// For an access that the version before lacks.
 pub(super) fn arrival(version: &Version<'_>, access: ValueId, is_inlined: bool) -> Words {
-    let nodes = Nodes::of(&version);
+    let nodes = Nodes::of(version);
     let frames = Vec::from_iter(nodes.inlining(nodes.location(version.ir(), access)));
     let callee = frames.iter().rev().nth(1).and_then(|it| nodes.subprogram(it));
     let name = callee.and_then(|it| it.linkage_name.as_ref().or(it.name.as_ref()));
@@ -60,18 +58,24 @@ pub(super) fn arrival(version: &Version<'_>, access: ValueId, is_inlined: bool) 
     }
 }
 
-pub(super) fn fate(matching: &Matching<'_, '_>, old: ValueId, fate: &Fate) -> Words {
+pub(super) fn fate(matching: &Matching<'_, '_>, old: ValueId, fate: &AccessChange) -> Words {
     let prose = Prose::new(matching.new);
     match fate {
-        Fate::Replaced(value) => replacement(matching, old, *value),
-        Fate::Merged(it) => compose("merged with a load on another path ({})", [prose.place(*it)]),
-        Fate::Removed => removal(matching, old),
-        Fate::Copied => copies(matching, old),
-        Fate::Hoisted(Obstacle::Loop(id)) => compose("hoisted out of {}", [prose.the_loop(*id)]),
-        Fate::Sunk(Obstacle::Loop(id)) => compose("sunk out of {}", [prose.the_loop(*id)]),
-        Fate::Hoisted(Obstacle::Branch(it)) => compose("hoisted above {}", [prose.cite(*it)]),
-        Fate::Sunk(Obstacle::Branch(it)) => compose("sunk below {}", [prose.cite(*it)]),
-        Fate::Answer(it) => {
+        AccessChange::Replaced(value) => replacement(matching, old, *value),
+        AccessChange::Merged(it) => {
+            compose("merged with a load on another path ({})", [prose.place(*it)])
+        }
+        AccessChange::Removed => removal(matching, old),
+        AccessChange::Copied => copies(matching, old),
+        AccessChange::Hoisted(Obstacle::Loop(id)) => {
+            compose("hoisted out of {}", [prose.the_loop(*id)])
+        }
+        AccessChange::Sunk(Obstacle::Loop(id)) => compose("sunk out of {}", [prose.the_loop(*id)]),
+        AccessChange::Hoisted(Obstacle::Branch(it)) => {
+            compose("hoisted above {}", [prose.cite(*it)])
+        }
+        AccessChange::Sunk(Obstacle::Branch(it)) => compose("sunk below {}", [prose.cite(*it)]),
+        AccessChange::Answer(it) => {
             matching.kept(old).map_or(Vec::new(), |new| difference(matching, new, it))
         }
     }
@@ -150,14 +154,14 @@ fn difference(matching: &Matching<'_, '_>, new: ValueId, difference: &Difference
     if !difference.lost.is_empty() {
         let mut clause = loss(matching, new, difference);
         if dependence.writers.is_empty() {
-            let place = if dependence.hold.is_some() { " in its loop" } else { "" };
+            let place = if dependence.verdict.is_some() { " in its loop" } else { "" };
             clause.push(format!(": no writer is left{place}").into());
         }
         clauses.push(clause);
     }
     if !difference.gained.is_empty() {
         let gained = [writers(after, &difference.gained)];
-        clauses.push(match dependence.hold {
+        clauses.push(match dependence.verdict {
             Some(_) => compose("now blocked by {}", gained),
             None => compose("may now be written by {}", gained),
         });
@@ -233,23 +237,31 @@ fn writers(version: &Version<'_>, writers: &[ValueId]) -> Words {
     series(named, "and")
 }
 
-pub(super) fn left(version: &Version<'_>, chance: Chance, hindrance: &Hindrance) -> Words {
+pub(super) fn left(
+    version: &Version<'_>,
+    opportunity: Opportunity,
+    hindrance: &MissedReason,
+) -> Words {
     let prose = Prose::new(version);
-    let chance = match chance {
-        Chance::Hoist(id) => compose("left in {}, which does not write it", [prose.the_loop(id)]),
-        Chance::Forward(source) => compose("left, though {} has its value", [prose.cite(source)]),
+    let opportunity = match opportunity {
+        Opportunity::Hoist(id) => {
+            compose("left in {}, which does not write it", [prose.the_loop(id)])
+        }
+        Opportunity::Forward(source) => {
+            compose("left, though {} has its value", [prose.cite(source)])
+        }
     };
     let cause = match hindrance {
-        Hindrance::LicmQueries => compose(
+        MissedReason::LicmQueries => compose(
             "LICM asks for at most {} clobbers in a loop (`-licm-mssa-optimization-cap`)",
             [words(LICM_QUERIES.to_string())],
         ),
-        Hindrance::GvnScan => compose(
+        MissedReason::GvnScan => compose(
             "GVN looks through at most {} instructions of a block (`-memdep-block-scan-limit`)",
             [words(GVN_SCAN.to_string())],
         ),
-        Hindrance::Answer(explanation) => {
-            let Some(answer) = &explanation.llvm else { return chance };
+        MissedReason::Answer(explanation) => {
+            let Some(answer) = &explanation.llvm else { return opportunity };
             match answer.standing {
                 Standing::GaveUp { limit, .. } => {
                     let flag = flag_of(limit).map(|it| compose(" ({})", [code(it)]));
@@ -257,16 +269,18 @@ pub(super) fn left(version: &Version<'_>, chance: Chance, hindrance: &Hindrance)
                     compose("LLVM gave up at its limit of {}{}", parts)
                 }
                 Standing::Imprecise { passed, rule } => {
-                    let Some(passed) = version.ssa()[passed].instruction() else { return chance };
+                    let Some(passed) = version.ssa()[passed].instruction() else {
+                        return opportunity;
+                    };
                     let parts =
                         [prose.cite(passed), prose.lack(passed, rule, &answer.callee_writes)];
                     compose("LLVM stops at {}. {}", parts)
                 }
-                _ => return chance,
+                _ => return opportunity,
             }
         }
     };
-    compose("{}: {}", [chance, cause])
+    compose("{}: {}", [opportunity, cause])
 }
 
 /// LLVM's other limits are constants in its source.

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::History;
 use super::events::{Change, Event};
-use super::follow::Thread;
+use super::follow::AccessHistory;
 
 /// A longer name of a pass pushes only its own line to the right.
 const WIDEST_PASS: usize = 32;
@@ -108,7 +108,7 @@ impl History<'_> {
     }
 }
 
-fn heading(thread: &Thread) -> String {
+fn heading(thread: &AccessHistory) -> String {
     let place = thread.source.as_ref().map(|it| format!(" ({}:{})", it.place(), it.column));
     let place = place.unwrap_or_default();
     printable(&format!("{}{place} in `{}`", plain(thread.title.clone()), thread.function))

@@ -24,7 +24,9 @@ pub(super) fn with_access<'a, T>(
     instruction: ValueId,
     work: impl FnOnce(&Timeline<'_, 'a>, Version<'a>, ValueId) -> Option<T>,
 ) -> Option<T> {
-    function.item.part().is_dump().then_some(())?;
+    if !function.item.part().is_dump() {
+        return None;
+    }
     let log = Log::of(function.item.document);
     let timeline = Timeline::of(&log, function.item)?;
     let version = Version::new(timeline.earliest_like(timeline.dump(log.run_of(function.item)?)?));

@@ -6,13 +6,11 @@
 use std::hash::Hasher;
 use std::iter::successors;
 
-use ir_grammar::Name;
-use ir_grammar::internal::{TokenKind, tokens};
+use ir_grammar::{Name, TokenKind, tokens};
 use memssa_document::{ItemRef, Part};
 use rustc_hash::{FxHashMap, FxHasher};
 
-use super::log::{Log, Moment, Run, Survey};
-
+use super::log::{DumpPoint, Log, Run, Survey};
 /// In bytes. It keeps an unclosed quote from being read to the end, again and again.
 const LONGEST_NAME: usize = 4096;
 
@@ -39,17 +37,17 @@ impl Dump<'_> {
 
 /// Who made a change.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Author {
+pub(super) struct ChangedBy {
     /// A pass, or else when the change was seen.
     pub(super) pass: String,
     /// Earlier passes whose dumps are missing, so that the change may be theirs.
     pub(super) others: Vec<String>,
 }
 
-impl Author {
+impl ChangedBy {
     /// For a change that any pass since the last dump may have made.
-    pub(super) fn up_to(run: &Run<'_>) -> Author {
-        Author { pass: format!("up to {}", run.pass), others: Vec::new() }
+    pub(super) fn up_to(run: &Run<'_>) -> ChangedBy {
+        ChangedBy { pass: format!("up to {}", run.pass), others: Vec::new() }
     }
 }
 
@@ -93,7 +91,7 @@ impl<'l, 'a> Timeline<'l, 'a> {
     /// The first run after `dump` whose module lacks the function.
     pub(super) fn deletion(&self, dump: Dump<'a>) -> Option<usize> {
         let later = dump.run + 1..self.log.runs.len();
-        let mut modules = later.take_while(|&run| self.log.runs[run].moment != Moment::Start);
+        let mut modules = later.take_while(|&run| self.log.runs[run].moment != DumpPoint::Start);
         modules.find(|&run| {
             self.log.dumps_module(run) && self.log.definition(run, self.name).is_none()
         })
@@ -106,36 +104,36 @@ impl<'l, 'a> Timeline<'l, 'a> {
     }
 
     /// Who made the changes that show in the dump of `run`.
-    pub(super) fn author(&self, run: usize) -> Author {
+    pub(super) fn author(&self, run: usize) -> ChangedBy {
         let (own, unseen) = (&self.log.runs[run], self.unseen(run));
         let mut passes = Vec::new();
         let mut is_own_turn = true;
         for it in unseen {
             // A banner that names no unit is about the function of the banner above.
             is_own_turn = it.may_change(self.symbol) && (is_own_turn || it.names(self.symbol));
-            let is_hidden = matches!(it.moment, Moment::After | Moment::Invalidated);
+            let is_hidden = matches!(it.moment, DumpPoint::After | DumpPoint::Invalidated);
             if is_own_turn && is_hidden && !passes.iter().any(|pass| pass == it.pass) {
                 passes.push(it.pass.to_owned());
             }
         }
-        let is_filtered = |it: &Run<'_>| it.moment == Moment::Filtered && it.names(self.symbol);
+        let is_filtered = |it: &Run<'_>| it.moment == DumpPoint::Filtered && it.names(self.symbol);
         if unseen.iter().any(is_filtered) {
-            return Author::up_to(own);
+            return ChangedBy::up_to(own);
         }
         let pass = match own.moment {
-            Moment::Start => "at the start".to_owned(),
-            Moment::Before => self.pass_before(run),
+            DumpPoint::Start => "at the start".to_owned(),
+            DumpPoint::Before => self.pass_before(run),
             _ if own.may_change(self.symbol) || passes.is_empty() => own.pass.to_owned(),
             _ => passes.pop().unwrap_or_default(),
         };
         passes.retain(|it| *it != pass);
-        Author { pass, others: passes }
+        ChangedBy { pass, others: passes }
     }
 
     /// In a log of `-print-before-all`, a change shows under the next pass's banner.
     fn pass_before(&self, run: usize) -> String {
         let above = run.checked_sub(1).map(|it| &self.log.runs[it]);
-        match above.filter(|it| it.moment == Moment::Before && !self.log.has_gaps()) {
+        match above.filter(|it| it.moment == DumpPoint::Before && !self.log.has_gaps()) {
             Some(above) => above.pass.to_owned(),
             None => format!("before {}", self.log.runs[run].pass),
         }

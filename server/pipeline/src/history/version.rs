@@ -6,19 +6,18 @@ use std::rc::Rc;
 
 use ir_grammar::{Arena, BlockId, ValueId};
 use memssa_analysis::cfg::LoopId;
-use memssa_analysis::internal::base_and_offset;
+use memssa_analysis::semantics::base_and_offset;
 use memssa_document::FunctionView;
 use rustc_hash::FxHashMap;
 
 use super::dependence::Dependence;
-use super::matching::Marks;
+use super::matching::InstructionHashes;
 use super::timeline::Dump;
-
 pub(super) struct Version<'a> {
     /// The first that shows it.
     pub(super) dump: Dump<'a>,
     function: FunctionView<'a>,
-    pub(super) marks: Arena<ValueId, Marks>,
+    pub(super) marks: Arena<ValueId, InstructionHashes>,
     dependences: RefCell<FxHashMap<ValueId, Rc<Dependence>>>,
 }
 
@@ -35,7 +34,12 @@ impl<'a> Version<'a> {
         let globals_aa =
             dump.survey.and_then(|it| dump.definition.document.part_of(it.module).globals_aa());
         let function = FunctionView::uncached(dump.definition, globals_aa.as_deref());
-        Version { dump, marks: Marks::of_all(&function), function, dependences: RefCell::default() }
+        Version {
+            dump,
+            marks: InstructionHashes::of_all(&function),
+            function,
+            dependences: RefCell::default(),
+        }
     }
 
     pub(super) fn is_access(&self, instruction: ValueId) -> bool {

@@ -12,7 +12,7 @@ use memssa_document::{
 };
 use rayon::prelude::*;
 
-pub use self::text::annotation_place;
+pub(crate) use self::text::annotation_place;
 
 /// So many functions are printed in parallel before any is written.
 const BATCH: usize = 1024;

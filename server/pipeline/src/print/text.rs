@@ -3,11 +3,9 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use ir_grammar::Span;
-use ir_grammar::internal::{comments, tokens_in};
+use ir_grammar::{Span, comments, tokens_in};
 use memssa_analysis::mssa::{AccessId, Mode};
 use memssa_document::{FunctionView, erasure, holds_annotation, may_hold_directive};
-
 pub(super) fn render(function: &FunctionView<'_>, mode: Mode) -> String {
     let source = &function.ir().source;
     let text = function.item.text();
@@ -41,7 +39,7 @@ pub(super) fn render(function: &FunctionView<'_>, mode: Mode) -> String {
 
 /// Where an annotation goes: above its instruction, or below its label. If those share a line
 /// with more IR, the place is inside that line.
-pub fn annotation_place(function: &FunctionView<'_>, access: AccessId, text: &str) -> usize {
+pub(crate) fn annotation_place(function: &FunctionView<'_>, access: AccessId, text: &str) -> usize {
     let span = match function.ssa()[access].instruction() {
         Some(instruction) => function.ir().source.values[instruction].span,
         None => function.access_span(access),

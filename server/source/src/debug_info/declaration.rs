@@ -52,7 +52,7 @@ impl Language {
     }
 }
 
-pub fn subprogram<'a>(function: &FunctionView<'a>) -> Option<&'a DebugNode> {
+pub(crate) fn subprogram<'a>(function: &FunctionView<'a>) -> Option<&'a DebugNode> {
     Nodes::of(function).get(subprogram_number(function))
 }
 

@@ -36,7 +36,7 @@ pub fn source_frame(document: &Document, offset: usize) -> Option<SourceFrame> {
 
 /// Such as `amplify.rs:7, inlined from ptr::read at mod.rs:1200`.
 pub fn describe_source(function: &FunctionView<'_>, instruction: ValueId) -> Option<String> {
-    let nodes = Nodes::of(&function);
+    let nodes = Nodes::of(function);
     let mut frames = Vec::new();
     for location in nodes.inlining(nodes.location(function.ir(), instruction)) {
         // Only the innermost function is shown, and demangling C++ is slow.
@@ -48,7 +48,7 @@ pub fn describe_source(function: &FunctionView<'_>, instruction: ValueId) -> Opt
 
 /// [`Frames::own`], without the name of its function.
 pub fn own_frame(function: &FunctionView<'_>, instruction: ValueId) -> Option<SourceFrame> {
-    let nodes = Nodes::of(&function);
+    let nodes = Nodes::of(function);
     nodes.frame(nodes.own_location(nodes.location(function.ir(), instruction))?, |_| None)
 }
 
@@ -96,7 +96,7 @@ impl<'a> Nodes<'a> {
 
 impl Frames {
     pub fn of(function: &FunctionView<'_>, instruction: ValueId) -> Frames {
-        let nodes = Nodes::of(&function);
+        let nodes = Nodes::of(function);
         let name = |symbol: &str| demangle(symbol).or_else(|| Some(symbol.to_owned()));
         let locations = nodes.inlining(nodes.location(function.ir(), instruction));
         Frames(locations.filter_map(|location| nodes.frame(location, name)).collect())

@@ -7,12 +7,10 @@ use std::ptr;
 
 use ir_grammar::{AttachmentKind, BlockId, DebugNode, Identifier, Kind, ValueId};
 use memssa_analysis::cfg::LoopId;
-use memssa_analysis::internal::loop_blocks;
 use memssa_document::{FunctionView, short_name};
 use rustc_hash::FxHashSet;
 
 use super::{Nodes, SourceFrame};
-
 /// So many of a loop's branches, and as many of its other instructions, tell where it stands.
 const MOST_WITNESSES: usize = 128;
 
@@ -43,7 +41,10 @@ pub fn loop_source(function: &FunctionView<'_>, header: BlockId) -> Option<Sourc
     Nodes::of(function).frame(loop_location(function, header)?, |it| Some(short_name(it)))
 }
 
-pub fn loop_location<'a>(function: &FunctionView<'a>, header: BlockId) -> Option<&'a DebugNode> {
+pub(crate) fn loop_location<'a>(
+    function: &FunctionView<'a>,
+    header: BlockId,
+) -> Option<&'a DebugNode> {
     let start = extent(function, function.flow().loops().innermost(header)?)?.start;
     Nodes::of(function).own_location(Some(start))
 }
@@ -63,7 +64,7 @@ pub fn split_off_defs(function: &FunctionView<'_>, id: LoopId) -> Vec<(ValueId, 
     let Some(extent) = extent(function, id) else { return Vec::new() };
     let header = flow.loops().header(id);
     let place = |def| Some(position(extent.find(&nodes, nodes.location(ir, def))?));
-    let inside = loop_blocks(flow.loops(), id).iter().flat_map(|&it| ssa.in_block(it));
+    let inside = flow.loops().blocks(id).iter().flat_map(|&it| ssa.in_block(it));
     let inside = inside.filter(|&it| !ssa[it].is_use());
     let inside = FxHashSet::from_iter(inside.filter_map(|it| place(ssa[it].instruction()?)));
     let outside = ssa.accesses().filter(|&it| !flow.loops().contains(id, ssa.block(it)));
@@ -83,7 +84,7 @@ pub fn split_off_defs(function: &FunctionView<'_>, id: LoopId) -> Vec<(ValueId, 
 /// that closes another loop. The smallest that holds all of the loop's stores is meant.
 fn extent<'a>(function: &FunctionView<'a>, id: LoopId) -> Option<Extent<'a>> {
     let (ir, flow, nodes) = (function.ir(), function.flow(), Nodes::of(function));
-    let (header, blocks) = (flow.loops().header(id), loop_blocks(flow.loops(), id));
+    let (header, blocks) = (flow.loops().header(id), flow.loops().blocks(id));
     let stated = |block: &BlockId| {
         let attachments = ir.attachments(*ir.blocks[*block].instructions.last()?).iter();
         attachments.filter(|it| it.kind == AttachmentKind::Other).find_map(|it| {
@@ -110,8 +111,7 @@ fn extent<'a>(function: &FunctionView<'a>, id: LoopId) -> Option<Extent<'a>> {
 /// branches will not do, since they may come from a function that was inlined into it.
 fn witnessed_extent<'a>(function: &FunctionView<'a>, id: LoopId) -> Option<Extent<'a>> {
     let (ir, nodes) = (function.ir(), Nodes::of(function));
-    let blocks =
-        loop_blocks(function.flow().loops(), id).iter().map(|&it| &ir.blocks[it].instructions);
+    let blocks = function.flow().loops().blocks(id).iter().map(|&it| &ir.blocks[it].instructions);
     let branches = blocks.clone().filter_map(|it| it.last()).take(MOST_WITNESSES);
     // Arithmetic keeps its old place when it is moved into a loop.
     let accesses = (blocks.flatten())

@@ -9,14 +9,16 @@ mod sources;
 mod types;
 mod variables;
 
+pub(crate) use self::declaration::subprogram;
 pub use self::declaration::{
-    Language, definition_source, member_source, restrict_keyword, subprogram, subprogram_number,
+    Language, definition_source, member_source, restrict_keyword, subprogram_number,
 };
-pub use self::frames::SourceFrame;
-pub use self::frames::{Frames, describe_source, own_frame, source_frame};
-pub use self::loops::{loop_location, loop_owner, loop_source, split_off_defs};
-pub use self::nodes::{Nodes, identifier};
-pub use self::search::{accesses_at_source, comes_from, definitions_at_source};
-pub use self::sources::{claim_files, compiled_functions, is_library_file};
-pub use self::types::{Field, Shape, SourceType};
-pub use self::variables::{Binding, Scope, Variables};
+pub use self::frames::{Frames, SourceFrame, describe_source, own_frame, source_frame};
+pub(crate) use self::loops::loop_location;
+pub use self::loops::{loop_owner, loop_source, split_off_defs};
+pub use self::nodes::Nodes;
+pub(crate) use self::nodes::identifier;
+pub use self::search::{accesses_at_source, comes_from, compiled_functions, definitions_at_source};
+pub use self::sources::{claim_files, is_library_file};
+pub(crate) use self::types::{Field, Shape, SourceType};
+pub(crate) use self::variables::{Binding, Scope, Variables};

@@ -102,7 +102,7 @@ impl<'a> Nodes<'a> {
 }
 
 /// A node's name, if it is one that can stand in an expression and in a sentence.
-pub fn identifier(node: &DebugNode) -> Option<&str> {
+pub(crate) fn identifier(node: &DebugNode) -> Option<&str> {
     let is_plain = |it: char| it.is_alphanumeric() || matches!(it, '_' | '$');
     node.name.as_deref().filter(|name| !name.is_empty() && name.chars().all(is_plain))
 }

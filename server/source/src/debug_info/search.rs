@@ -10,8 +10,7 @@ use memchr::memmem::Finder;
 use memssa_document::{Document, FunctionView, ItemRef};
 use rustc_hash::FxHashSet;
 
-use super::Nodes;
-
+use super::{Nodes, SourceFrame};
 /// The offsets of the memory instructions that come from a line of the source, or from a
 /// function that is inlined there.
 ///
@@ -67,7 +66,9 @@ fn subprograms_with(document: &Document, file: &str, line: u32) -> FxHashSet<*co
         finder.find(item.text().as_bytes())?;
         let Item::Metadata(MetadataSyntax::Debug(node)) = &**item.parsed() else { return None };
         let nodes = Nodes(item.part());
-        (node.kind == "DILocation" && nodes.is_at(node, file, line)).then_some(())?;
+        if node.kind != "DILocation" || !nodes.is_at(node, file, line) {
+            return None;
+        }
         nodes.subprogram(nodes.inlining(Some(node)).last()?).map(ptr::from_ref)
     });
     subprograms.collect()
@@ -86,7 +87,7 @@ pub fn comes_from(
     file: &str,
     line: u32,
 ) -> bool {
-    let nodes = Nodes::of(&function);
+    let nodes = Nodes::of(function);
     nodes.inlining(nodes.location(function.ir(), instruction)).any(|it| nodes.is_at(it, file, line))
 }
 
@@ -96,4 +97,16 @@ fn is_same_file(first: &str, second: &str) -> bool {
         path.rsplit(['/', '\\']).filter(|it| !matches!(*it, "" | ".")).take_while(|&it| it != "..")
     }
     from_end(second).next().is_some() && from_end(first).zip(from_end(second)).all(|(a, b)| a == b)
+}
+
+/// Where each function starts that has code in the module, if only inlined.
+pub fn compiled_functions(document: &Document) -> Vec<SourceFrame> {
+    let finder = Finder::new("DISPFlagDefinition");
+    let items = document.items_in(0..document.len()).filter(|it| it.definition().is_none());
+    let frames = items.filter_map(|item| {
+        finder.find(item.text().as_bytes())?;
+        let Item::Metadata(MetadataSyntax::Debug(node)) = &**item.parsed() else { return None };
+        Nodes(item.part()).frame(node, |_| None)
+    });
+    frames.collect()
 }

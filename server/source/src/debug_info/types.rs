@@ -2,19 +2,17 @@
 
 use std::iter::successors;
 
-use ir_grammar::DebugNode;
-use ir_grammar::internal::{DebugFlags, DebugTag};
+use ir_grammar::{DebugFlags, DebugNode, DebugTag};
 
 use super::nodes::LONGEST_CHAIN;
 use super::{Nodes, identifier};
-
 /// How many members one type may list, those of its base classes and variants included.
 const MOST_MEMBERS: usize = 8192;
 const DEEPEST_BASE: u32 = 32;
 
 /// A type without its aliases and qualifiers.
 #[derive(Clone, Copy)]
-pub struct SourceType<'a> {
+pub(crate) struct SourceType<'a> {
     nodes: &'a Nodes<'a>,
     pub node: &'a DebugNode,
     /// How many of an array's dimensions are indexed already.
@@ -24,7 +22,7 @@ pub struct SourceType<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub(crate) enum Shape {
     Scalar,
     Pointer,
     /// A C++ reference.
@@ -36,7 +34,7 @@ pub enum Shape {
 
 /// A member. Those of base classes, variants and unnamed members count as the type's own.
 #[derive(Clone, Copy)]
-pub struct Field<'a> {
+pub(crate) struct Field<'a> {
     /// `None` for an enum's tag, and for a base class whose members are not described.
     pub name: Option<&'a str>,
     pub ty: Option<SourceType<'a>>,
@@ -52,7 +50,7 @@ pub struct Field<'a> {
 
 impl<'a> SourceType<'a> {
     /// The type of a variable or a member. `None` for `void`, or if it is not described.
-    pub fn of(nodes: &'a Nodes<'a>, typed: &DebugNode) -> Option<SourceType<'a>> {
+    pub(crate) fn of(nodes: &'a Nodes<'a>, typed: &DebugNode) -> Option<SourceType<'a>> {
         SourceType::new(nodes, nodes.get(typed.fields.ty)?)
     }
 
@@ -83,7 +81,7 @@ impl<'a> SourceType<'a> {
         None
     }
 
-    pub fn shape(self) -> Shape {
+    pub(crate) fn shape(self) -> Shape {
         match self.node.fields.tag {
             DebugTag::Pointer => Shape::Pointer,
             DebugTag::Reference => Shape::Reference,
@@ -98,12 +96,12 @@ impl<'a> SourceType<'a> {
         self.node.name.as_deref().unwrap_or_default()
     }
 
-    pub fn name(self) -> &'a str {
+    pub(crate) fn name(self) -> &'a str {
         self.full_name().split('<').next().unwrap_or_default()
     }
 
     /// In bytes. `None` if it is 0 or not known.
-    pub fn size(self) -> Option<i64> {
+    pub(crate) fn size(self) -> Option<i64> {
         let mut bytes = self.node.fields.size / 8;
         for dimension in self.nodes.list(self.node.fields.elements).take(self.dimension) {
             bytes = bytes.checked_div(dimension?.fields.count)?;
@@ -112,7 +110,7 @@ impl<'a> SourceType<'a> {
     }
 
     /// What a pointer or a reference leads to, or an array's element.
-    pub fn target(self) -> Option<SourceType<'a>> {
+    pub(crate) fn target(self) -> Option<SourceType<'a>> {
         let dimension = self.dimension + 1;
         match self.nodes.list(self.node.fields.elements).nth(dimension) {
             Some(_) => Some(SourceType { dimension, ..self }),
@@ -125,7 +123,7 @@ impl<'a> SourceType<'a> {
     }
 
     /// Whether C and C++ let it alias anything. In Rust, whether it is `u8` or `i8`.
-    pub fn is_byte(self) -> bool {
+    pub(crate) fn is_byte(self) -> bool {
         let is_integer =
             |it: &str| it.starts_with("DW_ATE_signed") || it.starts_with("DW_ATE_unsigned");
         self.size() == Some(1)
@@ -138,7 +136,7 @@ impl<'a> SourceType<'a> {
         self.node.fields.flags.contains(DebugFlags::DECLARATION)
     }
 
-    pub fn fields(self) -> Vec<Field<'a>> {
+    pub(crate) fn fields(self) -> Vec<Field<'a>> {
         let mut fields = Vec::new();
         let mut pending = vec![(self.node, 0u64, None, 0)];
         let mut members = 0..MOST_MEMBERS;
@@ -190,7 +188,7 @@ impl<'a> SourceType<'a> {
 }
 
 impl Field<'_> {
-    pub fn contains(&self, offset: i64) -> bool {
+    pub(crate) fn contains(&self, offset: i64) -> bool {
         // An array at the end of a C struct may be declared without a length.
         let is_open = self.ty.is_some_and(|it| it.shape() == Shape::Array) && self.size == 0;
         self.offset <= offset && (offset - self.offset < self.size || is_open && self.is_in_c())

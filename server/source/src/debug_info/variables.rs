@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::ptr;
 
 use ir_grammar::{DebugNode, ValueId};
-use memssa_analysis::internal::Sum;
+use memssa_analysis::semantics::Sum;
 use memssa_document::{FunctionView, Record, State};
 use rustc_hash::FxHashSet;
 
@@ -17,13 +17,13 @@ const MOST_BLOCKS: usize = 4096;
 
 /// One inlined copy of a function, or the IR function itself.
 #[derive(Clone, Copy)]
-pub struct Scope<'a> {
+pub(crate) struct Scope<'a> {
     /// Where the instruction stands in it. `None` if that is not known.
     pub location: Option<&'a DebugNode>,
     pub subprogram: &'a DebugNode,
 }
 
-pub struct Variables<'a> {
+pub(crate) struct Variables<'a> {
     pub function: &'a FunctionView<'a>,
     pub nodes: &'a Nodes<'a>,
     pub scope: Scope<'a>,
@@ -31,7 +31,7 @@ pub struct Variables<'a> {
 }
 
 /// Some bytes of a variable, whose value or address is a base plus `constant`.
-pub struct Binding<'a> {
+pub(crate) struct Binding<'a> {
     pub variable: &'a DebugNode,
     pub bytes: Range<u64>,
     pub constant: i64,
@@ -44,7 +44,7 @@ pub struct Binding<'a> {
 }
 
 impl<'a> Variables<'a> {
-    pub fn on(&self, base: ValueId) -> Vec<Binding<'a>> {
+    pub(crate) fn on(&self, base: ValueId) -> Vec<Binding<'a>> {
         let mut seen = FxHashSet::default();
         let records = self.function.records().on(base).filter(|record| {
             let address = if let State::LivesAt(sum) = record.state { Some(sum) } else { None };
@@ -61,7 +61,9 @@ impl<'a> Variables<'a> {
 
     fn binding(&self, record: &Record, base: ValueId) -> Option<Binding<'a>> {
         let variable = self.nodes.get(Some(record.variable))?;
-        ptr::eq(self.nodes.subprogram(variable)?, self.scope.subprogram).then_some(())?;
+        if !ptr::eq(self.nodes.subprogram(variable)?, self.scope.subprogram) {
+            return None;
+        }
         let (constant, is_address, before_step) = match record.state {
             State::LivesAt(sum) => (sum.constant, true, None),
             _ => {
@@ -87,7 +89,9 @@ impl<'a> Variables<'a> {
         let records = self.function.records().of(record.variable);
         let assignments = Vec::from_iter(records.filter(|it| overlaps(it) && self.is_in_frame(it)));
         // What lives in memory can change without a record.
-        assignments.iter().all(|it| !matches!(it.state, State::LivesAt(_))).then_some(())?;
+        if !assignments.iter().all(|it| !matches!(it.state, State::LivesAt(_))) {
+            return None;
+        }
         let value = |index: usize| match assignments[index].state {
             State::Holds { sum, .. } if assignments[index].bytes == record.bytes => Some(sum),
             _ => None,
@@ -122,7 +126,9 @@ impl<'a> Variables<'a> {
                     pending.extend(fresh.map(|&it| (it, u32::MAX)));
                 }
             }
-            (seen.len() <= MOST_BLOCKS).then_some(())?;
+            if seen.len() > MOST_BLOCKS {
+                return None;
+            }
         }
         Some(found)
     }

@@ -4,9 +4,9 @@
 use std::ops::ControlFlow::{Break, Continue};
 use std::ptr;
 
+use super::lvalue::{Lead, LeadKind, Lvalue};
 use super::members::{Step, is_whole};
 use super::namer::{Namer, Query};
-use super::place::{Lead, LeadKind, Place};
 use super::{Container, Role};
 use crate::debug_info::{Shape, SourceType};
 
@@ -44,7 +44,7 @@ impl<'a> Namer<'a> {
     /// `None` for a type, or a field of it, that needs no special words.
     pub(super) fn library_step(
         &self,
-        place: &Place<'a>,
+        place: &Lvalue<'a>,
         ty: SourceType<'a>,
         query: &Query,
     ) -> Option<Step<'a>> {
@@ -80,7 +80,7 @@ impl<'a> Namer<'a> {
     }
 
     /// A field of a `std::vector` that no metadata describes.
-    pub(super) fn vector_field(&self, vector: Place<'a>, query: &Query) -> Option<Place<'a>> {
+    pub(super) fn vector_field(&self, vector: Lvalue<'a>, query: &Query) -> Option<Lvalue<'a>> {
         let sequence = self.fixed_sequence(None, Some(2 * self.word()));
         Some(self.sequence_field(vector, &sequence, self.role(&sequence, query)?))
     }
@@ -110,10 +110,10 @@ impl<'a> Namer<'a> {
 
     fn sequence_field(
         &self,
-        mut owner: Place<'a>,
+        mut owner: Lvalue<'a>,
         sequence: &Sequence<'a>,
         role: Role,
-    ) -> Place<'a> {
+    ) -> Lvalue<'a> {
         // Rust sees through a reference wherever it sees through the container.
         let expression =
             owner.text().trim_start_matches(|it| self.is_rust() && it == '*').to_owned();
@@ -166,7 +166,9 @@ impl<'a> Namer<'a> {
                 _ => sequence(pointee()).map(Model::Sequence),
             };
         }
-        STANDARD_NAMESPACES.contains(&self.nodes.root_namespace(ty.node)?).then_some(())?;
+        if !STANDARD_NAMESPACES.contains(&self.nodes.root_namespace(ty.node)?) {
+            return None;
+        }
         // Clang often leaves out the members of these two, but the ABI has fixed them.
         let fixed = |capacity| self.fixed_sequence(self.element_type(ty), capacity);
         Some(Model::Sequence(match ty.name() {
@@ -207,7 +209,9 @@ impl<'a> Namer<'a> {
         container.first_generic_argument().or_else(|| {
             self.function.records().variables().find_map(|variable| {
                 let method = self.nodes.get(self.nodes.get(Some(variable))?.scope)?;
-                ptr::eq(self.nodes.get(method.scope)?, container.node).then_some(())?;
+                if !ptr::eq(self.nodes.get(method.scope)?, container.node) {
+                    return None;
+                }
                 let name = method.name.as_deref()?;
                 matches!(
                     name,
@@ -220,11 +224,11 @@ impl<'a> Namer<'a> {
 }
 
 fn leading<'a>(
-    mut pointer: Place<'a>,
-    owner: Place<'a>,
+    mut pointer: Lvalue<'a>,
+    owner: Lvalue<'a>,
     kind: LeadKind,
     target: Option<SourceType<'a>>,
-) -> Place<'a> {
+) -> Lvalue<'a> {
     pointer.lead = Some(Lead { kind, owner: Box::new(owner), target });
     pointer
 }

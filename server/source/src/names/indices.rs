@@ -1,11 +1,11 @@
 //! The source expression of an index: `i`, `p + 1`, `s->strstart & mask`.
 
 use ir_grammar::{Binary, Kind, ValueId};
-use memssa_analysis::internal::{Sum, Term};
+use memssa_analysis::semantics::{Sum, Term};
 
+use super::lvalue::{Lvalue, UNKNOWN};
 use super::members::has_index_at;
 use super::namer::{Namer, Query};
-use super::place::{Place, UNKNOWN};
 use crate::debug_info::{Shape, SourceType};
 /// A longer index hides the array that it belongs to.
 const LONGEST_INDEX: usize = 32;
@@ -145,7 +145,9 @@ impl<'a> Namer<'a> {
             let variable = self.value_of(&binding, size).filter(|it| it.name.is_typeable)?;
             // The counter of a Rust range is a step ahead of the loop's variable.
             let is_field = variable.text().contains('.');
-            variable.ty.is_none_or(|it| it.shape() == Shape::Scalar).then_some(())?;
+            if !variable.ty.is_none_or(|it| it.shape() == Shape::Scalar) {
+                return None;
+            }
             let held = binding.before_step.filter(|&it| it == constant).unwrap_or(binding.constant);
             Some((constant.wrapping_sub(held), is_field, self.as_index(variable)))
         });
@@ -157,7 +159,7 @@ impl<'a> Namer<'a> {
     }
 
     /// Rust indexes only with a `usize`.
-    fn as_index(&self, integer: Place<'a>) -> Integer {
+    fn as_index(&self, integer: Lvalue<'a>) -> Integer {
         match self.is_rust() && integer.ty.is_some_and(|it| it.name() != "usize") {
             true => {
                 Integer { text: format!("{} as usize", integer.text()), binding: Binding::Product }

@@ -2,23 +2,22 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use ir_grammar::internal::DebugTag;
+use ir_grammar::DebugTag;
 
+use super::lvalue::{Lead, LeadKind, Lvalue};
 use super::namer::{Namer, Query};
-use super::place::{Lead, LeadKind, Place};
 use super::{Role, Root, RootKind};
 use crate::debug_info::{Field, Language, Shape, SourceType};
-
 /// Also ends a cycle of types.
 const DEEPEST_FIELD: usize = 32;
 /// `a[i - 1]` starts before `a`, for the optimizer folds the constant into the field's offset.
 const MOST_ELEMENTS_BEFORE: i64 = 2;
 
 /// The end of the selection, or a smaller place and what is wanted of that.
-pub(super) type Step<'a> = ControlFlow<Place<'a>, (Place<'a>, Query)>;
+pub(super) type Step<'a> = ControlFlow<Lvalue<'a>, (Lvalue<'a>, Query)>;
 
 impl<'a> Namer<'a> {
-    pub(super) fn select(&self, mut place: Place<'a>, mut query: Query) -> Place<'a> {
+    pub(super) fn select(&self, mut place: Lvalue<'a>, mut query: Query) -> Lvalue<'a> {
         for _ in 0..DEEPEST_FIELD {
             (place, query) = match self.step(place, query) {
                 Continue(smaller) => smaller,
@@ -28,7 +27,7 @@ impl<'a> Namer<'a> {
         place.part()
     }
 
-    fn step(&self, place: Place<'a>, query: Query) -> Step<'a> {
+    fn step(&self, place: Lvalue<'a>, query: Query) -> Step<'a> {
         let Some(ty) = place.ty else { return Break(self.select_untyped(place, query)) };
         let is_aggregate = matches!(ty.shape(), Shape::Array | Shape::Record);
         if query.is_at_start() {
@@ -61,7 +60,7 @@ impl<'a> Namer<'a> {
         }
     }
 
-    fn array_step(&self, place: Place<'a>, ty: SourceType<'a>, query: Query) -> Step<'a> {
+    fn array_step(&self, place: Lvalue<'a>, ty: SourceType<'a>, query: Query) -> Step<'a> {
         let element = ty.target();
         let Some(size) = element.and_then(SourceType::size) else { return Break(place.part()) };
         if is_whole(ty, &query) && query.size != Some(size) {
@@ -71,14 +70,14 @@ impl<'a> Namer<'a> {
         Continue((place.element(index.as_deref().unwrap_or("0"), element), query))
     }
 
-    fn record_step(&self, place: Place<'a>, ty: SourceType<'a>, query: Query) -> Step<'a> {
+    fn record_step(&self, place: Lvalue<'a>, ty: SourceType<'a>, query: Query) -> Step<'a> {
         if let Some(pointer) = self.vtable_pointer(&place, &query).filter(|_| query.offset == 0) {
             return Break(pointer);
         }
         if ty.is_declaration() && !is_whole(ty, &query) {
             return Break(self.select_untyped(place, query));
         }
-        let stop = |place: Place<'a>| match is_whole(ty, &query) {
+        let stop = |place: Lvalue<'a>| match is_whole(ty, &query) {
             true => place,
             false => self.vtable_pointer(&place, &query).unwrap_or_else(|| place.part()),
         };
@@ -128,14 +127,20 @@ impl<'a> Namer<'a> {
     }
 
     /// A closure's body names a capture as it names the variable outside.
-    fn capture(&self, closure: Place<'a>, name: &str, field: &Field<'a>, query: Query) -> Step<'a> {
+    fn capture(
+        &self,
+        closure: Lvalue<'a>,
+        name: &str,
+        field: &Field<'a>,
+        query: Query,
+    ) -> Step<'a> {
         // Rust captures `a.b` by reference as `_ref__a__b`.
         let borrowed = name.strip_prefix("_ref__");
         let path = borrowed.unwrap_or(name).trim_start_matches("__").replace("__", ".");
         let variable = path.split('.').next().unwrap_or_default().to_owned();
         let kind =
             if matches!(&*variable, "this" | "self") { RootKind::This } else { RootKind::Local };
-        let mut capture = Place::root(Root::untyped(variable, kind), None).spelled(path, field.ty);
+        let mut capture = Lvalue::root(Root::untyped(variable, kind), None).spelled(path, field.ty);
         capture.name.is_typeable = closure.name.is_typeable;
         if borrowed.is_none() {
             return Continue((capture, query));
@@ -156,7 +161,7 @@ pub(super) fn is_whole(ty: SourceType<'_>, query: &Query) -> bool {
 }
 
 /// More than the place itself, as a vectorized loop or a `memset` touches.
-pub(super) fn starting_at(place: Place<'_>, size: Option<i64>) -> Place<'_> {
+pub(super) fn starting_at(place: Lvalue<'_>, size: Option<i64>) -> Lvalue<'_> {
     let amount = size.map_or("the bytes".to_owned(), |size| format!("{size} bytes"));
     let description = match place.container_of_some_element() {
         Some(container) => format!("elements of `{container}`"),
@@ -165,7 +170,7 @@ pub(super) fn starting_at(place: Place<'_>, size: Option<i64>) -> Place<'_> {
     place.described(description).untypeable()
 }
 
-pub(super) fn vtable_pointer_of(object: Place<'_>) -> Place<'_> {
+pub(super) fn vtable_pointer_of(object: Lvalue<'_>) -> Lvalue<'_> {
     let description = format!("the vtable pointer of `{}`", object.text());
     object.vague(description).with_role(Role::VtablePointer)
 }
@@ -189,7 +194,9 @@ fn choose<'a>(fields: &[Field<'a>], query: &Query) -> Option<Field<'a>> {
             !it.is_bit_field
                 && it.ty.is_some_and(|it| !matches!(it.shape(), Shape::Record | Shape::Array))
         };
-        holders.iter().all(is_plain).then_some(())?;
+        if !holders.iter().all(is_plain) {
+            return None;
+        }
         return only(
             holders
                 .into_iter()

@@ -7,13 +7,15 @@
 
 mod containers;
 mod indices;
+mod lvalue;
 mod members;
 mod namer;
 mod origins;
 mod parameters;
-mod place;
 mod pointees;
+mod root;
 mod signature;
+mod spelling;
 #[cfg(test)]
 mod tests;
 mod untyped;
@@ -25,9 +27,10 @@ use memssa_document::markup::Inline;
 use memssa_document::{Document, FunctionView};
 
 use self::namer::{Namer, Query};
-pub use self::parameters::{Declaration, Declared, Root, RootKind};
+pub use self::parameters::Declaration;
+pub(crate) use self::root::Root;
+pub use self::root::{Declared, RootKind};
 use crate::debug_info::Nodes;
-
 /// Its `Display` is prose, with code in backticks.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SourceName {
@@ -113,7 +116,7 @@ pub fn pointer_name(
 }
 
 pub fn integer_name(function: &FunctionView<'_>, value: ValueId, at: ValueId) -> Option<String> {
-    let nodes = Nodes::of(&function);
+    let nodes = Nodes::of(function);
     Namer::new(function, &nodes, at).integer(value, 0).map(|it| it.text)
 }
 

@@ -4,11 +4,11 @@ use std::cell::{Cell, RefCell};
 use std::ptr;
 
 use ir_grammar::{DebugNode, MetadataId, ValueId};
-use memssa_analysis::internal::Term;
+use memssa_analysis::semantics::Term;
 use memssa_document::{FunctionView, short_name};
 
 use super::SourceName;
-use super::place::{Place, UNKNOWN};
+use super::lvalue::{Lvalue, UNKNOWN};
 use crate::debug_info::{Binding, Language, Nodes, Scope, Shape, Variables, loop_location};
 /// How many values one attempt may look at. It bounds the depth of the recursion too.
 const FUEL: u32 = 160;
@@ -99,7 +99,7 @@ impl<'a> Namer<'a> {
     pub(super) fn run(
         function: &FunctionView<'_>,
         at: ValueId,
-        search: impl for<'b> Fn(&Namer<'b>) -> Option<Place<'b>>,
+        search: impl for<'b> Fn(&Namer<'b>) -> Option<Lvalue<'b>>,
         is_byte: bool,
     ) -> Option<SourceName> {
         let nodes = Nodes::of(function);
@@ -131,7 +131,7 @@ impl<'a> Namer<'a> {
         })
     }
 
-    pub(super) fn finish(&self, place: Place<'a>) -> SourceName {
+    pub(super) fn finish(&self, place: Lvalue<'a>) -> SourceName {
         let description =
             place.container_of_some_element().map(|it| format!("an element of `{it}`"));
         // `let x = ...` would move what is not `Copy`, and `auto x = ...` takes an array's address.

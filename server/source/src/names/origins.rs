@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use ir_grammar::{DebugNode, Kind, ParameterFlags, ValueId};
-use memssa_analysis::internal::{Sum, Term, gep_offsets};
+use memssa_analysis::semantics::{Sum, Term, gep_offsets};
 use memssa_document::short_name;
 use rustc_hash::FxHashMap;
 
+use super::lvalue::Lvalue;
 use super::members::is_closure;
 use super::namer::{Namer, Query, Roots};
-use super::place::Place;
-use super::untyped::value_name;
+use super::spelling::value_name;
 use super::{Declared, Role, Root, RootKind};
 use crate::debug_info::{Binding, Shape, SourceType, identifier};
 /// How many phis and other values may flow into one phi.
@@ -21,7 +21,7 @@ const ERRNO_FUNCTIONS: [&str; 4] = ["__errno_location", "__error", "__errno", "_
 
 impl<'a> Namer<'a> {
     /// The best name for the bytes that `query` wants of `pointer`.
-    pub(super) fn place_at(&self, mut pointer: ValueId, mut query: Query) -> Option<Place<'a>> {
+    pub(super) fn place_at(&self, mut pointer: ValueId, mut query: Query) -> Option<Lvalue<'a>> {
         let ir = self.function.ir();
         query.address.get_or_insert(pointer);
         let mut best = None;
@@ -43,7 +43,7 @@ impl<'a> Namer<'a> {
         best
     }
 
-    fn through(&self, binding: &Binding<'a>, query: &Query) -> Option<Place<'a>> {
+    fn through(&self, binding: &Binding<'a>, query: &Query) -> Option<Lvalue<'a>> {
         if binding.is_address {
             let query = query.clone().moved(binding.constant.wrapping_neg());
             let bytes = &binding.bytes;
@@ -63,7 +63,7 @@ impl<'a> Namer<'a> {
     }
 
     /// The variable, or the field of it, that holds a value of `size` bytes.
-    pub(super) fn value_of(&self, binding: &Binding<'a>, size: i64) -> Option<Place<'a>> {
+    pub(super) fn value_of(&self, binding: &Binding<'a>, size: i64) -> Option<Lvalue<'a>> {
         let variable = self.variable(binding)?;
         if variable.ty?.shape() == Shape::Scalar {
             return (binding.bytes.start == 0).then_some(variable);
@@ -78,15 +78,15 @@ impl<'a> Namer<'a> {
         (self.function.ir().layout.index_width(0) / 8).into()
     }
 
-    fn variable(&self, binding: &Binding<'a>) -> Option<Place<'a>> {
+    fn variable(&self, binding: &Binding<'a>) -> Option<Lvalue<'a>> {
         let root = self.root(binding.variable)?;
-        let mut place = Place::root(root, Some(SourceType::of(self.nodes, binding.variable)?));
+        let mut place = Lvalue::root(root, Some(SourceType::of(self.nodes, binding.variable)?));
         place.name.is_typeable = binding.is_visible;
         Some(place)
     }
 
     /// The name of a pointer that no GEP has made.
-    fn origin(&self, base: ValueId, query: Query) -> Option<Place<'a>> {
+    fn origin(&self, base: ValueId, query: Query) -> Option<Lvalue<'a>> {
         let ir = self.function.ir();
         match ir[base].kind {
             Kind::Load(_) => self.follow(self.loaded(base)?, query),
@@ -103,38 +103,40 @@ impl<'a> Namer<'a> {
 
     /// The parameter through which a Rust closure reaches its captures. It has no variable, and
     /// rustc calls it `_1` for as long as LLVM has not taken it apart.
-    fn environment(&self, argument: ValueId) -> Option<Place<'a>> {
+    fn environment(&self, argument: ValueId) -> Option<Lvalue<'a>> {
         let own = self.scope.filter(|it| it.location.is_none_or(|it| it.inlined_at.is_none()))?;
         let ty = SourceType::first_parameter_of(self.nodes, own.subprogram)?;
         let ir = self.function.ir();
         (matches!(ir[argument].kind, Kind::Argument(_))
             && value_name(ir, argument) == Some("_1")
             && ty.target().is_some_and(is_closure))
-        .then(|| Place::root(Root::untyped("closure".to_owned(), RootKind::Local), Some(ty)))
+        .then(|| Lvalue::root(Root::untyped("closure".to_owned(), RootKind::Local), Some(ty)))
     }
 
     /// The place from which a load reads a pointer.
-    fn loaded(&self, load: ValueId) -> Option<Place<'a>> {
+    fn loaded(&self, load: ValueId) -> Option<Lvalue<'a>> {
         let (address, query) = Query::of_access(self.function, load)?;
         self.place_at(address, Query { is_followed: true, ..query })
     }
 
-    fn global(&self, value: ValueId) -> Option<Place<'a>> {
+    fn global(&self, value: ValueId) -> Option<Lvalue<'a>> {
         let symbol = &self.function.ir().global(value)?.name;
         if let Some(variable) = self.nodes.global_variable(symbol) {
             let root = Root { kind: RootKind::Global, ..self.root(variable)? };
-            return Some(Place::root(root, SourceType::of(self.nodes, variable)));
+            return Some(Lvalue::root(root, SourceType::of(self.nodes, variable)));
         }
         // What a compiler makes up has a dot: `.str`, `switch.table.f`.
         let name = short_name(symbol.text()?);
         let is_written = name.chars().all(|it| it.is_alphanumeric() || matches!(it, '_' | ':'))
             && !name.starts_with("alloc_");
-        is_written.then(|| Place::root(Root::untyped(name, RootKind::Global), None))
+        is_written.then(|| Lvalue::root(Root::untyped(name, RootKind::Global), None))
     }
 
-    fn temporary(&self, base: ValueId) -> Option<Place<'a>> {
+    fn temporary(&self, base: ValueId) -> Option<Lvalue<'a>> {
         let ir = self.function.ir();
-        (self.roots == Roots::Unnamed && !self.function.records().is_empty()).then_some(())?;
+        if self.roots != Roots::Unnamed || self.function.records().is_empty() {
+            return None;
+        }
         let noun = match ir[base].kind {
             Kind::Argument(index) => {
                 let attributes = ir.prototype.parameters.get(index as usize)?;
@@ -147,12 +149,14 @@ impl<'a> Namer<'a> {
             }
             _ => "a temporary",
         };
-        Some(Place::unnamed(format!("({noun})"), noun.to_owned()))
+        Some(Lvalue::unnamed(format!("({noun})"), noun.to_owned()))
     }
 
     /// A phi or a select has a name if all that flows into it has the same.
-    fn merged(&self, phi: ValueId, mut query: Query) -> Option<Place<'a>> {
-        (!self.open_phis.borrow().contains(&phi)).then_some(())?;
+    fn merged(&self, phi: ValueId, mut query: Query) -> Option<Lvalue<'a>> {
+        if self.open_phis.borrow().contains(&phi) {
+            return None;
+        }
         let (sources, step) = self.sources(phi)?;
         query.terms.extend((step != 0).then_some(Term { index: None, scale: step }));
         self.open_phis.borrow_mut().push(phi);
@@ -175,7 +179,9 @@ impl<'a> Namer<'a> {
                 continue;
             }
             constants.insert(base, constant);
-            (constants.len() <= MOST_MERGED).then_some(())?;
+            if constants.len() > MOST_MERGED {
+                return None;
+            }
             let before = |&value: &ValueId| Sum::of(ir, value).plus(constant);
             let operands = ir.operands(base);
             match (&ir[base].kind, gep_offsets(ir, base)) {
@@ -193,7 +199,7 @@ impl<'a> Namer<'a> {
         Some((sources, step))
     }
 
-    fn returned(&self, call: ValueId, query: Query) -> Option<Place<'a>> {
+    fn returned(&self, call: ValueId, query: Query) -> Option<Lvalue<'a>> {
         let ir = self.function.ir();
         if let Some("threadlocal.address" | "launder.invariant.group" | "strip.invariant.group") =
             ir.intrinsic(call)
@@ -203,20 +209,24 @@ impl<'a> Namer<'a> {
         let symbol = ir.global(ir.callee(call)?).and_then(|it| it.name.text());
         if symbol.is_some_and(|it| ERRNO_FUNCTIONS.contains(&it)) {
             let root = Root::untyped("errno".to_owned(), RootKind::Global);
-            return Some(Place::root(root, None).with_role(Role::Errno));
+            return Some(Lvalue::root(root, None).with_role(Role::Errno));
         }
         let stored = self.stored(call).and_then(|place| self.follow(place, query));
         stored.or_else(|| {
-            (self.roots == Roots::Unnamed).then_some(())?;
+            if self.roots != Roots::Unnamed {
+                return None;
+            }
             let callee = short_name(symbol?).replace(|it: char| it == '`' || it.is_control(), " ");
-            Some(Place::unnamed(format!("*{callee}(…)"), format!("memory from `{callee}`")))
+            Some(Lvalue::unnamed(format!("*{callee}(…)"), format!("memory from `{callee}`")))
         })
     }
 
     /// A container that grows keeps its new buffer in a register too.
-    fn stored(&self, buffer: ValueId) -> Option<Place<'a>> {
+    fn stored(&self, buffer: ValueId) -> Option<Lvalue<'a>> {
         let ir = self.function.ir();
-        ir.call(buffer)?.result.flags.contains(ParameterFlags::NOALIAS).then_some(())?;
+        if !ir.call(buffer)?.result.flags.contains(ParameterFlags::NOALIAS) {
+            return None;
+        }
         let is_buffer = |value| Sum::of(ir, value) == Sum { base: buffer, constant: 0 };
         let mut stores = ir
             .instructions()
@@ -225,12 +235,12 @@ impl<'a> Namer<'a> {
     }
 
     /// A pointer itself, rather than what it leads to.
-    pub(super) fn pointer(&self, value: ValueId) -> Option<Place<'a>> {
+    pub(super) fn pointer(&self, value: ValueId) -> Option<Lvalue<'a>> {
         let ir = self.function.ir();
         let Sum { base, constant } = Sum::of(ir, value);
         let bindings = self.bindings(base);
         let holders = bindings.iter().filter(|it| !it.is_address && it.constant == constant);
-        let is_pointer = |place: &Place<'a>| {
+        let is_pointer = |place: &Lvalue<'a>| {
             !place.is_vague() && place.ty.is_none_or(|it| it.shape() != Shape::Reference)
         };
         let mut held = holders.filter_map(|it| self.value_of(it, self.word())).find(is_pointer);
@@ -265,12 +275,12 @@ impl<'a> Namer<'a> {
 }
 
 /// The first, unless the second says more.
-fn better<'a>(first: Option<Place<'a>>, second: Option<Place<'a>>) -> Option<Place<'a>> {
-    first.into_iter().chain(second).min_by_key(Place::rank)
+fn better<'a>(first: Option<Lvalue<'a>>, second: Option<Lvalue<'a>>) -> Option<Lvalue<'a>> {
+    first.into_iter().chain(second).min_by_key(Lvalue::rank)
 }
 
 /// The name that several places share.
-fn agreed(mut places: Vec<Place<'_>>) -> Option<Place<'_>> {
+fn agreed(mut places: Vec<Lvalue<'_>>) -> Option<Lvalue<'_>> {
     let last = places.pop()?;
     if places.iter().all(|it| it.name.to_string() == last.name.to_string()) {
         return Some(last);
@@ -278,19 +288,21 @@ fn agreed(mut places: Vec<Place<'_>>) -> Option<Place<'_>> {
     // The end of a vector and its new buffer both lead to its elements.
     let container = last.name.container.clone()?;
     places.push(last);
-    let is_behind = |it: &Place<'_>| it.name.container.as_ref() == Some(&container);
-    let is_element = |it: &Place<'_>| it.text().starts_with(&format!("{}[", container.expression));
-    places.iter().all(|it| is_behind(it) && is_element(it)).then_some(())?;
+    let is_behind = |it: &Lvalue<'_>| it.name.container.as_ref() == Some(&container);
+    let is_element = |it: &Lvalue<'_>| it.text().starts_with(&format!("{}[", container.expression));
+    if !places.iter().all(|it| is_behind(it) && is_element(it)) {
+        return None;
+    }
     let description = format!("memory in an element of `{}`", container.expression);
     let expression = format!("{}[…]", container.expression);
     Some(places.pop()?.spelled(expression, None).vague(description))
 }
 
 /// The two names that several places have between them.
-fn either(places: Vec<Place<'_>>) -> Option<Place<'_>> {
+fn either(places: Vec<Lvalue<'_>>) -> Option<Lvalue<'_>> {
     let names = BTreeMap::from_iter(places.iter().map(|it| (it.name.to_string(), it.text())));
     let [(first, first_text), (second, second_text)] = Vec::from_iter(names).try_into().ok()?;
-    Some(Place::unnamed(format!("{first_text} or {second_text}"), format!("{first} or {second}")))
+    Some(Lvalue::unnamed(format!("{first_text} or {second_text}"), format!("{first} or {second}")))
 }
 
 fn common_divisor(first: i64, second: i64) -> i64 {

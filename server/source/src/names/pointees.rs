@@ -1,16 +1,16 @@
 //! From a pointer that has a name to the memory behind it: `*p`, `p->x`, `p[i]`, `v[i]`.
 
 use super::Role;
+use super::lvalue::{Lead, LeadKind, Lvalue, UNKNOWN};
 use super::members::has_index_at;
 use super::namer::{Namer, Query};
-use super::place::{Lead, LeadKind, Place, UNKNOWN};
 use super::untyped::Tag;
 use crate::debug_info::{Language, Shape, SourceType};
 
 impl<'a> Namer<'a> {
     /// The bytes that `query` wants, counted from where `pointer` points.
     /// `None` if they lie outside the one object that it can reach.
-    pub(super) fn follow(&self, pointer: Place<'a>, query: Query) -> Option<Place<'a>> {
+    pub(super) fn follow(&self, pointer: Lvalue<'a>, query: Query) -> Option<Lvalue<'a>> {
         let mut pointer = pointer.followed();
         if pointer.name.role == Role::VtablePointer {
             let object =
@@ -41,7 +41,7 @@ impl<'a> Namer<'a> {
     }
 
     /// Selects from an object that has no neighbours.
-    fn within(&self, object: Place<'a>, query: Query) -> Option<Place<'a>> {
+    fn within(&self, object: Lvalue<'a>, query: Query) -> Option<Lvalue<'a>> {
         let size = object.ty.and_then(SourceType::size);
         let is_inside = query.offset >= 0 && size.is_none_or(|it| query.offset < it);
         let stays_inside = query.terms.iter().all(|term| size.is_none_or(|it| term.scale < it));
@@ -49,7 +49,7 @@ impl<'a> Namer<'a> {
     }
 
     /// A C pointer may point into an array.
-    fn follow_raw(&self, pointer: Place<'a>, target: SourceType<'a>, query: Query) -> Place<'a> {
+    fn follow_raw(&self, pointer: Lvalue<'a>, target: SourceType<'a>, query: Query) -> Lvalue<'a> {
         let (index, query) = match target.size() {
             Some(size) if !stays_in_first(target, size, &query) => {
                 if query.terms.is_empty() && !self.is_neighbour(target, size, &query) {
@@ -85,7 +85,7 @@ impl<'a> Namer<'a> {
             || tag.is_some_and(|it| it.is_field && it.offset == query.offset.rem_euclid(size))
     }
 
-    fn follow_lead(&self, pointer: Place<'a>, lead: Lead<'a>, query: Query) -> Option<Place<'a>> {
+    fn follow_lead(&self, pointer: Lvalue<'a>, lead: Lead<'a>, query: Query) -> Option<Lvalue<'a>> {
         let Lead { kind, mut owner, target } = lead;
         owner.name.indirections = pointer.name.indirections;
         owner.name.pointer = pointer.name.pointer;

@@ -3,11 +3,12 @@
 use ir_grammar::{Function, Kind, ParameterFlags, ValueId};
 use memssa_document::{demangle, find_outside_brackets};
 
-use super::untyped::value_name;
-
+use super::spelling::value_name;
 /// `None` unless the IR has one argument for each parameter. The ABI may split or drop some.
 pub(super) fn parameter_type(ir: &Function, argument: ValueId) -> Option<String> {
-    matches!(ir[argument].kind, Kind::Argument(_)).then_some(())?;
+    if !matches!(ir[argument].kind, Kind::Argument(_)) {
+        return None;
+    }
     let signature = demangle(ir.name.as_ref()?.text()?)?;
     let types = parameter_types(&signature)?;
     let is_written = |&&it: &&ValueId| {
@@ -34,7 +35,9 @@ fn parameter_types(signature: &str) -> Option<Vec<&str>> {
     let mut rest = &signature[find_outside_brackets(signature, "(")? + 1..];
     let end = find_outside_brackets(rest, ")")?;
     // These are the brackets of a lambda's function, an operator or an anonymous namespace.
-    (!rest[end..].contains(['(', ':'])).then_some(())?;
+    if rest[end..].contains(['(', ':']) {
+        return None;
+    }
     rest = &rest[..end];
     let mut types = Vec::new();
     while let Some(comma) = find_outside_brackets(rest, ", ") {

@@ -67,7 +67,7 @@ fn with_function<T>(text: &str, read: impl FnOnce(&FunctionView<'_>) -> T) -> T 
 fn stored(text: &str) -> String {
     with_function(text, |function| {
         let store = function.instruction_at(text.rfind("store").unwrap()).unwrap();
-        access_name(&function, store).map_or("nothing".to_owned(), |it| it.to_string())
+        access_name(function, store).map_or("nothing".to_owned(), |it| it.to_string())
     })
 }
 
@@ -235,19 +235,19 @@ fn pointers_integers_and_parameters_have_names() {
         let (ir, store) =
             (function.ir(), function.instruction_at(text.find("store").unwrap()).unwrap());
         let &[integer, address] = ir.operands(store) else { panic!() };
-        let pointer = |value| pointer_name(&function, value, store).unwrap().expression;
+        let pointer = |value| pointer_name(function, value, store).unwrap().expression;
         assert_eq!([pointer(ir.arguments[0]), pointer(address)], ["r", "&r->buf"]);
-        assert_eq!(pointee_name(&function, ir.arguments[0], store).unwrap().expression, "*r");
-        assert_eq!(integer_name(&function, integer, store).unwrap(), "i + 1");
+        assert_eq!(pointee_name(function, ir.arguments[0], store).unwrap().expression, "*r");
+        assert_eq!(integer_name(function, integer, store).unwrap(), "i + 1");
 
-        let declaration = Declaration::of(&function).unwrap();
+        let declaration = Declaration::of(function).unwrap();
         let parameters = declaration.parameters.iter().flatten();
         let parameters = Vec::from_iter(
             parameters.map(|it| (&*it.name, it.declared == super::Declared::Pointer)),
         );
         assert_eq!(parameters, [("r", true), ("i", false)]);
         assert_eq!((&*declaration.name, declaration.source.line), ("f", 1));
-        assert_eq!(Language::of(&function), Language::C);
+        assert_eq!(Language::of(function), Language::C);
     });
 }
 

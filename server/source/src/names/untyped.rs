@@ -4,30 +4,15 @@
 //! field. TBAA tells a field from an element. A name that LLVM may have changed is not used.
 
 use ir_grammar::{AttachmentKind, Function, Kind, MetadataId, Type, ValueId};
-use memssa_analysis::internal::{Sum, gep_offsets};
+use memssa_analysis::semantics::{Sum, gep_offsets};
 
+use super::lvalue::Lvalue;
 use super::members::{starting_at, vtable_pointer_of};
 use super::namer::{Namer, Query};
-use super::place::Place;
 use super::signature::{is_vector, parameter_type};
+use super::spelling::{unnumbered, value_name, variable_name};
 use super::{Declared, Root, RootKind};
 use crate::debug_info::Language;
-/// What clang and rustc call values that are no variable and no field.
-const MADE_UP: [&str; 12] = [
-    "arrayidx",
-    "arraydecay",
-    "scevgep",
-    "gep",
-    "tmp",
-    "retval",
-    "coerce",
-    "vfn",
-    "vla",
-    "cond",
-    "call",
-    "index",
-];
-
 /// A TBAA access tag.
 pub(super) struct Tag<'a> {
     pub(super) access_name: &'a str,
@@ -64,35 +49,43 @@ impl<'a> Namer<'a> {
     }
 
     /// Memory in an `alloca`, or behind an argument.
-    pub(super) fn by_value_name(&self, base: ValueId, query: Query) -> Option<Place<'a>> {
+    pub(super) fn by_value_name(&self, base: ValueId, query: Query) -> Option<Lvalue<'a>> {
         let ir = self.function.ir();
         if let Kind::Argument(_) = ir[base].kind {
             return self.follow(self.argument_by_name(base)?, query);
         }
-        self.relies_on_value_names().then_some(())?;
+        if !self.relies_on_value_names() {
+            return None;
+        }
         let name = value_name(ir, base)?;
         let root = match name.strip_suffix(".addr") {
             Some(parameter) => Root::of_parameter_name(variable_name(parameter)?),
             // LLVM tells two variables of one name apart by a number.
             None => Root::untyped(unnumbered(variable_name(name)?)?.to_owned(), RootKind::Local),
         };
-        Some(self.select(Place::root(root, None), query))
+        Some(self.select(Lvalue::root(root, None), query))
     }
 
-    pub(super) fn argument_by_name(&self, argument: ValueId) -> Option<Place<'a>> {
-        self.relies_on_value_names().then_some(())?;
-        Some(Place::root(Root::of_argument(self.function.ir(), argument, self.language)?, None))
+    pub(super) fn argument_by_name(&self, argument: ValueId) -> Option<Lvalue<'a>> {
+        if !self.relies_on_value_names() {
+            return None;
+        }
+        Some(Lvalue::root(Root::of_argument(self.function.ir(), argument, self.language)?, None))
     }
 
     pub(super) fn integer_by_name(&self, value: ValueId) -> Option<String> {
-        self.relies_on_value_names().then_some(())?;
+        if !self.relies_on_value_names() {
+            return None;
+        }
         let ir = self.function.ir();
         let name = value_name(ir, value)?;
         let variable = match ir[value].kind {
             // The phi of `k` is `%k.0`, and after the loop is rotated `%k.07`.
             Kind::Phi if !self.is_rust() => {
                 let (variable, number) = name.split_once('.')?;
-                number.starts_with('0').then_some(())?;
+                if !number.starts_with('0') {
+                    return None;
+                }
                 number.parse::<u32>().ok().and(unnumbered(variable))?
             }
             Kind::Phi => return None,
@@ -102,14 +95,14 @@ impl<'a> Namer<'a> {
     }
 
     /// Behind a pointer of unknown type.
-    pub(super) fn follow_untyped(&self, pointer: Place<'a>, query: Query) -> Place<'a> {
+    pub(super) fn follow_untyped(&self, pointer: Lvalue<'a>, query: Query) -> Lvalue<'a> {
         let root = pointer.name.root.as_ref().filter(|_| pointer.name.indirections == 1);
         let is_this = root.is_some_and(|it| it.kind == RootKind::This);
         let is_whole = query.is_at_start() && query.size.is_none() && !query.is_range;
         let is_reference =
             root.is_some_and(|it| matches!(it.declared, Declared::Reference | Declared::Aggregate));
         let (text, is_rust) = (pointer.text().to_owned(), self.is_rust());
-        let object = |pointer: Place<'a>| match is_reference {
+        let object = |pointer: Lvalue<'a>| match is_reference {
             true => pointer,
             false if is_rust => pointer.raw_target(&text, None),
             false => pointer.starred(None),
@@ -140,7 +133,7 @@ impl<'a> Namer<'a> {
     }
 
     /// Within an object whose fields are not described.
-    pub(super) fn select_untyped(&self, mut object: Place<'a>, mut query: Query) -> Place<'a> {
+    pub(super) fn select_untyped(&self, mut object: Lvalue<'a>, mut query: Query) -> Lvalue<'a> {
         if let Some(pointer) = self.vtable_pointer(&object, &query) {
             return pointer;
         }
@@ -189,7 +182,7 @@ impl<'a> Namer<'a> {
         }
     }
 
-    pub(super) fn vtable_pointer(&self, object: &Place<'a>, query: &Query) -> Option<Place<'a>> {
+    pub(super) fn vtable_pointer(&self, object: &Lvalue<'a>, query: &Query) -> Option<Lvalue<'a>> {
         let tag = Tag::read(self.function.ir(), query.tag?)?;
         (tag.access_name == "vtable pointer" && query.terms.is_empty())
             .then(|| vtable_pointer_of(object.clone()))
@@ -211,7 +204,9 @@ impl<'a> Namer<'a> {
             self.language,
             Language::C | Language::Cxx | Language::Cuda | Language::Unknown
         );
-        (is_clang && query.terms.is_empty()).then_some(())?;
+        if !is_clang || !query.terms.is_empty() {
+            return None;
+        }
         let wanted = Sum { base: query.base?, constant: query.offset };
         let tag = query.tag.and_then(|it| Tag::read(ir, it));
         let is_direct =
@@ -271,19 +266,4 @@ impl<'a> Namer<'a> {
             (Some(Sum::of(ir, ir.operands(sum.base)[0]).base) == base).then_some((access, None))
         })
     }
-}
-
-pub(super) fn value_name(ir: &Function, value: ValueId) -> Option<&str> {
-    ir.source.values[value].name.as_ref()?.text()
-}
-
-/// A value's name, if its author may have written it.
-pub(super) fn variable_name(name: &str) -> Option<&str> {
-    let is_temporary = name.strip_prefix('_').is_some_and(|it| it.parse::<u32>().is_ok());
-    let is_plain = name.chars().all(|it| it.is_alphanumeric() || it == '_') && !name.is_empty();
-    (is_plain && !is_temporary && !MADE_UP.contains(&name)).then_some(name)
-}
-
-fn unnumbered(name: &str) -> Option<&str> {
-    Some(name).filter(|it| !it.ends_with(|last: char| last.is_ascii_digit()))
 }

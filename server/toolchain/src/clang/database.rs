@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::flags::{self, Flag, Origin};
+use super::flags::{self, Flag, FlagSource};
 use super::precompiled;
 use crate::installed;
 use crate::language::Language;
@@ -89,7 +89,7 @@ impl Entry {
         arguments.retain(|word| self.directory.join(word) != self.source());
         let compiler = Path::new(programs.last().map_or("", String::as_str));
         let mut flags = implied_flags(&stem(compiler));
-        flags.extend(flags::select(&arguments, Origin::Database));
+        flags.extend(flags::select(&arguments, FlagSource::Database));
         Ok(Command { clang: self.installed_clang(compiler), flags })
     }
 

@@ -47,7 +47,7 @@ const UNWANTED_EXACTLY: [&str; 5] = ["-c", "-S", "-E", "-", "--"];
 const OUTPUTS: &str = "file dir path output print dump dot view stats time remarks load plugin";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Origin {
+pub(super) enum FlagSource {
     User,
     Database,
 }
@@ -121,7 +121,7 @@ impl Flag {
         errors.filter(|(place, _)| place.matches(':').count() <= 1).any(|(_, cause)| blames(cause))
     }
 
-    fn is_wanted(&self, origin: Origin) -> bool {
+    fn is_wanted(&self, origin: FlagSource) -> bool {
         let word = self.word.as_str();
         let names_output = |option: &str| {
             let name = option.split('=').next().unwrap_or(option);
@@ -140,7 +140,7 @@ impl Flag {
             || self.is_for_frontend
                 && !starts_with_one_of(word, "-I -D -fmodule-")
                 && names_output(word);
-        !is_unwanted && (origin == Origin::User || !needs_user)
+        !is_unwanted && (origin == FlagSource::User || !needs_user)
     }
 }
 
@@ -153,7 +153,7 @@ fn is_one_of(word: &str, list: &str) -> bool {
 }
 
 /// The flags among `words` that go to clang. The names of a database's inputs are not among them.
-pub(super) fn select(words: &[String], origin: Origin) -> Vec<Flag> {
+pub(super) fn select(words: &[String], origin: FlagSource) -> Vec<Flag> {
     let mut flags = Vec::new();
     let mut words = unwrap(words).into_iter().peekable();
     while let Some((word, is_for_frontend)) = words.next() {
@@ -168,10 +168,10 @@ pub(super) fn select(words: &[String], origin: Origin) -> Vec<Flag> {
             words.next_if(|it| takes_value || is_flag && is_value(it.0)).map(|it| it.0.to_owned());
         // Without its value it would take our next word, and clang reads flags from an `@file`.
         let is_unsafe = value.as_ref().map_or(takes_value, |it| {
-            it.starts_with('@') && (takes_value || origin == Origin::Database)
+            it.starts_with('@') && (takes_value || origin == FlagSource::Database)
         });
         let flag = Flag { word: word.to_owned(), value, is_for_frontend };
-        if !is_unsafe && (is_flag || origin == Origin::User) && flag.is_wanted(origin) {
+        if !is_unsafe && (is_flag || origin == FlagSource::User) && flag.is_wanted(origin) {
             flags.push(flag);
         }
     }

@@ -17,7 +17,7 @@ use std::sync::OnceLock;
 
 pub use self::database::Database;
 use self::directives::without_line_directives;
-use self::flags::{Flag, Origin};
+use self::flags::{Flag, FlagSource};
 pub(crate) use self::search::Databases;
 use crate::depfile;
 use crate::error::{Error, ErrorKind, Result, printable};
@@ -144,7 +144,7 @@ impl Clang {
         output: &Path,
     ) -> Result<Success> {
         let rule = output.with_extension("d");
-        let tried = flags::select(job.flags, Origin::User);
+        let tried = flags::select(job.flags, FlagSource::User);
         let mut refused = self.refused.get().cloned().unwrap_or_default();
         loop {
             let flags = self.flags.iter().filter(|flag| !refused.contains(flag));
@@ -155,7 +155,7 @@ impl Clang {
             let run = (command.clone().with(working_files))
                 .with(["-fno-crash-diagnostics", "-MD", "-MF"])
                 .with([&rule, Path::new("-o"), output])
-                .run(job.errand(IF_MISSING))?;
+                .run(job.purpose(IF_MISSING))?;
             if run.status.success() {
                 // Some flags are refused only when code is generated.
                 if !action.contains(&"-M") {

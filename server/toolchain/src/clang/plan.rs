@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::database::Entry;
 use super::directives::Modules;
-use super::flags::{self, Flag, Origin};
+use super::flags::{self, Flag, FlagSource};
 use super::search::{Databases, Listing};
 use super::{Clang, precompiled};
 use crate::error::{Error, ErrorKind, Result};
@@ -44,7 +44,7 @@ impl Clang {
                 Listing::NoDatabase => {}
             }
         }
-        let mut flags = flags::select(&options.flags, Origin::User);
+        let mut flags = flags::select(&options.flags, FlagSource::User);
         match flags::optimisation(&flags) {
             Some("-O0") => {
                 let message =

@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use super::Database;
-use super::flags::{Flag, Origin, select};
+use super::flags::{Flag, FlagSource, select};
 
 fn from_database(command: &str) -> Result<String, String> {
     let json = serde_json::json!([{"directory": ".", "file": "a.c", "command": command}]);
@@ -76,7 +76,7 @@ fn response_files_are_read_but_not_in_a_circle() {
 #[test]
 fn the_user_keeps_unknown_flags_but_no_outputs() {
     let words = ["-o", "a.o", "--param", "a=1", "-MD", "-Wall", "-c"].map(String::from);
-    let flags = select(&words, Origin::User);
+    let flags = select(&words, FlagSource::User);
     assert_eq!(Vec::from_iter(flags.iter().flat_map(Flag::words)), ["--param", "a=1", "-Wall"]);
 }
 

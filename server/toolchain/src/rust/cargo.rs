@@ -21,7 +21,7 @@ use super::inventory::Inventory;
 use crate::depfile;
 use crate::error::{Error, Result};
 use crate::job::{Compiled, Job};
-use crate::process::{Errand, Invocation, LARGEST_RESULT};
+use crate::process::{Invocation, LARGEST_RESULT, RunPurpose};
 
 const ADVICE: &str = "Make `cargo build --release` pass. Features may follow `--`";
 
@@ -77,7 +77,7 @@ impl CargoTarget {
         let cargo = with_rustc_flags(cargo).with([format!("--emit=llvm-ir={}", output.display())]);
 
         let mut run =
-            cargo.run(Errand { stdout_limit: LARGEST_RESULT, ..job.errand(IF_MISSING) })?;
+            cargo.run(RunPurpose { stdout_limit: LARGEST_RESULT, ..job.purpose(IF_MISSING) })?;
         let (artifact, errors) = read_messages(&run.stdout);
         if !run.status.success() {
             run.complaint = copy.restore_message(&(errors + &run.complaint));

@@ -62,7 +62,7 @@ impl Rustc {
             None => as_operand(&self.file),
         };
         let command = command.with(["--emit=dep-info"]).with([&file, Path::new("-o")]);
-        let mut run = command.with([job.scratch.join("module")]).run(job.errand(IF_MISSING))?;
+        let mut run = command.with([job.scratch.join("module")]).run(job.purpose(IF_MISSING))?;
         if !run.status.success() {
             run.complaint =
                 copy.map(|it| it.restore_message(&run.complaint)).unwrap_or(run.complaint);
@@ -86,7 +86,7 @@ impl Rustc {
         let command =
             command.with(["--emit=dep-info", "-o"]).with([&rule, &as_operand(&self.file)]);
         // If it fails, so will the trial, which then says why.
-        command.run(job.errand(IF_MISSING))?;
+        command.run(job.purpose(IF_MISSING))?;
         let mut files = depfile::read(&rule, &self.directory);
         files.push(self.directory.join(&self.file));
         ProjectCopy::update(&job.scratch.join("copy"), &Inventory::of_only(&files), &job.files)

@@ -12,7 +12,7 @@ use crate::Options;
 use crate::error::Result;
 use crate::job::failure;
 use crate::paths::{mentions, repository_of};
-use crate::process::{Errand, Invocation, LARGEST_RESULT, LONGEST_COMPLAINT};
+use crate::process::{Invocation, LARGEST_RESULT, LONGEST_COMPLAINT, RunPurpose};
 
 pub(crate) struct Workspace {
     metadata: Metadata,
@@ -32,7 +32,7 @@ impl Workspace {
         // Without dependencies it resolves nothing, and so writes no `Cargo.lock`.
         let arguments = ["metadata", "--no-deps", "--format-version=1", "--color=never"];
         let command = Invocation::new("cargo", folder).with(arguments);
-        let run = command.run(Errand {
+        let run = command.run(RunPurpose {
             subject,
             if_missing: IF_MISSING,
             stdout_limit: LARGEST_RESULT,

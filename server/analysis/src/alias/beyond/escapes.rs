@@ -8,7 +8,7 @@ use std::sync::Arc;
 use ir_grammar::{Arena, BlockId, CallForm, CaptureComponents, MemoryKind, ModRef, ValueId};
 use rustc_hash::FxHashSet;
 
-use super::{Beyond, Ground};
+use super::{Beyond, ProofBasis};
 use crate::alias::AliasAnalysis;
 use crate::alias::capture::examine;
 use crate::alias::uses::Use;
@@ -42,7 +42,7 @@ impl Intent {
 /// `captures` speaks only of what outlasts the call. Until then, the callee may store the pointer
 /// and load it again, although the object has not escaped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Loan {
+pub(crate) struct LentArgument {
     pub(crate) position: usize,
     pub(crate) access: ModRef,
 }
@@ -53,7 +53,7 @@ pub(super) struct Escapes {
     captures: Vec<(ValueId, CaptureComponents)>,
     /// What may have been captured when each block starts.
     on_entry: Arena<BlockId, CaptureComponents>,
-    ground: Ground,
+    ground: ProofBasis,
     is_complete: bool,
 }
 
@@ -83,15 +83,17 @@ impl AliasAnalysis<'_> {
         true
     }
 
-    pub(crate) fn loans(&self, call: ValueId) -> Vec<Loan> {
+    pub(crate) fn loans(&self, call: ValueId) -> Vec<LentArgument> {
         let function = self.function;
         let loan = |(position, &argument): (usize, &ValueId)| {
-            function[argument].ty.is_pointer().then_some(())?;
+            if !function[argument].ty.is_pointer() {
+                return None;
+            }
             let (kept, _) = examine(function, Use { user: call, operand: position as u32 });
             let allowed = call_effects(function, call).on(MemoryKind::Argument)
                 & operand_effect(function, call, position);
             let access = allowed.iter().filter(|&it| !Intent::of(it).is_allowed_by(kept)).collect();
-            (access != ModRef::empty()).then_some(Loan { position, access })
+            (access != ModRef::empty()).then_some(LentArgument { position, access })
         };
         function.call_arguments(call).iter().enumerate().filter_map(loan).collect()
     }
@@ -106,12 +108,14 @@ impl Beyond<'_> {
         object: ValueId,
         point: Option<ValueId>,
         intent: Intent,
-    ) -> Option<Ground> {
+    ) -> Option<ProofBasis> {
         if !alias.is_local_object(object) || point == Some(object) {
             return None;
         }
         let escapes = self.escapes(alias, object);
-        escapes.is_complete.then_some(())?;
+        if !escapes.is_complete {
+            return None;
+        }
         let is_kept = |kept| intent.is_allowed_by(kept);
         let mut captures = escapes.captures.iter().map(|&(_, kept)| kept);
         if !captures.any(is_kept) && !escapes.on_entry.values().copied().any(is_kept) {
@@ -120,7 +124,7 @@ impl Beyond<'_> {
         let is_reached = self.capture_before(alias, object, point?, intent).is_some()
             || is_kept(escapes.on_entry[alias.function[point?].block?])
             || self.returns_twice(alias);
-        (!is_reached).then_some(escapes.ground.max(Ground::Order))
+        (!is_reached).then_some(escapes.ground.max(ProofBasis::Order))
     }
 
     /// The capture to show for an object that `point` may reach: `point` itself, or else the first.
@@ -169,29 +173,30 @@ impl Beyond<'_> {
 
     fn find_escapes(&mut self, alias: &AliasAnalysis<'_>, object: ValueId) -> Escapes {
         let (function, returns_twice) = (alias.function, self.returns_twice(alias));
-        let (mut captures, mut ground) = (Vec::new(), Ground::Origins);
+        let (mut captures, mut ground) = (Vec::new(), ProofBasis::Origins);
         let mut pending: Vec<(BlockId, CaptureComponents)> = Vec::new();
         let is_complete = alias.trace_uses(object, |user, position, mut kept| {
             let Some(block) = function[user].block.filter(|_| Intent::Read.is_allowed_by(kept))
             else {
                 return false;
             };
-            let fate = self.callees.as_ref().and_then(|callees| callees.fate(user, position));
-            if let Some((mut fate, body)) = fate {
+            let escape = self.callees.as_ref().and_then(|callees| callees.escape(user, position));
+            if let Some((mut escape, body)) = escape {
                 // A callee that never returns may yet come back by `longjmp`.
                 if returns_twice {
-                    fate.kept = fate.kept_on_unwinding;
+                    escape.kept = escape.kept_on_unwinding;
                 }
                 if function.call(user).is_some_and(|call| call.form == CallForm::Invoke) {
                     let pads = function.targets(user).iter().skip(1);
-                    pending.extend(pads.map(|&pad| (pad, kept & fate.kept_on_unwinding)));
+                    pending.extend(pads.map(|&pad| (pad, kept & escape.kept_on_unwinding)));
                 }
-                ground = ground.max(if fate.kept.contains(kept) { ground } else { body.of_fate() });
-                kept &= fate.kept;
+                ground =
+                    ground.max(if escape.kept.contains(kept) { ground } else { body.of_escape() });
+                kept &= escape.kept;
             }
             captures.push((user, kept));
             pending.extend(function.successors(block).iter().map(|&next| (next, kept)));
-            fate.is_some_and(|(fate, _)| fate.is_returned)
+            escape.is_some_and(|(escape, _)| escape.is_returned)
         });
         let mut on_entry = Arena::filled(function.blocks.len(), CaptureComponents::empty());
         while let Some((block, kept)) = pending.pop() {

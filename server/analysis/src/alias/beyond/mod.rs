@@ -9,30 +9,29 @@ mod induction;
 mod offsets;
 mod origins;
 
-use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 use ir_grammar::{CaptureComponents, Cast, Kind, MetadataId, ValueId};
 use rustc_hash::FxHashMap;
 
 use self::escapes::Escapes;
-pub(crate) use self::escapes::{Intent, Loan};
+pub(crate) use self::escapes::{Intent, LentArgument};
 pub(crate) use self::offsets::Offsets;
-pub(crate) use self::origins::{Origin, Origins};
+pub(crate) use self::origins::{UnderlyingObject, UnderlyingObjects};
 use super::location::Extent;
 use super::{AliasAnalysis, Apart, Iterations, Location, Rule};
 
 /// What the bodies of callees add to their attributes. `None` leaves it to the attributes.
-pub(crate) trait Callees: Send + Sync + RefUnwindSafe {
+pub(crate) trait Callees: Send + Sync {
     /// What a call does with the pointer that is its argument at `position`.
-    fn fate(&self, call: ValueId, position: usize) -> Option<(Fate, Ground)>;
+    fn escape(&self, call: ValueId, position: usize) -> Option<(ArgumentEscape, ProofBasis)>;
     /// The positions of the arguments that a call's result derives from, if it can be nothing else.
-    fn returned(&self, call: ValueId) -> Option<(&[(usize, Offsets)], Ground)>;
+    fn returned(&self, call: ValueId) -> Option<(&[(usize, Offsets)], ProofBasis)>;
 }
 
 /// What becomes of a pointer that a function is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Fate {
+pub(crate) struct ArgumentEscape {
     /// What others may hold of it once the function has returned.
     pub(crate) kept: CaptureComponents,
     /// What they may hold if it unwinds or never returns. It includes `kept`.
@@ -40,7 +39,7 @@ pub(crate) struct Fate {
     pub(crate) is_returned: bool,
 }
 
-impl Fate {
+impl ArgumentEscape {
     pub(crate) const HARMLESS: Self = Self {
         kept: CaptureComponents::empty(),
         kept_on_unwinding: CaptureComponents::empty(),
@@ -50,7 +49,7 @@ impl Fate {
 
 /// What a proof rests on. Of several grounds, the greatest is the one to tell.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Ground {
+pub(crate) enum ProofBasis {
     #[default]
     Origins,
     Order,
@@ -61,7 +60,7 @@ pub(crate) enum Ground {
     EquivalentBody,
 }
 
-impl Ground {
+impl ProofBasis {
     pub(crate) fn rule(self) -> Rule {
         match self {
             Self::Origins => Rule::DistinctOrigins,
@@ -73,7 +72,7 @@ impl Ground {
     }
 
     /// What is said of a body that is asked only what it does with a pointer.
-    fn of_fate(self) -> Self {
+    fn of_escape(self) -> Self {
         if self == Self::Body { Self::Keeping } else { self }
     }
 }
@@ -82,7 +81,7 @@ impl Ground {
 #[derive(Default)]
 pub(crate) struct Beyond<'a> {
     callees: Option<Arc<dyn Callees + 'a>>,
-    origins: FxHashMap<ValueId, Option<Origins>>,
+    origins: FxHashMap<ValueId, Option<UnderlyingObjects>>,
     escapes: FxHashMap<ValueId, Arc<Escapes>>,
     returns_twice: Option<bool>,
 }
@@ -105,7 +104,7 @@ impl<'a> Beyond<'a> {
         }
         let first = self.touched(alias, first)?;
         let second = self.touched(alias, second)?;
-        self.separate_origins(alias, &first, &second).map(Ground::rule)
+        self.separate_origins(alias, &first, &second).map(ProofBasis::rule)
     }
 
     /// The bytes of each origin that an access to `location` may touch.
@@ -113,7 +112,7 @@ impl<'a> Beyond<'a> {
         &mut self,
         alias: &mut AliasAnalysis<'_>,
         location: &Location,
-    ) -> Option<Origins> {
+    ) -> Option<UnderlyingObjects> {
         Some(self.origins(alias, location.pointer)?.shifted(Offsets::of(location)))
     }
 
@@ -121,9 +120,9 @@ impl<'a> Beyond<'a> {
     pub(crate) fn separate_origins(
         &mut self,
         alias: &mut AliasAnalysis<'_>,
-        first: &Origins,
-        second: &Origins,
-    ) -> Option<Ground> {
+        first: &UnderlyingObjects,
+        second: &UnderlyingObjects,
+    ) -> Option<ProofBasis> {
         let mut ground = first.ground.max(second.ground);
         for one in &first.list {
             for other in &second.list {
@@ -137,17 +136,17 @@ impl<'a> Beyond<'a> {
     fn separate_pair(
         &mut self,
         alias: &mut AliasAnalysis<'_>,
-        first: &Origin,
-        second: &Origin,
-    ) -> Option<Ground> {
+        first: &UnderlyingObject,
+        second: &UnderlyingObject,
+    ) -> Option<ProofBasis> {
         if first.root == second.root {
             let is_apart = !first.offsets.overlaps(second.offsets)
                 && !alias.may_vary(first.root, Iterations::Across);
-            return is_apart.then_some(Ground::Origins);
+            return is_apart.then_some(ProofBasis::Origins);
         }
         let [one, other] = [first, second].map(|it| Location::untagged(Extent::around(it.root)));
         if alias.alias(&one, &other, Iterations::Across).is_no() {
-            return Some(Ground::Origins);
+            return Some(ProofBasis::Origins);
         }
         let both_ways = [(first.root, second.root), (second.root, first.root)];
         both_ways.into_iter().find_map(|(local, found)| {
@@ -173,7 +172,9 @@ impl AliasAnalysis<'_> {
         at: Iterations,
     ) -> Option<i64> {
         let [first, mut second] = [first, second].map(|pointer| self.decompose(pointer));
-        (first.width == 64 && self.is_same_value(first.base, second.base, at)).then_some(())?;
+        if first.width != 64 || !self.is_same_value(first.base, second.base, at) {
+            return None;
+        }
         self.subtract(&mut second, &first, at);
         second.terms.is_empty().then_some(second.offset)
     }

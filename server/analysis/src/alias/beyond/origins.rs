@@ -7,7 +7,7 @@ use ir_grammar::{Flags, Kind, ValueId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Beyond, Ground, Offsets};
+use super::{Beyond, Offsets, ProofBasis};
 use crate::alias::AliasAnalysis;
 use crate::alias::objects::parent;
 use crate::semantics::operand_captures;
@@ -19,20 +19,20 @@ const MOST_ORIGINS: usize = 16;
 const MOST_JOINS: u8 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Origin {
+pub(crate) struct UnderlyingObject {
     /// An object, or a value that hides one: an argument, a load, a call.
     pub(crate) root: ValueId,
     pub(crate) offsets: Offsets,
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Origins {
+pub(crate) struct UnderlyingObjects {
     /// Sorted by root. `undef` and `poison` point nowhere, and are left out.
-    pub(crate) list: SmallVec<[Origin; 2]>,
-    pub(crate) ground: Ground,
+    pub(crate) list: SmallVec<[UnderlyingObject; 2]>,
+    pub(crate) ground: ProofBasis,
 }
 
-impl Origins {
+impl UnderlyingObjects {
     pub(crate) fn shifted(mut self, by: Offsets) -> Self {
         self.list.iter_mut().for_each(|origin| origin.offsets = origin.offsets.plus(by));
         self
@@ -53,7 +53,7 @@ impl Beyond<'_> {
         &mut self,
         alias: &mut AliasAnalysis<'_>,
         pointer: ValueId,
-    ) -> Option<Origins> {
+    ) -> Option<UnderlyingObjects> {
         // Most pointers are GEPs of a few bases, which are worth remembering.
         let Step { source, offsets, .. } = past_arithmetic(alias, pointer);
         if !self.origins.contains_key(&source) {
@@ -63,10 +63,14 @@ impl Beyond<'_> {
         Some(self.origins[&source].clone()?.shifted(offsets))
     }
 
-    fn search_origins(&self, alias: &mut AliasAnalysis<'_>, start: ValueId) -> Option<Origins> {
+    fn search_origins(
+        &self,
+        alias: &mut AliasAnalysis<'_>,
+        start: ValueId,
+    ) -> Option<UnderlyingObjects> {
         let mut seen: FxHashMap<ValueId, (Offsets, u8)> = FxHashMap::default();
         let (mut pending, mut roots) = (vec![(start, Offsets::ZERO)], Vec::new());
-        let (mut ground, mut may_wrap, mut steps) = (Ground::Origins, false, 0..MOST_STEPS);
+        let (mut ground, mut may_wrap, mut steps) = (ProofBasis::Origins, false, 0..MOST_STEPS);
         while let Some((pointer, offsets)) = pending.pop() {
             steps.next()?;
             let step = past_arithmetic(alias, pointer);
@@ -88,10 +92,10 @@ impl Beyond<'_> {
         let origin = |root| {
             let (offsets, _) = seen[&root];
             let is_unknown = may_wrap && !offsets.is_bounded();
-            Origin { root, offsets: if is_unknown { Offsets::ANY } else { offsets } }
+            UnderlyingObject { root, offsets: if is_unknown { Offsets::ANY } else { offsets } }
         };
         (roots.len() <= MOST_ORIGINS)
-            .then(|| Origins { list: roots.into_iter().map(origin).collect(), ground })
+            .then(|| UnderlyingObjects { list: roots.into_iter().map(origin).collect(), ground })
     }
 
     /// Tells `follow` the values that `value` may derive from. Returns whether it is a root itself.
@@ -99,7 +103,7 @@ impl Beyond<'_> {
         &self,
         alias: &AliasAnalysis<'_>,
         value: ValueId,
-        ground: &mut Ground,
+        ground: &mut ProofBasis,
         follow: &mut impl FnMut(ValueId, Offsets),
     ) -> bool {
         let function = alias.function;
@@ -122,7 +126,7 @@ impl Beyond<'_> {
         &self,
         alias: &AliasAnalysis<'_>,
         call: ValueId,
-        ground: &mut Ground,
+        ground: &mut ProofBasis,
         follow: &mut impl FnMut(ValueId, Offsets),
     ) -> bool {
         let (function, callees) = (alias.function, self.callees.as_deref());
@@ -137,10 +141,10 @@ impl Beyond<'_> {
         }
         for (position, &argument) in arguments.iter().enumerate() {
             let captures = operand_captures(function, call, position);
-            let fate = || callees?.fate(call, position);
+            let escape = || callees?.escape(call, position);
             if function[argument].ty.is_pointer()
                 && (!captures.other.contains(captures.result)
-                    || fate().is_some_and(|(fate, _)| fate.is_returned))
+                    || escape().is_some_and(|(escape, _)| escape.is_returned))
             {
                 follow(argument, Offsets::ANY);
             }

@@ -3,10 +3,10 @@
 use ir_grammar::{Binary, Cast, Flags, Kind, Predicate, ValueId};
 
 use super::bits::Bits;
-use super::{DEPTH, Facts, Place, Recurrence};
+use super::{DEPTH, Facts, QueryContext, Recurrence};
 
 impl Facts<'_> {
-    pub(super) fn bits(&self, value: ValueId, place: Place) -> Option<Bits> {
+    pub(super) fn bits(&self, value: ValueId, place: QueryContext) -> Option<Bits> {
         let width = self.width(value)?;
         if let Some(constant) = self.function.integer(value) {
             return Some(Bits::constant(width, constant as u64));
@@ -26,11 +26,11 @@ impl Facts<'_> {
         Some(bits)
     }
 
-    pub(super) fn is_non_negative(&self, value: ValueId, place: Place) -> bool {
+    pub(super) fn is_non_negative(&self, value: ValueId, place: QueryContext) -> bool {
         self.bits(value, place).is_some_and(|bits| bits.is_negative() == Some(false))
     }
 
-    fn computed_bits(&self, value: ValueId, width: u32, place: Place) -> Option<Bits> {
+    fn computed_bits(&self, value: ValueId, width: u32, place: QueryContext) -> Option<Bits> {
         let function = self.function;
         let flags = function[value].flags;
         let of = |operand: ValueId| self.bits(operand, place.deeper());
@@ -82,7 +82,7 @@ impl Facts<'_> {
         })
     }
 
-    fn recurrence_bits(&self, recurrence: Recurrence, place: Place) -> Option<Bits> {
+    fn recurrence_bits(&self, recurrence: Recurrence, place: QueryContext) -> Option<Bits> {
         let Recurrence { operation, is_phi_left, .. } = recurrence;
         let start =
             self.bits(recurrence.start, self.at_end_of(recurrence.start_block, place.deeper()))?;
@@ -112,11 +112,11 @@ impl Facts<'_> {
     }
 
     /// Each input is looked at one instruction deep, so that a loop is not followed round.
-    fn input_bits(&self, phi: ValueId, width: u32, place: Place) -> Option<Bits> {
+    fn input_bits(&self, phi: ValueId, width: u32, place: QueryContext) -> Option<Bits> {
         let mut common: Option<Bits> = None;
         for (input, from) in self.function.incoming(phi).filter(|&(input, _)| input != phi) {
             let shallow =
-                (place.depth < DEPTH - 1).then_some(Place { depth: DEPTH - 1, ..place })?;
+                (place.depth < DEPTH - 1).then_some(QueryContext { depth: DEPTH - 1, ..place })?;
             let bits =
                 self.bits(input, self.at_end_of(from, shallow)).filter(|it| it.width == width)?;
             let bits = self

@@ -46,12 +46,12 @@ pub(super) struct Facts<'a> {
 
 /// Where a fact is wanted, and how far the search for it has come.
 #[derive(Clone, Copy)]
-struct Place {
+struct QueryContext {
     context: ValueId,
     depth: u32,
 }
 
-impl Place {
+impl QueryContext {
     fn deeper(self) -> Self {
         Self { depth: self.depth + 1, ..self }
     }
@@ -103,13 +103,13 @@ impl<'a> Facts<'a> {
         self.unequal(first, second, self.begin(context))
     }
 
-    fn begin(&self, context: ValueId) -> Place {
+    fn begin(&self, context: ValueId) -> QueryContext {
         self.visits.set(0);
-        Place { context, depth: 0 }
+        QueryContext { context, depth: 0 }
     }
 
     /// Whether the search may look inside one more value.
-    fn may_open(&self, place: Place) -> bool {
+    fn may_open(&self, place: QueryContext) -> bool {
         self.visits.set(self.visits.get() + 1);
         place.depth < DEPTH && self.visits.get() < MOST_VISITS
     }
@@ -119,9 +119,9 @@ impl<'a> Facts<'a> {
     }
 
     /// The end of a phi's predecessor.
-    fn at_end_of(&self, block: BlockId, place: Place) -> Place {
+    fn at_end_of(&self, block: BlockId, place: QueryContext) -> QueryContext {
         let last = self.function.blocks[block].instructions.last();
-        Place { context: last.copied().unwrap_or(place.context), ..place }
+        QueryContext { context: last.copied().unwrap_or(place.context), ..place }
     }
 
     fn recurrence(&self, phi: ValueId) -> Option<Recurrence> {

@@ -2,14 +2,14 @@
 
 use ir_grammar::{Binary, BlockId, Cast, Flags, Kind, Predicate, ValueId};
 
-use super::{DEPTH, Facts, Place, Recurrence};
+use super::{DEPTH, Facts, QueryContext, Recurrence};
 use crate::alias::uses::Use;
 
 /// The uses of a value that are searched for a branch on it.
 const MOST_USES: usize = 20;
 
 impl Facts<'_> {
-    pub(super) fn non_zero(&self, value: ValueId, place: Place) -> bool {
+    pub(super) fn non_zero(&self, value: ValueId, place: QueryContext) -> bool {
         if let Some(constant) = self.function.integer(value) {
             return constant != 0;
         }
@@ -24,7 +24,7 @@ impl Facts<'_> {
                     || self.is_tested(value, place.context))
     }
 
-    fn computes_non_zero(&self, value: ValueId, place: Place) -> bool {
+    fn computes_non_zero(&self, value: ValueId, place: QueryContext) -> bool {
         let function = self.function;
         let (flags, deeper) = (function[value].flags, place.deeper());
         let of = |operand: ValueId| self.non_zero(operand, deeper);
@@ -61,7 +61,7 @@ impl Facts<'_> {
                 .into_iter()
                 .all(|(arm, outcome)| self.excludes_zero(condition, outcome, arm) || of(arm)),
             (Kind::Phi, _) => {
-                let shallow = Place { depth: deeper.depth.max(DEPTH - 1), ..place };
+                let shallow = QueryContext { depth: deeper.depth.max(DEPTH - 1), ..place };
                 self.recurrence(value).is_some_and(|it| self.stays_non_zero(it))
                     || function.incoming(value).all(|(input, from)| {
                         input == value
@@ -141,7 +141,7 @@ impl Facts<'_> {
             };
             is_conjunction
                 && outcome
-                && self.may_open(Place { context: user, depth: DEPTH - depth })
+                && self.may_open(QueryContext { context: user, depth: DEPTH - depth })
                 && self.guards(user, true, block, depth - 1)
         })
     }

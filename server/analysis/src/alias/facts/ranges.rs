@@ -2,11 +2,11 @@
 
 use ir_grammar::{AttachmentKind, Binary, Flags, Kind, ValueId};
 
-use super::{Facts, Place, Range, unsigned};
+use super::{Facts, QueryContext, Range, unsigned};
 use crate::semantics::{argument_attributes, result_attributes};
 
 impl Facts<'_> {
-    pub(super) fn range(&self, value: ValueId, place: Place) -> Option<Range> {
+    pub(super) fn range(&self, value: ValueId, place: QueryContext) -> Option<Range> {
         let (function, width) = (self.function, self.width(value)?);
         if let Some(constant) = function.integer(value) {
             return Some(Range::constant(width, constant));
@@ -31,7 +31,7 @@ impl Facts<'_> {
             let applies = function.operands(condition)[0] == value
                 && self.holds_nearby(assume, place.context);
             applies.then(|| {
-                self.range(bound, Place { context: assume, ..place.deeper() })?
+                self.range(bound, QueryContext { context: assume, ..place.deeper() })?
                     .allowed_by(predicate)
             })?
         });

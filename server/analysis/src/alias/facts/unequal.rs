@@ -2,10 +2,10 @@
 
 use ir_grammar::{Binary, Cast, Flags, Kind, Predicate, ValueId};
 
-use super::{Facts, Place};
+use super::{Facts, QueryContext};
 
 impl Facts<'_> {
-    pub(super) fn unequal(&self, first: ValueId, second: ValueId, place: Place) -> bool {
+    pub(super) fn unequal(&self, first: ValueId, second: ValueId, place: QueryContext) -> bool {
         let function = self.function;
         if first == second || function[first].ty != function[second].ty || !self.may_open(place) {
             return false;
@@ -72,7 +72,7 @@ impl Facts<'_> {
     }
 
     /// On each edge the inputs are different constants, but for one edge that is looked into.
-    fn are_unequal_phis(&self, first: ValueId, second: ValueId, place: Place) -> bool {
+    fn are_unequal_phis(&self, first: ValueId, second: ValueId, place: QueryContext) -> bool {
         let function = self.function;
         let mut has_looked = false;
         [first, second].iter().all(|&it| function[it].kind == Kind::Phi)
@@ -93,7 +93,7 @@ impl Facts<'_> {
     }
 
     /// Whether `value` is computed in a way that cannot give `original`.
-    fn is_changed_from(&self, value: ValueId, original: ValueId, place: Place) -> bool {
+    fn is_changed_from(&self, value: ValueId, original: ValueId, place: QueryContext) -> bool {
         let (function, deeper) = (self.function, place.deeper());
         let flags = function[value].flags;
         match (&function[value].kind, function.operands(value)) {

@@ -9,11 +9,11 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use memssa_document::Severity;
-use memssa_explain::{Compiler, LoopsOptions, Origin, Report};
+use memssa_explain::{Compiler, InputFile, LoopsOptions, Report};
 use memssa_toolchain::{is_source, on_all_cores};
 
 use self::progress::Progress;
-use super::compile::{self, Account, Source, note};
+use super::compile::{self, Compilation, Source, note};
 use super::coverage::Coverage;
 use super::input::Input;
 use super::{Failure, Format, Status, output, terminal};
@@ -61,7 +61,7 @@ enum Subject<'a> {
 /// What one subject gave.
 struct Survey {
     report: Report,
-    account: Option<Account>,
+    compilation: Option<Compilation>,
     /// Of the errors in its IR.
     status: Status,
     /// Why `--function` selects nothing here.
@@ -95,10 +95,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
                 surveyed.push(subject);
                 reports.push(survey.report);
                 misses.extend(survey.miss);
-                if let Some(account) = survey.account {
+                if let Some(compilation) = survey.compilation {
                     failures += usize::from(survey.status != Status::Success);
-                    dependencies.extend(account.dependencies);
-                    coverage.add(account.coverage);
+                    dependencies.extend(compilation.dependencies);
+                    coverage.add(compilation.coverage);
                 } else {
                     coverage.has_code = true;
                 }
@@ -171,13 +171,13 @@ fn plan(arguments: &Arguments) -> Result<(Vec<Subject<'_>>, Vec<Status>), Failur
 }
 
 fn survey(subject: &Subject<'_>, arguments: &Arguments, is_only: bool) -> Result<Survey, Failure> {
-    let (input, account) = match subject {
+    let (input, compilation) = match subject {
         Subject::Ir(path) => (Input::read(path)?, None),
         Subject::Source(source) => source.compile().map(|(input, it)| (input, Some(it)))?,
     };
     let document = &input.document;
     if let Some(path) = &arguments.save_ir {
-        output::protect(account.as_ref().map_or(&[][..], |it| &it.dependencies), path, LOSS)?;
+        output::protect(compilation.as_ref().map_or(&[][..], |it| &it.dependencies), path, LOSS)?;
         output::write(path, document.text(0..document.len()).as_bytes())?;
     }
     let function = arguments.function.as_deref();
@@ -185,14 +185,16 @@ fn survey(subject: &Subject<'_>, arguments: &Arguments, is_only: bool) -> Result
         Subject::Ir(_) => None,
         Subject::Source(source) => Some(source as &dyn Compiler),
     };
-    let origin =
-        Origin { file: input.name.clone(), command: account.as_ref().map(|it| it.command.clone()) };
+    let origin = InputFile {
+        file: input.name.clone(),
+        command: compilation.as_ref().map(|it| it.command.clone()),
+    };
     let (report, mut problems) =
         Report::of(document, origin, LoopsOptions { function, all: arguments.all, compiler });
     // Their places are in IR that the user has not seen, so only errors are worth telling.
-    problems.retain(|it| account.is_none() || it.severity == Severity::Error);
+    problems.retain(|it| compilation.is_none() || it.severity == Severity::Error);
     let input = Input {
-        name: if account.is_some() { format!("IR of {}", input.name) } else { input.name },
+        name: if compilation.is_some() { format!("IR of {}", input.name) } else { input.name },
         ..input
     };
     let status = input.report(&problems);
@@ -201,14 +203,14 @@ fn survey(subject: &Subject<'_>, arguments: &Arguments, is_only: bool) -> Result
         // The process ends soon, which frees it faster.
         std::mem::forget(input);
     }
-    Ok(Survey { report, account, status, miss })
+    Ok(Survey { report, compilation, status, miss })
 }
 
 /// Says which command ran. Among many files, that is only the first one's.
 fn tell(source: &Source, survey: &Result<Survey, Failure>, told: &mut Vec<String>) {
-    let Ok(Survey { account: Some(account), .. }) = survey else { return };
-    let command = told.is_empty().then(|| account.introduction());
-    for text in command.iter().chain(&account.notes) {
+    let Ok(Survey { compilation: Some(compilation), .. }) = survey else { return };
+    let command = told.is_empty().then(|| compilation.introduction());
+    for text in command.iter().chain(&compilation.notes) {
         if !told.contains(text) {
             note(&source.name(), text);
             told.push(text.clone());

@@ -5,11 +5,9 @@ use std::io::{self, IsTerminal, Write};
 use anstream::{AutoStream, ColorChoice};
 use memssa_document::markup::is_bidirectional_control;
 use memssa_explain::Report;
-use memssa_source::SourceFrame;
 
 use super::snippet;
-use crate::cli::terminal::shown;
-
+use super::snippet::file_name;
 /// No further entry is begun after this many rows of the screen. Then come headings alone.
 const ROWS_OF_ENTRIES: usize = 50;
 const MOST_HEADINGS: usize = 10;
@@ -41,12 +39,4 @@ pub(super) fn print(report: &Report, all: bool, has_code: bool) -> io::Result<()
     page.extend(has_summary.then(|| report.summary(all) + "\n"));
     page.extend(report.unanalysed.iter().map(|gap| format!("{gap}.\n")));
     write!(AutoStream::auto(stdout.lock()), "{}", page.replace(is_bidirectional_control, " "))
-}
-
-/// As an editor that runs in the current folder can open it.
-pub(super) fn file_name(source: &SourceFrame) -> String {
-    let path = source.path();
-    // A build in another folder names its sources through `..`.
-    let has_detour = path.components().any(|it| it == std::path::Component::ParentDir);
-    shown(&has_detour.then(|| path.canonicalize().ok()).flatten().unwrap_or(path))
 }

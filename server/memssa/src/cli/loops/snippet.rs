@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use memssa_explain::{Entry, Underline};
+use memssa_source::SourceFrame;
 
-use super::page::file_name;
 use crate::cli::compile::read_source;
-
+use crate::cli::terminal::shown;
 /// In colour. A file that cannot be read here is left out.
 pub(super) fn render(entry: &Entry) -> String {
     let mut underlines = Vec::from_iter(&entry.underlines);
@@ -53,4 +53,12 @@ fn span(text: &str, Underline { source, .. }: &Underline) -> Option<Range<usize>
     };
     let length = (rest.len() - after.len()).max(rest.chars().next()?.len_utf8());
     Some(above + column..above + column + length)
+}
+
+/// As an editor that runs in the current folder can open it.
+pub(super) fn file_name(source: &SourceFrame) -> String {
+    let path = source.path();
+    // A build in another folder names its sources through `..`.
+    let has_detour = path.components().any(|it| it == std::path::Component::ParentDir);
+    shown(&has_detour.then(|| path.canonicalize().ok()).flatten().unwrap_or(path))
 }

@@ -8,30 +8,30 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{Location, TextDocumentPositionParams};
 
 use crate::lsp::server::Server;
-type Place = TextDocumentPositionParams;
+type Cursor = TextDocumentPositionParams;
 type Locations = Result<Option<Vec<Location>>>;
 
-pub(super) async fn defining_access(server: &Server, place: Place) -> Locations {
+pub(super) async fn defining_access(server: &Server, place: Cursor) -> Locations {
     locate(server, place, memssa_ide::defining_accesses).await
 }
 
 /// A phi has no one clobber, so it leads to its incoming accesses.
-pub(super) async fn clobber(server: &Server, place: Place) -> Locations {
-    let find = |document: &Document, offset| match memssa_ide::clobber(&document, offset) {
+pub(super) async fn clobber(server: &Server, place: Cursor) -> Locations {
+    let find = |document: &Document, offset| match memssa_ide::clobber(document, offset) {
         Some(clobber) => Some(vec![clobber]),
-        None => memssa_ide::defining_accesses(&document, offset),
+        None => memssa_ide::defining_accesses(document, offset),
     };
     locate(server, place, find).await
 }
 
-pub(super) async fn writers(server: &Server, place: Place) -> Locations {
+pub(super) async fn writers(server: &Server, place: Cursor) -> Locations {
     let find = |document: &Document, offset| {
-        Some(memssa_explain::writers(&document, offset)?.into_iter().map(|it| it.focus).collect())
+        Some(memssa_explain::writers(document, offset)?.into_iter().map(|it| it.focus).collect())
     };
     locate(server, place, find).await
 }
 
-pub(super) async fn annotated_function(server: &Server, place: Place) -> Result<Option<String>> {
+pub(super) async fn annotated_function(server: &Server, place: Cursor) -> Result<Option<String>> {
     server
         .query_at(place, |snapshot, offset| {
             memssa_pipeline::annotated_function(&snapshot.document, offset)
@@ -41,7 +41,7 @@ pub(super) async fn annotated_function(server: &Server, place: Place) -> Result<
 
 async fn locate(
     server: &Server,
-    place: Place,
+    place: Cursor,
     find: fn(&Document, usize) -> Option<Vec<Range<usize>>>,
 ) -> Locations {
     let job = server.query_at(place, move |snapshot, offset| {

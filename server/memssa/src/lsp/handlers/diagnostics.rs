@@ -102,7 +102,6 @@ fn convert(snapshot: &Snapshot, checker: &Checker) -> Vec<Diagnostic> {
             Severity::Error => Some(DiagnosticSeverity::ERROR),
             Severity::Warning => Some(DiagnosticSeverity::WARNING),
             Severity::Hint => Some(DiagnosticSeverity::HINT),
-            _ => None,
         },
         code: Some(NumberOrString::String(diagnostic.code.to_owned())),
         source: Some("memssa".to_owned()),

@@ -103,8 +103,8 @@ pub(super) fn open(server: &Server, arguments: Vec<Value>) -> BoxFuture<'_, Resu
         let (uri, position): (Url, Position) = serde_json::from_value(arguments.into())
             .map_err(|error| Error::invalid_params(format!("expected [uri, position]: {error}")))?;
         let job = move |snapshot: &Snapshot| {
-            let mut options = GraphOptions::default();
-            options.focus = Some(snapshot.offset(position));
+            let focus = Some(snapshot.offset(position));
+            let options = GraphOptions { focus, ..GraphOptions::default() };
             let file = memssa_graph::graph_file(&snapshot.document, &options).map_err(failure);
             Some(file.and_then(|file| save(&file.text).map_err(failure)))
         };

@@ -3,7 +3,7 @@
 use memssa_pipeline::{Direction, nearest_change};
 use serde::Serialize;
 use tower_lsp::jsonrpc::Result;
-use tower_lsp::lsp_types::{Position, TextDocumentPositionParams as Place};
+use tower_lsp::lsp_types::{Position, TextDocumentPositionParams as Cursor};
 
 use crate::lsp::server::Server;
 
@@ -15,15 +15,15 @@ pub(super) struct Change {
     gone: bool,
 }
 
-pub(super) async fn next_change(server: &Server, place: Place) -> Result<Option<Change>> {
+pub(super) async fn next_change(server: &Server, place: Cursor) -> Result<Option<Change>> {
     step(server, place, Direction::Next).await
 }
 
-pub(super) async fn previous_change(server: &Server, place: Place) -> Result<Option<Change>> {
+pub(super) async fn previous_change(server: &Server, place: Cursor) -> Result<Option<Change>> {
     step(server, place, Direction::Previous).await
 }
 
-async fn step(server: &Server, place: Place, direction: Direction) -> Result<Option<Change>> {
+async fn step(server: &Server, place: Cursor, direction: Direction) -> Result<Option<Change>> {
     let job = server.query_at(place, move |snapshot, offset| {
         let event = nearest_change(&snapshot.document, offset, direction)?;
         Some(Change {

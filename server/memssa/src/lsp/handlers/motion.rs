@@ -10,7 +10,6 @@ pub(super) fn actions(snapshot: &Snapshot, params: &CodeActionParams) -> Vec<Cod
         let kind = Some(match pass {
             Pass::Forward | Pass::Dse => CodeActionKind::REFACTOR_REWRITE,
             Pass::Licm | Pass::GvnHoist | Pass::SinkStores => CodeActionKind::new("refactor.move"),
-            _ => CodeActionKind::REFACTOR,
         });
         let action = CodeAction { title, kind, ..Default::default() };
         match edits {

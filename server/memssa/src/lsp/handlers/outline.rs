@@ -120,6 +120,5 @@ fn kind(known: &SymbolKinds, kind: OutlineKind) -> SymbolKind {
         OutlineKind::Global => &[SymbolKind::VARIABLE],
         OutlineKind::Type => &[SymbolKind::STRUCT, SymbolKind::CLASS],
         OutlineKind::Block => &[SymbolKind::NAMESPACE],
-        _ => &[],
     })
 }

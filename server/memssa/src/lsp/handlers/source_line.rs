@@ -11,7 +11,7 @@ use crate::lsp::server::Server;
 /// The place as the compiler recorded it, for a client that looks for the file itself.
 #[derive(Serialize)]
 #[serde(untagged)]
-pub(super) enum Origin {
+pub(super) enum SourcePosition {
     Known { file: String, directory: String, position: Position },
     Unknown { reason: &'static str },
 }
@@ -20,15 +20,15 @@ pub(super) enum Origin {
 pub(super) async fn origin(
     server: &Server,
     place: TextDocumentPositionParams,
-) -> Result<Option<Origin>> {
+) -> Result<Option<SourcePosition>> {
     let job = server.query_at(place, |snapshot, offset| {
         Some(match source_line(&snapshot.document, offset) {
-            Ok(frame) => Origin::Known {
+            Ok(frame) => SourcePosition::Known {
                 position: position(&frame),
                 file: frame.file,
                 directory: frame.directory,
             },
-            Err(reason) => Origin::Unknown { reason },
+            Err(reason) => SourcePosition::Unknown { reason },
         })
     });
     job.await

@@ -1,11 +1,10 @@
 //! Whether an access of the old dump and one of the new touch the same memory.
 
 use ir_grammar::{Kind, ValueId};
-use memssa_analysis::internal::base_and_offset;
+use memssa_analysis::semantics::base_and_offset;
 
 use super::Matching;
 use super::marks::{DEPTH, operation, shape};
-
 impl Matching<'_, '_> {
     /// Of calls, whether they have the same operands.
     pub(crate) fn have_same_address(&self, old: ValueId, new: ValueId) -> bool {

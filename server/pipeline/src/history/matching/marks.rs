@@ -4,11 +4,10 @@ use std::hash::{BuildHasher, Hash};
 use std::mem::discriminant;
 
 use ir_grammar::{Arena, AttachmentKind, Function, Identifier, Kind, ValueId};
-use memssa_analysis::internal::base_and_offset;
+use memssa_analysis::semantics::base_and_offset;
 use memssa_document::FunctionView;
 use memssa_source::Nodes;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-
 /// How far the operands of an address are followed.
 pub(super) const DEPTH: usize = 4;
 /// Also ends a cycle of `inlinedAt`.
@@ -16,7 +15,7 @@ const DEEPEST_INLINING: usize = 256;
 
 /// Each is a hash.
 #[derive(Clone, Copy, Default)]
-pub struct Marks {
+pub(crate) struct InstructionHashes {
     /// The opcode, and a call's callee.
     pub(crate) operation: u64,
     /// The line and column, and those of each call into which it was inlined.
@@ -29,11 +28,11 @@ pub(super) fn hash(value: impl Hash) -> u64 {
     FxBuildHasher.hash_one(value)
 }
 
-impl Marks {
-    pub(crate) fn of_all(function: &FunctionView<'_>) -> Arena<ValueId, Marks> {
+impl InstructionHashes {
+    pub(crate) fn of_all(function: &FunctionView<'_>) -> Arena<ValueId, InstructionHashes> {
         let ir = function.ir();
         let mut locations = Locations { nodes: Nodes::of(function), known: FxHashMap::default() };
-        let mut marks = Arena::filled(ir.values.len(), Marks::default());
+        let mut marks = Arena::filled(ir.values.len(), InstructionHashes::default());
         for instruction in ir.instructions() {
             let number = ir.attachment(instruction, AttachmentKind::Debug).and_then(|it| it.number);
             let location = number.and_then(|it| locations.get(it, DEEPEST_INLINING));
@@ -49,7 +48,7 @@ impl Marks {
             let is_bare = location.is_none() && name.is_none() && address.is_none();
             let operands = is_bare.then(|| shape(function, instruction, 1));
             let token = hash((operation, &ir[instruction].ty, location, name, address, operands));
-            marks[instruction] = Marks { operation, location, token };
+            marks[instruction] = InstructionHashes { operation, location, token };
         }
         marks
     }

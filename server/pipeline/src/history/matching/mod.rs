@@ -19,7 +19,7 @@ use imara_diff::{Algorithm, Diff, InternedInput};
 use ir_grammar::{Arena, Kind, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(super) use self::marks::Marks;
+pub(super) use self::marks::InstructionHashes;
 use self::marks::{hash, name};
 use super::version::Version;
 

@@ -7,7 +7,7 @@ use crate::debug_info::SourceType;
 pub(super) const UNKNOWN: &str = "…";
 
 #[derive(Clone, Default)]
-pub(super) struct Place<'a> {
+pub(super) struct Lvalue<'a> {
     pub(super) name: SourceName,
     /// `None` if no metadata describes it.
     pub(super) ty: Option<SourceType<'a>>,
@@ -25,7 +25,7 @@ pub(super) struct Place<'a> {
 pub(super) struct Lead<'a> {
     pub(super) kind: LeadKind,
     /// The container or smart pointer.
-    pub(super) owner: Box<Place<'a>>,
+    pub(super) owner: Box<Lvalue<'a>>,
     pub(super) target: Option<SourceType<'a>>,
 }
 
@@ -41,16 +41,16 @@ pub(super) enum LeadKind {
     Capture,
 }
 
-impl<'a> Place<'a> {
-    pub(super) fn root(root: Root, ty: Option<SourceType<'a>>) -> Place<'a> {
+impl<'a> Lvalue<'a> {
+    pub(super) fn root(root: Root, ty: Option<SourceType<'a>>) -> Lvalue<'a> {
         let expression = root.name.clone();
         let name = SourceName { root: Some(root), is_typeable: true, ..SourceName::default() };
-        Place { name, ..Place::default() }.spelled(expression, ty)
+        Lvalue { name, ..Lvalue::default() }.spelled(expression, ty)
     }
 
     /// Memory for which the source has no name.
-    pub(super) fn unnamed(expression: String, description: String) -> Place<'a> {
-        Place::default().spelled(expression, None).vague(description)
+    pub(super) fn unnamed(expression: String, description: String) -> Lvalue<'a> {
+        Lvalue::default().spelled(expression, None).vague(description)
     }
 
     pub(super) fn text(&self) -> &str {
@@ -63,8 +63,8 @@ impl<'a> Place<'a> {
     }
 
     /// Goes on as `expression`, whose last operator is a postfix one.
-    pub(super) fn spelled(self, expression: String, ty: Option<SourceType<'a>>) -> Place<'a> {
-        Place {
+    pub(super) fn spelled(self, expression: String, ty: Option<SourceType<'a>>) -> Lvalue<'a> {
+        Lvalue {
             member_prefix: format!("{expression}."),
             index_prefix: expression.clone(),
             name: SourceName { expression, description: None, role: Role::Plain, ..self.name },
@@ -75,84 +75,84 @@ impl<'a> Place<'a> {
     }
 
     /// The same expression with another type: what a reference refers to, or a wrapper holds.
-    pub(super) fn retyped(mut self, ty: Option<SourceType<'a>>) -> Place<'a> {
+    pub(super) fn retyped(mut self, ty: Option<SourceType<'a>>) -> Lvalue<'a> {
         (self.name.description, self.lead) = (None, None);
-        Place { ty, ..self }
+        Lvalue { ty, ..self }
     }
 
     /// A field, or with `name` in the form `size()`, a method.
-    pub(super) fn member(self, name: &str, ty: Option<SourceType<'a>>) -> Place<'a> {
+    pub(super) fn member(self, name: &str, ty: Option<SourceType<'a>>) -> Lvalue<'a> {
         let expression = format!("{}{name}", self.member_prefix);
         self.spelled(expression, ty)
     }
 
-    pub(super) fn element(self, index: &str, ty: Option<SourceType<'a>>) -> Place<'a> {
+    pub(super) fn element(self, index: &str, ty: Option<SourceType<'a>>) -> Lvalue<'a> {
         let expression = format!("{}[{index}]", self.index_prefix);
         self.spelled(expression, ty).with_role(Role::Element)
     }
 
     /// `*p` in C and C++.
-    pub(super) fn starred(self, ty: Option<SourceType<'a>>) -> Place<'a> {
+    pub(super) fn starred(self, ty: Option<SourceType<'a>>) -> Lvalue<'a> {
         let (expression, member_prefix) = (format!("*{}", self.text()), self.operand() + "->");
         let index_prefix = format!("({expression})");
-        Place { member_prefix, index_prefix, ..self.spelled(expression, ty) }
+        Lvalue { member_prefix, index_prefix, ..self.spelled(expression, ty) }
     }
 
     /// `p.*` in Zig, whose `.` sees through a pointer.
-    pub(super) fn dotted(self, ty: Option<SourceType<'a>>) -> Place<'a> {
+    pub(super) fn dotted(self, ty: Option<SourceType<'a>>) -> Lvalue<'a> {
         let (expression, member_prefix) =
             (format!("{}.*", self.text()), self.member_prefix.clone());
-        Place { member_prefix, ..self.spelled(expression, ty) }
+        Lvalue { member_prefix, ..self.spelled(expression, ty) }
     }
 
     /// `*p` for a Rust reference or box, which `.` and `[]` see through.
-    pub(super) fn auto_dereferenced(self, ty: Option<SourceType<'a>>) -> Place<'a> {
+    pub(super) fn auto_dereferenced(self, ty: Option<SourceType<'a>>) -> Lvalue<'a> {
         let expression = format!("*{}", self.text());
         let (member_prefix, index_prefix) = (self.member_prefix.clone(), self.index_prefix.clone());
-        Place { member_prefix, index_prefix, ..self.spelled(expression, ty) }
+        Lvalue { member_prefix, index_prefix, ..self.spelled(expression, ty) }
     }
 
     /// `*pointer` for a raw pointer in Rust.
-    pub(super) fn raw_target(self, pointer: &str, ty: Option<SourceType<'a>>) -> Place<'a> {
+    pub(super) fn raw_target(self, pointer: &str, ty: Option<SourceType<'a>>) -> Lvalue<'a> {
         let mut place = self.spelled(format!("(*{pointer})"), ty);
         place.name.expression = format!("*{pointer}");
         place
     }
 
     /// Notes that the place is a pointer, which the next step follows.
-    pub(super) fn followed(mut self) -> Place<'a> {
+    pub(super) fn followed(mut self) -> Lvalue<'a> {
         self.name.indirections += 1;
         self.name.pointer = Some(self.name.expression.clone());
         self
     }
 
-    pub(super) fn with_role(mut self, role: Role) -> Place<'a> {
+    pub(super) fn with_role(mut self, role: Role) -> Lvalue<'a> {
         self.name.role = role;
         self
     }
 
-    pub(super) fn untypeable(mut self) -> Place<'a> {
+    pub(super) fn untypeable(mut self) -> Lvalue<'a> {
         self.name.is_typeable = false;
         self
     }
 
-    pub(super) fn described(mut self, description: String) -> Place<'a> {
+    pub(super) fn described(mut self, description: String) -> Lvalue<'a> {
         self.name.description = Some(description);
         self
     }
 
     /// Ends the expression short of the memory that is meant.
-    pub(super) fn vague(self, description: String) -> Place<'a> {
-        Place { lead: None, ..self.described(description).untypeable().with_role(Role::Part) }
+    pub(super) fn vague(self, description: String) -> Lvalue<'a> {
+        Lvalue { lead: None, ..self.described(description).untypeable().with_role(Role::Part) }
     }
 
-    pub(super) fn part(self) -> Place<'a> {
+    pub(super) fn part(self) -> Lvalue<'a> {
         let description = format!("part of `{}`", self.text());
         self.vague(description)
     }
 
     /// Whatever a pointer in this place leads to.
-    pub(super) fn beyond(self) -> Place<'a> {
+    pub(super) fn beyond(self) -> Lvalue<'a> {
         let description = match self.name.root {
             Some(_) => format!("memory reached through `{}`", self.without_star()),
             None if self.name.indirections > 1 => self.name.to_string(),

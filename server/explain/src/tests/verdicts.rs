@@ -1,26 +1,26 @@
 //! What holds a load in its loop.
 
-use memssa_analysis::internal::Hold;
+use memssa_analysis::explain::HoistVerdict;
 
 use super::{ask, looping, module};
 
 #[track_caller]
-fn hold(body: &str) -> &'static str {
+fn in_loop(body: &str) -> &'static str {
     let bump = "define void @bump(ptr %x) {\nstore i32 0, ptr %x\nret void\n}";
     verdict(&module(&looping(body), bump))
 }
 
 #[track_caller]
 fn verdict(text: &str) -> &'static str {
-    ask(text, "%v = ", |_, it| match it.in_loop.unwrap().hold {
-        Hold::Varies(_) => "varies",
-        Hold::Updated => "updated",
-        Hold::Blocked => "blocked",
-        Hold::Follows(_) => "follows",
-        Hold::Guarded(..) => "guarded",
-        Hold::Pinned(_) => "pinned",
-        Hold::Free => "free",
-        Hold::Unknown => "unknown",
+    ask(text, "%v = ", |_, it| match it.in_loop.unwrap().verdict {
+        HoistVerdict::Varies(_) => "varies",
+        HoistVerdict::Updated => "updated",
+        HoistVerdict::Blocked => "blocked",
+        HoistVerdict::Follows(_) => "follows",
+        HoistVerdict::Guarded(..) => "guarded",
+        HoistVerdict::Pinned(_) => "pinned",
+        HoistVerdict::Free => "free",
+        HoistVerdict::Unknown => "unknown",
     })
 }
 
@@ -30,19 +30,19 @@ fn guarded(code: &str) -> String {
 
 #[test]
 fn a_loop_updates_or_only_may_write() {
-    assert_eq!(hold("%v = load i32, ptr %p\nstore i32 0, ptr %q"), "blocked");
-    assert_eq!(hold("%v = load i32, ptr %p\nstore i32 0, ptr %p"), "updated");
-    assert_eq!(hold("%v = load i32, ptr %p\ncall void @bump(ptr %q)"), "blocked");
-    assert_eq!(hold("%v = load i32, ptr %p\ncall void @bump(ptr %p)"), "updated");
-    assert_eq!(hold("%v = load i32, ptr @a\ncall void @bump(ptr @b)"), "free");
+    assert_eq!(in_loop("%v = load i32, ptr %p\nstore i32 0, ptr %q"), "blocked");
+    assert_eq!(in_loop("%v = load i32, ptr %p\nstore i32 0, ptr %p"), "updated");
+    assert_eq!(in_loop("%v = load i32, ptr %p\ncall void @bump(ptr %q)"), "blocked");
+    assert_eq!(in_loop("%v = load i32, ptr %p\ncall void @bump(ptr %p)"), "updated");
+    assert_eq!(in_loop("%v = load i32, ptr @a\ncall void @bump(ptr @b)"), "free");
 }
 
 #[test]
 fn a_guard_is_blamed_only_for_an_address_that_stays() {
-    assert_eq!(hold(&guarded("%v = load i32, ptr %p")), "guarded");
-    assert_eq!(hold(&guarded("%v = load i32, ptr @a")), "free");
+    assert_eq!(in_loop(&guarded("%v = load i32, ptr %p")), "guarded");
+    assert_eq!(in_loop(&guarded("%v = load i32, ptr @a")), "free");
     assert_eq!(
-        hold(&guarded("%at = getelementptr i32, ptr %p, i64 %i\n%v = load i32, ptr %at")),
+        in_loop(&guarded("%at = getelementptr i32, ptr %p, i64 %i\n%v = load i32, ptr %at")),
         "varies"
     );
 }
@@ -51,9 +51,9 @@ fn a_guard_is_blamed_only_for_an_address_that_stays() {
 fn an_address_is_as_steady_as_the_load_that_it_comes_from() {
     let chain =
         |store| format!("%to = load ptr, ptr @slot\n%v = load i32, ptr %to, !tbaa !3\n{store}");
-    assert_eq!(hold(&chain("")), "free");
-    assert_eq!(hold(&chain("store float 0.0, ptr %q, !tbaa !4")), "follows");
-    assert_eq!(hold(&chain("store ptr %q, ptr @slot, !tbaa !4")), "varies");
+    assert_eq!(in_loop(&chain("")), "free");
+    assert_eq!(in_loop(&chain("store float 0.0, ptr %q, !tbaa !4")), "follows");
+    assert_eq!(in_loop(&chain("store ptr %q, ptr @slot, !tbaa !4")), "varies");
 }
 
 #[test]
@@ -108,13 +108,13 @@ fn the_access_must_lie_on_every_way() {
         verdict(&module(&body, ""))
     };
     assert_eq!([ways("store i32 0, ptr %p"), ways("")], ["free", "guarded"]);
-    assert_eq!(hold(&format!("load i32, ptr %p\n{}", guarded("%v = load i32, ptr %p"))), "free");
+    assert_eq!(in_loop(&format!("load i32, ptr %p\n{}", guarded("%v = load i32, ptr %p"))), "free");
 }
 
 #[test]
 fn a_store_by_the_same_access_path_updates() {
     let chain = |again: &str, offset| {
-        hold(&format!(
+        in_loop(&format!(
             "%io = load ptr, ptr %p\n%room = getelementptr i8, ptr %io, i64 8\n%v = load i32, ptr %room
              {again}\n%at = getelementptr i8, ptr %again, i64 {offset}\nstore i32 0, ptr %at"
         ))

@@ -2,14 +2,12 @@
 
 use ir_grammar::{Kind, ValueId};
 use memssa_analysis::cfg::LoopId;
-use memssa_analysis::explain::Standing;
-use memssa_analysis::internal::{Hold, InLoop};
+use memssa_analysis::explain::{HoistVerdict, LoopRead, Standing};
 use memssa_explain::{Depth, Explanation};
 use memssa_optimize::forwarding_source;
 
-use super::log::{Moment, Run};
+use super::log::{DumpPoint, Run};
 use super::version::Version;
-
 /// LICM's `-licm-mssa-optimization-cap`: how often it asks the walker in one loop.
 pub(super) const LICM_QUERIES: usize = 100;
 /// GVN's `-memdep-block-scan-limit`: how many instructions of a block it looks through.
@@ -17,61 +15,71 @@ pub(super) const GVN_SCAN: usize = 100;
 
 /// What could be done to the load.
 #[derive(Clone, Copy)]
-pub(super) enum Chance {
+pub(super) enum Opportunity {
     Hoist(LoopId),
     /// It could take the value of this load or store.
     Forward(ValueId),
 }
 
-pub(super) enum Hindrance {
+pub(super) enum MissedReason {
     /// LLVM's answer is imprecise, or it gave up.
     Answer(Box<Explanation>),
     LicmQueries,
     GvnScan,
 }
 
-impl Chance {
+impl Opportunity {
     /// `version` is the function after the run.
-    pub(super) fn left_by(run: &Run<'_>, version: &Version<'_>, load: ValueId) -> Option<Chance> {
-        let has_run = matches!(run.moment, Moment::After | Moment::Unchanged);
-        (has_run && matches!(version.ir()[load].kind, Kind::Load(_))).then_some(())?;
+    pub(super) fn left_by(
+        run: &Run<'_>,
+        version: &Version<'_>,
+        load: ValueId,
+    ) -> Option<Opportunity> {
+        let has_run = matches!(run.moment, DumpPoint::After | DumpPoint::Unchanged);
+        if !has_run || !matches!(version.ir()[load].kind, Kind::Load(_)) {
+            return None;
+        }
         // That a load could go must not rest on a mistake of `globals-aa`.
-        (!version.ir().globals_facts.is_doubtful).then_some(())?;
+        if version.ir().globals_facts.is_doubtful {
+            return None;
+        }
         if run.is_gvn() {
-            return forwarding_source(version, load).map(Chance::Forward);
+            return forwarding_source(version, load).map(Opportunity::Forward);
         }
         let id = version.loop_of(load).filter(|_| run.pass == "LICMPass")?;
         let header = &version.ir().blocks[version.flow().loops().header(id)].name;
-        (run.loop_header()? == header.to_string()).then_some(())?;
-        let in_loop = InLoop::of(&mut version.explainer(), version.ssa().access(load)?)?;
-        (in_loop.hold == Hold::Free).then_some(Chance::Hoist(id))
+        if run.loop_header()? != header.to_string() {
+            return None;
+        }
+        let in_loop = LoopRead::of(&mut version.explainer(), version.ssa().access(load)?)?;
+        (in_loop.verdict == HoistVerdict::Free).then_some(Opportunity::Hoist(id))
     }
 
     /// `None` if no cause is established.
-    pub(super) fn hindrance(self, version: &Version<'_>, load: ValueId) -> Option<Hindrance> {
+    pub(super) fn hindrance(self, version: &Version<'_>, load: ValueId) -> Option<MissedReason> {
         match self {
-            Chance::Hoist(id)
+            Opportunity::Hoist(id)
                 if version.dependence(load).is_clobbered_in_loop(version) == Some(false) =>
             {
-                (queries(version, id, load)? > LICM_QUERIES).then_some(Hindrance::LicmQueries)
+                (queries(version, id, load)? > LICM_QUERIES).then_some(MissedReason::LicmQueries)
             }
-            Chance::Hoist(_) => faulty_answer(version, load, true),
-            Chance::Forward(source) if is_out_of_scan(version, source, load) => {
-                Some(Hindrance::GvnScan)
+            Opportunity::Hoist(_) => faulty_answer(version, load, true),
+            Opportunity::Forward(source) if is_out_of_scan(version, source, load) => {
+                Some(MissedReason::GvnScan)
             }
             // GVN does not use MemorySSA's walker, but it does use the same alias rules.
-            Chance::Forward(_) => faulty_answer(version, load, false),
+            Opportunity::Forward(_) => faulty_answer(version, load, false),
         }
     }
 }
 
-fn faulty_answer(version: &Version<'_>, load: ValueId, walks: bool) -> Option<Hindrance> {
+fn faulty_answer(version: &Version<'_>, load: ValueId, walks: bool) -> Option<MissedReason> {
     let access = version.ssa().access(load)?;
     let explanation = Explanation::of(version, &mut version.explainer(), access, Depth::Writers)?;
     let standing = explanation.llvm.as_ref()?.standing;
     let is_cause = matches!(standing, Standing::Imprecise { .. })
         || walks && matches!(standing, Standing::GaveUp { .. });
-    is_cause.then(|| Hindrance::Answer(Box::new(explanation)))
+    is_cause.then(|| MissedReason::Answer(Box::new(explanation)))
 }
 
 /// The accesses that LICM may have asked about: those whose address is made outside the loop, in it

@@ -5,14 +5,14 @@ use rustc_hash::FxHashMap;
 
 use super::Flow;
 
-pub(crate) struct Aftermath {
+pub(crate) struct PrecedingEvents {
     /// The first of the events in each block that has any.
     first: FxHashMap<BlockId, ValueId>,
     /// For each block that can be entered after an event, one such event.
     on_entry: FxHashMap<BlockId, ValueId>,
 }
 
-impl Aftermath {
+impl PrecedingEvents {
     /// Paths end with the blocks that `passes` rejects.
     pub(crate) fn new(
         function: &Function,

@@ -9,16 +9,17 @@ use std::sync::Arc;
 use ir_grammar::{Function, Kind, ValueId};
 use rustc_hash::FxHashMap;
 
-use super::{Dependence, Explainer, SEARCH_LIMIT};
+use super::search::State;
+use super::writers::Finding;
+use super::{Dependence, Explainer, Iteration, SEARCH_LIMIT};
 use crate::alias::{Iterations, Location, Query, Rule};
 use crate::cfg::LoopId;
 use crate::legality::refusal::{Hazard, Obstacle, Refusal};
 use crate::legality::{safety, shape};
 use crate::mssa::AccessId;
 use crate::semantics::{AccessKind, access_kind, base_and_offset};
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Hold {
+pub enum HoistVerdict {
     /// The address depends on this value, which changes from one iteration to the next.
     Varies(ValueId),
     /// The loop really writes the memory.
@@ -38,7 +39,7 @@ pub enum Hold {
     Unknown,
 }
 
-impl Hold {
+impl HoistVerdict {
     /// Whether each iteration reads again what the loop is not there to change.
     pub fn is_stuck(self) -> bool {
         !matches!(self, Self::Varies(_) | Self::Updated)
@@ -55,7 +56,7 @@ impl Hold {
 
     /// Of two causes, the one to tell.
     fn or(self, other: Self) -> Self {
-        let rank = |hold| match hold {
+        let rank = |verdict| match verdict {
             Self::Varies(_) => 0,
             Self::Updated => 1,
             Self::Blocked => 2,
@@ -71,9 +72,9 @@ impl Hold {
 
 /// A Use against the innermost loop around it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct InLoop {
+pub struct LoopRead {
     pub id: LoopId,
-    pub hold: Hold,
+    pub verdict: HoistVerdict,
     /// The loop's Defs that may write the memory before the loop is left. None is looked for if the
     /// address varies.
     pub blockers: Vec<AccessId>,
@@ -81,9 +82,9 @@ pub struct InLoop {
 
 /// What has been worked out about loops.
 #[derive(Default)]
-pub(super) struct Surveys {
+pub(super) struct LoopCache {
     defs: FxHashMap<LoopId, Arc<[(AccessId, ValueId)]>>,
-    holds: FxHashMap<(ValueId, LoopId), Hold>,
+    verdicts: FxHashMap<(ValueId, LoopId), HoistVerdict>,
     blockers: FxHashMap<(ValueId, LoopId), Vec<AccessId>>,
     /// How many Defs were held against a read.
     pub(super) steps: usize,
@@ -92,14 +93,14 @@ pub(super) struct Surveys {
     pub(super) stops_at_first_writer: bool,
 }
 
-impl InLoop {
+impl LoopRead {
     /// `None` for a Def, and outside loops.
     pub fn of(explainer: &mut Explainer<'_>, access: AccessId) -> Option<Self> {
         let Explainer { flow, ssa, .. } = *explainer;
         let read = ssa[access].instruction().filter(|_| ssa[access].is_use())?;
         let id = flow.loops().innermost(ssa.block(access))?;
-        let hold = explainer.hold(read, id);
-        Some(Self { id, hold, blockers: explainer.blockers(read, id).to_vec() })
+        let verdict = explainer.verdict(read, id);
+        Some(Self { id, verdict, blockers: explainer.blockers(read, id).to_vec() })
     }
 
     /// The blockers, as writers of `read`.
@@ -124,18 +125,20 @@ impl InLoop {
         read: ValueId,
         defs: &[(ValueId, bool)],
     ) -> Option<ValueId> {
-        if !self.hold.is_stuck() || explainer.alias.is_constant_load(read).is_some() {
+        if !self.verdict.is_stuck() || explainer.alias.is_constant_load(read).is_some() {
             return None;
         }
         let mut writers = defs.to_vec();
         writers.retain(|&(def, _)| explainer.may_write(def, read, Iterations::Across).clobbers);
-        let (hold, writer) = match writers.iter().find(|it| explainer.writes_same_field(it.0, read))
+        let (verdict, writer) = match writers
+            .iter()
+            .find(|it| explainer.writes_same_field(it.0, read))
         {
-            Some(&(updater, _)) => (Hold::Updated, updater),
-            None if self.hold == Hold::Blocked => return None,
-            None => (Hold::Blocked, writers.iter().find(|&&(_, has_copy)| !has_copy)?.0),
+            Some(&(updater, _)) => (HoistVerdict::Updated, updater),
+            None if self.verdict == HoistVerdict::Blocked => return None,
+            None => (HoistVerdict::Blocked, writers.iter().find(|&&(_, has_copy)| !has_copy)?.0),
         };
-        self.hold = hold;
+        self.verdict = verdict;
         Some(writer)
     }
 
@@ -147,7 +150,7 @@ impl InLoop {
             function.intrinsic(call) == Some("lifetime.start")
                 && function.call_arguments(call).last().copied() == object
         };
-        self.hold == Hold::Updated && self.instructions(explainer).any(starts)
+        self.verdict == HoistVerdict::Updated && self.instructions(explainer).any(starts)
     }
 
     /// Those that access memory.
@@ -162,18 +165,18 @@ impl InLoop {
     }
 
     pub fn has_invariant_address(&self) -> bool {
-        !matches!(self.hold, Hold::Varies(_))
+        !matches!(self.verdict, HoistVerdict::Varies(_))
     }
 }
 
 impl Explainer<'_> {
     /// Once so many Defs were held against reads in all, the verdicts that need more are `Unknown`.
     pub fn limit_loop_steps(&mut self, steps: usize) {
-        self.surveys.most_steps = Some(steps);
+        self.loop_cache.most_steps = Some(steps);
     }
 
     /// The verdict on an instruction of the loop, and on the operands that would leave with it.
-    pub(crate) fn hold(&mut self, root: ValueId, id: LoopId) -> Hold {
+    pub(crate) fn verdict(&mut self, root: ValueId, id: LoopId) -> HoistVerdict {
         let Self { function, flow, .. } = *self;
         let is_inside =
             |&it: &ValueId| function[it].block.is_some_and(|it| flow.loops().contains(id, it));
@@ -181,79 +184,114 @@ impl Explainer<'_> {
         while let Some((member, has_operands)) = pending.pop() {
             let operands = function.operands(member).iter().copied().filter(is_inside);
             if has_operands {
-                let holds = operands.map(|it| self.surveys.holds[&(it, id)].for_user_of(it));
-                let hold = match holds.fold(Hold::Free, Hold::or) {
-                    varies @ Hold::Varies(_) => varies,
-                    follows @ Hold::Follows(_) if self.surveys.stops_at_first_writer => follows,
-                    inherited => self.own_hold(member, id).or(inherited),
+                let verdicts =
+                    operands.map(|it| self.loop_cache.verdicts[&(it, id)].for_user_of(it));
+                let verdict = match verdicts.fold(HoistVerdict::Free, HoistVerdict::or) {
+                    varies @ HoistVerdict::Varies(_) => varies,
+                    follows @ HoistVerdict::Follows(_) if self.loop_cache.stops_at_first_writer => {
+                        follows
+                    }
+                    inherited => self.own_verdict(member, id).or(inherited),
                 };
-                self.surveys.holds.insert((member, id), hold);
-            } else if let Entry::Vacant(entry) = self.surveys.holds.entry((member, id)) {
+                self.loop_cache.verdicts.insert((member, id), verdict);
+            } else if let Entry::Vacant(entry) = self.loop_cache.verdicts.entry((member, id)) {
                 // Until its operands are known it varies, which ends a cycle in broken IR.
                 let varying = operands.clone().find(|&it| !may_be_invariant(function, it));
-                entry.insert(Hold::Varies(varying.unwrap_or(member)));
+                entry.insert(HoistVerdict::Varies(varying.unwrap_or(member)));
                 if varying.is_none() {
                     pending.push((member, true));
                     pending.extend(operands.map(|it| (it, false)));
                 }
             }
         }
-        self.surveys.holds[&(root, id)]
+        self.loop_cache.verdicts[&(root, id)]
     }
 
-    /// The Defs that [`Self::hold`] has found to be writers.
+    /// The Defs that [`Self::verdict`] has found to be writers.
     pub(crate) fn blockers(&self, access: ValueId, id: LoopId) -> &[AccessId] {
-        self.surveys.blockers.get(&(access, id)).map_or(&[], Vec::as_slice)
+        self.loop_cache.blockers.get(&(access, id)).map_or(&[], Vec::as_slice)
+    }
+
+    /// A loop's blockers as dependences. That is far quicker than a search of the whole function,
+    /// but does not tell whether a certain write hides another.
+    pub(super) fn blocking(&mut self, read: ValueId, in_loop: &LoopRead) -> Vec<Dependence> {
+        let Self { function, flow, ssa, .. } = *self;
+        let (query, at) =
+            (Query::of(function, read), Iterations::Around(flow.loops().header(in_loop.id)));
+        let dependence = |&def: &AccessId| {
+            let writer = ssa[def].instruction()?;
+            let is_above = flow.cycles().rank(ssa.block(def))
+                < flow.cycles().rank(function[read].block?)
+                || flow.dominates(function, writer, read);
+            let iteration = if is_above { Iteration::Same } else { Iteration::Earlier };
+            // The address is the same in every iteration, which names inside the loop do not show.
+            let same = State { query, apart: Iterations::Same.into() };
+            let is_certain = self.certainty(writer, &same).is_some();
+            let state = if is_certain { same } else { State { query, apart: at.into() } };
+            let (Finding::Writes(found), _) = self.examine(def, writer, &state) else {
+                return None;
+            };
+            Some(Dependence {
+                iteration,
+                lapsed_rule: found.lapsed_rule.filter(|_| !is_above),
+                ..found
+            })
+        };
+        in_loop.blockers.iter().filter_map(dependence).collect()
     }
 
     /// Given that its operands leave the loop.
-    fn own_hold(&mut self, instruction: ValueId, id: LoopId) -> Hold {
+    fn own_verdict(&mut self, instruction: ValueId, id: LoopId) -> HoistVerdict {
         let Self { function, flow, .. } = *self;
-        let written = self.hold_by_writes(instruction, id);
-        if written != Hold::Free {
+        let written = self.verdict_by_writes(instruction, id);
+        if written != HoistVerdict::Free {
             return written;
         }
         if let Err(refusal) = safety::check_movable(function, instruction) {
-            return Hold::Pinned(refusal);
+            return HoistVerdict::Pinned(refusal);
         }
         if let Some(entry) = shape::unsplittable_entry(function, flow, id) {
-            return Hold::Pinned(Obstacle::NoPreheader.at(entry));
+            return HoistVerdict::Pinned(Obstacle::NoPreheader.at(entry));
         }
-        let Some(guard) = self.speculation.guard(instruction, id) else { return Hold::Free };
-        self.speculation.hazard(instruction, id).map_or(Hold::Free, |it| Hold::Guarded(guard, it))
+        let Some(guard) = self.speculation.guard(instruction, id) else {
+            return HoistVerdict::Free;
+        };
+        self.speculation
+            .hazard(instruction, id)
+            .map_or(HoistVerdict::Free, |it| HoistVerdict::Guarded(guard, it))
     }
 
-    fn hold_by_writes(&mut self, access: ValueId, id: LoopId) -> Hold {
+    fn verdict_by_writes(&mut self, access: ValueId, id: LoopId) -> HoistVerdict {
         if self.ssa.access(access).is_none() || self.alias.is_constant_load(access).is_some() {
-            return Hold::Free;
+            return HoistVerdict::Free;
         }
         let (query, defs) = (Query::of(self.function, access), self.defs_in(id));
         let at = Iterations::Around(self.flow.loops().header(id));
-        let (mut hold, mut blockers) = (Hold::Free, Vec::new());
+        let (mut verdict, mut blockers) = (HoistVerdict::Free, Vec::new());
         self.alias.forget_questions();
         for (count, &(def, writer)) in defs.iter().filter(|it| it.1 != access).enumerate() {
-            let is_spent = self.surveys.most_steps.is_some_and(|it| self.surveys.steps >= it);
+            let is_spent = self.loop_cache.most_steps.is_some_and(|it| self.loop_cache.steps >= it);
             if is_spent || count >= SEARCH_LIMIT as usize || self.alias.is_cancelled() {
-                hold = hold.or(Hold::Unknown);
+                verdict = verdict.or(HoistVerdict::Unknown);
                 break;
             }
-            self.surveys.steps += 1;
-            let verdict = self.clobbers(writer, &query, at.into());
-            if verdict.clobbers {
+            self.loop_cache.steps += 1;
+            let answer = self.clobbers(writer, &query, at.into());
+            if answer.clobbers {
                 blockers.push(def);
-                hold = hold.or(Hold::Blocked);
-                if self.surveys.stops_at_first_writer {
+                verdict = verdict.or(HoistVerdict::Blocked);
+                if self.loop_cache.stops_at_first_writer {
                     break;
                 }
-                if hold != Hold::Updated && self.writes_same_field(writer, access) {
-                    hold = Hold::Updated;
+                if verdict != HoistVerdict::Updated && self.writes_same_field(writer, access) {
+                    verdict = HoistVerdict::Updated;
                 }
-            } else if verdict.rule == Rule::EquivalentBody {
-                hold = hold.or(Hold::Pinned(Obstacle::Replaceable.at(writer)));
+            } else if answer.rule == Rule::EquivalentBody {
+                verdict = verdict.or(HoistVerdict::Pinned(Obstacle::Replaceable.at(writer)));
             }
         }
-        self.surveys.blockers.insert((access, id), blockers);
-        hold
+        self.loop_cache.blockers.insert((access, id), blockers);
+        verdict
     }
 
     pub(super) fn have_same_bytes(&mut self, first: ValueId, second: ValueId) -> bool {
@@ -272,7 +310,7 @@ impl Explainer<'_> {
         let defs = accesses
             .filter(|&it| !ssa[it].is_use())
             .filter_map(|it| Some((it, ssa[it].instruction()?)));
-        self.surveys.defs.entry(id).or_insert_with(|| defs.collect()).clone()
+        self.loop_cache.defs.entry(id).or_insert_with(|| defs.collect()).clone()
     }
 }
 

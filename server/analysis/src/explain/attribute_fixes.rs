@@ -9,9 +9,9 @@ use std::sync::Arc;
 use ir_grammar::{Function, Kind, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::holds::may_be_invariant;
+use super::hoist_verdict::may_be_invariant;
 use super::promise::{self, Promise};
-use super::{Explainer, Hold, InLoop};
+use super::{Explainer, HoistVerdict, LoopRead};
 use crate::alias::{AliasAnalysis, Iterations, Options, Overlap, Query};
 use crate::cfg::LoopId;
 use crate::legality::refusal::Hazard;
@@ -25,7 +25,7 @@ const TRIALS: usize = 16;
 const MOST_EARLIER: usize = 100;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Cure {
+pub struct AttributeFix {
     /// To be made together.
     pub promises: Vec<Promise>,
     /// The loads that would go. In a loop, these are all of that loop's.
@@ -38,11 +38,11 @@ pub struct Cure {
 #[derive(Default)]
 pub(super) struct Trials {
     copy: Option<Function>,
-    in_loops: FxHashMap<(Vec<Promise>, LoopId), Arc<Cure>>,
+    in_loops: FxHashMap<(Vec<Promise>, LoopId), Arc<AttributeFix>>,
 }
 
-impl Cure {
-    /// The cures for a Use, the most modest first. One that leaves a load of a loop behind its
+impl AttributeFix {
+    /// The fixes for a Use, the most modest first. One that leaves a load of a loop behind its
     /// guard is among them, and says so. `answer` is LLVM's.
     pub fn all(
         explainer: &mut Explainer<'_>,
@@ -54,45 +54,56 @@ impl Cure {
         let Some(load) = ssa[access].instruction().filter(|_| ssa[access].is_use()) else {
             return Vec::new();
         };
-        let in_loop = InLoop::of(explainer, access);
+        let in_loop = LoopRead::of(explainer, access);
         let ladders = match &in_loop {
-            Some(InLoop {
-                hold: Hold::Varies(_) | Hold::Pinned(_) | Hold::Free | Hold::Unknown,
+            Some(LoopRead {
+                verdict:
+                    HoistVerdict::Varies(_)
+                    | HoistVerdict::Pinned(_)
+                    | HoistVerdict::Free
+                    | HoistVerdict::Unknown,
                 ..
             }) => {
                 return Vec::new();
             }
-            Some(InLoop { hold: Hold::Guarded(..), .. }) => vec![vec![Vec::new()]],
-            Some(InLoop { hold: Hold::Follows(feeder), .. }) => {
+            Some(LoopRead { verdict: HoistVerdict::Guarded(..), .. }) => vec![vec![Vec::new()]],
+            Some(LoopRead { verdict: HoistVerdict::Follows(feeder), .. }) => {
                 ssa.access(*feeder).map_or(Vec::new(), |it| explainer.candidates(it, answer))
             }
-            Some(InLoop { hold: Hold::Blocked | Hold::Updated, .. }) | None => {
-                explainer.candidates(access, answer)
-            }
+            Some(LoopRead { verdict: HoistVerdict::Blocked | HoistVerdict::Updated, .. })
+            | None => explainer.candidates(access, answer),
         };
-        let (mut cures, mut trials): (Vec<Cure>, _) = (Vec::new(), 0..TRIALS);
+        let (mut attribute_fixes, mut trials): (Vec<AttributeFix>, _) = (Vec::new(), 0..TRIALS);
         for ladder in ladders {
             let is_implied = |promises: &[Promise]| {
-                cures.iter().any(|cure| cure.promises.iter().all(|it| promises.contains(it)))
+                attribute_fixes.iter().any(|attribute_fix| {
+                    attribute_fix.promises.iter().all(|it| promises.contains(it))
+                })
             };
             let rungs = ladder.into_iter().filter(|promises| !is_implied(promises));
             let weakest = rungs.zip(&mut trials).find_map(|(promises, _)| match &in_loop {
-                Some(it) => explainer.cures_in_loop(promises, load, it.id, check_limit),
-                None => Some(vec![explainer.cure_outside_loops(
+                Some(it) => explainer.fixes_in_loop(promises, load, it.id, check_limit),
+                None => Some(vec![explainer.fix_outside_loops(
                     promises,
                     access,
                     answer,
                     check_limit,
                 )?]),
             });
-            cures.extend(weakest.into_iter().flatten());
+            attribute_fixes.extend(weakest.into_iter().flatten());
         }
         // A promise about all that a callee does frees the most, and is the least likely to be true.
-        let is_sweeping = |cure: &Cure| matches!(cure.promises[0], Promise::Memory { .. });
-        cures.sort_by_key(|cure| {
-            (is_sweeping(cure), cure.promises.len(), Reverse(cure.removes.len()))
+        let is_sweeping = |attribute_fix: &AttributeFix| {
+            matches!(attribute_fix.promises[0], Promise::Memory { .. })
+        };
+        attribute_fixes.sort_by_key(|attribute_fix| {
+            (
+                is_sweeping(attribute_fix),
+                attribute_fix.promises.len(),
+                Reverse(attribute_fix.removes.len()),
+            )
         });
-        cures
+        attribute_fixes
     }
 }
 
@@ -110,44 +121,45 @@ impl Explainer<'_> {
         result
     }
 
-    /// The cure by these promises, and if it leaves the load guarded, that with one more.
-    fn cures_in_loop(
+    /// The fix by these promises, and if it leaves the load guarded, that with one more.
+    fn fixes_in_loop(
         &mut self,
         promises: Vec<Promise>,
         load: ValueId,
         id: LoopId,
         check_limit: u32,
-    ) -> Option<Vec<Cure>> {
+    ) -> Option<Vec<AttributeFix>> {
         let before = self.trial(Vec::new(), id, check_limit);
-        let gain = |after: &Cure| {
-            let mut cure = after.clone();
-            cure.removes.retain(|it| !before.removes.contains(it));
-            cure.guarded.retain(|it| !before.guarded.contains(it));
-            cure
+        let gain = |after: &AttributeFix| {
+            let mut attribute_fix = after.clone();
+            attribute_fix.removes.retain(|it| !before.removes.contains(it));
+            attribute_fix.guarded.retain(|it| !before.guarded.contains(it));
+            attribute_fix
         };
         let after = self.trial(promises.clone(), id, check_limit);
-        let cure = gain(&after);
+        let attribute_fix = gain(&after);
         if !after.guarded.iter().any(|&(guarded, _)| guarded == load) {
-            return cure.removes.contains(&load).then(|| vec![cure]);
+            return attribute_fix.removes.contains(&load).then(|| vec![attribute_fix]);
         }
-        let mut cures = Vec::from_iter((!promises.is_empty()).then_some(cure));
+        let mut attribute_fixes = Vec::from_iter((!promises.is_empty()).then_some(attribute_fix));
         if let Some(promise) = dereferenceable_promise(self.function, load) {
-            let cure = gain(&self.trial([promises, vec![promise]].concat(), id, check_limit));
-            cures.extend(cure.removes.contains(&load).then_some(cure));
+            let attribute_fix =
+                gain(&self.trial([promises, vec![promise]].concat(), id, check_limit));
+            attribute_fixes.extend(attribute_fix.removes.contains(&load).then_some(attribute_fix));
         }
-        Some(cures)
+        Some(attribute_fixes)
     }
 
-    fn trial(&mut self, promises: Vec<Promise>, id: LoopId, check_limit: u32) -> Arc<Cure> {
+    fn trial(&mut self, promises: Vec<Promise>, id: LoopId, check_limit: u32) -> Arc<AttributeFix> {
         let key = (promises, id);
         if let Some(known) = self.trials.in_loops.get(&key) {
             return known.clone();
         }
-        let cure = Arc::new(
+        let attribute_fix = Arc::new(
             self.amended(&key.0, |this, copy| this.try_loop(copy, &key.0, id, check_limit)),
         );
-        self.trials.in_loops.insert(key, cure.clone());
-        cure
+        self.trials.in_loops.insert(key, attribute_fix.clone());
+        attribute_fix
     }
 
     /// Promises only take writes away, so the old graph will do for the copy.
@@ -157,12 +169,12 @@ impl Explainer<'_> {
         promises: &[Promise],
         id: LoopId,
         check_limit: u32,
-    ) -> Cure {
+    ) -> AttributeFix {
         let Self { flow, ssa, .. } = *self;
         let mut walker = Walker::new(copy, flow, ssa, Options::LLVM, check_limit);
         let mut llvm = AliasAnalysis::new(copy, flow, Options::LLVM);
-        let mut cure =
-            Cure { promises: promises.to_vec(), removes: Vec::new(), guarded: Vec::new() };
+        let mut attribute_fix =
+            AttributeFix { promises: promises.to_vec(), removes: Vec::new(), guarded: Vec::new() };
         let blocks =
             flow.loops().blocks(id).iter().filter(|&&it| flow.loops().innermost(it) == Some(id));
         for access in blocks.flat_map(|&block| ssa.in_block(block)).filter(|&it| ssa[it].is_use()) {
@@ -170,7 +182,7 @@ impl Explainer<'_> {
             else {
                 continue;
             };
-            if !self.has_invariant_operands(load, id, &cure.removes) {
+            if !self.has_invariant_operands(load, id, &attribute_fix.removes) {
                 continue;
             }
             let answer = walker.clobber_afresh(access).access;
@@ -182,13 +194,13 @@ impl Explainer<'_> {
             // LLVM takes what is dereferenceable to stay so.
             let is_safe = matches!(safety::hazard(copy, load), None | Some(Hazard::ShortLived))
                 || twins.iter().any(|&it| self.speculation.is_sure_to_run(it, id))
-                || self.is_available(load, answer, &cure.removes);
+                || self.is_available(load, answer, &attribute_fix.removes);
             match self.speculation.guard(load, id).filter(|_| !is_safe) {
-                Some(guard) => cure.guarded.push((load, guard)),
-                None => cure.removes.push(load),
+                Some(guard) => attribute_fix.guarded.push((load, guard)),
+                None => attribute_fix.removes.push(load),
             }
         }
-        cure
+        attribute_fix
     }
 
     /// Whether all that a read needs from its loop could leave it, given these `hoisted` reads.
@@ -253,13 +265,13 @@ impl Explainer<'_> {
         hoisted.iter().any(|&it| is_twin(it)) || above.any(is_twin)
     }
 
-    fn cure_outside_loops(
+    fn fix_outside_loops(
         &mut self,
         promises: Vec<Promise>,
         access: AccessId,
         answer: AccessId,
         check_limit: u32,
-    ) -> Option<Cure> {
+    ) -> Option<AttributeFix> {
         let Self { flow, ssa, .. } = *self;
         let load = ssa[access].instruction()?;
         let better = self.amended(&promises, |_, copy| {
@@ -267,7 +279,7 @@ impl Explainer<'_> {
         });
         (better != answer && ssa.dominates(flow, better, answer)).then(|| {
             let removes = Vec::from_iter(self.is_available(load, better, &[]).then_some(load));
-            Cure { promises, removes, guarded: Vec::new() }
+            AttributeFix { promises, removes, guarded: Vec::new() }
         })
     }
 }

@@ -7,15 +7,13 @@ use std::mem::discriminant;
 
 use ir_grammar::{Kind, ValueId};
 use memssa_analysis::cfg::LoopId;
-use memssa_analysis::explain::Explainer;
-use memssa_analysis::internal::{Hold, InLoop};
+use memssa_analysis::explain::{Explainer, HoistVerdict, LoopRead};
 use memssa_analysis::mssa::AccessId;
 use memssa_document::FunctionView;
 use memssa_source::{Role, SourceFrame, access_name, loop_source, own_frame, split_off_defs};
 use rustc_hash::FxHashMap;
-
 /// A loop of the source, or all of a function that lies outside loops.
-pub struct Region {
+pub struct SourceLoop {
     /// The copies that have a wanted load. There are none outside loops.
     pub loops: Vec<LoopId>,
     pub start: Option<SourceFrame>,
@@ -42,12 +40,12 @@ impl SourceLoad {
 pub struct LoadCopy {
     pub access: AccessId,
     pub instruction: ValueId,
-    pub in_loop: Option<(LoopId, Hold)>,
+    pub in_loop: Option<(LoopId, HoistVerdict)>,
 }
 
 impl LoadCopy {
     pub fn is_stuck(&self) -> bool {
-        self.in_loop.is_some_and(|(_, hold)| !matches!(hold, Hold::Varies(_)))
+        self.in_loop.is_some_and(|(_, verdict)| !matches!(verdict, HoistVerdict::Varies(_)))
     }
 }
 
@@ -59,13 +57,13 @@ fn identity<Rest>(source: &Option<SourceFrame>, rest: Rest) -> Identity<Rest> {
 }
 
 /// The regions that have a wanted load, in the order of the IR.
-pub(crate) fn census(
+pub(crate) fn source_loops(
     function: &FunctionView<'_>,
     explainer: &mut Explainer<'_>,
     is_wanted: impl Fn(&LoadCopy) -> bool,
-) -> Vec<Region> {
+) -> Vec<SourceLoop> {
     let (ir, ssa, loops) = (function.ir(), function.ssa(), function.flow().loops());
-    let mut regions: Vec<Region> = Vec::new();
+    let mut regions: Vec<SourceLoop> = Vec::new();
     let mut by_loop = FxHashMap::default();
     let mut by_start = FxHashMap::default();
     let mut by_load = FxHashMap::default();
@@ -73,13 +71,13 @@ pub(crate) fn census(
     for access in ssa.accesses().filter(|&it| ssa[it].is_use()) {
         let is_load = |&it: &ValueId| matches!(ir[it].kind, Kind::Load(_));
         let Some(instruction) = ssa[access].instruction().filter(is_load) else { continue };
-        let in_loop = InLoop::of(explainer, access).map(|mut it| {
-            if it.hold.is_stuck() {
+        let in_loop = LoopRead::of(explainer, access).map(|mut it| {
+            if it.verdict.is_stuck() {
                 let defs =
                     split_off.entry(it.id).or_insert_with(|| split_off_defs(function, it.id));
                 it.widen(explainer, instruction, defs);
             }
-            (it.id, it.hold)
+            (it.id, it.verdict)
         });
         let copy = LoadCopy { access, instruction, in_loop };
         if !is_wanted(&copy) {
@@ -90,7 +88,7 @@ pub(crate) fn census(
             let start = id.and_then(|id| loop_source(function, loops.header(id)));
             let key = identity(&start, id.filter(|_| start.is_none()));
             let position = *by_start.entry(key).or_insert_with(|| {
-                regions.push(Region { loops: Vec::new(), start, loads: Vec::new() });
+                regions.push(SourceLoop { loops: Vec::new(), start, loads: Vec::new() });
                 regions.len() - 1
             });
             regions[position].loops.extend(id);

@@ -9,20 +9,20 @@ use memssa_source::SourceFrame;
 
 use super::change::{Remedy, SourceEdit, Test};
 use super::recompile::{NoIr, Recompiled};
-use crate::census::{LoadCopy, Region, SourceLoad};
+use crate::source_loops::{LoadCopy, SourceLoad, SourceLoop};
 
 /// A region's loads before the change. It outlives the IR that they were found in.
 #[derive(Clone)]
-pub struct Tally {
+pub struct LoadCount {
     symbol: Option<Identifier>,
     is_loop: bool,
     start: Option<SourceFrame>,
     loads: Vec<SourceLoad>,
 }
 
-impl Tally {
-    pub fn of(function: &FunctionView<'_>, region: &Region) -> Tally {
-        Tally {
+impl LoadCount {
+    pub fn of(function: &FunctionView<'_>, region: &SourceLoop) -> LoadCount {
+        LoadCount {
             symbol: function.ir().name.clone(),
             is_loop: !region.loops.is_empty(),
             start: region.start.clone(),
@@ -71,10 +71,11 @@ impl Tally {
     }
 
     /// `None` if the function is gone, as when the change got it inlined.
-    fn regions_in(&self, after: &Recompiled) -> Option<Vec<Region>> {
+    fn regions_in(&self, after: &Recompiled) -> Option<Vec<SourceLoop>> {
         let function = after.document.function_named(self.symbol.as_ref()?)?;
-        (!function.has_errors())
-            .then(|| crate::census::census(&function, &mut function.explainer(), |_| true))
+        (!function.has_errors()).then(|| {
+            crate::source_loops::source_loops(&function, &mut function.explainer(), |_| true)
+        })
     }
 }
 

@@ -4,12 +4,11 @@ use ir_grammar::{BlockId, Kind, ValueId};
 use memssa_analysis::cfg::LoopId;
 use rustc_hash::FxHashMap;
 
-use super::dependence::Difference;
+use super::difference::Difference;
 use super::matching::Matching;
 use super::version::Version;
-
 /// Instructions and loops are the new version's.
-pub(super) enum Fate {
+pub(super) enum AccessChange {
     /// Its users have another value now. Any heirs feed that value.
     Replaced(ValueId),
     /// It and another access have become this one.
@@ -27,22 +26,26 @@ pub(super) enum Obstacle {
     Branch(ValueId),
 }
 
-impl Fate {
+impl AccessChange {
     /// `None` if nothing happened. `is_gvn` tells a load that is made redundant by copies of it from
     /// one that is only copied, for the two look alike.
-    pub(super) fn of(matching: &Matching<'_, '_>, old: ValueId, is_gvn: bool) -> Option<Fate> {
+    pub(super) fn of(
+        matching: &Matching<'_, '_>,
+        old: ValueId,
+        is_gvn: bool,
+    ) -> Option<AccessChange> {
         let (ir, replacement) = (matching.new.ir(), matching.replacement(old));
         let has_copies = !matching.copies(old).is_empty();
         let Some(new) = matching.kept(old) else {
             return Some(match replacement {
                 None if let Some(it) = merger(matching, old).filter(|_| !is_gvn) => {
-                    Fate::Merged(it)
+                    AccessChange::Merged(it)
                 }
-                _ if has_copies && !is_gvn => Fate::Copied,
-                Some(it) if is_merger(matching, old, it) => Fate::Merged(it),
-                Some(it) => Fate::Replaced(it),
-                None if has_copies => Fate::Copied,
-                None => Fate::Removed,
+                _ if has_copies && !is_gvn => AccessChange::Copied,
+                Some(it) if is_merger(matching, old, it) => AccessChange::Merged(it),
+                Some(it) => AccessChange::Replaced(it),
+                None if has_copies => AccessChange::Copied,
+                None => AccessChange::Removed,
             });
         };
         // The phis of LCSSA pass one value on.
@@ -52,9 +55,11 @@ impl Fate {
         let has_left = is_gvn || matching.is_displaced(old) && !has_copies;
         let passed = || left_loop(matching, old, new).or_else(|| passed_branch(matching, old, new));
         match replacement.filter(joins) {
-            Some(phi) if has_left && (is_gvn || passed().is_some()) => Some(Fate::Replaced(phi)),
-            _ if has_copies => Some(Fate::Copied),
-            _ => passed().or_else(|| Difference::of(matching, old, new).map(Fate::Answer)),
+            Some(phi) if has_left && (is_gvn || passed().is_some()) => {
+                Some(AccessChange::Replaced(phi))
+            }
+            _ if has_copies => Some(AccessChange::Copied),
+            _ => passed().or_else(|| Difference::of(matching, old, new).map(AccessChange::Answer)),
         }
     }
 }
@@ -62,7 +67,8 @@ impl Fate {
 /// Whether `new` is what a pass has made of two accesses, and not just the earlier of them.
 fn is_merger(matching: &Matching<'_, '_>, old: ValueId, new: ValueId) -> bool {
     let is_apart = |other| {
-        let is_hoisted = matches!(passed_branch(matching, other, new), Some(Fate::Hoisted(_)));
+        let is_hoisted =
+            matches!(passed_branch(matching, other, new), Some(AccessChange::Hoisted(_)));
         !matching.old.dominates(other, old) && (is_hoisted || matching.is_displaced(other))
     };
     matches!(matching.new.ir()[new].kind, Kind::Load(_))
@@ -74,7 +80,9 @@ fn is_merger(matching: &Matching<'_, '_>, old: ValueId, new: ValueId) -> bool {
 /// the other arm's, now above the branch, or one below that takes its address from a phi.
 fn merger(matching: &Matching<'_, '_>, old: ValueId) -> Option<ValueId> {
     let (before, after) = (matching.old.ir(), matching.new.ir());
-    matches!(before[old].kind, Kind::Load(_)).then_some(())?;
+    if !matches!(before[old].kind, Kind::Load(_)) {
+        return None;
+    }
     let (pointer, block) = (before.pointer_operand(old)?, matching.old.block(old));
     let heir_of = |block: BlockId| {
         let mut instructions = before.blocks[block].instructions.iter().rev();
@@ -105,12 +113,14 @@ fn merger(matching: &Matching<'_, '_>, old: ValueId) -> Option<ValueId> {
     })
 }
 
-fn left_loop(matching: &Matching<'_, '_>, old: ValueId, new: ValueId) -> Option<Fate> {
+fn left_loop(matching: &Matching<'_, '_>, old: ValueId, new: ValueId) -> Option<AccessChange> {
     let (old_loops, new_loops) = (matching.old.flow().loops(), matching.new.flow().loops());
     let mut id = matching.old.loop_of(old)?;
     let depth = matching.new.loop_of(new).map_or(0, |it| new_loops.depth(it));
     // Of several loops that were left at once, the outermost is named.
-    (depth < old_loops.depth(id)).then_some(())?;
+    if depth >= old_loops.depth(id) {
+        return None;
+    }
     while let Some(parent) = old_loops.parent(id).filter(|&it| old_loops.depth(it) > depth) {
         id = parent;
     }
@@ -118,9 +128,9 @@ fn left_loop(matching: &Matching<'_, '_>, old: ValueId, new: ValueId) -> Option<
     let (block, header) = (matching.new.block(new), new_loops.header(now));
     let is_above = matching.new.flow().dominators().dominates(block, header);
     Some(if is_above {
-        Fate::Hoisted(Obstacle::Loop(now))
+        AccessChange::Hoisted(Obstacle::Loop(now))
     } else {
-        Fate::Sunk(Obstacle::Loop(now))
+        AccessChange::Sunk(Obstacle::Loop(now))
     })
 }
 
@@ -136,7 +146,7 @@ fn heir_of_loop(matching: &Matching<'_, '_>, id: LoopId) -> Option<LoopId> {
 }
 
 /// Blocks are split and joined all the time. A move shows by the branch that it crosses.
-fn passed_branch(matching: &Matching<'_, '_>, old: ValueId, new: ValueId) -> Option<Fate> {
+fn passed_branch(matching: &Matching<'_, '_>, old: ValueId, new: ValueId) -> Option<AccessChange> {
     let (before, after) = (matching.old, matching.new);
     let end = |version: &Version<'_>, it| {
         version.ir().blocks[version.block(it)].instructions.last().copied()
@@ -151,6 +161,6 @@ fn passed_branch(matching: &Matching<'_, '_>, old: ValueId, new: ValueId) -> Opt
     let (below, above) = (end(after, new)?, end(before, old)?);
     let was = matching.origin(below).filter(|&was| is_landmark(was) && before.dominates(was, old));
     let is = matching.kept(above).filter(|&is| is_landmark(above) && after.dominates(is, new));
-    let hoisted = was.map(|_| Fate::Hoisted(Obstacle::Branch(below)));
-    hoisted.or(is.map(|it| Fate::Sunk(Obstacle::Branch(it))))
+    let hoisted = was.map(|_| AccessChange::Hoisted(Obstacle::Branch(below)));
+    hoisted.or(is.map(|it| AccessChange::Sunk(Obstacle::Branch(it))))
 }
