@@ -5,7 +5,7 @@
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 use memssa_document::Document;
-use memssa_explain::{LoopsOptions, Origin, Report, WhyFormat, Question};
+use memssa_explain::{InputFile, LoopsOptions, Question, Report, WhyFormat};
 const MOST_ACCESSES: usize = 6;
 const EXTREMES: [&str; 5] =
     ["0", "-1", "4294967295", "9223372036854775807", "18446744073709551615"];
@@ -17,15 +17,19 @@ fuzz_target!(|bytes: &[u8]| {
     let accesses = text.lines().enumerate().filter(|(_, line)| is_access(line));
     let mut random = fastrand::Rng::with_seed(bytes.len() as u64);
     for line in random.choose_multiple(accesses.map(|(line, _)| line), MOST_ACCESSES) {
-        _ = memssa_explain::why(&document, Question::Line(line), WhyFormat::Text.into()).map(|it| it.1);
-        _ = memssa_explain::why(&document, Question::Line(line), WhyFormat::Json.into()).map(|it| it.1);
-        let frame = document.line(line).and_then(|range| memssa_source::source_frame(&document, range.end));
+        _ = memssa_explain::why(&document, Question::Line(line), WhyFormat::Text.into())
+            .map(|it| it.1);
+        _ = memssa_explain::why(&document, Question::Line(line), WhyFormat::Json.into())
+            .map(|it| it.1);
+        let frame =
+            document.line(line).and_then(|range| memssa_source::source_frame(&document, range.end));
         if let Some(frame) = frame {
             memssa_source::accesses_at_source(&document, &frame.file, frame.line, None);
         }
     }
-    let origin = Origin { file: String::new(), command: None };
-    let (report, _) = Report::of(&document, origin, LoopsOptions { function: None, all: true });
+    let origin = InputFile { file: String::new(), command: None };
+    let (report, _) =
+        Report::of(&document, origin, LoopsOptions { function: None, all: true, compiler: None });
     report.entries(false, &|source| source.file.clone());
     report.to_json();
 });

@@ -42,7 +42,10 @@ fuzz_target!(|bytes: &[u8]| {
     let fresh = Document::new(text.clone());
     assert_eq!(document.text(0..document.len()), text);
     assert_eq!(memssa_ide::outline(&document), memssa_ide::outline(&fresh));
-    assert_eq!(memssa_ide::hints(&document, 0..text.len()), memssa_ide::hints(&fresh, 0..text.len()));
+    assert_eq!(
+        memssa_ide::hints(&document, 0..text.len()),
+        memssa_ide::hints(&fresh, 0..text.len())
+    );
     assert_eq!(memssa_ide::hover(&document, cursor), memssa_ide::hover(&fresh, cursor));
     assert_eq!(checker.diagnostics(), memssa_ide::diagnostics(&fresh));
     exercise::exercise(&document, [cursor]);

@@ -30,7 +30,7 @@ fn json_has_the_writers_and_the_edits_of_each_fix() {
     });
     let expected = json!({
         "version": 1, "line": 3, "access": "MemoryUse(1)", "source": null, "frames": [],
-        "reachesEntry": true, "complete": true, "constant": null, "llvm": "agrees",
+        "reachesEntry": true, "complete": true, "constant": null,
         "clobber": {"line": 2, "access": "1 = MemoryDef(liveOnEntry)"},
         "writers": [writer], "passed": [], "readers": [], "readersComplete": true, "fixes": null,
         "name": "*q", "standing": "agrees", "remedies": null,

@@ -26,7 +26,7 @@ fn offered_fixes(text: &str, document: &Document, most_loads: usize) -> BTreeSet
     let loads = Vec::from_iter(text.match_indices("= load ").map(|(offset, _)| offset + 2));
     let sample = loads.iter().step_by(loads.len().div_ceil(most_loads).max(1));
     let edit = |(Range { start, end }, new)| (start, end, new);
-    let fixes = sample.flat_map(|&offset| memssa_explain::quick_fixes(&document, offset));
+    let fixes = sample.flat_map(|&offset| memssa_explain::quick_fixes(document, offset));
     fixes.map(|fix| fix.edits.into_iter().map(edit).collect()).collect()
 }
 

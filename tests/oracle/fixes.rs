@@ -39,7 +39,7 @@ fn check(text: &str) -> BTreeSet<String> {
         let answer: Value = serde_json::from_str(&answer).unwrap();
         let offers = memssa_explain::quick_fixes(
             &document,
-            memssa_ide::nearest_code(&document, document.line(line).unwrap().start),
+            document.nearest_code(document.line(line).unwrap().start),
         );
         assert_eq!(offers.len(), answer["fixes"].as_array().unwrap().len());
         for (offer, fix) in offers.iter().zip(answer["fixes"].as_array().unwrap()) {

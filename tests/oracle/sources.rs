@@ -2,12 +2,10 @@
 //! gets the cause that the comment names. `advice.rs` has the remedies that need a compiler.
 
 use memssa_document::Document;
-use memssa_explain::{Question, WhyFormat, WhyOptions};
-use memssa_ide::why;
+use memssa_explain::{Question, WhyFormat, WhyOptions, why};
 use serde_json::Value;
 
 use crate::{fixtures, tools};
-
 struct Answer {
     text: String,
     json: Value,

@@ -27,7 +27,7 @@ fn listed_by_loops(path: &str) -> States {
 }
 
 fn state_by_why(document: &Document, line: usize) -> Option<&'static str> {
-    let answer = memssa_explain::why(&document, Question::Line(line - 1), WhyFormat::Text.into())
+    let answer = memssa_explain::why(document, Question::Line(line - 1), WhyFormat::Text.into())
         .map(|it| it.1)
         .unwrap();
     let answer = Vec::from_iter(answer.split_whitespace()).join(" ");
@@ -46,13 +46,13 @@ fn state_by_why(document: &Document, line: usize) -> Option<&'static str> {
 fn stuck_in_graph(document: &Document, text: &str) -> BTreeSet<usize> {
     let mut lines = BTreeSet::new();
     for (offset, _) in text.match_indices("define ") {
-        let query = GraphQuery { offset, ..GraphQuery::default() };
-        let graph = serde_json::to_value(memssa_graph::graph(&document, &query).unwrap()).unwrap();
+        let mut query = GraphQuery { offset, ..GraphQuery::default() };
+        let graph = serde_json::to_value(memssa_graph::graph(document, &query).unwrap()).unwrap();
         let steps = graph["picture"]["index"]["overview"].as_array().unwrap();
         for access in steps.iter().filter_map(|it| it["access"].as_u64()) {
             query.access = Some(access as usize);
             query.known = graph["id"].as_str().map(str::to_owned);
-            let selected = memssa_graph::graph(&document, &query).unwrap().selected().unwrap();
+            let selected = memssa_graph::graph(document, &query).unwrap().selected().unwrap();
             lines.insert(text[..selected].matches('\n').count() + 1);
         }
     }
