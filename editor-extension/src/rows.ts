@@ -3,12 +3,15 @@
 import * as vscode from "vscode";
 
 export interface Row {
+  /** A row that gains children under the same id stays closed. */
+  id?: string;
   label: string;
   description?: string;
   tooltip?: string | vscode.MarkdownString;
   iconPath?: vscode.ThemeIcon;
   command?: vscode.Command;
   children?: Row[];
+  isCollapsed?: boolean;
 }
 
 export class Rows implements vscode.TreeDataProvider<Row> {
@@ -45,11 +48,9 @@ export class Rows implements vscode.TreeDataProvider<Row> {
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
-    const { Expanded, None } = vscode.TreeItemCollapsibleState;
-    return Object.assign(
-      new vscode.TreeItem(row.label, row.children?.length ? Expanded : None),
-      row,
-    );
+    const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
+    const state = row.isCollapsed ? Collapsed : Expanded;
+    return Object.assign(new vscode.TreeItem(row.label, row.children?.length ? state : None), row);
   }
 
   dispose(): void {

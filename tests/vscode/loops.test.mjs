@@ -38,7 +38,7 @@ test("a stuck load in Shift JIS is marked and listed, and is gone after its fix"
   await vscode.open("fixed.c", bytes(source));
   await vscode.command("memssa: Explain Loops");
   await seeMarks(vscode, 3);
-  await vscode.seeRows(LIST, /^fixed\.c3 stuck loads\n1\. fixed\.c:3brighten(\nb->.*){3}$/);
+  await vscode.seeRows(LIST, /^fixed\.c3 stuck loads\n1\. fixed\.c:3brighten.*(\nb->.*){3}$/);
 
   await vscode.clickRow(LIST, /^b->bias/);
   await vscode.page.locator(".statusbar", { hasText: `(${"b->bias".length} selected)` }).waitFor();
@@ -98,6 +98,7 @@ test("marks depend on a header that has none", async (vscode) => {
   const refusal = await vscode.notification(/unsaved changes in qualifier\.h/);
   await refusal.getByRole("button", { name: "Save and Explain" }).click();
   await seeMarks(vscode, 3);
+  await vscode.seeRows(LIST, /b->bias/);
 
   // It is saved after the compiler has read it.
   const saved = vscode.write("saved.txt", header("restrict"));
@@ -119,7 +120,7 @@ void (*of_argument)(struct buf *, int *) = brighten;
   vscode.write("shared.h", header);
   await vscode.open("merged.c", source);
   await vscode.command("memssa: Explain Loops");
-  await vscode.seeRows(LIST, /^merged\.c3 stuck loads\n1\. shared\.h:3brighten(\nb->.*){3}$/);
+  await vscode.seeRows(LIST, /^merged\.c3 stuck loads\n1\. shared\.h:3brighten.*(\nb->.*){3}$/);
   await vscode.view(LIST).getByLabel("3 stuck loads in shared.h").first().waitFor();
   await vscode.clickRow(LIST, /^b->bias/);
   await vscode.activeTab("shared.h");

@@ -25,6 +25,7 @@ export function sourceRow(source: vscode.Uri, outcome: Outcome): Row {
   const icon = count > 0 ? "file-code" : notes.length > 0 ? "info" : "pass";
   const noteRows = notes.map((note) => ({ label: note, iconPath: new vscode.ThemeIcon("info") }));
   return {
+    id: source.toString(),
     label,
     description: stuckLoads(count),
     tooltip: summary(source, findings),
@@ -52,16 +53,18 @@ function loopRows(loops: MarkedLoop[]): Row[] {
   }
   return [...copies.values()].map((all, rank) => ({
     label: `${rank + 1}. ${placeName(all[0].location)}`,
-    description: all[0].function,
+    description: `${all[0].function} · ${stuckLoads(marksOf(all).length)}`,
     command: visit(all[0].location),
     children: marksOf(all).map(loadRow),
+    // So that the ranking stays in sight.
+    isCollapsed: rank > 0,
   }));
 }
 
 function loadRow({ name, location, answer, writers: [writer], fixes }: Mark): Row {
   return {
     label: name ?? "a load",
-    description: writer ? withoutBackticks(writer.title) : placeName(location),
+    description: placeName(location) + (writer ? ` · ${withoutBackticks(writer.title)}` : ""),
     tooltip: new vscode.MarkdownString(answer),
     iconPath: new vscode.ThemeIcon(fixes.length > 0 ? "lightbulb" : "circle-small"),
     command: visit(location),
