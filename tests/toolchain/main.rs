@@ -4,6 +4,7 @@ mod builds;
 mod clang;
 #[cfg(unix)]
 mod harm;
+mod opt;
 mod packages;
 mod project;
 mod rust;

@@ -1,4 +1,4 @@
-//! All that runs another program: clang, rustc, Cargo and `llvm-dis`. Text comes out.
+//! All that runs another program: clang, rustc, Cargo, `opt` and `llvm-dis`. Text comes out.
 //!
 //! [`plan`] turns the files and folders that a user names into [`Unit`]s, each of which compiles to
 //! one module of IR, as it is or with a [`Trial`]. No shell is involved, and nothing is written into
@@ -16,6 +16,7 @@ mod holder;
 mod installed;
 mod job;
 mod language;
+mod opt;
 mod options;
 mod parallel;
 mod paths;
@@ -30,6 +31,7 @@ pub use cleanup::clean_up_on_signals;
 pub use error::{Error, ErrorKind};
 pub use job::Compiled;
 pub use language::is_source;
+pub use opt::{Opt, OptOutput};
 pub use options::{HasCode, Options};
 pub use parallel::on_all_cores;
 pub use plan::plan;

@@ -59,13 +59,17 @@ impl Invocation {
         self
     }
 
-    /// `TMPDIR` stays the user's, since a server such as sccache's would keep ours after it is gone.
     pub(crate) fn run(&self, purpose: RunPurpose<'_>) -> Result<Finished> {
+        self.run_on(Stdio::null(), purpose)
+    }
+
+    /// `TMPDIR` stays the user's, since a server such as sccache's would keep ours after it is gone.
+    pub(crate) fn run_on(&self, input: Stdio, purpose: RunPurpose<'_>) -> Result<Finished> {
         let mut command = Command::new(&self.program);
         command.args(&self.arguments).current_dir(&self.directory);
         // clang spells its folder in debug information as this variable does.
         command.env("PWD", &self.directory).envs(self.environment.iter().cloned());
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped());
         let (child, stdout, stderr) = Child::spawn(command).map_err(|error| {
             let (program, remedy) = (self.program.display(), purpose.if_missing);
             let message = format!("cannot run `{program}`: {error}. {remedy}");
