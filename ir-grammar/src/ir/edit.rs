@@ -41,13 +41,16 @@ impl Function {
         &mut self.operands[self.values[value].operands.range()]
     }
 
+    pub fn set_operands(&mut self, value: ValueId, operands: impl IntoIterator<Item = ValueId>) {
+        self.values[value].operands = Slice::append(&mut self.operands, operands);
+    }
+
     pub fn set_targets(&mut self, value: ValueId, targets: impl IntoIterator<Item = BlockId>) {
         self.values[value].targets = Slice::append(&mut self.targets, targets);
     }
 
     pub fn set_incoming(&mut self, phi: ValueId, incoming: &[(ValueId, BlockId)]) {
-        let values = incoming.iter().map(|&(value, _)| value);
-        self.values[phi].operands = Slice::append(&mut self.operands, values);
+        self.set_operands(phi, incoming.iter().map(|&(value, _)| value));
         self.set_targets(phi, incoming.iter().map(|&(_, block)| block));
     }
 

@@ -288,6 +288,12 @@ pub struct Bundle {
 }
 
 impl Kind {
+    /// The constant of an integer type that has the low bits of `value`.
+    pub fn integer(ty: &Type, value: i128) -> Self {
+        let spare = 128u32.saturating_sub(ty.integer_width().unwrap_or(128));
+        Self::Integer(Integer(value << spare >> spare))
+    }
+
     pub fn is_terminator(&self) -> bool {
         match self {
             Self::Call(call) => matches!(call.form, CallForm::Invoke | CallForm::CallBranch),

@@ -7,8 +7,8 @@ use super::{Draft, Linker};
 use crate::ir::is_named_space;
 use crate::parse::parse_aliasee;
 use crate::{
-    Call, FunctionAttributes, Global, GlobalKind, Identifier, Item, Kind, Linkage, MetadataSyntax,
-    Module, Name, Prototype, Span, Type, ValueId,
+    Call, Function, FunctionAttributes, Global, GlobalKind, Identifier, Item, Kind, Linkage,
+    MetadataSyntax, Module, Name, Prototype, Span, Type, ValueId,
 };
 
 /// `@name` as a function of `module` sees it: with its attribute groups expanded, or with the
@@ -18,6 +18,23 @@ pub fn linked_global(name: &Identifier, module: &dyn Module) -> Option<Arc<Globa
     linker.read_target();
     linker.global(name.clone(), &Type::Unknown);
     linker.function.globals.values().next().cloned()
+}
+
+impl Function {
+    /// The callee of a new call of an intrinsic, such as `llvm.memset.p0.i64`, and that call
+    /// without its parameters. The module need not declare it yet.
+    pub fn intrinsic_call(&mut self, name: &str) -> (ValueId, Call) {
+        let intrinsic = intrinsics::find(name).expect("a known intrinsic");
+        let (name, ty) = (Identifier::Text(name.into()), Type::Pointer(0));
+        let known = self.values.ids().find(|&it| self.global(it).is_some_and(|it| it.name == name));
+        let callee = known.unwrap_or_else(|| {
+            let mut global = missing(name, &ty);
+            Arc::make_mut(&mut global).kind = GlobalKind::Function(intrinsic.prototype().clone());
+            let global = self.globals.push(global);
+            self.add_instruction(Kind::Global(global), ty, None)
+        });
+        (callee, Call { matches_callee: true, intrinsic: Some(intrinsic.name), ..Call::default() })
+    }
 }
 
 impl Linker<'_> {

@@ -14,6 +14,7 @@ mod tests;
 mod ties;
 mod written;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use ir_grammar::{Kind, ValueId};
@@ -63,7 +64,9 @@ pub fn moves(document: &Document, offset: usize) -> Vec<Move> {
             Ok(planned) => numbers.clone().map(|numbers| {
                 let mut editor = Editor::new(function.ir().clone());
                 editor.apply([planned]);
-                edits(&function, &editor, numbers)
+                let mut edits = edits(&function, &editor, numbers);
+                edits.extend(declarations(&function, &editor));
+                edits
             }),
             Err(refusal) => Err(prose.plain_reason(*refusal, Some(instruction))),
         };
@@ -125,4 +128,14 @@ fn edits(
     let start = function.item.range().start;
     let patches = rewrite::patches(function, editor, numbers).into_iter();
     patches.map(|(range, text)| (start + range.start..start + range.end, text)).collect()
+}
+
+/// Declares, below the function, each intrinsic that it now calls and its module lacks.
+fn declarations(function: &FunctionView<'_>, editor: &Editor) -> Vec<(Range<usize>, String)> {
+    let mut missing = rewrite::declarations(function.ir(), editor.function());
+    missing.retain(|(name, _)| function.item.part().lookup(name).is_none());
+    let lines = BTreeSet::from_iter(missing.into_iter().map(|(_, line)| line));
+    let end = function.locate(function.ir().source.end).end;
+    let newline = rewrite::newline(function.item.text());
+    lines.into_iter().map(|line| (end..end, format!("{newline}{newline}{line}"))).collect()
 }

@@ -8,9 +8,10 @@ use memssa_document::{
     ChunkReport, Diagnostic, Document, FunctionView, ItemRef, Severity, contain,
 };
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::prose::Prose;
-use super::{CrossReferences, check_text, edits, surroundings};
+use super::{CrossReferences, check_text, declarations, edits, surroundings};
 
 #[derive(Clone, Debug)]
 pub struct OptimizeOptions {
@@ -31,6 +32,8 @@ impl Default for OptimizeOptions {
 #[derive(Default)]
 struct Outcome {
     edits: Vec<(Range<usize>, String)>,
+    /// Edits too, which only the first function of a module that needs them makes.
+    declarations: Vec<(Range<usize>, String)>,
     notes: Vec<Diagnostic>,
 }
 
@@ -60,9 +63,11 @@ pub fn optimize(
         definitions.par_iter().with_max_len(4).map(run).unzip();
 
     let mut diagnostics = document.gather(reports.iter().map(|(key, report)| (*key, report)));
-    let mut start = 0;
-    for Outcome { edits, notes } in outcomes {
-        for (range, replacement) in edits {
+    let (mut start, mut declared) = (0, FxHashSet::default());
+    for (definition, Outcome { edits, mut declarations, notes }) in definitions.iter().zip(outcomes)
+    {
+        declarations.retain(|(_, line)| declared.insert((definition.part().range(), line.clone())));
+        for (range, replacement) in edits.into_iter().chain(declarations) {
             write!(out, "{}{replacement}", document.text(start..range.start))?;
             start = range.end;
         }
@@ -89,17 +94,18 @@ fn optimize_function(
         let wanted = attempts.iter().filter(|attempt| options.refusals || attempt.outcome.is_ok());
         notes.extend(wanted.map(|attempt| note(prose, pass, attempt)));
     }
-    Ok(Outcome {
-        edits: if has_moved { edits(function, &editor, numbers) } else { Vec::new() },
-        notes,
-    })
+    if !has_moved {
+        return Ok(Outcome { notes, ..Outcome::default() });
+    }
+    let declarations = declarations(function, &editor);
+    Ok(Outcome { edits: edits(function, &editor, numbers), declarations, notes })
 }
 
 fn unchanged(function: &FunctionView<'_>, reason: &str) -> Outcome {
     let range = function.locate(function.ir().source.name);
     let message = format!("nothing moves in this function: {reason}");
     let note = Diagnostic { range, severity: Severity::Warning, code: "motion", message };
-    Outcome { edits: Vec::new(), notes: vec![note] }
+    Outcome { notes: vec![note], ..Outcome::default() }
 }
 
 fn note(prose: Prose<'_>, pass: Pass, attempt: &Attempt) -> Diagnostic {

@@ -1,6 +1,6 @@
 //! Moves and refusals in words.
 
-use ir_grammar::{Function, Span, ValueId};
+use ir_grammar::{Function, Kind, Span, ValueId};
 use memssa_analysis::motion::{Action, Attempt, Landmark, Refusal};
 use memssa_document::markup::Inline;
 use memssa_document::{FunctionView, Markup};
@@ -48,15 +48,18 @@ impl Prose<'_> {
     }
 
     fn subject(self, instruction: ValueId) -> String {
-        match &self.moved.source.values[instruction].name {
-            Some(name) => format!("`%{name}`"),
-            None => {
-                format!("the {}", self.function.text(self.moved.source.values[instruction].opcode))
+        let source = &self.moved.source.values[instruction];
+        match (&source.name, &self.moved[instruction].kind) {
+            (Some(name), _) => format!("`%{name}`"),
+            (None, _) if !source.opcode.is_empty() => {
+                format!("the {}", self.function.text(source.opcode))
             }
+            (None, Kind::Call(_)) => "the call".to_owned(),
+            (None, _) => "the store".to_owned(),
         }
     }
 
-    /// A new instruction has no line, so the label of its block, or of that preheader's loop, stands in.
+    /// The branch of a new preheader has no line, so the label of its loop stands in.
     pub(super) fn span(self, instruction: ValueId) -> Span {
         let Function { source, .. } = self.moved;
         let own = source.values[instruction].span;

@@ -9,11 +9,13 @@ use memssa_document::FunctionView;
 pub(super) fn surroundings<'v>(function: &'v FunctionView<'_>) -> Surroundings<'v> {
     let (text, ir) = (function.item.text(), function.ir());
     let spelling = |it| Some((ir.source.values[it].span.start, type_words(text, ir, it)?));
-    let typed = has_typed_pointers(text).then(|| ir.instructions().filter_map(spelling).collect());
+    let has_typed_pointers = has_typed_pointers(text);
+    let typed = has_typed_pointers.then(|| ir.instructions().filter_map(spelling).collect());
     Surroundings {
         summaries: Some(function),
         cancellation: function.item.document.cancellation.clone(),
         written_types: typed.unwrap_or_default(),
+        has_typed_pointers,
         hidden_uses: hidden_uses(function),
     }
 }

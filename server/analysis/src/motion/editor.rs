@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use ir_grammar::{BlockId, Function, Identifier, Kind, Type, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::build::NewInstruction;
 use super::shape;
 use crate::cfg::Flow;
 use crate::mssa::{CHECK_LIMIT, Clobbers, MemorySsa, Mode};
@@ -13,12 +14,15 @@ use crate::semantics::{self, AccessKind};
 /// Where an instruction can be put.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Point {
+    #[allow(dead_code, reason = "the passes on writes are to use it")]
     Before(ValueId),
     After(ValueId),
-    /// After the block's phis and its exception pad.
+    /// After the block's phis and, for any other instruction, its exception pad.
     Start(BlockId),
     /// Before the block's terminator.
     End(BlockId),
+    /// At the end of the preheader of the loop with this header, which is made if it is missing.
+    Preheader(BlockId),
 }
 
 /// Its own operations do as they are told. Only [`Editor::apply`] and [`Editor::run`] are
@@ -31,21 +35,16 @@ pub struct Editor {
     clobbers: OnceLock<Clobbers>,
     placed: FxHashSet<ValueId>,
     replacements: FxHashMap<ValueId, ValueId>,
-    /// For each new phi, a store or an older phi of the same type.
-    models: FxHashMap<ValueId, ValueId>,
+    /// Filled once a move needs a constant.
+    constants: FxHashMap<(Kind, Type), ValueId>,
 }
 
 impl Editor {
-    /// The store or phi whose text has the type of a phi that the editor made.
-    pub fn type_model(&self, phi: ValueId) -> ValueId {
-        resolve(&self.models, phi)
-    }
-
     pub fn new(function: Function) -> Self {
         let flow = Flow::new(&function);
         let ssa = MemorySsa::new(&function, &flow);
-        let (clobbers, placed, replacements, models) = Default::default();
-        Self { function, flow, ssa, clobbers, placed, replacements, models }
+        let (clobbers, placed, replacements, constants) = Default::default();
+        Self { function, flow, ssa, clobbers, placed, replacements, constants }
     }
 
     /// Values and blocks keep their ids. A new block is a preheader.
@@ -88,7 +87,7 @@ impl Editor {
     /// `point` must not be relative to the instruction itself.
     pub(crate) fn move_to(&mut self, instruction: ValueId, point: Point) {
         self.detach(instruction);
-        let (block, index) = self.locate(point);
+        let (block, index) = self.locate(instruction, point);
         self.function.blocks[block].instructions.insert(index, instruction);
         self.function.values[instruction].block = Some(block);
         self.flow.place(&self.function, block, index);
@@ -146,13 +145,23 @@ impl Editor {
         if incoming.iter().all(|&(value, _)| value == first) {
             return first;
         }
-        let phi =
-            self.function.add_instruction(Kind::Phi, self.function[first].ty.clone(), Some(name));
+        let phi = self.build(&NewInstruction::Phi(Vec::new()), model, name, &[]);
         self.function.set_incoming(phi, incoming);
-        self.models.insert(phi, model);
-        let instructions = &self.function.blocks[block].instructions;
-        self.move_to(phi, Point::Before(instructions[self.phi_count(block)]));
+        self.move_to(phi, Point::Start(block));
         phi
+    }
+
+    /// Equal constants keep having one id.
+    pub(super) fn constant(&mut self, kind: Kind, ty: &Type) -> ValueId {
+        let function = &mut self.function;
+        if self.constants.is_empty() {
+            let simple = function.values.ids().map(|id| (id, &function[id]));
+            let simple = simple.filter(|(_, it)| matches!(it.kind, Kind::Integer(_) | Kind::Undef));
+            self.constants =
+                simple.map(|(id, it)| ((it.kind.clone(), it.ty.clone()), id)).collect();
+        }
+        let known = self.constants.entry((kind.clone(), ty.clone()));
+        *known.or_insert_with(|| function.add_instruction(kind, ty.clone(), None))
     }
 
     /// Leads the edges that enter each of these loops through a new block.
@@ -209,7 +218,7 @@ impl Editor {
         }
     }
 
-    fn locate(&self, point: Point) -> (BlockId, usize) {
+    fn locate(&self, instruction: ValueId, point: Point) -> (BlockId, usize) {
         match point {
             Point::Before(anchor) | Point::After(anchor) => {
                 let place =
@@ -218,10 +227,15 @@ impl Editor {
                 (block, index + usize::from(point == Point::After(anchor)))
             }
             Point::Start(block) => {
-                let is_pad = shape::is_pad(&self.function, block);
+                let is_phi = self.function[instruction].kind == Kind::Phi;
+                let is_pad = !is_phi && shape::is_pad(&self.function, block);
                 (block, self.phi_count(block) + usize::from(is_pad))
             }
             Point::End(block) => (block, self.function.blocks[block].instructions.len() - 1),
+            Point::Preheader(header) => {
+                let preheader = self.flow.dominators().immediate_dominator(header);
+                self.locate(instruction, Point::End(preheader.expect("a loop has an entry")))
+            }
         }
     }
 

@@ -58,7 +58,7 @@ fn forward(
         state_of(earlier).is_some_and(|state| context.check_unwritten_since(load, state).is_ok())
     };
     if let Some(earlier) = earlier.filter(is_current) {
-        let mut steps = vec![Step::Replace { old: load, new: earlier }];
+        let mut steps = vec![Step::Replace { old: load, new: earlier.into() }];
         // Without `!noundef`, a broken promise makes poison, which the later load's users never saw.
         if function.attachment(earlier, AttachmentKind::NoUndef).is_none() {
             steps.push(Step::Forget(earlier, Promises::NotSharedBy(load)));
@@ -86,7 +86,7 @@ fn forward(
     }
     numbering.equate(load, stored);
     Ok(Move {
-        steps: vec![Step::Replace { old: load, new: stored }],
+        steps: vec![Step::Replace { old: load, new: stored.into() }],
         landmark: Landmark::Instruction(store),
     })
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::context::{Context, Outcomes};
 use super::plan::{Promises, Step};
-use super::{Hazard, Landmark, Move, Obstacle, Refusal, safety};
+use super::{Hazard, Landmark, Move, Obstacle, Point, Refusal, safety};
 use crate::alias::Iterations;
 use crate::cfg::LoopId;
 use crate::explain::HoistVerdict;
@@ -58,7 +58,7 @@ impl Planner<'_, '_> {
             stack.pop();
             self.left.insert(member, id);
             steps.extend(self.lost_promises(member, id).map(|it| Step::Forget(member, it)));
-            steps.push(Step::Hoist(member, header));
+            steps.push(Step::Move(member, Point::Preheader(header)));
         }
         Ok(Move { steps, landmark: Landmark::Block(header) })
     }

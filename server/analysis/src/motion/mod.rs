@@ -7,9 +7,10 @@
 //! A move may rest on the summary of a callee that is being optimized too. No move makes a function
 //! write more, keep a pointer, or use a value that it did not read before, so the summary stays true.
 
+mod build;
 mod context;
 mod dead_stores;
-pub(crate) mod editor;
+mod editor;
 mod forward;
 mod hoist;
 mod hoist_common;

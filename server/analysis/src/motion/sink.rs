@@ -85,7 +85,7 @@ fn sink_read(
                 && context.users(operand).len() == 1
         }));
     }
-    steps.extend(copies.into_iter().map(|old| Step::Replace { old, new: read }));
+    steps.extend(copies.into_iter().map(|old| Step::Replace { old, new: read.into() }));
     Ok(Move { steps, landmark: Landmark::Block(flow.loops().header(id)) })
 }
 

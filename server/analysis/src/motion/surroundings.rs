@@ -17,6 +17,8 @@ pub struct Surroundings<'a> {
     /// The type that each instruction spells, by where the instruction starts. One stands for
     /// another only if these are equal, which keeps `i8*` and `i32*` apart.
     pub written_types: FxHashMap<u32, String>,
+    /// Then no move may change the address of an access, or make a GEP or a call.
+    pub has_typed_pointers: bool,
     /// Each instruction that another names without having it as an operand, with that user.
     pub hidden_uses: Vec<(ValueId, ValueId)>,
 }

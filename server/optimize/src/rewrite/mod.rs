@@ -3,6 +3,7 @@
 //! An instruction that stayed is patched in place. One that moved takes the comment at the end of
 //! its line along, and lands below the instruction or label that now precedes it. All else stays.
 
+mod fresh;
 mod names;
 mod spelling;
 
@@ -13,6 +14,7 @@ use ir_grammar::{BlockId, Function, Id, Span, ValueId};
 use memssa_analysis::motion::Editor;
 use memssa_document::FunctionView;
 
+pub(super) use self::fresh::declarations;
 use self::names::Names;
 pub(super) use self::names::Numbers;
 use self::spelling::Speller;
@@ -29,11 +31,10 @@ pub(super) fn patches(
     let (text, old, new) = (function.item.text(), function.ir(), editor.function());
     let layout = layout(old, new);
     let names = Names::new(&function.parsed, editor, &layout, numbers);
-    let is_crlf = text.find('\n').is_some_and(|end| text[..end].ends_with('\r'));
     let mut writer = Writer {
         speller: Speller::new(text, &function.parsed, editor, names),
         editor,
-        newline: if is_crlf { "\r\n" } else { "\n" },
+        newline: newline(text),
         anchor: old.source.header.end as usize,
         indent: "  ",
         patches: Vec::new(),
@@ -60,6 +61,11 @@ pub(super) fn patches(
         touches
     });
     patches
+}
+
+pub(super) fn newline(text: &str) -> &'static str {
+    let is_crlf = text.find('\n').is_some_and(|end| text[..end].ends_with('\r'));
+    if is_crlf { "\r\n" } else { "\n" }
 }
 
 /// The changed function, with its blocks named as [`patches`] would write them.
@@ -147,8 +153,14 @@ impl<'a> Writer<'a> {
                     (self.speller.instruction(instruction), self.comment_of(instruction));
                 self.insert(&format!("{}{spelled}{comment}", self.indent));
             } else {
-                self.anchor = old.source.values[instruction].span.end as usize;
-                self.patches.extend(self.speller.patches(instruction, instruction));
+                let span = old.source.values[instruction].span;
+                self.anchor = span.end as usize;
+                match self.speller.original(instruction) {
+                    Some(_) => self.patches.extend(self.speller.patches(instruction, instruction)),
+                    None => {
+                        self.patches.push((span.range(), self.speller.instruction(instruction)))
+                    }
+                }
             }
         }
     }

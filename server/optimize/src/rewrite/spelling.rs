@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use ir_grammar::{
-    BlockId, Flags, Function, Id, Kind, Mention, Parsed, Span, Target, ValueId, tokens_in,
+    BlockId, Flags, Function, Id, Kind, Mention, Parsed, Span, Target, Type, ValueId, tokens_in,
 };
 use memssa_analysis::motion::Editor;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -16,7 +16,7 @@ pub(super) struct Speller<'a> {
     pub(super) old: &'a Function,
     pub(super) new: &'a Function,
     pub(super) names: Names<'a>,
-    editor: &'a Editor,
+    pub(super) editor: &'a Editor,
     mentions: &'a [Mention],
     /// Each old instruction, by where it starts.
     originals: FxHashMap<u32, ValueId>,
@@ -40,6 +40,11 @@ impl<'a> Speller<'a> {
 
     /// The old instruction that this is, or is a copy of.
     pub(super) fn original(&self, instruction: ValueId) -> Option<ValueId> {
+        self.model(instruction).filter(|_| !self.new.source.values[instruction].opcode.is_empty())
+    }
+
+    /// The original, or the old instruction after which a new one was made.
+    pub(super) fn model(&self, instruction: ValueId) -> Option<ValueId> {
         let span = self.new.source.values[instruction].span;
         self.originals.get(&span.start).copied().filter(|_| !span.is_empty())
     }
@@ -49,10 +54,7 @@ impl<'a> Speller<'a> {
         let name = self.names.get(Target::Value(instruction));
         let result = name.map(|name| format!("%{name} = ")).unwrap_or_default();
         let Some(original) = self.original(instruction) else {
-            return match self.new[instruction].kind {
-                Kind::Phi => result + &self.new_phi(instruction),
-                _ => format!("br label {}", self.block(self.new.targets(instruction)[0])),
-            };
+            return result + &self.fresh(instruction);
         };
         let source = &self.old.source.values[original];
         let spelled = apply(self.text, source.span.range(), &self.patches(instruction, original));
@@ -82,6 +84,12 @@ impl<'a> Speller<'a> {
             let written = written_values(self.text, self.old, original);
             patches.extend(written.first().map(|old| (old.range(), self.value(value, original))));
         }
+        if let Kind::Alloca { align, .. } = after.kind
+            && before.kind != after.kind
+        {
+            patches.push(self.alloca_alignment(original, align));
+        }
+        patches.extend(self.arguments(instruction, original));
         if self.old.targets(original) != self.new.targets(instruction) {
             match after.kind {
                 Kind::Phi => patches.push(self.phi(instruction, original)),
@@ -120,7 +128,7 @@ impl<'a> Speller<'a> {
     }
 
     /// A value in a place that has the type of the old instruction `model`.
-    fn value(&self, value: ValueId, model: ValueId) -> String {
+    pub(super) fn value(&self, value: ValueId, model: ValueId) -> String {
         if let Some(name) = self.names.get(Target::Value(value)) {
             return format!("%{name}");
         }
@@ -128,8 +136,35 @@ impl<'a> Speller<'a> {
             .constants
             .get_or_init(|| self.find_constants())
             .get(&(value, self.type_words(model)));
-        let span = typed.copied().unwrap_or(self.old.source.values[value].span);
+        let span = typed.copied().unwrap_or(self.new.source.values[value].span);
+        match self.new.integer(value) {
+            _ if !span.is_empty() => self.renamed(span),
+            Some(number) if self.new[value].ty == Type::Integer(1) => (number != 0).to_string(),
+            Some(number) => number.to_string(),
+            None => "undef".to_owned(),
+        }
+    }
+
+    /// A span of the old text, with today's names.
+    pub(super) fn renamed(&self, span: Span) -> String {
         apply(self.text, span.range(), &self.renames(span))
+    }
+
+    /// Replaces the local names that a call no longer passes.
+    fn arguments(&self, call: ValueId, original: ValueId) -> Vec<Patch> {
+        let (before, after) = (self.old.call_arguments(original), self.new.call_arguments(call));
+        let changed =
+            (0..before.len()).filter(|&it| after[it] != self.editor.replacement(before[it]));
+        let patch = |index: usize| {
+            let old = Target::Value(before[index]);
+            let earlier = before[..index].iter().filter(|&&it| it == before[index]).count();
+            let is_callee = self.old.callee(original) == Some(before[index]);
+            let mentions = self.mentions_in(operand_span(self.old, original));
+            let mention =
+                mentions.filter(|it| it.target == old).nth(earlier + usize::from(is_callee))?;
+            Some((mention.span.range(), self.value(after[index], original)))
+        };
+        changed.filter_map(patch).collect()
     }
 
     fn find_constants(&self) -> FxHashMap<(ValueId, String), Span> {
@@ -154,17 +189,10 @@ impl<'a> Speller<'a> {
         format!("%{}", self.names.block(block))
     }
 
-    fn incoming(&self, phi: ValueId, model: ValueId) -> String {
+    pub(super) fn incoming(&self, phi: ValueId, model: ValueId) -> String {
         let entry =
             |(value, block)| format!("[ {}, {} ]", self.value(value, model), self.block(block));
         self.new.incoming(phi).map(entry).collect::<Vec<_>>().join(", ")
-    }
-
-    /// A phi that has no text yet, without its name.
-    fn new_phi(&self, phi: ValueId) -> String {
-        let model = self.original(self.editor.type_model(phi)).expect("a model is old, or a copy");
-        let ty = written_type(self.text, self.old, model).expect("a store or a phi has a type");
-        format!("phi {} {}", &self.text[ty.range()], self.incoming(phi, model))
     }
 
     /// Replaces all that follows the type.
@@ -211,8 +239,21 @@ impl<'a> Speller<'a> {
         (self.commas(original).nth(1).unwrap_or(end)..end, format!(", align {align}"))
     }
 
+    /// That of an alloca comes last, but for an address space.
+    fn alloca_alignment(&self, original: ValueId, align: u64) -> Patch {
+        let tokens = Vec::from_iter(operand_tokens(self.text, self.old, original));
+        let clause = |word: &str| {
+            let mut pairs = tokens.windows(2);
+            let pair =
+                pairs.find(|it| it[0].is_punctuation(b',') && it[1].is_word(self.text, word));
+            pair.map(|pair| pair[0].span.start as usize)
+        };
+        let end = clause("addrspace").unwrap_or(operand_span(self.old, original).end as usize);
+        (clause("align").unwrap_or(end)..end, format!(", align {align}"))
+    }
+
     /// Where the commas between an instruction's operands stand.
-    fn commas(&self, original: ValueId) -> impl Iterator<Item = usize> {
+    pub(super) fn commas(&self, original: ValueId) -> impl Iterator<Item = usize> {
         let commas =
             operand_tokens(self.text, self.old, original).filter(|it| it.is_punctuation(b','));
         commas.map(|comma| comma.span.start as usize)
