@@ -50,8 +50,7 @@ fn each_definition_has_a_lens() {
 
 #[track_caller]
 fn take_page(url: &Value) {
-    let path =
-        url.as_str().unwrap().parse::<tower_lsp::lsp_types::Url>().unwrap().to_file_path().unwrap();
+    let path = url.as_str().unwrap().parse::<memssa_lsp::Url>().unwrap().to_file_path().unwrap();
     assert!(std::fs::read_to_string(&path).unwrap().contains(">@f (line 4)</option>"));
     std::fs::remove_file(path).unwrap();
 }

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use memssa_lsp::Url;
 use serde_json::{Value, json};
-use tower_lsp::lsp_types::Url;
 
 use crate::client::{Client, SMALL, URI, at, range};
 

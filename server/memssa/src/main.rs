@@ -1,4 +1,4 @@
-//! The `memssa` program: a command line and a language server over `memssa-ide`.
+//! The `memssa` program: the command line, and a process for `memssa-lsp` to run in.
 
 mod cli;
 mod lsp;
