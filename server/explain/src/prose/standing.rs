@@ -76,7 +76,7 @@ impl Prose<'_, '_> {
         subject: &str,
     ) -> Vec<Inline> {
         match answer.standing {
-            Standing::Agrees => compose("{}.", [strong("LLVM agrees")]),
+            Standing::Agrees => compose("{} with memssa's writers.", [strong("LLVM agrees")]),
             Standing::Imprecise { passed, rule } => {
                 let Some(instruction) = self.function.ssa()[passed].instruction() else {
                     return Vec::new();

@@ -118,7 +118,7 @@ fn a_hover_tells_one_cause_and_counts_the_rest() {
 
         The call through `%q` ([line 11](place)), and [4 more](writers) like it: it may run any code, and it may write what `%p` points to. [And 5 more](writers).
 
-        **LLVM agrees**."#]].assert_eq(&to_markdown_with(&hover, &|_| Some("place".into()), &|_| {
+        **LLVM agrees** with memssa's writers."#]].assert_eq(&to_markdown_with(&hover, &|_| Some("place".into()), &|_| {
         Some("writers".into())
     }));
 }

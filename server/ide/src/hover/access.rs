@@ -67,7 +67,7 @@ mod tests {
 
                 `store i32 1, ptr @a` ([line 5](#5)), and 1 more like it: it writes these very bytes.
 
-                **LLVM agrees**."#]],
+                **LLVM agrees** with memssa's writers."#]],
         );
         check(
             DIAMOND,
@@ -75,7 +75,7 @@ mod tests {
             expect![[r#"
                 **MemoryUse(liveOnEntry)**, clobbered by [liveOnEntry](#3). `@b` ([line 12](#12)) has **no writer**: it can only see memory as the function found it.
 
-                **LLVM agrees**."#]],
+                **LLVM agrees** with memssa's writers."#]],
         );
     }
 
@@ -87,7 +87,7 @@ mod tests {
             expect![[r#"
                 **2 = MemoryDef(1)**, clobbered by [liveOnEntry](#3). `store i32 2, ptr @b` ([line 8](#8)) has **no writer**: it can only overwrite memory as the function found it.
 
-                **LLVM agrees**."#]],
+                **LLVM agrees** with memssa's writers."#]],
         );
     }
 
