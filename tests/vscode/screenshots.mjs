@@ -18,10 +18,10 @@ const save = async (name, selector) => {
 };
 
 /** A lens or a hint that arrives late closes the hover. */
-const saveHover = (name, pattern) =>
+const saveHover = (name, pattern, part = ".part.editor") =>
   eventually(async () => {
     const hover = await vscode.hover(pattern);
-    await save(name, ".part.editor");
+    await save(name, part);
     assert.ok(await hover.isVisible());
   });
 
@@ -30,10 +30,11 @@ try {
   await vscode.open("brighten.c", SOURCE);
   await vscode.command("memssa: Explain Loops");
   await vscode.editor.locator(".squiggly-info").first().waitFor();
-  await vscode.page.setViewportSize({ width: 1100, height: 490 });
+  await vscode.page.setViewportSize({ width: 1280, height: 490 });
   await vscode.goToMark(SOURCE, "b->bi$0as");
   await vscode.page.mouse.move(0, 0);
-  await saveHover("loops.png", /Remedy/);
+  await saveHover("loops.png", /Remedy/, ".monaco-workbench");
+  await vscode.command("View: Toggle Primary Side Bar Visibility");
 
   await vscode.page.setViewportSize({ width: 1200, height: 640 });
   await vscode.command("View: Close Editor");
