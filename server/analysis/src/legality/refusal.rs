@@ -81,6 +81,11 @@ pub enum Hazard {
 }
 
 impl Hazard {
+    /// LLVM takes `dereferenceable` to hold for a whole function, so this is never its reason.
+    pub fn is_ignored_by_llvm(self) -> bool {
+        matches!(self, Self::Freed(_) | Self::ShortLived)
+    }
+
     /// Whether it is gone once the address is known to be readable.
     pub(crate) fn is_about_address(self) -> bool {
         matches!(

@@ -57,7 +57,7 @@ pub(super) fn causes(prose: &Prose<'_, '_>, explanation: &Explanation) -> Vec<Ca
 /// What holds a load that nothing writes.
 fn unwritten(prose: &Prose<'_, '_>, explanation: &Explanation) -> Vec<Inline> {
     match explanation.in_loop.as_ref().map(|it| it.verdict) {
-        Some(HoistVerdict::Guarded(guard, hazard)) => compose(
+        Some(HoistVerdict::Guarded(guard, hazard)) if !hazard.is_ignored_by_llvm() => compose(
             "No write, but {} comes first, and {}.",
             [prose.cite(guard), words(hazard_words(hazard))],
         ),
@@ -65,9 +65,11 @@ fn unwritten(prose: &Prose<'_, '_>, explanation: &Explanation) -> Vec<Inline> {
             "No write, but the address comes from {}, which the loop may write.",
             [prose.memory(feeder, access_name(prose.function, feeder).as_ref())],
         ),
-        Some(HoistVerdict::Free) => prose.mistake(explanation).unwrap_or_else(|| {
-            words("Nothing in the loop writes this memory, yet LLVM has left the load there.")
-        }),
+        Some(HoistVerdict::Free | HoistVerdict::Guarded(..)) => {
+            prose.mistake(explanation).unwrap_or_else(|| {
+                words("Nothing in the loop writes this memory, yet LLVM has left the load there.")
+            })
+        }
         Some(
             HoistVerdict::Varies(_)
             | HoistVerdict::Updated

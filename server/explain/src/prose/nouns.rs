@@ -7,8 +7,8 @@ use memssa_analysis::summaries::Site;
 use memssa_document::markup::{Inline, capitalized, code, compose, series, words};
 use memssa_document::{global_name, short_name};
 use memssa_source::{
-    Language, Role, SourceName, access_name, integer_name, loop_source, own_frame, pointee_name,
-    pointer_name,
+    Language, Role, SourceName, access_name, integer_name, is_library_loop, loop_source, own_frame,
+    pointee_name, pointer_name,
 };
 
 use super::Prose;
@@ -37,7 +37,8 @@ impl Prose<'_, '_> {
                 Inline::Link { text: format!("%{}", function.ir().blocks[header].name), offset }
             }
         };
-        compose("the loop at {}", [vec![place]])
+        let owner = if is_library_loop(function, id) { "the library's" } else { "the" };
+        compose("{} loop at {}", [words(owner), vec![place]])
     }
 
     /// What a plain access or a memory intrinsic touches.

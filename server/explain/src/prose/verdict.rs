@@ -95,6 +95,16 @@ impl Prose<'_, '_> {
                     parts,
                 )
             }
+            HoistVerdict::Guarded(guard, hazard) if hazard.is_ignored_by_llvm() => compose(
+                "{} in {} writes {}. Unlike LLVM, `memssa` would not move it above {}, since {}",
+                [
+                    strong("Nothing"),
+                    the_loop,
+                    subject,
+                    self.cite(guard),
+                    words(hazard_words(hazard)),
+                ],
+            ),
             HoistVerdict::Guarded(guard, hazard) => compose(
                 "{} in {} writes {}. It stays behind {}, since {}",
                 [

@@ -49,6 +49,11 @@ pub(crate) fn loop_location<'a>(
     Nodes::of(function).own_location(Some(start))
 }
 
+/// Whether the loop was inlined from a library, so that its place is that of a call.
+pub fn is_library_loop(function: &FunctionView<'_>, id: LoopId) -> bool {
+    extent(function, id).is_some_and(|it| Nodes::of(function).is_in_library(it.start))
+}
+
 /// The symbol of the function whose source has the loop.
 pub fn loop_owner(function: &FunctionView<'_>, id: LoopId) -> Option<Identifier> {
     let subprogram = Nodes::of(function).subprogram(extent(function, id)?.start)?;

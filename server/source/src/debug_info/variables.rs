@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::ptr;
 
-use ir_grammar::{DebugNode, ValueId};
+use ir_grammar::{DebugNode, Kind, ValueId};
 use memssa_analysis::semantics::Sum;
 use memssa_document::{FunctionView, Record, State};
 use rustc_hash::FxHashSet;
@@ -107,9 +107,26 @@ impl<'a> Variables<'a> {
             return Some((sum, None));
         }
         let (sum, last) = agreed(&mut self.reaching(&assignments)?.into_iter())?;
+        if self.is_a_step_behind(assignments[last], &assignments) {
+            return None;
+        }
         let before = (0..last).rev().filter_map(value).find(|&it| it != sum);
         let before = before.filter(|it| it.base == sum.base && self.is_on_line(assignments[last]));
         Some((sum, before.map(|it| it.constant)))
+    }
+
+    /// Whether the record names a phi that takes another value than the variable has on that edge.
+    /// Loop rotation leaves such records, of the value from before the header's step.
+    fn is_a_step_behind(&self, record: &Record, assignments: &[&Record]) -> bool {
+        let ir = self.function.ir();
+        let State::Holds { written, .. } = record.state else { return false };
+        let differs = |(value, block)| {
+            let last = assignments.iter().rfind(|it| it.block == block).map(|it| it.state);
+            matches!(last, Some(State::Holds { sum, .. }) if sum != Sum::of(ir, value))
+        };
+        ir[written].kind == Kind::Phi
+            && ir[written].block == Some(record.block)
+            && ir.incoming(written).any(differs)
     }
 
     /// The indices of the assignments that are the last on some path to the instruction.

@@ -269,3 +269,26 @@ fn accesses_are_found_by_any_of_their_frames() {
         assert_eq!(found(file, line), [""; 0]);
     }
 }
+
+#[test]
+fn a_record_that_rotation_left_a_step_behind_names_no_index() {
+    let body = |at_the_latch| {
+        format!(
+            "i=0
+             br label %loop
+             loop:
+             %n = phi i64 [ 0, %entry ], [ %next, %loop ]
+             i=%n
+             %slot = getelementptr i8, ptr %0, i64 16
+             %a = getelementptr i32, ptr %slot, i64 %n
+             store i32 0, ptr %a, !dbg !4
+             %next = add i64 %n, 1
+             %ahead = add i64 %n, 2
+             i={at_the_latch}
+             br i1 poison, label %loop, label %exit
+             exit:"
+        )
+    };
+    check(&body("%next"), "`r->slot[i]`");
+    check(&body("%ahead"), "`r->slot[…]`");
+}
