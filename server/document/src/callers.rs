@@ -11,6 +11,7 @@ use crate::function::{CalleeBudget, FunctionView, contain};
 use crate::globals_aa::{globals_in, whole};
 use crate::results::Callers;
 use crate::store::Part;
+
 /// The bytes of definitions up to which an editor waits for a whole module to be read.
 const LARGEST_AT_A_GLANCE: usize = 4 << 20;
 
@@ -73,22 +74,26 @@ impl FunctionView<'_> {
         self.callers().is_none_or(|it| it.inlined_scopes.contains(&subprogram))
     }
 
+    /// The definitions that name this function, as many as the budget reads.
+    pub fn direct_callers(&self) -> impl Iterator<Item = FunctionView<'_>> {
+        let spelling = self.text(self.ir().source.name);
+        let (finder, document) = (memmem::Finder::new(spelling), self.item.document);
+        let mut budget = BUDGET;
+        let callers = document.definitions_in(self.item.part().range()).filter(move |it| {
+            let is_own = it.slot.key == self.item.slot.key;
+            let rest = budget.checked_sub(it.text().len());
+            let is_read = rest.is_some()
+                && finder.find_iter(it.text().as_bytes()).nth(is_own.into()).is_some();
+            budget = rest.filter(|_| is_read).unwrap_or(budget);
+            is_read
+        });
+        callers.map(FunctionView::transient)
+    }
+
     /// Each pair of positions, the lower first, at which some call passes one pointer twice.
     pub fn equal_arguments(&self) -> &[(usize, usize)] {
         self.equal_arguments.get_or_init(|| {
-            let spelling = self.text(self.ir().source.name);
-            let (finder, document) = (memmem::Finder::new(spelling), self.item.document);
-            let mut budget = BUDGET;
-            let callers = document.definitions_in(self.item.part().range()).filter(|it| {
-                let is_own = it.slot.key == self.item.slot.key;
-                let rest = budget.checked_sub(it.text().len());
-                let is_read = rest.is_some()
-                    && finder.find_iter(it.text().as_bytes()).nth(is_own.into()).is_some();
-                budget = rest.filter(|_| is_read).unwrap_or(budget);
-                is_read
-            });
-            let mut pairs =
-                Vec::from_iter(callers.flat_map(|it| self.equal_in(&FunctionView::transient(it))));
+            let mut pairs = Vec::from_iter(self.direct_callers().flat_map(|it| self.equal_in(&it)));
             pairs.sort_unstable();
             pairs.dedup();
             pairs

@@ -1,4 +1,4 @@
-//! Where LLVM gave up or is unsound, as diagnostics.
+//! Where LLVM gave up or is unsound, and where an annotation lies, as diagnostics.
 
 use memssa_analysis::explain::{Explainer, OverlapEvidence, Standing};
 use memssa_analysis::mssa::AccessId;
@@ -15,6 +15,11 @@ pub fn standing_diagnostics(function: &FunctionView<'_>) -> Vec<Finding> {
     let accesses = function.ssa().accesses().take_while(|_| !function.item.document.is_cancelled());
     let answers = accesses.filter_map(|access| Some((access, llvm_answer(function, access)?)));
     let mut explainer = function.explainer();
+    let lies = explainer.contradictions().into_iter().map(|it| {
+        let (instruction, message) = Prose::without_source(function).warning(it);
+        let span = function.ir().source.values[instruction].opcode;
+        (span, Severity::Warning, "contradicted", plain(message))
+    });
     let disagreements = explainer.disagreements(answers).into_iter();
     let diagnostic = |(access, standing): (_, Standing)| {
         let mut message = plain(Prose::without_source(function).fault(standing)?);
@@ -32,7 +37,7 @@ pub fn standing_diagnostics(function: &FunctionView<'_>) -> Vec<Finding> {
         };
         Some((function.access_span(access), severity, standing.name(), message))
     };
-    disagreements.filter_map(diagnostic).collect()
+    disagreements.filter_map(diagnostic).chain(lies).collect()
 }
 
 fn can_meet(

@@ -4,7 +4,7 @@
 use ir_grammar::ValueId;
 use memssa_analysis::alias::Rule;
 use memssa_analysis::explain::{
-    AnnotatedFix, AttributeFix, Dependence, Derivation, LoopRead, Standing,
+    AnnotatedFix, Annotation, AttributeFix, Dependence, Derivation, LoopRead, Standing,
 };
 use memssa_analysis::mssa::{AccessId, Clobber};
 use memssa_analysis::summaries::Site;
@@ -43,6 +43,8 @@ pub struct Explanation {
     pub(crate) attribute_fixes: Vec<AttributeFix>,
     pub remedies: Vec<Remedy>,
     pub fixes: Vec<AnnotatedFix>,
+    /// Those without which the writers, the readers or LLVM's answer would be others.
+    pub(crate) annotations: Vec<Annotation>,
     /// `None` if it was not asked for, or the request was cancelled.
     pub llvm: Option<LlvmAnswer>,
 }

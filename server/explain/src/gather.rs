@@ -78,6 +78,7 @@ impl Explanation {
             attribute_fixes: Vec::new(),
             remedies: Vec::new(),
             fixes: Vec::new(),
+            annotations: Vec::new(),
             llvm: None,
         };
         // Where we see no writer in a loop, the cause may be one that LLVM sees.
@@ -89,6 +90,7 @@ impl Explanation {
             explanation.remedies = suggest(&Prose::new(function), explainer, &explanation, unit);
         }
         if depth == Depth::Whole {
+            explanation.find_annotations(function, explainer);
             explanation.fixes = crate::fixes::fixes(function, explainer, access);
             explanation.readers = Some(explanation.find_readers(function, explainer));
         }
@@ -107,6 +109,19 @@ impl Explanation {
         let (ssa, in_loop) = (function.ssa(), self.in_loop.as_ref()?);
         let is_inside = function.flow().loops().contains(in_loop.id, ssa.block(passed));
         Some((ssa[passed].instruction().filter(|_| is_inside)?, rule))
+    }
+
+    /// Each is tried on a copy of the function, so a hover does not wait for them.
+    pub(crate) fn find_annotations(
+        &mut self,
+        function: &FunctionView<'_>,
+        explainer: &mut Explainer<'_>,
+    ) {
+        if !function.has_errors() {
+            let passed = Vec::from_iter(self.passed.iter().map(|it| it.0));
+            let limit = function.item.document.settings.check_limit;
+            self.annotations = explainer.rests_on(self.access, &passed, limit);
+        }
     }
 
     fn judge(

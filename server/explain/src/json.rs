@@ -35,6 +35,7 @@ struct Answer {
     readers_complete: bool,
     fixes: Vec<TestedFix>,
     remedies: Vec<JsonRemedy>,
+    rests_on: Vec<RestsOn>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     others: Vec<Located>,
 }
@@ -76,6 +77,12 @@ struct Relation {
 #[derive(Serialize)]
 struct OtherAnswer {
     clobber: Option<AccessLine>,
+}
+
+#[derive(Serialize)]
+struct RestsOn {
+    line: usize,
+    annotation: String,
 }
 
 #[derive(Serialize)]
@@ -152,6 +159,9 @@ pub(super) fn render(
         readers_complete: readers.is_some_and(|it| it.is_complete),
         fixes: explanation.fixes.iter().filter_map(|fix| tested_fix(prose, fix)).collect(),
         remedies: explanation.remedies.iter().map(|it| JsonRemedy::new(it, place_of)).collect(),
+        rests_on: (prose.annotations(&explanation.annotations).into_iter())
+            .map(|it| RestsOn { line: it.line, annotation: plain(it.words).replace('`', "") })
+            .collect(),
         others: others.iter().map(|(function, access)| locate(function, *access)).collect(),
     };
     serde_json::to_string(&answer).expect("no key or value can fail to serialise")

@@ -158,6 +158,9 @@ pub fn why(
     let (unit, mut explainer) = (TranslationUnit::new(options.compiler), function.explainer());
     let mut explanation = Explanation::within(&unit, &function, &mut explainer, access, depth)
         .ok_or(WhyError::Phi)?;
+    if depth != Depth::Whole {
+        explanation.find_annotations(&function, &mut explainer);
+    }
     if let Some(compiler) = options.compiler {
         try_remedies(&function, &mut explanation, compiler);
     }

@@ -6,13 +6,12 @@
 
 use std::cell::OnceCell;
 
-use ir_grammar::{BlockId, Function, Kind, MetadataId};
+use ir_grammar::{BlockId, Function, Kind, MetadataId, ValueId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::location::Tags;
 use super::{AliasAnalysis, Iterations, Rule};
-
 #[derive(Default)]
 pub(super) struct Scopes {
     exclusions: FxHashMap<(MetadataId, MetadataId, Iterations), bool>,
@@ -20,6 +19,17 @@ pub(super) struct Scopes {
 }
 
 impl AliasAnalysis<'_> {
+    /// By their metadata alone, wherever they point.
+    pub(crate) fn are_parted_by_scopes(
+        &mut self,
+        first: ValueId,
+        second: ValueId,
+        at: Iterations,
+    ) -> bool {
+        let [first, second] = [first, second].map(|it| Tags::of(self.function, it));
+        self.separate_by_scopes(first, second, at).is_some()
+    }
+
     pub(super) fn separate_by_scopes(
         &mut self,
         first: Tags,

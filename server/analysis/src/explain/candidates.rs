@@ -108,7 +108,7 @@ impl Explainer<'_> {
     }
 
     /// The origins of an instruction's addresses.
-    fn objects(&mut self, instruction: ValueId) -> Vec<ValueId> {
+    pub(super) fn objects(&mut self, instruction: ValueId) -> Vec<ValueId> {
         let function = self.function;
         let arguments = function.call_arguments(instruction).iter().copied();
         let pointers = arguments.chain(function.pointer_operand(instruction));

@@ -4,8 +4,10 @@
 //! These answers ask the same alias rules as LLVM's do, without its limits and flaws, and then the
 //! rules and summaries that LLVM lacks. None depends on what was asked before it.
 
+mod annotations;
 mod attribute_fixes;
 mod candidates;
+mod contradictions;
 mod fixes;
 mod hoist_verdict;
 mod pairs;
@@ -25,7 +27,9 @@ use std::sync::Arc;
 use ir_grammar::{Arena, BlockId, Function, MetadataId, ValueId};
 use rustc_hash::FxHashMap;
 
+pub use self::annotations::Annotation;
 pub use self::attribute_fixes::AttributeFix;
+pub use self::contradictions::Contradiction;
 pub use self::fixes::{AnnotatedFix, Freed};
 pub use self::hoist_verdict::{HoistVerdict, LoopRead};
 pub use self::pairs::{Memory, Operand, Pair, PairResult, Relation};

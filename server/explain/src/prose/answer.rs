@@ -3,6 +3,7 @@
 use memssa_analysis::explain::{HoistVerdict, LoopRead};
 use memssa_document::markup::{Inline, capitalized, compose, words};
 use memssa_document::{Markup, count};
+use memssa_source::Language;
 
 use super::Prose;
 use crate::{Cause, Explanation};
@@ -29,6 +30,12 @@ impl Prose<'_, '_> {
         let told = self.add_causes(explanation, usize::MAX, &mut text);
         self.add_readers(explanation, &mut text);
         self.add_remedies(explanation, MOST_REMEDIES, &mut text);
+        // One who reads the source is told of an annotation only if it lies.
+        let mut annotations = self.annotations(&explanation.annotations);
+        annotations.retain(|it| it.objection.is_some() || self.language == Language::Unknown);
+        if let Some(line) = self.rests_on(&annotations, false) {
+            text.paragraph(line);
+        }
         let mut last = self.llvm(explanation).unwrap_or_default();
         let total = explanation.writers.len();
         if total > told {

@@ -2,6 +2,7 @@
 //!
 //! A line of the source is cited with its file, as `deflate.c:12`. "Line 12" is a line of the IR.
 
+mod annotations;
 mod answer;
 mod causes;
 mod globals_aa;

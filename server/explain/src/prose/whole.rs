@@ -49,6 +49,9 @@ impl Prose<'_, '_> {
             text.paragraph(words("Tested on the IR, if the program keeps the promise:"));
         }
         explanation.fixes.iter().for_each(|fix| text.bullet(self.fix(fix)));
+        if let Some(line) = self.rests_on(&self.annotations(&explanation.annotations), true) {
+            text.paragraph(line);
+        }
         let mut llvm = self.llvm(explanation).unwrap_or_default();
         let walked = function.clobbers(Mode::Walker).get(explanation.access).map(|it| it.access);
         if let Some(walked) = walked

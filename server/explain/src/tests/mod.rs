@@ -1,5 +1,6 @@
 //! A scrap of IR, and facts of the explanation of its `%v`.
 
+mod annotations;
 mod callees;
 mod globals_aa;
 mod precision;
