@@ -133,7 +133,7 @@ impl Generator {
     }
 
     /// Makes the call, and may catch what it throws. `after` follows on either way.
-    fn run_call(&mut self, call: &str, mark: &str, after: impl Fn(&mut Self)) {
+    pub(super) fn run_call(&mut self, call: &str, mark: &str, after: impl Fn(&mut Self)) {
         let result = Pointer::lasting(&self.name("%result"), SLOT_ROOM);
         if self.random.bool() {
             self.emit(format!("{} = call {call}{mark}", result.name));

@@ -23,7 +23,8 @@ declare i32 @printf(ptr, ...)
 declare i32 @_setjmp(ptr) returns_twice
 declare void @_longjmp(ptr, i32) noreturn
 declare noalias ptr @malloc(i64) nounwind willreturn memory(inaccessiblemem: readwrite)
-declare void @free(ptr captures(none)) nounwind willreturn memory(argmem: readwrite, inaccessiblemem: readwrite)
+declare void @free(ptr allocptr captures(none)) nounwind willreturn allockind("free") "alloc-family"="malloc" memory(argmem: readwrite, inaccessiblemem: readwrite)
+declare noalias ptr @calloc(i64, i64) nounwind willreturn allockind("alloc,zeroed") allocsize(0, 1) "alloc-family"="malloc" memory(inaccessiblemem: readwrite)
 declare ptr @mmap(ptr, i64, i32, i32, i32, i64)
 declare i32 @munmap(ptr, i64)
 declare i32 @pthread_create(ptr, ptr, ptr, ptr)
@@ -36,6 +37,7 @@ declare void @__cxa_throw(ptr, ptr, ptr) noreturn
 declare ptr @__cxa_begin_catch(ptr)
 declare void @__cxa_end_catch()
 declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
+declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
 declare void @llvm.memmove.p0.p0.i64(ptr, ptr, i64, i1)
 declare void @llvm.lifetime.start.p0(ptr)
 declare void @llvm.lifetime.end.p0(ptr)
@@ -126,6 +128,44 @@ define ptr @make(i8 %byte) {
   %object = call ptr @malloc(i64 32)
   call void @llvm.memset.p0.i64(ptr %object, i8 %byte, i64 32, i1 false)
   ret ptr %object
+}
+
+; It reads `%from` between its writes, and so notices if the two overlap.
+define void @produce(ptr captures(none) %to, ptr captures(none) readonly %from) nounwind willreturn nosync memory(argmem: readwrite) {
+  store <4 x i32> <i32 1, i32 2, i32 3, i32 4>, ptr %to, align 4
+  %value = load i64, ptr %from, align 4
+  %half = getelementptr i8, ptr %to, i64 8
+  store i64 %value, ptr %half, align 4
+  ret void
+}
+
+define void @produce_or_throw(ptr captures(none) %to, i32 %value, i1 %throws) nosync memory(argmem: write, inaccessiblemem: readwrite) {
+  store <4 x i32> <i32 5, i32 6, i32 7, i32 8>, ptr %to, align 4
+  call ptr @throw_if(i1 %throws)
+  store i32 %value, ptr %to
+  ret void
+}
+
+define i32 @digest(ptr captures(none) readonly %p) nounwind willreturn memory(argmem: read) {
+  %words = load <4 x i32>, ptr %p, align 4
+  %scaled = mul <4 x i32> %words, <i32 3, i32 5, i32 7, i32 11>
+  %sum = call i32 @llvm.vector.reduce.add(<4 x i32> %scaled)
+  ret i32 %sum
+}
+
+define i32 @consume(ptr byval([4 x i32]) align 4 %own) nounwind willreturn nosync memory(argmem: readwrite) {
+  %sum = call i32 @digest(ptr %own)
+  store volatile i32 -1, ptr %own
+  ret i32 %sum
+}
+
+define ptr @throw_if(i1 %condition) nosync memory(inaccessiblemem: readwrite) {
+  br i1 %condition, label %throw, label %stay
+throw:
+  call void @throw()
+  unreachable
+stay:
+  ret ptr @a
 }
 
 define void @unmap(ptr %page) {

@@ -1,6 +1,6 @@
 //! Seeded random programs that `lli` can run: loops, irreducible cycles, pointer phis and selects,
-//! escapes, callees, exceptions, early exits, alias scopes, frees and a second thread, without
-//! undefined behaviour.
+//! escapes, callees, exceptions, early exits, alias scopes, copies, frees and a second thread,
+//! without undefined behaviour.
 //!
 //! Program `SEED` is the function `@pSEED`. After each of its runs, `main` prints
 //! `run SEED RUN RESULT MEMORY`, where the last two are hashes of all that it loaded and left behind.
@@ -8,6 +8,7 @@
 mod access;
 mod callees;
 mod control;
+mod copies;
 mod lifetimes;
 mod strides;
 mod threads;
@@ -155,6 +156,8 @@ impl Generator {
                 self.depth += 1;
                 self.compound();
                 self.depth -= 1;
+            } else if self.style == Style::Free && self.random.u8(..6) == 0 {
+                self.bulk();
             } else {
                 self.simple();
             }
