@@ -22,7 +22,8 @@ fn move_once(module: &str, random: &mut fastrand::Rng, titles: &mut BTreeSet<Str
     let mut moved = module.to_owned();
     for start in starts.collect::<Vec<_>>().into_iter().rev() {
         let body = module[start..].split("\n}").next().unwrap();
-        let accesses = body.match_indices(" load ").chain(body.match_indices(" store "));
+        let opcodes = [" load ", " store ", " call void @llvm.memcpy", " call void @llvm.memmove"];
+        let accesses = opcodes.into_iter().flat_map(|opcode| body.match_indices(opcode));
         let mut offsets: Vec<_> = accesses.map(|(offset, _)| start + offset + 1).collect();
         random.shuffle(&mut offsets);
         let legal = |offset| {
@@ -49,5 +50,5 @@ fn single_moves_keep_what_programs_print() {
         run("opt-22", &["-passes=verify", "-disable-output"], &moved);
         assert!(execute(&module) == execute(&moved), "batch {batch}");
     }
-    assert_eq!(titles.len(), 6, "{titles:?}");
+    assert!(titles.len() >= 12, "{titles:?}");
 }

@@ -7,7 +7,24 @@ use crate::random_flow;
 use crate::random_program::{self, Style};
 use crate::tools::{MEMSSA, Printed, keep, output, run};
 
-pub(crate) const PASSES: [&str; 5] = ["licm", "gvn-hoist", "sink-stores", "forward", "dse"];
+pub(crate) const PASSES: [&str; 6] =
+    ["licm", "gvn-hoist", "sink-stores", "forward", "memcpy", "dse"];
+/// The first two words of each kind of move.
+const KINDS: &[&str] = &[
+    "licm: hoist",
+    "licm: sink",
+    "gvn-hoist: hoist",
+    "sink-stores: merge",
+    "forward: replace",
+    "memcpy: drop",
+    "memcpy: build",
+    "memcpy: turn",
+    "memcpy: forward",
+    "memcpy: pass",
+    "memcpy: merge",
+    "memcpy: make",
+    "dse: remove",
+];
 const BATCH: u64 = 100;
 
 pub(crate) fn optimize(module: &str, passes: &[&str]) -> Printed {
@@ -62,7 +79,11 @@ fn random_programs_print_the_same() {
     }
     println!("{counts:?}, {past_callees} by callees' bodies");
     assert!(past_callees >= 20, "{past_callees}");
-    assert!(counts.len() == 6 && counts.values().all(|&count| count >= 20), "{counts:?}");
+    assert_eq!(
+        BTreeSet::from_iter(counts.keys().map(|it| &**it)),
+        BTreeSet::from_iter(KINDS.iter().copied())
+    );
+    assert!(counts.values().all(|&count| count >= 20), "{counts:?}");
 }
 
 #[test]
@@ -88,6 +109,7 @@ fn a_c_program_prints_the_same() {
             assert_eq!(execute(&moved.stdout), expected);
             count_moves(&moved.stderr, &mut counts);
         }
+        counts.retain(|kind, _| !kind.starts_with("memcpy"));
         assert_eq!(counts.len(), 6, "{counts:?}");
     }
 }

@@ -27,6 +27,13 @@ impl Prose<'_> {
             Action::HoistCommon => (format!("hoist {subject} from every arm of the branch"), "in"),
             Action::MergeStores => ("merge the stores of all arms in their join".to_owned(), "at"),
             Action::Forward => (format!("replace {subject} by a known value"), "from"),
+            Action::RemoveCopy => return "drop the copy, which brings no new bytes".to_owned(),
+            Action::BuildInPlace => ("build the copy's result in place".to_owned(), "at"),
+            Action::FillCopy => ("turn the copy into a memset".to_owned(), "like that on"),
+            Action::ForwardCopy => ("forward the copy's source".to_owned(), "from"),
+            Action::PassOriginal => ("pass the original by value".to_owned(), "from"),
+            Action::MergeLocals => return "merge the two locals of the copy".to_owned(),
+            Action::MakeDisjoint => return "make the memmove a memcpy".to_owned(),
             Action::RemoveStore => ("remove the store as dead".to_owned(), "by"),
         };
         landmark.map_or(words.clone(), |landmark| format!("{words} {preposition} {landmark}"))

@@ -125,14 +125,14 @@ impl Generator {
     fn consume(&mut self, temporary: &str, origin: &str, destination: &str) {
         self.disturb(&[temporary, origin, destination]);
         match self.random.u8(..12) {
-            0..4 => self.copy("memcpy", destination, temporary, 16),
-            4 => self.copy("memcpy", origin, temporary, 16),
-            5 => {
+            0..3 => self.copy("memcpy", destination, temporary, 16),
+            3 => self.copy("memcpy", origin, temporary, 16),
+            4 => {
                 let start = 4 * self.random.usize(..3);
                 let part = self.offset(temporary, start);
                 self.copy("memcpy", destination, &part, 8);
             }
-            6 | 7 => {
+            5..8 => {
                 let argument = format!("ptr byval([4 x i32]) align 4 {temporary}");
                 let hash = self.value(format!("call i32 @consume({argument})"));
                 self.observe("i32", &hash);

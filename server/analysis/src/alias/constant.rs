@@ -25,6 +25,11 @@ impl AliasAnalysis<'_> {
         tag.is_some_and(|tag| tbaa::is_immutable(self.function, tag))
     }
 
+    /// Whether the location is never written while the function runs.
+    pub(crate) fn is_constant(&mut self, location: &Location) -> bool {
+        self.constancy(location).is_some()
+    }
+
     /// Takes from an effect what cannot matter to the location.
     pub(super) fn spare_constant(&mut self, effect: Effect, location: &Location) -> Effect {
         let constancy = if effect.access.is_empty() { None } else { self.constancy(location) };

@@ -37,6 +37,7 @@ pub use self::promise::Promise;
 pub use self::readers::Readers;
 pub use self::reasons::{Derivation, Reach, Reason, Types};
 pub use self::standing::{OverlapEvidence, Standing};
+pub(crate) use self::writers::Screen;
 pub use self::writers::{Certainty, Dependence, Iteration, Writers};
 use crate::alias::{AliasAnalysis, Beyond, Options};
 use crate::cancel::Cancellation;

@@ -67,6 +67,25 @@ impl<'a> Explainer<'a> {
         rule.map_or(verdict, |rule| Verdict { clobbers: false, rule, answer: None })
     }
 
+    /// The rule by which `other` may make this `access` to a location, within one iteration. What
+    /// only a replaceable body spares counts too.
+    pub(crate) fn may_touch_bytes(
+        &mut self,
+        other: ValueId,
+        location: Location,
+        access: ModRef,
+    ) -> Option<Rule> {
+        let effect = self.alias.mod_ref(other, &location, Iterations::Same);
+        if !effect.access.intersects(access) {
+            return None;
+        }
+        let encounter = self.call_query(other, location, access, Iterations::Same);
+        match encounter.and_then(|it| self.spares(&it, effect.rule)) {
+            Some(rule) => Some(rule).filter(|&rule| rule == Rule::EquivalentBody),
+            None => Some(effect.rule),
+        }
+    }
+
     pub(super) fn clobbers(&mut self, def: ValueId, query: &Query, apart: Apart) -> Verdict {
         let verdict = self.alias.clobbers(def, query, apart);
         match verdict.clobbers.then(|| self.refute(def, query, apart, verdict.rule)).flatten() {

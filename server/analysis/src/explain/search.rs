@@ -40,21 +40,34 @@ impl Explainer<'_> {
         &mut self,
         access: AccessId,
         ceiling: AccessId,
+        visit: impl FnMut(&mut Self, AccessId, ValueId, &State) -> Step,
+    ) -> Outcome {
+        match self.ssa[access].instruction() {
+            Some(instruction) => {
+                self.search_for(Query::of(self.function, instruction), ceiling, visit)
+            }
+            None => Outcome { reaches_entry: false, is_complete: true },
+        }
+    }
+
+    /// [`Self::search`], for a query that may be about only some of its instruction's memory.
+    pub(super) fn search_for(
+        &mut self,
+        query: Query,
+        ceiling: AccessId,
         mut visit: impl FnMut(&mut Self, AccessId, ValueId, &State) -> Step,
     ) -> Outcome {
         let Self { flow, ssa, .. } = *self;
         let mut outcome = Outcome { reaches_entry: false, is_complete: true };
-        let (Access::Def { instruction, defining } | Access::Use { instruction, defining }) =
-            ssa[access]
-        else {
-            return outcome;
+        let Some(access) = ssa.access(query.instruction) else {
+            return Outcome { reaches_entry: true, is_complete: false };
         };
+        let Some(defining) = ssa[access].defining() else { return outcome };
         if !flow.dominators().is_reachable(ssa.block(access)) {
             return outcome;
         }
         self.alias.forget_questions();
-        let state =
-            State { query: Query::of(self.function, instruction), apart: Iterations::Same.into() };
+        let state = State { query, apart: Iterations::Same.into() };
         let mut pending = VecDeque::from([(defining, state)]);
         let mut seen = FxHashSet::default();
         while let Some((access, state)) = pending.pop_front() {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::search::{State, Step};
 use super::{Explainer, SEARCH_LIMIT};
-use crate::alias::{Answer, Iterations, Overlap, Rule};
+use crate::alias::{Answer, Iterations, Overlap, Query, Rule};
 use crate::mssa::AccessId;
 /// Whether a write, where it is the last on the path, is sure to have written the memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,6 +57,15 @@ pub(crate) struct NearestWriter {
     pub(crate) writer: Option<(ValueId, Rule)>,
     pub(crate) is_complete: bool,
     pub(crate) steps: u32,
+}
+
+/// What the asker knows of a Def without the alias rules.
+pub(crate) enum Screen {
+    Examine,
+    /// It is no writer.
+    Pass,
+    /// It is no writer, and hides all that is above it.
+    EndPath,
 }
 
 /// What a Def is to the access, on some paths.
@@ -130,11 +139,24 @@ impl Explainer<'_> {
                 ..Writers::default()
             };
         }
+        match self.ssa[access].instruction() {
+            Some(instruction) => self.writers_for(Query::of(self.function, instruction)),
+            None => Writers { is_complete: true, ..Writers::default() },
+        }
+    }
+
+    /// The writers of the bytes that a call touches through one argument, such as a copy's source.
+    pub fn writers_of_argument(&mut self, call: ValueId, index: usize) -> Writers {
+        let location = Some(self.alias.operand_location(call, index));
+        self.writers_for(Query { instruction: call, location })
+    }
+
+    fn writers_for(&mut self, query: Query) -> Writers {
         self.steps_left = SEARCH_LIMIT;
         let mut places = FxHashMap::default();
         let mut findings: Vec<(AccessId, Findings)> = Vec::new();
         let outcome =
-            self.search(access, AccessId::LIVE_ON_ENTRY, |this, def, instruction, state| {
+            self.search_for(query, AccessId::LIVE_ON_ENTRY, |this, def, instruction, state| {
                 let (finding, step) = this.examine(def, instruction, state);
                 let place = *places.entry(def).or_insert_with(|| {
                     findings.push((def, Findings::default()));
@@ -159,13 +181,19 @@ impl Explainer<'_> {
     /// first. `ceiling` must dominate the access. What only a replaceable body spares counts too.
     pub(crate) fn writer_below(
         &mut self,
-        access: AccessId,
+        query: Query,
         ceiling: AccessId,
         limit: u32,
+        screen: impl Fn(ValueId) -> Screen,
     ) -> NearestWriter {
         self.steps_left = limit;
         let mut writer = None;
-        let outcome = self.search(access, ceiling, |this, def, instruction, state| {
+        let outcome = self.search_for(query, ceiling, |this, def, instruction, state| {
+            match screen(instruction) {
+                Screen::Examine => {}
+                Screen::Pass => return Step::Continue,
+                Screen::EndPath => return Step::EndPath,
+            }
             match this.examine(def, instruction, state).0 {
                 Finding::Writes(Dependence { rule, .. })
                 | Finding::Passed(rule @ Rule::EquivalentBody, _) => {

@@ -50,6 +50,43 @@ pub enum Obstacle {
     SideEffects,
     /// It has a flag, attribute or bundle that may tie it to its place.
     Pinned,
+    /// It is a copy of memory that the function has not written.
+    SourceUnwritten,
+    /// It may write the source of a copy, and is neither a copy nor a memset.
+    NoCopy,
+    /// It is not sure to have written all of the source.
+    PartOfSource,
+    /// It may write the source after the copy or memset that filled that.
+    WritesSource(Rule),
+    /// It may write the memory that the source was copied from.
+    WritesOriginal(Rule),
+    /// It may copy between overlapping bytes.
+    MayOverlap,
+    /// It copies only part of the local that a call has filled.
+    PartOfLocal,
+    /// It uses the source too.
+    UsesSource,
+    /// It fills the source in another block.
+    OtherBlock,
+    /// It may run again, and find what it left in the source.
+    RunsAgain,
+    /// It computes the destination, after the call.
+    LateDestination,
+    /// It may read or write the destination before the copy does.
+    TouchesDestination(Rule),
+    /// It may not continue, and the destination would be written all the same.
+    EarlyWrite {
+        is_writable: bool,
+        dies: bool,
+    },
+    /// It counts on more alignment than the other pointer is known to have.
+    Alignment,
+    /// It may keep the address of a local.
+    KeepsAddress,
+    /// It uses one of two locals while the other holds something else.
+    NeedsBoth,
+    /// It would need casts, since the text has typed pointers.
+    TypedPointers,
     /// It is not valid IR, or not IR that we know.
     Malformed,
     /// The function is a coroutine that is not split yet, and may change threads as it runs.

@@ -14,7 +14,6 @@ use crate::semantics::{self, AccessKind};
 /// Where an instruction can be put.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Point {
-    #[allow(dead_code, reason = "the passes on writes are to use it")]
     Before(ValueId),
     After(ValueId),
     /// After the block's phis and, for any other instruction, its exception pad.

@@ -7,6 +7,7 @@ use ir_grammar::{AttachmentKind, Kind, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::context::{Context, Outcomes};
+use super::invariance::Invariance;
 use super::numbering::Numbering;
 use super::plan::{Promises, Step};
 use super::{Landmark, Move, Obstacle, Refusal, safety};
@@ -20,20 +21,28 @@ pub(super) fn plan(context: &mut Context<'_>) -> Outcomes {
     let mut numbering = Numbering::new(function, surroundings);
     // The loads of each address and type that dominate the current point, and that stay.
     let mut available: FxHashMap<_, Vec<ValueId>> = FxHashMap::default();
-    let mut outcomes = Vec::new();
+    let (mut outcomes, mut invariance) = (Vec::new(), Invariance::default());
     let blocks = flow.dominators().preorder().iter();
     for &instruction in blocks.flat_map(|&block| &function.blocks[block].instructions) {
         let value = &function[instruction];
         if safety::is_scalar(function, instruction) {
             numbering.add(instruction, None);
         }
+        // LCSSA gives a value such a second name outside its loop.
+        if let (Kind::Phi, [first, others @ ..]) = (&value.kind, function.operands(instruction))
+            && others.iter().all(|other| other == first)
+        {
+            numbering.equate(instruction, *first);
+        }
+        invariance.add(context, &numbering, instruction);
         let Kind::Load(_) = value.kind else { continue };
         let address = numbering.number(function.operands(instruction)[0]);
         let written_type = surroundings.written_type(function, instruction);
         let loads = available.entry((address, &value.ty, written_type)).or_default();
         while loads.pop_if(|load| !flow.dominates(function, *load, instruction)).is_some() {}
         if context.is_wanted(instruction) {
-            let outcome = forward(context, &mut numbering, instruction, loads.last().copied());
+            let outcome =
+                forward(context, &mut numbering, &invariance, instruction, loads.last().copied());
             let is_replaced = outcome.is_ok();
             outcomes.push((instruction, outcome));
             if is_replaced {
@@ -48,14 +57,17 @@ pub(super) fn plan(context: &mut Context<'_>) -> Outcomes {
 fn forward(
     context: &mut Context<'_>,
     numbering: &mut Numbering<'_>,
+    invariance: &Invariance,
     load: ValueId,
     earlier: Option<ValueId>,
 ) -> Result<Move, Refusal> {
     let Context { function, flow, ssa, .. } = *context;
     safety::check_movable(function, load)?;
+    let screen = invariance.screen(context, numbering.number(function.operands(load)[0]), load);
     let state_of = |load| ssa[ssa.access(load)?].defining();
     let is_current = |&earlier: &ValueId| {
-        state_of(earlier).is_some_and(|state| context.check_unwritten_since(load, state).is_ok())
+        state_of(earlier)
+            .is_some_and(|state| context.check_unchanged_since(load, state, screen).is_ok())
     };
     if let Some(earlier) = earlier.filter(is_current) {
         let mut steps = vec![Step::Replace { old: load, new: earlier.into() }];
@@ -67,7 +79,7 @@ fn forward(
         return Ok(Move { steps, landmark: Landmark::Instruction(earlier) });
     }
 
-    let nearest = context.check_unwritten_since(load, AccessId::LIVE_ON_ENTRY).err();
+    let nearest = context.check_unchanged_since(load, AccessId::LIVE_ON_ENTRY, screen).err();
     let refusal = nearest.unwrap_or(Obstacle::NoSource.at(load));
     let store = refusal.blocker;
     let def = ssa.access(store).filter(|_| safety::is_store(function, store)).ok_or(refusal)?;
@@ -79,7 +91,7 @@ fn forward(
     if !flow.dominates(function, store, load) {
         return Err(Obstacle::SomePaths.at(store));
     }
-    context.check_unwritten_since(load, def)?;
+    context.check_unchanged_since(load, def, screen)?;
     safety::check_movable(function, store)?;
     if function[stored].ty != function[load].ty || !context.spell_one_type(store, load) {
         return Err(Obstacle::OtherType.at(store));

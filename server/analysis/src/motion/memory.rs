@@ -6,12 +6,10 @@ use rustc_hash::FxHashSet;
 
 use super::context::Context;
 use super::{Obstacle, Refusal};
-use crate::alias::{Iterations, Location, Overlap, Rule};
+use crate::alias::{Iterations, Location, Overlap, Query, Rule};
+use crate::explain::Screen;
 use crate::mssa::AccessId;
 use crate::semantics;
-
-/// How many accesses are examined in one search for a load's writer.
-const SEARCH_LIMIT: u32 = 2000;
 
 impl<'a> Context<'a> {
     pub(super) fn memory_instructions(
@@ -165,17 +163,21 @@ impl<'a> Context<'a> {
         load: ValueId,
         ceiling: AccessId,
     ) -> Result<(), Refusal> {
-        let access = self.ssa.access(load).ok_or(Obstacle::Malformed.at(load))?;
+        self.check_unchanged_since(load, ceiling, |_| Screen::Examine)
+    }
+
+    pub(super) fn check_unchanged_since(
+        &mut self,
+        load: ValueId,
+        ceiling: AccessId,
+        screen: impl Fn(ValueId) -> Screen,
+    ) -> Result<(), Refusal> {
         if self.explainer.alias().is_constant_load(load).is_some() {
             return Ok(());
         }
-        self.spend(1, load)?;
-        let below = self.explainer.writer_below(access, ceiling, SEARCH_LIMIT);
-        self.spend(below.steps as usize, load)?;
-        match below.writer {
+        match self.screened_writer(Query::of(self.function, load), ceiling, screen)? {
             Some((writer, rule)) => Err(self.blame(writer, ModRef::WRITE, rule)),
-            None if below.is_complete => Ok(()),
-            None => Err(Obstacle::Limit.at(load)),
+            None => Ok(()),
         }
     }
 

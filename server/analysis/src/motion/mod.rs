@@ -9,11 +9,14 @@
 
 mod build;
 mod context;
+mod copies;
 mod dead_stores;
 mod editor;
 mod forward;
 mod hoist;
 mod hoist_common;
+mod invariance;
+mod locations;
 mod memory;
 mod merge_stores;
 mod numbering;
@@ -42,12 +45,13 @@ pub enum Pass {
     SinkStores,
     Forward,
     Dse,
+    Memcpy,
 }
 
 impl Pass {
     /// In their default order.
     pub const ALL: &[Self] =
-        &[Self::Licm, Self::GvnHoist, Self::SinkStores, Self::Forward, Self::Dse];
+        &[Self::Licm, Self::GvnHoist, Self::SinkStores, Self::Forward, Self::Memcpy, Self::Dse];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -56,6 +60,7 @@ impl Pass {
             Self::SinkStores => "sink-stores",
             Self::Forward => "forward",
             Self::Dse => "dse",
+            Self::Memcpy => "memcpy",
         }
     }
 
@@ -66,6 +71,15 @@ impl Pass {
             Self::GvnHoist => &[Action::HoistCommon],
             Self::SinkStores => &[Action::MergeStores],
             Self::Forward => &[Action::Forward],
+            Self::Memcpy => &[
+                Action::RemoveCopy,
+                Action::BuildInPlace,
+                Action::FillCopy,
+                Action::ForwardCopy,
+                Action::PassOriginal,
+                Action::MergeLocals,
+                Action::MakeDisjoint,
+            ],
             Self::Dse => &[Action::RemoveStore],
         }
     }
@@ -84,6 +98,20 @@ pub enum Action {
     MergeStores,
     /// A load is replaced by the value that it must see.
     Forward,
+    /// A copy of nothing, of undefined memory, or onto itself is removed.
+    RemoveCopy,
+    /// The call that fills a copy's source fills its destination instead.
+    BuildInPlace,
+    /// A copy of a memset becomes a memset.
+    FillCopy,
+    /// A copy of a copy reads the original.
+    ForwardCopy,
+    /// A call gets the original as a `byval` argument, in place of a copy.
+    PassOriginal,
+    /// The two locals of a copy become one.
+    MergeLocals,
+    /// A `memmove` becomes a `memcpy`.
+    MakeDisjoint,
     /// A store that nothing reads is removed.
     RemoveStore,
 }
@@ -95,6 +123,13 @@ impl Action {
             Self::HoistCommon => Pass::GvnHoist,
             Self::MergeStores => Pass::SinkStores,
             Self::Forward => Pass::Forward,
+            Self::RemoveCopy
+            | Self::BuildInPlace
+            | Self::FillCopy
+            | Self::ForwardCopy
+            | Self::PassOriginal
+            | Self::MergeLocals
+            | Self::MakeDisjoint => Pass::Memcpy,
             Self::RemoveStore => Pass::Dse,
         }
     }

@@ -3,6 +3,7 @@
 use ir_grammar::{Function, ValueId};
 
 use super::context::Context;
+use super::copies::{self, in_place, merge_locals, origin};
 use super::surroundings::Surroundings;
 use super::{Action, Attempt, Editor, Pass, Refusal};
 use super::{dead_stores, forward, hoist, hoist_common, merge_stores, sink, well_formed};
@@ -86,6 +87,13 @@ fn plan(context: &mut Context<'_>, action: Action) -> Vec<Attempt> {
         Action::HoistCommon => hoist_common::plan(context),
         Action::MergeStores => merge_stores::plan(context),
         Action::Forward => forward::plan(context),
+        Action::RemoveCopy | Action::FillCopy | Action::ForwardCopy => {
+            origin::plan(context, action)
+        }
+        Action::BuildInPlace => in_place::plan(context),
+        Action::PassOriginal => origin::plan_by_value(context),
+        Action::MergeLocals => merge_locals::plan(context),
+        Action::MakeDisjoint => copies::plan_disjoint(context),
         Action::RemoveStore => dead_stores::plan(context),
     };
     let attempt = |(instruction, outcome)| Attempt { action, instruction, outcome };

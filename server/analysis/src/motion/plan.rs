@@ -29,7 +29,6 @@ impl Move {
 }
 
 #[derive(Clone, Debug)]
-#[allow(dead_code, reason = "the passes on writes are to use the rest")]
 pub(super) enum Step {
     Move(ValueId, Point),
     Copy(ValueId, Point),
@@ -72,7 +71,6 @@ pub(super) enum Step {
 
 /// Metadata that a move can make untrue.
 #[derive(Clone, Copy, Debug)]
-#[allow(dead_code, reason = "the passes on writes are to use the rest")]
 pub(super) enum Promises {
     /// All of it, for it may have held only under a guard.
     All,

@@ -16,6 +16,7 @@ mod progress;
 mod size;
 mod sum;
 pub(crate) mod tbaa;
+mod transfer;
 mod volatile;
 
 pub(crate) use address::{adds_same_offset, forward_offset, gep_indices, gep_steps};
@@ -35,4 +36,5 @@ pub(crate) use progress::{Continues, continues, may_interact, may_not_continue};
 pub(crate) use size::{Size, accessed_size, argument_size, certain_write, constant_argument};
 pub use sum::{Sum, Term};
 pub use tbaa::{MetadataNode, TbaaTag, TbaaType};
+pub use transfer::Transfer;
 pub(crate) use volatile::is_volatile;

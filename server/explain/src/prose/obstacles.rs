@@ -2,13 +2,20 @@
 
 use memssa_analysis::alias::{Missing, Rule};
 use memssa_analysis::motion::{Hazard, Obstacle};
-use memssa_document::markup::Inline;
+use memssa_document::markup::{Inline, code, compose};
 
 /// What the blocker does, such as "may write its memory (`captured`)".
 pub fn obstacle_words(obstacle: Obstacle) -> Vec<Inline> {
     let mut words = vec![predicate(obstacle).into()];
     match obstacle {
-        Obstacle::Writes(rule) | Obstacle::Reads(rule) => {
+        Obstacle::EarlyWrite { is_writable, dies } => {
+            words.extend(unfit_destination(is_writable, dies))
+        }
+        Obstacle::WritesSource(rule)
+        | Obstacle::WritesOriginal(rule)
+        | Obstacle::TouchesDestination(rule)
+        | Obstacle::Writes(rule)
+        | Obstacle::Reads(rule) => {
             words.extend([" (".into(), ground(rule), ")".into()]);
         }
         Obstacle::Guards(hazard) => words.extend([", and ".into(), hazard_words(hazard).into()]),
@@ -38,6 +45,23 @@ fn predicate(obstacle: Obstacle) -> &'static str {
         Obstacle::Convergent => "is convergent",
         Obstacle::SideEffects => "may write, unwind or never return",
         Obstacle::Pinned => "has a flag, attribute, bundle or type that may tie it to its place",
+        Obstacle::SourceUnwritten => "copies memory as the function found it",
+        Obstacle::NoCopy => "may write its source, and is neither a copy nor a memset",
+        Obstacle::PartOfSource => "is not sure to have written all of its source",
+        Obstacle::WritesSource(_) => "may write its source too",
+        Obstacle::WritesOriginal(_) => "may write or free the original first",
+        Obstacle::MayOverlap => "may copy between overlapping bytes",
+        Obstacle::PartOfLocal => "copies only part of its source",
+        Obstacle::UsesSource => "uses its source too",
+        Obstacle::OtherBlock => "fills its source in another block",
+        Obstacle::RunsAgain => "may run again, and find what it left in the source",
+        Obstacle::LateDestination => "computes its destination too late",
+        Obstacle::TouchesDestination(_) => "may read or write its destination first",
+        Obstacle::EarlyWrite { .. } => "may unwind or never finish",
+        Obstacle::Alignment => "counts on more alignment than the other pointer is known to have",
+        Obstacle::KeepsAddress => "may keep or compare the address of a local",
+        Obstacle::NeedsBoth => "may use one local while the other holds something else",
+        Obstacle::TypedPointers => "has typed pointers, which would need casts",
         Obstacle::Malformed => "is not valid IR, or not IR that memssa knows",
         Obstacle::Coroutine => "begins a coroutine that is not split yet",
         Obstacle::Limit => "is where the search reached its limit",
@@ -46,6 +70,15 @@ fn predicate(obstacle: Obstacle) -> &'static str {
         Obstacle::Funclet => {
             "opens the funclet that it would sink into, where a call needs a bundle"
         }
+    }
+}
+
+fn unfit_destination(is_writable: bool, dies: bool) -> Vec<Inline> {
+    let [writable, dead] = ["writable", "dead_on_unwind"].map(code);
+    match (is_writable, dies) {
+        (true, _) => compose(", and the destination is not {} and {}", [code("noalias"), dead]),
+        (false, true) => compose(", and the destination is not known to be {} in full", [writable]),
+        (false, false) => compose(", and the destination is neither {} nor {}", [writable, dead]),
     }
 }
 

@@ -8,7 +8,7 @@ use crate::server::Snapshot;
 pub(super) fn actions(snapshot: &Snapshot, params: &CodeActionParams) -> Vec<CodeAction> {
     let action = |Move { title, pass, edits, .. }| {
         let kind = Some(match pass {
-            Pass::Forward | Pass::Dse => CodeActionKind::REFACTOR_REWRITE,
+            Pass::Forward | Pass::Memcpy | Pass::Dse => CodeActionKind::REFACTOR_REWRITE,
             Pass::Licm | Pass::GvnHoist | Pass::SinkStores => CodeActionKind::new("refactor.move"),
         });
         let action = CodeAction { title, kind, ..Default::default() };

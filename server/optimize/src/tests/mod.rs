@@ -3,6 +3,7 @@
 mod branches;
 mod callees;
 mod cases;
+mod copies;
 mod guards;
 mod hoisting;
 mod hover;
@@ -24,6 +25,8 @@ declare void @anything()
 declare void @may_exit() memory(none)
 declare void @peek() nounwind willreturn memory(read)
 declare i32 @pure(ptr) nounwind willreturn memory(argmem: read)
+declare void @make(ptr captures(none)) nounwind willreturn nosync memory(argmem: write)
+declare void @keep(ptr)
 !0 = !{}
 !1 = !{i32 0, i32 9}
 ";

@@ -157,3 +157,77 @@ fn a_store_of_the_next_iteration_overwrites_only_a_fixed_address() {
         "#]],
     );
 }
+
+#[test]
+fn an_invariant_load_stands_for_later_ones() {
+    let body = "%v = load i32, ptr %p, !invariant.load !0
+        call void @anything()
+        %w = $0load i32, ptr %p
+        ret i32 %w";
+    check(
+        "Replace",
+        body,
+        &[(", !invariant.load !0", "")],
+        expect![[r#"
+        %v = load i32, ptr %p, !invariant.load !0
+        call void @anything()
+        ret i32 %v
+        -- Line 3 may write its memory (`reachable`)
+    "#]],
+    );
+}
+
+#[test]
+fn nothing_writes_memory_after_its_invariant_starts() {
+    let body = "store i32 1, ptr %p
+        %i = call ptr @llvm.invariant.start(i64 4, ptr %p)
+        call void @anything()
+        %v = $0load i32, ptr %p
+        ret i32 %v";
+    let twins = [
+        ("i64 4", "i64 3"),
+        ("%i =", "store i32 2, ptr %q\n%i ="),
+        ("call void @any", "call void @llvm.invariant.end(ptr %i, i64 4, ptr %p)\ncall void @any"),
+    ];
+    check(
+        "Replace",
+        body,
+        &twins,
+        expect![[r#"
+        store i32 1, ptr %p
+        %i = call ptr @llvm.invariant.start(i64 4, ptr %p)
+        call void @anything()
+        ret i32 1
+        -- Line 4 may write its memory (`reachable`)
+        -- Line 3 may write its memory (not proved to be another object)
+        -- Line 5 may write its memory (`reachable`)
+    "#]],
+    );
+}
+
+#[test]
+fn a_phi_of_one_address_is_that_address() {
+    let body = "%v = load i32, ptr %p
+        br i1 %c, label %then, label %join
+        then:
+        br label %join
+        join:
+        %same = phi ptr [ %p, %0 ], [ %p, %then ]
+        %w = $0load i32, ptr %same
+        ret i32 %w";
+    check(
+        "Replace",
+        body,
+        &[("[ %p, %then ]", "[ %q, %then ]")],
+        expect![[r#"
+        %v = load i32, ptr %p
+        br i1 %c, label %then, label %join
+        then:
+        br label %join
+        join:
+        %same = phi ptr [ %p, %0 ], [ %p, %then ]
+        ret i32 %v
+        -- It follows no store or load that has its value
+    "#]],
+    );
+}
