@@ -1,6 +1,6 @@
 //! Speed and memory of the release binary, as ratios against `opt-22` in the same run.
 //!
-//!     cargo bench --bench ratios -- FILE.ll... [--only print|loops|history|editor|graph|scaling]
+//!     cargo bench --bench ratios -- FILE.ll... [--only print|loops|diff|history|editor|graph|scaling]
 //!
 //! It prints the tables of `docs/performance.md`, which has the method. Memory is read from Linux's
 //! `/proc`.
@@ -8,6 +8,7 @@
 #[expect(dead_code, reason = "the protocol tests use the rest")]
 #[path = "../../tests/protocol/client.rs"]
 mod client;
+mod dumps;
 mod editor;
 mod graph;
 mod history;
@@ -40,6 +41,8 @@ enum Table {
     Print,
     /// `memssa loops` on each file, against LICM's remarks
     Loops,
+    /// `memssa diff` on each file's dump, against `memssa print`
+    Diff,
     /// `memssa history` on a long log, against `memssa print`
     History,
     /// An editing session on the largest file
@@ -64,6 +67,9 @@ fn main() {
     }
     if is_wanted(Table::Loops) && !files.is_empty() {
         compare(&files, "loops", "LICM's remarks", remarks_time);
+    }
+    if is_wanted(Table::Diff) && !files.is_empty() {
+        dumps::measure(&files);
     }
     if is_wanted(Table::History) {
         history::measure();

@@ -2,6 +2,7 @@
 
 mod alias;
 mod check;
+mod diff;
 mod graph;
 mod help;
 mod history;

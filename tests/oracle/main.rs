@@ -7,6 +7,7 @@ mod code_actions;
 mod control_flow;
 mod corpus_fixes;
 mod csmith;
+mod dumps;
 mod fixes;
 #[path = "../support/fixtures.rs"]
 mod fixtures;

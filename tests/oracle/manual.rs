@@ -73,3 +73,8 @@ fn the_page_on_the_pipeline_shows_what_its_commands_print() {
     let source = "../../tests/fixtures/source/inferred-callee.c";
     check("docs/pipeline.md", &[(source, "."), ("test.ll", ".")]);
 }
+
+#[test]
+fn the_page_on_dumps_shows_what_its_commands_print() {
+    check("docs/dumps.md", &[("dump.ll", ".")]);
+}

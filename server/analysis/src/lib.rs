@@ -3,6 +3,7 @@
 pub mod alias;
 mod cancel;
 pub mod cfg;
+pub mod dump;
 pub mod explain;
 #[cfg(test)]
 mod fixture;

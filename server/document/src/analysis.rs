@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use ir_grammar::{Function, GlobalsFacts, Item, Module, Name, Parsed, parse_function};
 use memssa_analysis::Cancellation;
 use memssa_analysis::cfg::Flow;
+use memssa_analysis::dump::Dump;
 use memssa_analysis::globals_aa::GlobalsAa;
 use memssa_analysis::mssa::{Clobbers, MemorySsa, Mode};
 use memssa_analysis::summaries::Sketch;
@@ -44,6 +45,7 @@ pub struct Analysis {
     check_limit: u32,
     pub parsed: Parsed<Function>,
     pub(super) records: OnceLock<Records>,
+    pub(super) dump: OnceLock<Dump>,
     flow: OnceLock<Flow>,
     flaws: OnceLock<Vec<Flaw>>,
     ssa: OnceLock<MemorySsa>,
@@ -68,6 +70,7 @@ impl Analysis {
             check_limit,
             parsed,
             records: OnceLock::new(),
+            dump: OnceLock::new(),
             flow: OnceLock::new(),
             flaws: OnceLock::new(),
             ssa: OnceLock::new(),

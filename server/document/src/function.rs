@@ -6,6 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 
 use ir_grammar::{BlockId, Identifier, Name, Span, ValueId};
+use memssa_analysis::dump::Difference;
 use memssa_analysis::explain::Explainer;
 use memssa_analysis::globals_aa::GlobalsAa;
 use memssa_analysis::mssa::{Access, AccessId, Clobbers, Mode, Printer};
@@ -43,6 +44,7 @@ pub struct FunctionView<'a> {
     pub(super) last_callees: Option<&'a LastCallees>,
     pub equal_arguments: OnceLock<Vec<(usize, usize)>>,
     pub(super) in_pipeline: OnceLock<Option<Analysis>>,
+    pub(super) dump_differences: OnceLock<Vec<Difference>>,
 }
 
 impl Deref for FunctionView<'_> {
@@ -127,6 +129,7 @@ impl<'a> FunctionView<'a> {
             last_callees,
             equal_arguments,
             in_pipeline,
+            dump_differences: OnceLock::new(),
         }
     }
 

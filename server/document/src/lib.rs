@@ -8,12 +8,14 @@
 //! no file, process or clock.
 
 mod analysis;
+mod annotations;
 mod cache;
 mod callees;
 mod callers;
 mod demangle;
 mod diagnostics;
 mod directives;
+mod dump;
 mod function;
 mod globals_aa;
 pub mod markup;
@@ -27,7 +29,8 @@ mod symbol;
 pub use self::analysis::{Analysis, FAULT};
 pub use self::demangle::demangle;
 pub use self::diagnostics::{
-    ChunkReport, Dependents, Diagnostic, Fact, Facts, Finding, MOST_SHOWN, NotIr, Severity,
+    ChunkReport, Dependents, Diagnostic, DumpRemark, Fact, Facts, Finding, MOST_SHOWN, NotIr,
+    Severity,
 };
 pub use self::directives::{
     Directive, Kind, erasure, escape, holds_annotation, may_hold_directive, single_spaced,

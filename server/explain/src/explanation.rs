@@ -12,6 +12,7 @@ use memssa_document::FunctionView;
 use memssa_source::SourceName;
 
 use super::Remedy;
+use super::dumped::Dumped;
 use super::globals_aa::WithGlobalsAa;
 /// So many of a callee's writes are enough to say what it writes, or that it writes much.
 pub(super) const MOST_CALLEE_WRITES: usize = 8;
@@ -47,6 +48,8 @@ pub struct Explanation {
     pub(crate) annotations: Vec<Annotation>,
     /// `None` if it was not asked for, or the request was cancelled.
     pub llvm: Option<LlvmAnswer>,
+    /// `None` unless the access is part of a dump.
+    pub(crate) dumped: Option<Dumped>,
 }
 
 /// A writer of the access, or a reader.

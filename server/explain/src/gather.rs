@@ -13,6 +13,7 @@ use memssa_analysis::summaries::SummarySource;
 use memssa_document::FunctionView;
 use memssa_source::{access_name, split_off_defs};
 
+use super::dumped::Dumped;
 use super::explanation::{
     Cause, Depth, Explanation, LlvmAnswer, MOST_CALLEE_WRITES, Readers, Related,
 };
@@ -80,10 +81,13 @@ impl Explanation {
             fixes: Vec::new(),
             annotations: Vec::new(),
             llvm: None,
+            dumped: None,
         };
         // Where we see no writer in a loop, the cause may be one that LLVM sees.
         if depth != Depth::Loop || explanation.writers.is_empty() {
             explanation.llvm = explanation.judge(function, explainer);
+            let fresh = explanation.llvm.as_ref().map(|it| it.clobber.access);
+            explanation.dumped = Dumped::of(function, access, fresh);
         }
         if depth != Depth::Writers && !function.has_errors() {
             explanation.attribute_fixes = explanation.try_attributes(function, explainer);

@@ -27,6 +27,8 @@ struct Answer {
     clobber: Option<AccessLine>,
     #[serde(skip_serializing_if = "Option::is_none")]
     with_globals_aa: Option<OtherAnswer>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dump: Option<String>,
     #[serde(flatten)]
     disagreement: Option<Disagreement>,
     writers: Vec<Relation>,
@@ -124,7 +126,9 @@ pub(super) fn render(
     others: &[(FunctionView<'_>, AccessId)],
 ) -> String {
     let (function, own) = (prose.function, explanation.instruction);
-    let standing = explanation.llvm.as_ref().map_or(Standing::Unjudged, |it| it.standing);
+    let is_fresh = explanation.dumped.as_ref().is_none_or(|it| it.is_fresh);
+    let standing =
+        explanation.llvm.as_ref().filter(|_| is_fresh).map_or(Standing::Unjudged, |it| it.standing);
     let readers = explanation.readers.as_ref();
     let place_of = |load| Some(place(function, function.ssa().access(load)?));
     let answer = Answer {
@@ -140,6 +144,7 @@ pub(super) fn render(
             .llvm
             .as_ref()
             .and_then(|it| other_answer(function, it.with_globals_aa?)),
+        dump: prose.dump(explanation).map(plain),
         disagreement: disagreement(function, standing),
         writers: explanation
             .writers
@@ -192,7 +197,10 @@ fn disagreement(function: &FunctionView<'_>, standing: Standing) -> Option<Disag
 }
 
 pub fn place(function: &FunctionView<'_>, access: AccessId) -> AccessLine {
-    let spelling = function.printer(Mode::Optimized).access(access).to_string();
+    let spelling = match function.annotation(access) {
+        Some(annotation) => function.text(annotation.span).to_owned(),
+        None => function.printer(Mode::Optimized).access(access).to_string(),
+    };
     AccessLine { line: function.line_of(access), access: spelling }
 }
 

@@ -9,6 +9,7 @@
 
 mod alias;
 mod diagnostics;
+mod dumped;
 mod edits;
 mod explanation;
 mod fixes;

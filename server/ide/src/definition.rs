@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use memssa_analysis::dump::Annotation;
 use memssa_analysis::mssa::{AccessId, Mode};
 use memssa_document::{Document, FunctionView};
 
 /// On a memory instruction's opcode, its defining access. On the label of a block with a
-/// MemoryPhi, the incoming accesses. On any other name, where that is defined.
+/// MemoryPhi, the incoming accesses. On any other name, where that is defined. In a dump, the
+/// annotations say which accesses these are, and their numbers lead there too.
 pub fn definition(document: &Document, offset: usize) -> Vec<Range<usize>> {
     memory_definition(document, offset).unwrap_or_else(|| {
         document.symbol_at(offset).and_then(|symbol| symbol.definition()).into_iter().collect()
@@ -15,6 +17,12 @@ pub fn definition(document: &Document, offset: usize) -> Vec<Range<usize>> {
 
 fn memory_definition(document: &Document, offset: usize) -> Option<Vec<Range<usize>>> {
     let function = document.function_at(offset)?;
+    if let Some(target) = function.number_at(offset) {
+        return Some(Vec::from_iter(function.target_range(target)));
+    }
+    if let Some(phi) = function.dumped_phi_at(offset) {
+        return Some(dumped_operands(&function, phi));
+    }
     let access = function.access_at(offset)?;
     function.touches(function.access_span(access), offset).then(|| operands(&function, access))
 }
@@ -28,14 +36,28 @@ pub fn defining_accesses(document: &Document, offset: usize) -> Option<Vec<Range
 /// What LLVM's walker answers for the instruction at `offset`.
 pub fn clobber(document: &Document, offset: usize) -> Option<Range<usize>> {
     let function = document.function_at(offset)?;
-    let clobber = function.clobbers(Mode::Walker).get(function.access_at(offset)?)?;
+    let access = function.access_at(offset)?;
+    if let Some(dumped) = function.annotation(access).and_then(|it| it.clobber.or(it.cached)) {
+        return function.target_range(dumped.target);
+    }
+    let clobber = function.clobbers(Mode::Walker).get(access)?;
     Some(function.access_range(clobber.access))
 }
 
 fn operands(function: &FunctionView<'_>, access: AccessId) -> Vec<Range<usize>> {
+    if let Some(annotation) = function.annotation(access) {
+        return dumped_operands(function, annotation);
+    }
     let incoming = function.ssa()[access].incoming().iter().map(|&(_, access)| access);
     let operands = incoming.chain(function.defining_access(access));
-    let mut ranges: Vec<_> = operands.map(|access| function.access_range(access)).collect();
+    in_order(operands.map(|access| function.access_range(access)).collect())
+}
+
+fn dumped_operands(function: &FunctionView<'_>, annotation: &Annotation) -> Vec<Range<usize>> {
+    in_order(annotation.operands.iter().filter_map(|it| function.target_range(it.target)).collect())
+}
+
+fn in_order(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
     ranges.sort_by_key(|range| range.start);
     ranges.dedup();
     ranges

@@ -36,6 +36,10 @@ pub fn hints(document: &Document, range: Range<usize>) -> Vec<Hint> {
 
 fn hints_in(function: &FunctionView<'_>, range: &Range<usize>) -> Vec<Hint> {
     let mut hints = Vec::new();
+    // A dump has numbers of its own, and knows which calls touch no memory.
+    if function.dump().is_some_and(|it| it.is_whole) {
+        return hints;
+    }
     for access in function.ssa().accesses().filter(|&it| is_shown(function, it)) {
         let instruction = function.ssa()[access].instruction();
         let anchor = instruction.map(|instruction| function.first_line(instruction));
@@ -51,6 +55,7 @@ fn hints_in(function: &FunctionView<'_>, range: &Range<usize>) -> Vec<Hint> {
 fn is_shown(function: &FunctionView<'_>, access: AccessId) -> bool {
     let settings = function.item.document.settings.hints;
     match function.ssa()[access] {
+        _ if function.annotation(access).is_some() => false,
         Access::Use { .. } => settings.uses,
         Access::Phi { .. } => settings.phis,
         Access::Def { .. } | Access::LiveOnEntry => settings.defs,

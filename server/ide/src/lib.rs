@@ -12,6 +12,8 @@ mod cancellation_tests;
 mod completion;
 mod definition;
 mod diagnostics;
+#[cfg(test)]
+mod dump_tests;
 mod excerpt;
 #[cfg(test)]
 #[path = "../../../tests/support/cursor.rs"]

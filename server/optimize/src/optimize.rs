@@ -104,7 +104,8 @@ fn optimize_function(
 fn unchanged(function: &FunctionView<'_>, reason: &str) -> Outcome {
     let range = function.locate(function.ir().source.name);
     let message = format!("nothing moves in this function: {reason}");
-    let note = Diagnostic { range, severity: Severity::Warning, code: "motion", message };
+    let note =
+        Diagnostic { range, severity: Severity::Warning, code: "motion", message, cause: None };
     Outcome { notes: vec![note], ..Outcome::default() }
 }
 
@@ -120,5 +121,5 @@ fn note(prose: Prose<'_>, pass: Pass, attempt: &Attempt) -> Diagnostic {
         }
     };
     let range = prose.function.locate(prose.span(attempt.instruction));
-    Diagnostic { range, severity: Severity::Hint, code, message }
+    Diagnostic { range, severity: Severity::Hint, code, message, cause: None }
 }

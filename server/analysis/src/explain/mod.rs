@@ -16,6 +16,7 @@ mod readers;
 mod reasons;
 mod refine;
 mod search;
+mod skipped;
 mod standing;
 #[cfg(test)]
 mod tests;
@@ -36,6 +37,7 @@ pub use self::pairs::{Memory, Operand, Pair, PairResult, Relation};
 pub use self::promise::Promise;
 pub use self::readers::Readers;
 pub use self::reasons::{Derivation, Reach, Reason, Types};
+pub(crate) use self::skipped::SkippedWriters;
 pub use self::standing::{OverlapEvidence, Standing};
 pub(crate) use self::writers::Screen;
 pub use self::writers::{Certainty, Dependence, Iteration, Writers};

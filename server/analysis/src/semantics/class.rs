@@ -77,7 +77,7 @@ impl<'a> Class<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum AccessKind {
+pub enum AccessKind {
     Use,
     Def,
 }

@@ -25,7 +25,8 @@ pub(crate) use calls::{
     allowed_by, argument_flags, call_effects, call_flags, calls_setjmp, declared_effects,
     operand_captures, operand_effect, result_attributes,
 };
-pub(crate) use class::{AccessKind, Class, access_kind};
+pub use class::AccessKind;
+pub(crate) use class::{Class, access_kind};
 pub(crate) use library::{Library, library_function};
 pub(crate) use objects::{
     Lifetime, allocation_size, argument_attributes, dereferenceable, holds_pointers,

@@ -106,7 +106,7 @@ impl NotIr {
             | NotIr::Other => Severity::Error,
         };
         let range = document.line_at(0);
-        Some(Diagnostic { range, severity, code: "not-ir", message: self.to_string() })
+        Some(Diagnostic { range, severity, code: "not-ir", message: self.to_string(), cause: None })
     }
 }
 

@@ -17,7 +17,7 @@ const MOST_MISTAKES: usize = 20;
 const MOST_USES: usize = 50;
 
 const FROM_DUMP: &str = "Add `-print-module-scope` to dump whole modules";
-const FROM_PRINTER: &str = "Open the module that `opt` was given";
+const FROM_PRINTER: &str = "`memssa diff DUMP MODULE` takes them from the module that `opt` wrote";
 const FROM_ELSEWHERE: &str = "Use the whole module: dump it with `-print-module-scope`, or turn \
     off Compiler Explorer's filters for metadata and attribute groups";
 
@@ -96,6 +96,7 @@ pub(super) fn judge(part: &Part<'_>, chunks: &[(usize, &Missing)]) -> Vec<Diagno
             severity,
             code: "incomplete",
             message,
+            cause: None,
         });
     }
     diagnostics
@@ -110,6 +111,7 @@ fn mistake(range: Range<usize>, name: &Name) -> Diagnostic {
         severity,
         code: "undefined-name",
         message: format!("`{name}` is not defined"),
+        cause: None,
     }
 }
 

@@ -4,6 +4,7 @@
 //! outlives edits elsewhere. Which reports to remake after an edit is told by their [`Facts`].
 
 mod dependencies;
+mod differences;
 mod flaws;
 mod foreign;
 mod missing;
@@ -15,6 +16,7 @@ use std::{fmt, mem};
 use ir_grammar::DiagnosticKind;
 
 pub use self::dependencies::{Dependents, Fact, Facts};
+pub use self::differences::DumpRemark;
 pub use self::foreign::NotIr;
 pub use self::report::ChunkReport;
 pub use self::report::Finding;
@@ -30,6 +32,8 @@ pub struct Diagnostic {
     /// The kind of problem, such as `syntax` or `undefined-name`.
     pub code: &'static str,
     pub message: String,
+    /// Another place that the message names.
+    pub cause: Option<Range<usize>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,6 +88,8 @@ impl Document {
                     range: start + diagnostic.range.start..start + diagnostic.range.end,
                     ..diagnostic.clone()
                 }));
+                let remarks = report.remarks.iter();
+                found.extend(remarks.map(|(item, remark)| remark.diagnostic(self, start + item)));
                 missing.push((start, &report.missing));
             }
             found.extend(missing::judge(&part, &missing));

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::dependencies::{Fact, Facts};
 use super::missing::Missing;
-use super::{Diagnostic, Severity, flaws, foreign};
+use super::{Diagnostic, DumpRemark, Severity, flaws, foreign};
 use crate::function::{FunctionView, contain};
 use crate::store::{Aspect, Document, ItemRef, Part, Slot};
 /// The place, severity, code and message of what an analysis finds in a function.
@@ -19,6 +19,8 @@ type Judge = fn(&FunctionView<'_>) -> Vec<Finding>;
 pub struct ChunkReport {
     /// In text order. Ranges count from the start of the chunk.
     pub(super) diagnostics: Vec<Diagnostic>,
+    /// How a dump differs from a fresh MemorySSA, each with the start of its function.
+    pub(super) remarks: Vec<(usize, DumpRemark)>,
     pub(super) missing: Missing,
     /// The function's name as it is spelled, if the report rests on what its callers pass.
     pub callers_of: Option<Box<str>>,
@@ -61,7 +63,7 @@ impl ChunkReport {
     }
 
     pub fn is_clean(&self) -> bool {
-        self.diagnostics.is_empty() && self.missing.is_empty()
+        self.diagnostics.is_empty() && self.remarks.is_empty() && self.missing.is_empty()
     }
 
     fn check_chunk(mut self, document: &Document, slot: &Slot, judge: Judge) -> ChunkReport {
@@ -88,6 +90,7 @@ impl ChunkReport {
                 for (span, severity, code, message) in judge(&function) {
                     self.add(item, span, severity, code, message);
                 }
+                self.check_dump(&function);
                 self.depend_on_others(&function);
             }
             _ => self.check_text(item, part, &parse_item(item.text())),
@@ -100,6 +103,13 @@ impl ChunkReport {
             let (span, code, message) = flaws::describe(function, flaw);
             self.add(function.item, span, Severity::Error, code, message);
         }
+    }
+
+    fn check_dump(&mut self, function: &FunctionView<'_>) {
+        let Some(dump) = function.dump() else { return };
+        let start = function.item.range_in_chunk().start;
+        let remark = |&difference| (start, DumpRemark::new(function, &dump, difference));
+        self.remarks.extend(function.dump_differences().iter().map(remark));
     }
 
     fn check_text<T>(&mut self, item: ItemRef<'_>, part: &Part<'_>, parsed: &Parsed<T>) {
@@ -175,7 +185,13 @@ impl ChunkReport {
         code: &'static str,
         message: String,
     ) {
-        self.diagnostics.push(Diagnostic { range: in_chunk(item, span), severity, code, message });
+        self.diagnostics.push(Diagnostic {
+            range: in_chunk(item, span),
+            severity,
+            code,
+            message,
+            cause: None,
+        });
     }
 
     fn add_failure(&mut self, item: ItemRef<'_>) {

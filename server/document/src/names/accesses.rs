@@ -8,8 +8,11 @@ use crate::function::FunctionView;
 use crate::markup::Inline;
 
 impl FunctionView<'_> {
-    /// An access as in its hint.
+    /// An access as in its hint, or in its comment: a dump has numbers of its own.
     pub fn spell(&self, access: AccessId) -> String {
+        if let Some(annotation) = self.annotation(access) {
+            return shorten(self.text(annotation.span), LONGEST_QUOTE);
+        }
         shorten(&self.printer(Mode::Optimized).access(access).to_string(), LONGEST_QUOTE)
     }
 

@@ -12,7 +12,7 @@ pub fn count(number: usize, noun: &str) -> String {
 }
 
 /// Cuts out the middle, since compilers tell their names apart by the end: `for.body.i.i23`.
-fn shorten(text: &str, longest: usize) -> String {
+pub(crate) fn shorten(text: &str, longest: usize) -> String {
     let starts: Vec<usize> = text.char_indices().map(|(start, _)| start).collect();
     if starts.len() <= longest {
         return text.to_owned();

@@ -49,7 +49,7 @@ impl Prose<'_, '_> {
     pub fn glance(&self, explanation: &Explanation) -> Markup {
         let mut text = Markup::default();
         let mut heading = vec![Inline::Strong(self.function.spell(explanation.access))];
-        if let Some(answer) = &explanation.llvm {
+        if let Some(answer) = explanation.llvm.as_ref().filter(|_| explanation.dumped.is_none()) {
             heading.extend(compose(", clobbered by {}", [self.clobber(answer.clobber.access)]));
         }
         text.paragraph([heading, words(". "), self.verdict(explanation)].concat());
@@ -63,7 +63,9 @@ impl Prose<'_, '_> {
             text.append(compose(" {}.", [self.all_writers(explanation, label)]));
         }
         self.add_remedies(explanation, MOST_REMEDIES, &mut text);
-        if let Some(answer) = &explanation.llvm {
+        if let Some(dump) = self.dump(explanation) {
+            text.paragraph(dump);
+        } else if let Some(answer) = &explanation.llvm {
             text.paragraph(self.judgement(explanation, answer, "LLVM's answer"));
             text.append(self.with_globals_aa(explanation).unwrap_or_default());
         }

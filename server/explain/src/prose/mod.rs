@@ -5,6 +5,7 @@
 mod annotations;
 mod answer;
 mod causes;
+mod dump;
 mod globals_aa;
 mod nouns;
 mod obstacles;

@@ -38,6 +38,8 @@ impl Prose<'_, '_> {
         let offset = function.access_range(clobber).start;
         match function.ssa().number(clobber) {
             Some(number) if function.ssa()[clobber].is_phi() => {
+                let dumped = function.annotation(clobber).map(|it| function.text(it.number));
+                let number = dumped.map_or(number.to_string(), str::to_owned);
                 vec![Inline::Link { text: format!("{number} = MemoryPhi"), offset }]
             }
             Some(_) => compose(
@@ -50,6 +52,9 @@ impl Prose<'_, '_> {
 
     /// Such as "LLVM agrees: MemoryUse(1), clobbered by 1 = MemoryDef(3) on line 34."
     pub(super) fn llvm(&self, explanation: &Explanation) -> Option<Vec<Inline>> {
+        if explanation.dumped.is_some() {
+            return self.dump(explanation);
+        }
         let answer = explanation.llvm.as_ref()?;
         let own = words(self.function.spell(explanation.access));
         let own = match answer.clobber.access {

@@ -55,6 +55,7 @@ impl Prose<'_, '_> {
         let mut llvm = self.llvm(explanation).unwrap_or_default();
         let walked = function.clobbers(Mode::Walker).get(explanation.access).map(|it| it.access);
         if let Some(walked) = walked
+            .filter(|_| explanation.dumped.is_none())
             .filter(|&it| explanation.llvm.as_ref().is_some_and(|own| own.clobber.access != it))
         {
             llvm.extend(compose(" Its walker answers {}.", [self.clobber(walked)]));

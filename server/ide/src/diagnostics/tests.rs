@@ -178,7 +178,7 @@ fn each_dump_gets_its_own_message() {
         &format!("; *** IR Dump After A on f ***\n{function}MemorySSA for function: f\n{function}"),
         expect![[r#"
             3 @g [Warning incomplete] incomplete IR: it lacks globals (such as `@g`) and a data layout, so answers are weaker. Add `-print-module-scope` to dump whole modules
-            8 @g [Warning incomplete] incomplete IR: it lacks globals (such as `@g`) and a data layout, so answers are weaker. Open the module that `opt` was given
+            8 @g [Warning incomplete] incomplete IR: it lacks globals (such as `@g`) and a data layout, so answers are weaker. `memssa diff DUMP MODULE` takes them from the module that `opt` wrote
         "#]],
     );
 }

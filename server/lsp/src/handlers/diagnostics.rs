@@ -9,7 +9,9 @@ use memssa_document::{Document, Severity};
 use memssa_ide::Checker;
 use tokio::sync::watch;
 use tower_lsp::Client;
-use tower_lsp::lsp_types::{Diagnostic, DiagnosticSeverity, NumberOrString};
+use tower_lsp::lsp_types::{
+    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString,
+};
 
 use crate::host::{host, timeout};
 use crate::server::{CancelOnDrop, Progress, Snapshot, off_thread};
@@ -107,6 +109,11 @@ fn convert(snapshot: &Snapshot, checker: &Checker) -> Vec<Diagnostic> {
         },
         code: Some(NumberOrString::String(diagnostic.code.to_owned())),
         source: Some("memssa".to_owned()),
+        related_information: diagnostic.cause.map(|cause| {
+            let message =
+                snapshot.document.text(snapshot.document.line_at(cause.start)).trim().to_owned();
+            vec![DiagnosticRelatedInformation { location: snapshot.location(cause), message }]
+        }),
         message: diagnostic.message,
         ..Default::default()
     });

@@ -5,6 +5,7 @@ mod check;
 mod compile;
 mod completions;
 mod coverage;
+mod diff;
 mod graph;
 mod history;
 mod input;
@@ -58,6 +59,8 @@ enum Command {
     Alias(alias::Arguments),
     /// Follow a load through LLVM's pipeline, and list the passes at which something happened to it
     History(history::Arguments),
+    /// Check a dump of MemorySSA against a fresh one, or compare two modules, whatever the numbers
+    Diff(diff::Arguments),
     /// Report the errors in IR files
     Check(check::Arguments),
     /// Draw functions with their MemorySSA, as an interactive page, SVG or DOT
@@ -148,6 +151,7 @@ pub(crate) fn run() -> ExitCode {
         Command::Why(arguments) => why::run(&arguments),
         Command::Alias(arguments) => alias::run(&arguments),
         Command::History(arguments) => history::run(&arguments),
+        Command::Diff(arguments) => diff::run(&arguments),
         Command::Check(arguments) => Ok(check::run(&arguments)),
         Command::Optimize(arguments) => optimize::run(&arguments),
         Command::UpdateChecks(arguments) => Ok(update_checks::run(&arguments)),

@@ -36,5 +36,5 @@ fn is_small_test(document: &Document) -> bool {
 }
 
 fn complaint(range: Range<usize>, severity: Severity, message: String) -> Diagnostic {
-    Diagnostic { range, severity, code: "stale-check", message }
+    Diagnostic { range, severity, code: "stale-check", message, cause: None }
 }
