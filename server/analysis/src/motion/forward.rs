@@ -19,6 +19,17 @@ pub(super) fn plan(context: &mut Context<'_>) -> Outcomes {
         return Vec::new();
     }
     let mut numbering = Numbering::new(function, surroundings);
+    // The dominator tree's order may come to a phi before the arms that compute its addresses.
+    for &block in flow.dominators().reverse_postorder() {
+        for &address in
+            function.blocks[block].instructions.iter().filter(|&&it| function[it].ty.is_pointer())
+        {
+            if safety::is_scalar(function, address) {
+                numbering.add(address, None);
+            }
+            numbering.add_phi(address);
+        }
+    }
     // The loads of each address and type that dominate the current point, and that stay.
     let mut available: FxHashMap<_, Vec<ValueId>> = FxHashMap::default();
     let (mut outcomes, mut invariance) = (Vec::new(), Invariance::default());
@@ -28,12 +39,7 @@ pub(super) fn plan(context: &mut Context<'_>) -> Outcomes {
         if safety::is_scalar(function, instruction) {
             numbering.add(instruction, None);
         }
-        // LCSSA gives a value such a second name outside its loop.
-        if let (Kind::Phi, [first, others @ ..]) = (&value.kind, function.operands(instruction))
-            && others.iter().all(|other| other == first)
-        {
-            numbering.equate(instruction, *first);
-        }
+        numbering.add_phi(instruction);
         invariance.add(context, &numbering, instruction);
         let Kind::Load(_) = value.kind else { continue };
         let address = numbering.number(function.operands(instruction)[0]);

@@ -46,6 +46,16 @@ impl<'a> Numbering<'a> {
         self.numbers.insert(value, self.number(other));
     }
 
+    /// A phi of equal values, such as LCSSA makes, has their number. Ignores any other instruction.
+    pub(super) fn add_phi(&mut self, phi: ValueId) {
+        if let (Kind::Phi, [first, others @ ..]) =
+            (&self.function[phi].kind, self.function.operands(phi))
+            && others.iter().all(|&other| self.number(other) == self.number(*first))
+        {
+            self.equate(phi, *first);
+        }
+    }
+
     /// Numbers a scalar, a store, or a load that sees `state`. Its operands must come first.
     pub(super) fn add(&mut self, instruction: ValueId, state: Option<AccessId>) -> ValueId {
         use Binary::{Add, And, Mul, Or, Xor};

@@ -207,27 +207,31 @@ fn nothing_writes_memory_after_its_invariant_starts() {
 
 #[test]
 fn a_phi_of_one_address_is_that_address() {
-    let body = "%v = load i32, ptr %p
-        br i1 %c, label %then, label %join
+    let body = "%field = getelementptr i8, ptr %p, i64 4
+        %v = load i32, ptr %field
+        br i1 %c, label %join, label %then
         then:
+        %again = getelementptr i8, ptr %p, i64 4
         br label %join
         join:
-        %same = phi ptr [ %p, %0 ], [ %p, %then ]
+        %same = phi ptr [ %field, %0 ], [ %again, %then ]
         %w = $0load i32, ptr %same
         ret i32 %w";
     check(
         "Replace",
         body,
-        &[("[ %p, %then ]", "[ %q, %then ]")],
+        &[("[ %again,", "[ %q,")],
         expect![[r#"
-        %v = load i32, ptr %p
-        br i1 %c, label %then, label %join
-        then:
-        br label %join
-        join:
-        %same = phi ptr [ %p, %0 ], [ %p, %then ]
-        ret i32 %v
-        -- It follows no store or load that has its value
-    "#]],
+            %field = getelementptr i8, ptr %p, i64 4
+            %v = load i32, ptr %field
+            br i1 %c, label %join, label %then
+            then:
+            %again = getelementptr i8, ptr %p, i64 4
+            br label %join
+            join:
+            %same = phi ptr [ %field, %0 ], [ %again, %then ]
+            ret i32 %v
+            -- It follows no store or load that has its value
+        "#]],
     );
 }
