@@ -22,7 +22,7 @@ pub(crate) fn measure(files: &[PathBuf]) {
         assert!(opt.stderr(File::create(&dump).unwrap()).status().unwrap().success());
 
         let times = (0..RUNS)
-            .map(|_| (command_time("print", file), diff(&[&dump]), diff(&[&dump, &module])));
+            .map(|_| (command_time(&["print"], file), diff(&[&dump]), diff(&[&dump, &module])));
         let [print, alone, both] =
             <[_; 3]>::from(times.collect::<(Vec<_>, Vec<_>, Vec<_>)>()).map(median);
         println!(

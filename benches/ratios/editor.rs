@@ -99,11 +99,12 @@ impl Session<'_> {
 
     /// The first question about a load or store whose hints are on the screen.
     fn look_around(&mut self) {
-        let (mut hovers, mut definitions, mut actions) = (Vec::new(), Vec::new(), Vec::new());
+        let [mut on_loads, mut on_stores, mut definitions, mut actions] = [const { Vec::new() }; 4];
         self.client.diagnostics();
         for _ in 0..TIMED_EDITS {
             let access @ (line, text) = *self.random.choice(&self.accesses).unwrap();
             hints_around(&mut self.client, line);
+            let hovers = if text.starts_with("  store ") { &mut on_stores } else { &mut on_loads };
             hovers.push(self.ask("textDocument/hover", access));
             definitions.push(self.ask("textDocument/definition", access));
             let cursor = (line, opcode_column(text).unwrap());
@@ -114,8 +115,10 @@ impl Session<'_> {
             });
             actions.push(timed(|| _ = self.client.request("textDocument/codeAction", params)));
         }
-        self.row("Hover on a load or store, median", median(hovers.clone()));
-        self.row("The same, 95th percentile", percentile(hovers, 95));
+        for (access, hovers) in [("load", on_loads), ("store", on_stores)] {
+            self.row(&format!("Hover on a {access}, median"), median(hovers.clone()));
+            self.row("The same, 95th percentile", percentile(hovers, 95));
+        }
         self.row("Definition, 95th percentile", percentile(definitions, 95));
         self.row("Code actions, 95th percentile", percentile(actions, 95));
     }

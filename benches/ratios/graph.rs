@@ -27,7 +27,7 @@ fn measure_pages(files: &[PathBuf]) {
         println!("| {name} | {other} | {} | {ratio:.1} |", times.join(" | "));
     };
     for file in files {
-        let times = (0..RUNS).map(|_| (baseline_time(file), command_time("graph", file)));
+        let times = (0..RUNS).map(|_| (baseline_time(file), command_time(&["graph"], file)));
         row(&format!("`{}`", file.file_name().unwrap().display()), "the baseline", times.collect());
     }
     let compare = |what: &str, counts: [usize; 2], module: fn(usize) -> String| {
@@ -36,7 +36,8 @@ fn measure_pages(files: &[PathBuf]) {
             std::fs::write(&file, module(count)).unwrap();
             file
         });
-        let times = (0..RUNS).map(|_| (command_time("graph", &few), command_time("graph", &many)));
+        let times =
+            (0..RUNS).map(|_| (command_time(&["graph"], &few), command_time(&["graph"], &many)));
         let [other, name] = counts.map(|count| format!("{count} {what}"));
         row(&name, &other, times.collect());
     };

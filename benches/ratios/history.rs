@@ -29,7 +29,7 @@ pub(crate) fn measure() {
     for question in QUESTIONS {
         let mut command = Command::new(env!("CARGO_BIN_EXE_memssa"));
         command.arg("history").arg(&log).args(question);
-        let times = (0..RUNS).map(|_| (command_time("print", &log), run(&mut command)));
+        let times = (0..RUNS).map(|_| (command_time(&["print"], &log), run(&mut command)));
         let [print, history] = <[_; 2]>::from(times.unzip()).map(median);
         println!(
             "| `{}` | {} | {} | {:.1} | {:.1} × log |",

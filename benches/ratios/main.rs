@@ -1,6 +1,6 @@
 //! Speed and memory of the release binary, as ratios against `opt-22` in the same run.
 //!
-//!     cargo bench --bench ratios -- FILE.ll... [--only print|loops|diff|history|editor|graph|scaling]
+//!     cargo bench --bench ratios -- FILE.ll... [--only print|loops|optimize|diff|history|editor|graph|scaling]
 //!
 //! It prints the tables of `docs/performance.md`, which has the method. Memory is read from Linux's
 //! `/proc`.
@@ -43,6 +43,8 @@ enum Table {
     Loops,
     /// `memssa diff` on each file's dump, against `memssa print`
     Diff,
+    /// `memssa optimize` on each file, against the same four passes of `opt-22`
+    Optimize,
     /// `memssa history` on a long log, against `memssa print`
     History,
     /// An editing session on the largest file
@@ -63,10 +65,14 @@ fn main() {
     let processor = proc_field("cpuinfo", "model name").unwrap_or(std::env::consts::ARCH.into());
     println!("Measured on {} cores of {processor}.", std::thread::available_parallelism().unwrap());
     if is_wanted(Table::Print) && !files.is_empty() {
-        compare(&files, "print", "Baseline", baseline_time);
+        compare(&files, &["print"], "Baseline", baseline_time);
     }
     if is_wanted(Table::Loops) && !files.is_empty() {
-        compare(&files, "loops", "LICM's remarks", remarks_time);
+        compare(&files, &["loops"], "LICM's remarks", remarks_time);
+    }
+    if is_wanted(Table::Optimize) && !files.is_empty() {
+        let command = ["optimize", "--passes", "licm,forward,memcpy,dse"];
+        compare(&files, &command, "LLVM's passes", passes_time);
     }
     if is_wanted(Table::Diff) && !files.is_empty() {
         dumps::measure(&files);
@@ -86,8 +92,8 @@ fn main() {
 }
 
 /// A table of one command of ours against the `rival`, which `rival_time` runs.
-fn compare(files: &[PathBuf], command: &str, rival: &str, rival_time: fn(&Path) -> Duration) {
-    println!("\n| File | Size | {rival} | `memssa {command}` | Times as fast |");
+fn compare(files: &[PathBuf], command: &[&str], rival: &str, rival_time: fn(&Path) -> Duration) {
+    println!("\n| File | Size | {rival} | `memssa {}` | Times as fast |", command[0]);
     println!("|---|--:|--:|--:|--:|");
     for file in files {
         // In turns, so that a change in the machine's load meets both.
@@ -126,8 +132,14 @@ fn remarks_time(file: &Path) -> Duration {
     run(Command::new("opt-22").args(flags).arg(file))
 }
 
-fn command_time(command: &str, file: &Path) -> Duration {
-    run(Command::new(env!("CARGO_BIN_EXE_memssa")).arg(command).arg(file))
+/// It prints the module, as `memssa optimize` does.
+fn passes_time(file: &Path) -> Duration {
+    let passes = "-passes=function(loop-mssa(licm),early-cse<memssa>,memcpyopt,dse)";
+    run(Command::new("opt-22").args(["-S", "-disable-verify", passes]).arg(file))
+}
+
+fn command_time(command: &[&str], file: &Path) -> Duration {
+    run(Command::new(env!("CARGO_BIN_EXE_memssa")).args(command).arg(file))
 }
 
 fn run(command: &mut Command) -> Duration {

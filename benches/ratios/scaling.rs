@@ -40,7 +40,7 @@ fn cost(text: &str) -> ([Duration; 4], u64) {
     let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join("scaling.ll");
     std::fs::write(&file, text).unwrap();
     let [print, check] = ["print", "check"]
-        .map(|command| median((0..RUNS).map(|_| command_time(command, &file)).collect()));
+        .map(|command| median((0..RUNS).map(|_| command_time(&[command], &file)).collect()));
 
     let loads = (0..).zip(text.lines()).filter(|(_, line)| line.contains(" load "));
     let last_load = loads.last().unwrap().0;
