@@ -24,3 +24,16 @@ emit() {
   "$@" -o "$target.part"
   mv "$target.part" "$target"
 }
+
+# edition CRATE: the edition of a crate in ./vendor.
+edition() { sed -n 's/^edition = "\(.*\)"/\1/p' "vendor/$1/Cargo.toml"; }
+
+unoptimized=(-O2 -Xclang -disable-llvm-passes -S -emit-llvm -w)
+
+# inlined COMMAND... -o FILE: the command's IR in SSA form and inlined, before any pass that uses MemorySSA.
+inlined() {
+  local file=${*: -1} tidy='sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>'
+  "$@"
+  opt-22 -S "$file" -o "$file" \
+    -passes="function($tidy),cgscc(inline,function-attrs,function($tidy,loop(loop-rotate))),globaldce"
+}
