@@ -44,6 +44,28 @@ const REMEDIES: [(&str, &[&str]); 19] = [
     ("virtual-in-loop.cpp", &["compile with `-fstrict-vtable-pointers`"]),
 ];
 
+/// What each file may keep in locals. No other file may keep anything.
+const KEPT: [(&str, &str); 15] = [
+    ("array-member.c", "keep `r->fill` in a local,"),
+    ("byte-member.cpp", "keep `this->cursor` in a local and store it back"),
+    ("callback-parameter.c", "keep `s->n` and `s->k` in locals,"),
+    ("copy-to-local-zero-trips.c", "keep `*k` in a local,"),
+    ("false-guard.c", "keep `f->n` and `f->v` in locals,"),
+    ("kept-flags.cpp", "keep `r->fill` in a local,"),
+    ("kept-method.cpp", "keep `this->pixels.size()`, `this->pixels.data()` and `this->gain` in"),
+    ("kept-restrict.c", "keep `b->len`, `b->data` and `b->bias` in locals,"),
+    ("profiled.c", "keep `*k` in a local,"),
+    ("profiled.c", "keep `b->k` and `b->d` in locals,"),
+    ("profiled.c", "keep `b->n`, `b->k` and `b->d` in locals,"),
+    ("ref-qualified-method.cpp", "keep `this->n` and `this->k` in locals,"),
+    ("restrict-constructor.cpp", "keep `this->n` and `this->out` in locals,"),
+    (
+        "split-loop-writes-it.c",
+        "keep `s->io` and `s->io->room` in locals and store `s->io->room` back",
+    ),
+    ("vector-member.cpp", "keep `this->pixels.size()`, `this->pixels.data()` and `this->gain` in"),
+];
+
 struct Case {
     name: String,
     text: String,
@@ -128,6 +150,8 @@ fn apply_every_remedy(folder: &str) -> usize {
         let remedies = case.remedies();
         let titles = Vec::from_iter(remedies.iter().map(|it| it["title"].as_str().unwrap()));
         let expected = REMEDIES.iter().find(|it| it.0 == name).map_or(&[][..], |it| it.1);
+        let kept = KEPT.iter().filter(|it| it.0 == name).map(|it| it.1);
+        let expected = Vec::from_iter(expected.iter().copied().chain(kept));
         let is_offered = |start: &&str| titles.iter().any(|it| it.starts_with(start));
         let is_expected = |title: &&str| expected.iter().any(|it| title.starts_with(it));
         assert!(

@@ -15,6 +15,7 @@ mod folder;
 mod globals_aa;
 mod history;
 mod input;
+mod locals;
 mod loops;
 mod manual;
 mod motion;

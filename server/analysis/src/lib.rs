@@ -9,6 +9,7 @@ pub mod explain;
 mod fixture;
 pub mod globals_aa;
 mod legality;
+pub mod locals;
 pub mod motion;
 pub mod mssa;
 pub mod points_to;

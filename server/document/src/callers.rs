@@ -58,14 +58,15 @@ impl FunctionView<'_> {
         part.document.results.callers.get_or_make(part.keys.start, read)
     }
 
+    /// `None` if the module is too large to tell.
+    pub fn with_points_to<T>(&self, ask: impl FnOnce(&PointsTo) -> T) -> Option<T> {
+        self.callers()?.points_to.as_ref().map(ask)
+    }
+
     /// See [`PointsTo::has_other_access`]. `None` if the module is too large to tell.
     pub fn has_other_access(&self, argument: usize) -> Option<bool> {
-        Some(
-            self.callers()?
-                .points_to
-                .as_ref()?
-                .has_other_access(self.ir().name.as_ref()?, argument),
-        )
+        let name = self.ir().name.as_ref()?;
+        self.with_points_to(|it| it.has_other_access(name, argument))
     }
 
     /// Whether a debug location of the module was inlined from this `DISubprogram`. True if the

@@ -40,8 +40,8 @@ pub use self::relations::{
     AccessEntry, access_entry, reader_hierarchy, readers, writer_hierarchy, writers,
 };
 pub use self::remedies::{
-    Change, Compiler, Flag, LoadCount, NoIr, Qualifier, Remedy, SourceEdit, Test, TranslationUnit,
-    recompile, suggest,
+    Change, Compiler, Flag, Kept, KeptKind, LoadCount, Locals, NoIr, Position, Qualifier, Remedy,
+    Replacement, SourceEdit, Test, TranslationUnit, recompile, suggest,
 };
 pub use self::source_loops::{LoadCopy, SourceLoad, SourceLoop};
 pub use self::why::{Question, WhyError, WhyFormat, WhyOptions, why};

@@ -1,15 +1,17 @@
 //! The graph of what one function does itself. It reads IR that no pass has run on as well as any.
 
+use std::sync::Arc;
+
 use ir_grammar::{
-    Function, FunctionFlags, GlobalKind, Identifier, Kind, Linkage, MemoryKind, ModRef,
-    ParameterFlags, Type, ValueId,
+    Function, FunctionFlags, GlobalKind, Identifier, Kind, Linkage, MemoryEffects, MemoryKind,
+    ModRef, Ordering, ParameterFlags, Type, ValueId,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{Binding, Graph, Pointer};
 use crate::semantics::{
-    base_and_offset, call_effects, call_flags, holds_pointers, jobs, operand_effect,
-    result_attributes,
+    base_and_offset, call_effects, call_flags, holds_pointers, is_volatile, jobs, may_not_continue,
+    operand_effect, ordering, result_attributes,
 };
 
 /// A copy is followed in steps that fit the pointers of any target, up to this many bytes.
@@ -26,10 +28,15 @@ pub(super) struct Body {
     /// Of definitions, and through pointers.
     pub(super) calls: Vec<CallSite>,
     pub(super) runs_unknown_code: bool,
+    /// Whether it may not return, or touches memory in a way that its graph does not show.
+    pub(super) reaches_outside: bool,
+    pub(super) frees: bool,
+    pub(super) pointers: Arc<FxHashMap<ValueId, Pointer>>,
 }
 
 #[derive(Clone)]
 pub(super) struct CallSite {
+    pub(super) instruction: ValueId,
     pub(super) callee: Option<Identifier>,
     pub(super) arguments: Vec<Option<Pointer>>,
     result: Option<Pointer>,
@@ -46,11 +53,14 @@ impl Body {
             parameters: Vec::new(),
             calls: Vec::new(),
             runs_unknown_code: false,
+            reaches_outside: false,
+            frees: false,
+            pointers: Arc::default(),
         };
         let mut reader = Reader { function, body, pointers: FxHashMap::default(), address_taken };
         reader.body.parameters = function.arguments.iter().map(|&it| reader.pointer(it)).collect();
         function.instructions().for_each(|it| _ = reader.read(it));
-        reader.body
+        Body { pointers: Arc::new(reader.pointers), ..reader.body }
     }
 
     pub(super) fn bindings(&self, call: &CallSite) -> Vec<Binding> {
@@ -58,6 +68,16 @@ impl Body {
         let arguments = arguments.filter_map(|(&parameter, &argument)| parameter.zip(argument));
         arguments.chain(call.result.map(|result| (self.result, result))).collect()
     }
+}
+
+/// Whether a call of a declaration returns, and touches only its arguments' memory and `errno`.
+pub(super) fn is_self_contained(function: &Function, call: ValueId) -> bool {
+    let others = [MemoryKind::Argument, MemoryKind::Errno]
+        .into_iter()
+        .fold(call_effects(function, call), |rest, kind| rest.with(kind, ModRef::empty()));
+    others == MemoryEffects::NONE
+        && !may_not_continue(function, call)
+        && !jobs::frees(function, call)
 }
 
 struct Reader<'a> {
@@ -117,6 +137,9 @@ impl Reader<'_> {
 
     fn read(&mut self, instruction: ValueId) -> Option<()> {
         let function = self.function;
+        self.body.reaches_outside |= is_volatile(function, instruction)
+            || function.call(instruction).is_none()
+                && ordering(function, instruction) != Ordering::NotAtomic;
         match (&function[instruction].kind, function.operands(instruction)) {
             (Kind::Load(_), &[address]) => self.access(address, instruction, ModRef::READ)?,
             (Kind::Store(_), &[value, address]) => self.access(address, value, ModRef::WRITE)?,
@@ -192,11 +215,13 @@ impl Reader<'_> {
         let is_defined =
             callee.is_some_and(|it| matches!(&it.kind, GlobalKind::Function(it) if it.has_body));
         if !is_defined {
+            self.body.reaches_outside |= !is_self_contained(function, call);
+            self.body.frees |= callee.is_none() || jobs::frees(function, call);
             self.unknown_call(call, &arguments);
         }
         if is_defined || callee.is_none() {
             let (callee, result) = (callee.map(|it| it.name.clone()), self.pointer(call));
-            self.body.calls.push(CallSite { callee, arguments, result });
+            self.body.calls.push(CallSite { instruction: call, callee, arguments, result });
         }
         Some(())
     }

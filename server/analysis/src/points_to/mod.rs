@@ -7,6 +7,7 @@
 //! and globals into its caller's, so two calls of one helper do not mix their arguments. That is the
 //! bottom-up phase of Lattner, Lenharth and Adve's Data Structure Analysis.
 
+mod accesses;
 mod body;
 mod graph;
 #[cfg(test)]
@@ -109,17 +110,24 @@ impl PointsTo {
             let (own, other) = (graph.access(object), graph.access(*other));
             !other.is_empty() && (own | other).contains(ModRef::WRITE)
         };
-        // With no caller in sight, the types still tell what a loaded pointer or a global may be.
-        let structs = graph.structs(object);
-        let is_like = |other: ObjectId| {
-            graph.structs(other).iter().any(|it| structs.contains(it))
-                && siblings.iter().all(|&it| graph.object(it) != other)
-        };
         let others = Vec::from_iter(behind.union(&beside).copied().filter(conflicts));
-        others.iter().copied().any(is_like)
-            || structs.iter().any(|it| self.self_referring.contains(it))
-                && behind.iter().any(conflicts)
+        self.is_tied_by_types(position, object, &others)
             || self.is_tied_by_a_caller(position, object, others, *runs_unknown_code)
+    }
+
+    /// With no caller in sight, the types still tell what a loaded pointer or a global may be.
+    fn is_tied_by_types(&self, body: usize, object: ObjectId, others: &[ObjectId]) -> bool {
+        let Body { graph, parameters, .. } = &self.bodies[body];
+        let structs = graph.structs(object);
+        let is_like = |&other: &ObjectId| {
+            graph.structs(other).iter().any(|it| structs.contains(it))
+                && parameters.iter().flatten().all(|&it| graph.object(it) != other)
+        };
+        others.iter().any(is_like)
+            || structs.iter().any(|it| self.self_referring.contains(it)) && {
+                let behind = graph.reachable(graph.targets(object));
+                others.iter().any(|it| behind.contains(it))
+            }
     }
 
     /// Whether some chain of calls makes `object` one of the `others`, or lets unknown code reach it.
@@ -190,6 +198,8 @@ fn join(bodies: &mut [Body], callers: &[Vec<(usize, usize)>], steps: &mut usize)
                 let bindings = inner.bindings(&caller.calls[position]);
                 *steps = steps.checked_sub(caller.graph.import(&inner.graph, bindings))?;
                 caller.runs_unknown_code |= inner.runs_unknown_code;
+                caller.reaches_outside |= inner.reaches_outside;
+                caller.frees |= inner.frees;
             }
         }
     }

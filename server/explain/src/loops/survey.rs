@@ -14,6 +14,7 @@ use super::causes::causes;
 use super::names::drop_scope;
 use super::profile::{self, Profile};
 use super::report::{InputFile, Load, Loop, Omitted, Report, State};
+use crate::remedies::suggest_locals;
 use crate::source_loops::source_loops;
 use crate::{
     Compiler, Depth, Explanation, LoadCopy, LoadCount, Prose, Remedy, SourceLoad, SourceLoop,
@@ -115,6 +116,9 @@ impl Surveyor<'_, '_> {
         }
         let header = loops.header(copies().next().filter(|_| !loads.is_empty())?);
         loads.sort_by(|first, second| second.share.total_cmp(&first.share));
+        let listed = |it: &&SourceLoad| loads.iter().any(|load| load.id == it.first());
+        let listed = Vec::from_iter(region.loads.iter().filter(listed));
+        remedies.extend(suggest_locals(self.unit, function, region, &listed));
         let label = function.locate(ir.source.labels[header]).start;
         let name = ir.name.as_ref()?;
         let mut result = Loop {

@@ -47,6 +47,7 @@ impl Prose<'_, '_> {
                 };
                 compose(template, [code(parameter)])
             }
+            Change::Locals(locals) => locals.title(),
             Change::Flag(flag) => {
                 let condition = match flag {
                     Flag::NoMathErrno => compose("nothing reads `errno` after mathematics", []),

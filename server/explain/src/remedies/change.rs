@@ -1,8 +1,10 @@
 //! A remedy, and the changes that one can ask for. It is plain data, and outlives its IR.
 
+use std::path::PathBuf;
+
 use ir_grammar::ValueId;
 use memssa_analysis::explain::Promise;
-use memssa_document::markup::{Inline, compose, words};
+use memssa_document::markup::{Inline, code, compose, series, words};
 use memssa_source::SourceFrame;
 use serde::Serialize;
 
@@ -33,9 +35,52 @@ pub enum Test {
 pub enum Change {
     /// In each of these declarations of one function.
     Qualify(Qualifier, Vec<SourceFrame>),
+    Locals(Locals),
     Flag(Flag),
     /// For IR whose language we do not know.
     Attributes(Vec<Promise>),
+}
+
+/// A line and a column, as in a [`SourceEdit`].
+pub type Position = (u32, u32);
+
+/// Values to keep in locals for the length of one loop, with what the IR knows and the text hides.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Locals {
+    pub file: PathBuf,
+    pub is_cxx: bool,
+    /// Of the loop's keyword.
+    pub start: Position,
+    pub values: Vec<Kept>,
+    /// Where it may be left by a `return` or a `goto`.
+    pub jumps: Vec<Position>,
+    /// If its test is one `<` of integers, whether that is signed.
+    pub has_signed_test: Option<bool>,
+    /// The globals that its function uses, if only through a macro.
+    pub globals: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Kept {
+    /// The value, or its container.
+    pub expression: String,
+    pub kind: KeptKind,
+    pub c_type: Option<String>,
+    pub accesses: Vec<Position>,
+    /// The calls that must find it in memory, and may change it.
+    pub observers: Vec<Position>,
+    /// Whether it may be read only once the loop's test has passed.
+    pub needs_guard: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KeptKind {
+    Invariant,
+    Updated,
+    /// Of a container.
+    Size,
+    /// A container's pointer to its elements.
+    Data,
 }
 
 /// How a language says `noalias` of a parameter.
@@ -64,12 +109,12 @@ pub enum Flag {
 /// Lines and columns count from 1, and columns and lengths count bytes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct SourceEdit {
-    pub(super) file: String,
-    pub(super) line: u32,
-    pub(super) column: u32,
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
     /// How many bytes it replaces.
-    pub(super) length: u32,
-    pub(super) text: String,
+    pub length: u32,
+    pub text: String,
 }
 
 impl Remedy {
@@ -96,8 +141,47 @@ impl Change {
         match self {
             Self::Qualify(Qualifier::Reference { .. }, _) => "parameters",
             Self::Qualify(Qualifier::Restrict { .. } | Qualifier::RestrictThis, _) => "restrict",
+            Self::Locals(_) => "locals",
             Self::Flag(_) => "flag",
             Self::Attributes(_) => "attribute",
+        }
+    }
+}
+
+impl Locals {
+    /// What to write, and when that is right.
+    pub(crate) fn title(&self) -> Vec<Inline> {
+        let names =
+            |values: &[&Kept]| series(values.iter().map(|it| code(it.read())).collect(), "and");
+        let all = Vec::from_iter(&self.values);
+        let updated = Vec::from_iter(self.values.iter().filter(|it| it.kind == KeptKind::Updated));
+        let (locals, them) = if all.len() == 1 { ("a local", "it") } else { ("locals", "them") };
+        let [locals, them] = [locals, them].map(words);
+        if updated.is_empty() {
+            let template = "keep {} in {}, if nothing changes {} during the loop";
+            return compose(template, [names(&all), locals, them]);
+        }
+        let stored = if updated.len() == all.len() { them.clone() } else { names(&updated) };
+        compose(
+            "keep {} in {} and store {} back, if that is writable and nothing else touches or frees {} \
+             during the loop",
+            [names(&all), locals, stored, them],
+        )
+    }
+}
+
+impl Kept {
+    /// The expression that gives the local its value.
+    pub fn read(&self) -> String {
+        let method = match self.kind {
+            KeptKind::Invariant | KeptKind::Updated => return self.expression.clone(),
+            KeptKind::Size => "size()",
+            KeptKind::Data => "data()",
+        };
+        match self.expression.strip_prefix('*') {
+            Some(pointer) if !pointer.starts_with('*') => format!("{pointer}->{method}"),
+            Some(_) => format!("({}).{method}", self.expression),
+            None => format!("{}.{method}", self.expression),
         }
     }
 }

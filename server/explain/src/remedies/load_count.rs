@@ -40,6 +40,9 @@ impl LoadCount {
         let Some(gone) = gone else { return };
         (remedy.removes, remedy.guarded, remedy.tested) = (gone, 0, Some(Test::Compiler));
         remedy.edits = outcome.as_ref().map_or(Vec::new(), |it| it.edits.clone());
+        if let Ok(Recompiled { kept: Some(kept), .. }) = outcome {
+            remedy.title = kept.title();
+        }
     }
 
     /// Where it is open which have gone, `expected` go first.
@@ -54,7 +57,12 @@ impl LoadCount {
         // A loop that is not found may be unrolled, or may only have lost its place.
         let is_found = regions.iter().any(|it| is_same(&self.start, &it.start));
         regions.retain(|it| !is_found || is_same(&self.start, &it.start));
-        let left = || regions.iter().flat_map(|it| &it.loads);
+        // What is read again after an occasional call has left the loop's usual path.
+        let reread =
+            after.kept.iter().flat_map(|it| &it.values).filter(|it| !it.observers.is_empty());
+        let reread = Vec::from_iter(reread.map(|it| Some(format!("`{}`", it.expression))));
+        let left =
+            || regions.iter().flat_map(|it| &it.loads).filter(|it| !reread.contains(&it.name));
 
         let mut gone = Vec::from_iter(self.loads.iter().filter(|old| {
             !left().any(|it| (old.name == it.name || !is_found) && is_same(&old.source, &it.source))
@@ -79,13 +87,19 @@ impl LoadCount {
     }
 }
 
-/// An edit moves what follows it on its line.
+/// An edit moves what follows it.
 fn is_same_place(old: &SourceFrame, new: &SourceFrame, edits: &[SourceEdit]) -> bool {
-    let is_before = |edit: &&SourceEdit| {
-        edit.line == old.line && edit.column <= old.column && old.path() == *edit.file
-    };
-    let growth = |edit: &SourceEdit| edit.text.len() as i32 - edit.length as i32;
-    let shift = edits.iter().filter(is_before).map(growth).sum();
-    (old.line, old.column.saturating_add_signed(shift)) == (new.line, new.column)
-        && old.path() == new.path()
+    let (mut line, mut column) = (old.line, old.column);
+    for edit in edits.iter().rev().filter(|it| old.path() == *it.file) {
+        if (edit.line, edit.column) > (old.line, old.column) {
+            continue;
+        }
+        if edit.line == line {
+            let last = edit.text.rsplit('\n').next().unwrap_or_default().len() as u32;
+            let start = if edit.text.contains('\n') { 1 } else { edit.column };
+            column = start + last + column.saturating_sub(edit.column + edit.length);
+        }
+        line += edit.text.matches('\n').count() as u32;
+    }
+    (line, column) == (new.line, new.column) && old.path() == new.path()
 }

@@ -6,7 +6,7 @@
 mod change;
 mod evidence;
 mod load_count;
-mod qualifiers;
+mod locals;
 mod recompile;
 
 use ir_grammar::{Kind, MemoryEffects, ValueId};
@@ -18,10 +18,13 @@ use memssa_source::{
     restrict_keyword,
 };
 
-pub use self::change::{Change, Flag, Qualifier, Remedy, SourceEdit, Test};
+pub use self::change::{
+    Change, Flag, Kept, KeptKind, Locals, Position, Qualifier, Remedy, SourceEdit, Test,
+};
 pub use self::evidence::TranslationUnit;
 pub use self::load_count::LoadCount;
-pub use self::recompile::{Compiler, NoIr, recompile};
+pub(crate) use self::locals::suggest_locals;
+pub use self::recompile::{Compiler, NoIr, Replacement, recompile};
 use super::{Explanation, Prose};
 use crate::edits::knows_memory_attribute;
 /// The best first.

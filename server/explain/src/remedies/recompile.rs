@@ -1,15 +1,30 @@
 //! A change, made in a copy of the source and compiled.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use memssa_document::Document;
+use memssa_source::SourceFrame;
 
-use super::change::{Change, SourceEdit};
-use super::qualifiers::Replacement;
+use super::change::{Change, Locals, Qualifier, SourceEdit};
+
+/// Some bytes of one line, and the text to put in their place.
+pub type Replacement = (Range<usize>, String);
 
 /// Whatever made the IR in question.
 pub trait Compiler: Sync {
     fn read(&self, file: &Path) -> Option<Vec<u8>>;
+
+    /// Where a qualifier goes in a declaration.
+    fn qualify(
+        &self,
+        source: &[u8],
+        qualifier: &Qualifier,
+        at: &SourceFrame,
+    ) -> Option<Replacement>;
+
+    /// The edits, in order, and those of the values for which they could be made.
+    fn keep(&self, source: &[u8], locals: &Locals) -> Option<(Vec<Replacement>, Locals)>;
 
     /// The IR with further flags, and with other contents in some files.
     fn compile(&self, flags: &[&str], files: Vec<(PathBuf, Vec<u8>)>) -> Result<String, NoIr>;
@@ -29,11 +44,25 @@ pub enum NoIr {
 pub struct Recompiled {
     pub(super) document: Document,
     pub(super) edits: Vec<SourceEdit>,
+    /// What the edits keep in locals, which may be less than was asked.
+    pub(super) kept: Option<Locals>,
 }
 
 pub fn recompile(change: &Change, compiler: &dyn Compiler) -> Result<Recompiled, NoIr> {
     let (mut files, mut edits): (Vec<(PathBuf, Vec<u8>)>, _) = (Vec::new(), Vec::new());
-    let flags = match change {
+    let mut kept = None;
+    let flags: &[&str] = match change {
+        Change::Locals(locals) => {
+            let mut text = compiler.read(&locals.file).ok_or(NoIr::Untried)?;
+            let (replacements, made) = compiler.keep(&text, locals).ok_or(NoIr::Rejected)?;
+            edits = replacements.iter().map(|it| source_edit(&locals.file, &text, it)).collect();
+            for (range, new) in replacements.into_iter().rev() {
+                text.splice(range, new.into_bytes());
+            }
+            files.push((locals.file.clone(), text));
+            kept = Some(made);
+            &[]
+        }
         Change::Flag(flag) => flag.arguments(),
         Change::Attributes(_) => return Err(NoIr::Untried),
         Change::Qualify(qualifier, declarations) => {
@@ -44,9 +73,8 @@ pub fn recompile(change: &Change, compiler: &dyn Compiler) -> Result<Recompiled,
                     Some(position) => files.remove(position).1,
                     None => compiler.read(&path).ok_or(NoIr::Untried)?,
                 };
-                let name = declaration.function.as_deref().unwrap_or_default();
                 let replacement =
-                    qualifier.replacement(&text, declaration.line, name).ok_or(NoIr::Rejected)?;
+                    compiler.qualify(&text, qualifier, declaration).ok_or(NoIr::Rejected)?;
                 edits.push(source_edit(&path, &text, &replacement));
                 text.splice(replacement.0, replacement.1.into_bytes());
                 files.push((path, text));
@@ -54,7 +82,7 @@ pub fn recompile(change: &Change, compiler: &dyn Compiler) -> Result<Recompiled,
             &[]
         }
     };
-    Ok(Recompiled { document: Document::new(compiler.compile(flags, files)?), edits })
+    Ok(Recompiled { document: Document::new(compiler.compile(flags, files)?), edits, kept })
 }
 
 fn source_edit(file: &Path, source: &[u8], (range, text): &Replacement) -> SourceEdit {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::{fs, slice};
 
 use memssa_document::Document;
-use memssa_explain::{Compiler, NoIr};
-use memssa_source::{claim_files, is_library_file};
+use memssa_explain::{Compiler, Locals, NoIr, Qualifier, Replacement};
+use memssa_source::{SourceFrame, claim_files, is_library_file};
 use memssa_toolchain::{
     Compiled, Error, ErrorKind, Options, Trial, Unit, clean_up_on_signals, plan,
 };
@@ -72,6 +72,19 @@ impl Source {
 impl Compiler for Source {
     fn read(&self, file: &Path) -> Option<Vec<u8>> {
         read_source(file)
+    }
+
+    fn qualify(
+        &self,
+        source: &[u8],
+        qualifier: &Qualifier,
+        at: &SourceFrame,
+    ) -> Option<Replacement> {
+        memssa_tune::qualify(source, qualifier, at.line, at.function.as_deref().unwrap_or_default())
+    }
+
+    fn keep(&self, source: &[u8], locals: &Locals) -> Option<(Vec<Replacement>, Locals)> {
+        memssa_tune::keep_in_locals(source, locals)
     }
 
     fn compile(&self, flags: &[&str], files: Vec<(PathBuf, Vec<u8>)>) -> Result<String, NoIr> {

@@ -61,6 +61,15 @@ pub fn loop_owner(function: &FunctionView<'_>, id: LoopId) -> Option<Identifier>
     Some(Identifier::from_spelling(symbol))
 }
 
+/// For each instruction that the loop's text holds, its line and column there. An inlined one has
+/// those of its call.
+pub fn loop_text(function: &FunctionView<'_>, id: LoopId) -> Vec<(ValueId, (u32, u32))> {
+    let (ir, nodes) = (function.ir(), Nodes::of(function));
+    let Some(extent) = extent(function, id) else { return Vec::new() };
+    let place = |it| Some((it, position(extent.find(&nodes, nodes.location(ir, it))?)));
+    ir.instructions().filter_map(place).collect()
+}
+
 /// The Defs that the source has inside a loop, and the IR outside it. Each comes with whether
 /// the IR's loop has a copy of it.
 pub fn split_off_defs(function: &FunctionView<'_>, id: LoopId) -> Vec<(ValueId, bool)> {

@@ -15,6 +15,8 @@ const DEEPEST_BASE: u32 = 32;
 pub(crate) struct SourceType<'a> {
     nodes: &'a Nodes<'a>,
     pub node: &'a DebugNode,
+    /// With them.
+    declared: &'a DebugNode,
     /// How many of an array's dimensions are indexed already.
     dimension: usize,
     pub(crate) is_const: bool,
@@ -69,14 +71,52 @@ impl<'a> SourceType<'a> {
     }
 
     fn new(nodes: &'a Nodes<'a>, node: &'a DebugNode) -> Option<SourceType<'a>> {
-        let (mut is_const, mut is_restrict) = (false, false);
+        let (declared, mut is_const, mut is_restrict) = (node, false, false);
         for node in successors(Some(node), |it| nodes.get(it.fields.ty)).take(LONGEST_CHAIN) {
             match node.fields.tag {
                 DebugTag::Const => is_const = true,
                 DebugTag::Restrict => is_restrict = true,
                 DebugTag::Alias => {}
-                _ => return Some(SourceType { nodes, node, dimension: 0, is_const, is_restrict }),
+                _ => {
+                    return Some(SourceType {
+                        nodes,
+                        node,
+                        declared,
+                        dimension: 0,
+                        is_const,
+                        is_restrict,
+                    });
+                }
             }
+        }
+        None
+    }
+
+    /// As C declares a variable of it, without its own qualifiers: `const struct node *`. `None` if
+    /// that takes more than names and stars.
+    pub(crate) fn c_spelling(self) -> Option<String> {
+        let chain = successors(Some(self.declared), |it| self.nodes.get(it.fields.ty));
+        let (mut stars, mut is_const) = (String::new(), false);
+        for node in chain.take(LONGEST_CHAIN) {
+            let keyword = match node.fields.tag {
+                DebugTag::Const => {
+                    is_const = !stars.is_empty();
+                    continue;
+                }
+                DebugTag::Restrict => continue,
+                DebugTag::Pointer if !is_const => {
+                    stars.push('*');
+                    continue;
+                }
+                DebugTag::Structure => "struct ",
+                DebugTag::Union => "union ",
+                DebugTag::Enumeration => "enum ",
+                DebugTag::Alias => "",
+                _ if node.kind == "DIBasicType" => "",
+                _ => return None,
+            };
+            let (qualifier, name) = (if is_const { "const " } else { "" }, node.name.as_deref()?);
+            return Some(format!("{qualifier}{keyword}{name} {stars}").trim_end().to_owned());
         }
         None
     }

@@ -40,9 +40,11 @@ pub struct SourceName {
     pub description: Option<String>,
     pub role: Role,
     /// Whether `auto x = EXPRESSION;` compiles at the access, and reads this memory.
-    pub(crate) is_typeable: bool,
+    pub is_typeable: bool,
     /// Whether the type that is accessed is a `char` or a byte.
     pub is_byte: bool,
+    /// Its type, as C writes it.
+    pub c_type: Option<String>,
     pub root: Option<Root>,
     /// How many pointers lie between the root and the memory: 2 for `s->buf[i]`.
     pub(crate) indirections: u32,

@@ -145,6 +145,8 @@ impl<'a> Namer<'a> {
         });
         let mut name = place.name;
         name.description = name.description.or(description);
+        name.c_type =
+            place.ty.filter(|_| self.language == Language::C).and_then(|it| it.c_spelling());
         name.is_typeable &= is_copied && !name.expression.contains(UNKNOWN);
         name
     }

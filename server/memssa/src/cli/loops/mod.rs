@@ -40,7 +40,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
     /// How many remedies to try by recompiling
-    #[arg(long, value_name = "N", default_value_t = 8)]
+    #[arg(long, value_name = "N", default_value_t = 16)]
     trials: usize,
     /// Write the IR of the one source to this file
     #[arg(long, value_name = "FILE")]

@@ -1,0 +1,281 @@
+//! Values kept in locals for the length of a C or C++ loop.
+
+use std::iter::successors;
+
+use memssa_explain::{KeptKind, Locals, Replacement};
+use tree_sitter::Node;
+
+use super::layout::{Layout, Line, needs_braces};
+use super::syntax::{Grammar, Syntax, ancestors, children, descendants, holds};
+use super::uses::{Uses, leaves};
+
+/// The edits, in order, and those of the values for which they could be made.
+pub fn keep_in_locals(source: &[u8], locals: &Locals) -> Option<(Vec<Replacement>, Locals)> {
+    let syntax = Syntax::parse(source, if locals.is_cxx { Grammar::Cxx } else { Grammar::C })?;
+    let keyword = syntax.token_at(locals.start)?;
+    let statement = keyword.parent().filter(|it| it.start_byte() == keyword.start_byte())?;
+    if !matches!(keyword.kind(), "for" | "while" | "do") || !is_editable(&syntax, statement) {
+        return None;
+    }
+    let guard = Guard::of(&syntax, statement, locals.has_signed_test);
+    let values = locals.values.iter().filter(|it| !it.needs_guard || guard.is_some());
+    let mut uses = Vec::from_iter(values.filter_map(|it| Uses::of(&syntax, locals, statement, it)));
+    let guard = guard.filter(|_| uses.iter().any(|it| it.value.needs_guard));
+    // Of `s->io` and `s->io->room`, the longer is replaced.
+    let all = Vec::from_iter(uses.iter().flat_map(|it| it.nodes.clone()));
+    let moved = guard.as_ref().and_then(|it| it.first_clause);
+    for each in &mut uses {
+        each.nodes.retain(|&node| {
+            !all.iter().chain(&moved).any(|&other| other != node && holds(other, node))
+        });
+    }
+    uses.retain(|it| !it.nodes.is_empty());
+    if uses.is_empty() {
+        return None;
+    }
+    let mut taken = taken_names(&syntax, statement, locals);
+    let kept = uses.into_iter().map(|it| Local::new(&syntax, it, &mut taken));
+    let kept: Vec<Local<'_>> = kept.collect::<Option<_>>()?;
+    let values = kept.iter().map(|it| it.uses.value.clone()).collect();
+    let edits = rewrite(&syntax, statement, guard, &kept, locals.is_cxx);
+    Some((edits, Locals { values, ..locals.clone() }))
+}
+
+/// Whether the text is all there is to the loop, and control enters it only at its top.
+fn is_editable(syntax: &Syntax<'_>, statement: Node<'_>) -> bool {
+    let is_obstacle = |node: Node<'_>| match node.kind() {
+        "labeled_statement"
+        | "lambda_expression"
+        | "try_statement"
+        | "gnu_asm_expression"
+        | "raw_string_literal"
+        | "function_definition"
+        | "co_await_expression"
+        | "co_yield_statement"
+        | "co_return_statement" => true,
+        "case_statement" => {
+            let switch = ancestors(node).find(|it| it.kind() == "switch_statement");
+            switch.is_none_or(|it| !holds(statement, it))
+        }
+        "compound_statement" => node.parent().is_some_and(|it| it.kind().ends_with("_expression")),
+        kind => kind.starts_with("preproc_"),
+    };
+    // A pragma or an attribute belongs to the statement that follows it, and may hide in a macro.
+    let mut before = successors(statement.prev_sibling(), Node::prev_sibling);
+    let is_annotated = before.find(|it| it.kind() != "comment").is_some_and(|it| {
+        let text = syntax.text(it);
+        it.has_error()
+            || text.contains("#pragma")
+            || text.contains("_Pragma")
+            || it.kind() == "preproc_call"
+    });
+    let has_plain_parent = statement.parent().is_some_and(|it| {
+        it.kind().ends_with("_statement")
+            && !matches!(it.kind(), "labeled_statement" | "attributed_statement")
+            || it.kind() == "else_clause"
+    });
+    // The IR shows one instance of a template, and a loop around this one may be a parallel one.
+    let is_shared = ancestors(statement).any(|it| {
+        matches!(it.kind(), "template_declaration" | "lambda_expression")
+            || it.kind() == "function_definition"
+                && it
+                    .child_by_field_name("declarator")
+                    .is_some_and(|it| descendants(it).any(|it| it.kind() == "auto"))
+    });
+    let text = syntax.text(statement);
+    has_plain_parent
+        && !(is_annotated
+            || is_shared
+            || statement.has_error()
+            || statement.kind() == "for_range_loop")
+        && !(text.contains("\\\n") || text.contains("\\\r"))
+        && !descendants(statement).any(is_obstacle)
+}
+
+/// A test before the loop, which passes exactly if its body will run.
+struct Guard<'a> {
+    test: String,
+    /// That of a `for`, if the test needs it to have run.
+    first_clause: Option<Node<'a>>,
+}
+
+impl<'a> Guard<'a> {
+    fn of(syntax: &Syntax<'_>, statement: Node<'a>, is_signed: Option<bool>) -> Option<Guard<'a>> {
+        let mut test = statement.child_by_field_name("condition")?;
+        if statement.kind() == "while_statement" {
+            let [_, inner, _] = children(test)[..] else { return None };
+            test = inner;
+        }
+        let first_clause = statement.child_by_field_name("initializer");
+        let is_one_line =
+            |it: Node<'_>| !syntax.text(it).is_empty() && !syntax.text(it).contains('\n');
+        if statement.kind() == "do_statement" || test.kind() == "declaration" || !is_one_line(test)
+        {
+            return None;
+        }
+        if let Some(bound) = first_clause.and_then(|it| bound_from_zero(syntax, it, test))
+            && let Some(is_signed) = is_signed
+        {
+            let test = format!("{} {} 0", syntax.text(bound), if is_signed { ">" } else { "!=" });
+            return Some(Guard { test, first_clause: None });
+        }
+        first_clause
+            .is_none_or(is_one_line)
+            .then(|| Guard { test: syntax.text(test).to_owned(), first_clause })
+    }
+}
+
+/// The `n` of `for (T i = 0; i < n; …)`.
+fn bound_from_zero<'a>(
+    syntax: &Syntax<'_>,
+    first_clause: Node<'_>,
+    test: Node<'a>,
+) -> Option<Node<'a>> {
+    let [declarator] =
+        Vec::from_iter(first_clause.children_by_field_name("declarator", &mut first_clause.walk()))
+            [..]
+    else {
+        return None;
+    };
+    let text = |node: Node<'_>, field| Some(syntax.text(node.child_by_field_name(field)?));
+    let (counter, bound) = (text(declarator, "declarator")?, test.child_by_field_name("right")?);
+    let is_plain = text(declarator, "value")? == "0"
+        && text(test, "left")? == counter
+        && text(test, "operator")? == "<"
+        && descendants(bound).all(|it| syntax.text(it) != counter);
+    is_plain.then_some(bound)
+}
+
+/// What a new local must not be called: it would hide something, or be hidden.
+fn taken_names(syntax: &Syntax<'_>, statement: Node<'_>, locals: &Locals) -> Vec<String> {
+    let function = ancestors(statement).find(|it| it.kind() == "function_definition");
+    let own = descendants(function.unwrap_or(syntax.root()))
+        .filter(|it| matches!(it.kind(), "identifier" | "type_identifier"));
+    let macros = descendants(syntax.root())
+        .filter(|it| matches!(it.kind(), "preproc_def" | "preproc_function_def"));
+    let is_separator = |it: char| !it.is_alphanumeric() && it != '_';
+    let words = own.chain(macros).flat_map(|it| syntax.text(it).split(is_separator));
+    words.map(str::to_owned).chain(locals.globals.iter().cloned()).collect()
+}
+
+struct Local<'a> {
+    uses: Uses<'a>,
+    name: String,
+    /// The value, as the author spells it.
+    place: String,
+}
+
+impl<'a> Local<'a> {
+    fn new(syntax: &Syntax<'_>, uses: Uses<'a>, taken: &mut Vec<String>) -> Option<Local<'a>> {
+        if uses.nodes.iter().any(|&it| syntax.text(it).contains('\n')) {
+            return None;
+        }
+        let mut place = syntax.text(uses.nodes[0]).to_owned();
+        if uses.value.kind == KeptKind::Data {
+            place += ".data()";
+        }
+        let words = place.split(|it: char| !it.is_alphanumeric() && it != '_');
+        let words = Vec::from_iter(
+            words.map(|it| it.trim_matches('_')).filter(|&it| !it.is_empty() && it != "this"),
+        );
+        let last = words.last()?;
+        let mut names =
+            vec![words[words.len().saturating_sub(2)..].join("_"), format!("local_{last}")];
+        if matches!(uses.value.kind, KeptKind::Invariant | KeptKind::Updated) {
+            names.insert(0, (*last).to_owned());
+        }
+        let numbered = (2..).map(|number| format!("local_{last}{number}"));
+        let name = names.into_iter().chain(numbered).find(|it| !taken.contains(it))?;
+        taken.push(name.clone());
+        Some(Local { uses, name, place })
+    }
+
+    fn is_updated(&self) -> bool {
+        self.uses.value.kind == KeptKind::Updated
+    }
+
+    fn declaration(&self, is_cxx: bool) -> String {
+        let Local { name, place, uses } = self;
+        let ty = match &uses.value.c_type {
+            _ if uses.value.kind == KeptKind::Data => "auto *".to_owned(),
+            _ if is_cxx => "auto".to_owned(),
+            Some(ty) => ty.clone(),
+            None => format!("__typeof__({place})"),
+        };
+        let qualifier = if self.is_updated() { "" } else { "const " };
+        match ty.ends_with('*') {
+            true => format!("{ty}{qualifier}{name} = {place};"),
+            false => format!("{qualifier}{ty} {name} = {place};"),
+        }
+    }
+
+    fn store(&self) -> String {
+        format!("{} = {};", self.place, self.name)
+    }
+}
+
+fn rewrite(
+    syntax: &Syntax<'_>,
+    statement: Node<'_>,
+    guard: Option<Guard<'_>>,
+    kept: &[Local<'_>],
+    is_cxx: bool,
+) -> Vec<Replacement> {
+    let mut layout = Layout::new(syntax, statement);
+    let (mut before, mut closers, mut depth): (Vec<Line>, Vec<Line>, _) =
+        (Vec::new(), Vec::new(), 0);
+    if let Some(Guard { test, first_clause }) = guard {
+        if let Some(clause) = first_clause {
+            let is_declaration = clause.kind() == "declaration";
+            if is_declaration && !needs_braces(statement) {
+                before.push((0, "{".to_owned()));
+                closers.push((0, "}".to_owned()));
+                depth += 1;
+            }
+            before.push((depth, format!("{};", syntax.text(clause).trim_end_matches(';'))));
+            layout.replace(clause, if is_declaration { ";" } else { "" });
+        }
+        before.push((depth, format!("if ({test}) {{")));
+        closers.insert(0, (depth, "}".to_owned()));
+        depth += 1;
+    }
+    before.extend(kept.iter().map(|it| (depth, it.declaration(is_cxx))));
+    layout.indent(statement, depth);
+    layout.open(statement, &before, depth, 0);
+
+    let shift = if layout.starts_line(statement) { depth } else { 0 };
+    let mut observers = Vec::from_iter(kept.iter().flat_map(|it| it.uses.observers.clone()));
+    observers.sort_by_key(Node::start_byte);
+    observers.dedup();
+    for observer in observers {
+        let seen = kept.iter().filter(|it| it.uses.observers.contains(&observer));
+        let reloads = seen.clone().filter(|_| !leaves(observer));
+        let reloads = Vec::from_iter(reloads.map(|it| (0, format!("{} = {};", it.name, it.place))));
+        layout.open(observer, &Vec::from_iter(seen.map(|it| (0, it.store()))), 0, shift);
+        layout.close(observer, &reloads, shift);
+    }
+
+    let stores = kept.iter().filter(|it| it.is_updated()).map(|it| (depth, it.store()));
+    layout.close(statement, &Vec::from_iter(stores.chain(closers)), 0);
+    for local in kept {
+        for &node in &local.uses.nodes {
+            // The brackets of `(*p)++` have no use without the star.
+            let outer = node.parent().filter(|it| {
+                it.kind() == "parenthesized_expression"
+                    && it.child_count() == 3
+                    && it.parent().is_some_and(|it| {
+                        matches!(
+                            it.kind(),
+                            "update_expression" | "subscript_expression" | "field_expression"
+                        )
+                    })
+            });
+            let node = outer.unwrap_or(node);
+            // `return*p` needs a space that it did not need before.
+            let is_glued =
+                syntax.source[..node.start_byte()].last().is_some_and(u8::is_ascii_alphanumeric);
+            layout.replace(node, &format!("{}{}", if is_glued { " " } else { "" }, local.name));
+        }
+    }
+    layout.finish()
+}

@@ -1,0 +1,10 @@
+//! A remedy's edits, made in the syntax tree of the source as it stands, before the preprocessor.
+
+mod layout;
+mod locals;
+mod qualifiers;
+mod syntax;
+mod uses;
+
+pub use self::locals::keep_in_locals;
+pub use self::qualifiers::qualify;
