@@ -10,6 +10,7 @@ import type { Server } from "./server";
 
 const FLAGS_SETTING = "memssa.loops.flags";
 const CLANG_SETTING = "memssa.clang.path";
+const OPT_SETTING = "memssa.opt.path";
 const SOURCES = ["c", "cpp", "rust"].map((language) => ({ language, scheme: "file" }));
 
 export function activeSourceEditor(): vscode.TextEditor {
@@ -35,7 +36,7 @@ export function plain(message: string): string {
 /** Shows why `compile` failed, with the way to the setting if its words name that. */
 export async function showFailure(server: Server, error: unknown): Promise<void> {
   const message = plain(error instanceof Error ? error.message : String(error));
-  const setting = [FLAGS_SETTING, CLANG_SETTING].find((it) => message.includes(it));
+  const setting = [FLAGS_SETTING, CLANG_SETTING, OPT_SETTING].find((it) => message.includes(it));
   const choices = setting ? ["Open Settings", "Show Log"] : ["Show Log"];
   const choice = await vscode.window.showErrorMessage(message, ...choices);
   if (choice === "Show Log") server.log.show();
@@ -54,7 +55,8 @@ export async function compile(
   signal: AbortSignal,
 ): Promise<{ answer: unknown; notes: string[] }> {
   const settings = vscode.workspace.getConfiguration(undefined, source);
-  const flags = settings.get<string[]>(FLAGS_SETTING, []);
+  const flags = call.includes("--passes") ? [] : settings.get<string[]>(FLAGS_SETTING, []);
+  const opt = settings.get<string>(OPT_SETTING, "");
   const clang = settings.get<string>(CLANG_SETTING, "");
   const folder = path.dirname(source.fsPath);
   const program = await server.program();
@@ -62,7 +64,7 @@ export async function compile(
   signal.throwIfAborted();
   const child = spawn(program, flags.length > 0 ? [...words, "--", ...flags] : words, {
     cwd: folder,
-    env: clang === "" ? process.env : { ...process.env, MEMSSA_CLANG: clang },
+    env: { ...process.env, ...(clang && { MEMSSA_CLANG: clang }), ...(opt && { MEMSSA_OPT: opt }) },
     stdio: ["ignore", "pipe", "pipe"],
     detached: HAS_PROCESS_GROUPS,
   });
@@ -95,7 +97,7 @@ function stop(child: ChildProcess): void {
 
 /** Our own error says what to do, and the compiler's first one where. */
 function firstErrors(lines: string[]): string {
-  const errors = lines.filter((line) => /\berror(\[\w+\])?:/.test(line));
+  const errors = lines.filter((line) => /\berror(\[\w+\])?:|^\S*opt[\w.-]*: /.test(line));
   return (errors.length > 0 ? errors : lines).slice(0, 2).join(" ");
 }
 

@@ -25,8 +25,11 @@ fn every_command_has_examples_that_run() {
     fs::write(folder.join("scale.log"), include_str!("../../docs/examples/scale.log")).unwrap();
     fs::write(folder.join("test.ll"), include_str!("../../docs/examples/test.ll")).unwrap();
     let names = subcommands();
-    // An editor runs the server, not a person.
-    let pages = names.iter().filter(|name| *name != "lsp").map(|name| vec![name, "--help"]);
+    // An editor runs the server, not a person. `reduce` needs LLVM, so the oracle's suite runs it.
+    let pages = names
+        .iter()
+        .filter(|name| !["lsp", "reduce"].contains(&name.as_str()))
+        .map(|name| vec![name, "--help"]);
     for page in pages.chain([vec!["--help"]]) {
         let examples = section(&memssa(&page, "").stdout, "Examples:");
         assert!(!examples.is_empty(), "{page:?} shows no examples");

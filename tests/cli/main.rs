@@ -8,11 +8,13 @@ mod help;
 mod history;
 mod input;
 mod limits;
+mod llvm;
 mod loops;
 mod names;
 mod optimize;
 #[cfg(unix)]
 mod output;
+mod places;
 mod print;
 mod released;
 mod update_checks;

@@ -33,7 +33,7 @@ fn json_has_the_writers_and_the_edits_of_each_fix() {
         "reachesEntry": true, "complete": true, "constant": null,
         "clobber": {"line": 2, "access": "1 = MemoryDef(liveOnEntry)"},
         "writers": [writer], "passed": [], "readers": [], "readersComplete": true, "fixes": null,
-        "name": "*q", "standing": "agrees", "remedies": null, "restsOn": [],
+        "name": "*q", "llvmVersion": 22, "standing": "agrees", "remedies": null, "restsOn": [],
     });
     assert_eq!(answer, expected);
 }

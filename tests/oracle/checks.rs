@@ -273,3 +273,31 @@ fn llvms_own_tests_pass_once_they_are_updated() {
     println!("{count} tests pass");
     assert!(count > 0);
 }
+
+#[test]
+fn opt_runs_the_pipeline_of_a_test() {
+    let test = |flag| {
+        format!(
+            "; RUN: opt -passes='dse,print<memoryssa>' {flag} %s 2>&1 | FileCheck %s
+define i32 @f(ptr %p) {{
+; CHECK: 1 = MemoryDef(liveOnEntry)
+  store i32 1, ptr %p
+  store i32 2, ptr %p
+; CHECK: MemoryUse(1)
+; CHECK-NEXT: %v = load
+  %v = load i32, ptr %p
+  ret i32 %v
+}}
+"
+        )
+    };
+    let with_opt = ["update-checks", "--opt", "opt-22", "-"];
+    assert!(update("without", &test("-S")).err().unwrap().contains("--opt"));
+    let updated = run(MEMSSA, &with_opt, &test("-S")).stdout;
+    assert!(updated.contains("; CHECK: MemoryUse(2)\n"), "{updated}");
+    passes(&updated).unwrap();
+    assert_eq!(run(MEMSSA, &with_opt, &updated).stdout, updated);
+    for flag in ["-o out.ll", "-load-pass-plugin=a.so", "-pass-remarks-output=out.yaml"] {
+        assert_eq!(output(MEMSSA, &with_opt, &test(flag)).status.code(), Some(1), "{flag}");
+    }
+}

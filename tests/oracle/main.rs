@@ -20,6 +20,7 @@ mod loops;
 mod manual;
 mod motion;
 mod names;
+mod passes;
 #[path = "../support/random_flow.rs"]
 mod random_flow;
 #[path = "../support/random_module.rs"]

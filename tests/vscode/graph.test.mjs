@@ -165,7 +165,7 @@ graphTest("on a small screen the text has room, and keeps its place", async (vsc
       await side.boundingBox(),
     ];
     assert.ok(answer.height < room.height, "the whole answer is in sight");
-    assert.doesNotMatch(await side.innerText(), /LLVM agrees\./);
+    assert.doesNotMatch(await side.innerText(), /LLVM 22 agrees\./);
     assert.equal(await side.locator("#explanation a", { hasText: "brighten.c" }).count(), 0);
 
     // An access above gives the selected one another index.

@@ -44,6 +44,20 @@ test("the commands step through a log, and the graph keeps its selection", async
   await seeInBlock("loop.preheader");
 });
 
+test("Show History runs opt on a file of IR", async (vscode) => {
+  await vscode.open("dead.ll", read("tests/fixtures/history/blames-surviving-store.ll"));
+  await vscode.seeLine(/store i32 1.* MemoryDef/);
+  await vscode.goTo(3, 3);
+  await vscode.command("memssa: Show History");
+  await vscode.page.getByText("The pipeline that opt should run").waitFor();
+  await vscode.page.keyboard.type("dse");
+  await vscode.page.keyboard.press("Enter");
+  await vscode.seeRows("Load History", /removed/);
+  await vscode.clickRow("Load History", "DSEPass");
+  await vscode.activeTab("dead.ll.DSEPass.ll");
+  await vscode.screenshot("history-of-ir");
+});
+
 test("a mark's history stays open, and leads to single dumps", async (vscode) => {
   const list = "Load History";
   const source = read("docs/examples/brighten.c");

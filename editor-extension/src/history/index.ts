@@ -4,20 +4,36 @@ import * as vscode from "vscode";
 
 import { command } from "../command";
 import { activeSourceEditor, askForTrust, showFailure } from "../compile";
+import { IR_DOCUMENTS } from "../documents";
 import type { Server } from "../server";
 import { HistoryList } from "./list";
 import { registerSteps } from "./steps";
 
 export function registerHistory(server: Server): vscode.Disposable[] {
   const list = new HistoryList(server);
-  const show = async (source: vscode.Uri, at: string) => {
+  const show = async (source: vscode.Uri, at: string, passes?: string) => {
     if (!vscode.workspace.isTrusted) void askForTrust("Show History");
-    else await list.show(source, at).catch((error: unknown) => void showFailure(server, error));
+    else
+      await list
+        .show(source, at, passes)
+        .catch((error: unknown) => void showFailure(server, error));
+  };
+  let lastPasses = "default<O2>";
+  const showInIr = async ({ document, selection }: vscode.TextEditor) => {
+    if (!vscode.workspace.isTrusted) return void askForTrust("Show History");
+    if (document.uri.scheme !== "file") throw new Error("Save this IR to a file first.");
+    const prompt = "The pipeline that opt should run, as after -passes=";
+    const passes = await vscode.window.showInputBox({ prompt, value: lastPasses });
+    if (!passes || (document.isDirty && !(await document.save()))) return;
+    lastPasses = passes;
+    await show(document.uri, `${document.uri.fsPath}:${selection.active.line + 1}`, passes);
   };
   return [
     vscode.Disposable.from(list),
     command("showLoadHistory", (source: string, at: string) => show(vscode.Uri.parse(source), at)),
     command("showHistory", async () => {
+      const editor = vscode.window.activeTextEditor;
+      if (editor && vscode.languages.match(IR_DOCUMENTS, editor.document)) return showInIr(editor);
       const { document, selection } = activeSourceEditor();
       if (document.isDirty && !(await document.save())) return;
       const column = await byteColumn(document, selection.active);

@@ -41,12 +41,12 @@ export class HistoryList {
 
   constructor(private readonly server: Server) {}
 
-  /** `at` is a debug location in `source`, or in a file that it includes. */
-  async show(source: vscode.Uri, at: string): Promise<void> {
+  /** `at` is a debug location in `source`, or in a file that it includes. With `passes` it is a line of IR. */
+  async show(source: vscode.Uri, at: string, passes?: string): Promise<void> {
     this.running?.abort();
     const running = (this.running = new AbortController());
     const log = this.scratch.file(`${baseName(source)}.passes.ll`);
-    const title = `Compiling ${plain(baseName(source))} to log its passes`;
+    const title = `Logging the passes on ${plain(baseName(source))}`;
     const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
     let loads: Row[];
     try {
@@ -54,7 +54,8 @@ export class HistoryList {
         token.onCancellationRequested(() => {
           running.abort();
         });
-        const call = ["history", source.fsPath, "--at", at, "--keep-log"];
+        const subject = passes ? [at, "--passes", passes] : [source.fsPath, "--at", at];
+        const call = ["history", ...subject, "--keep-log"];
         const { answer } = await compile(this.server, source, call, log, running.signal);
         return rowsOf(answer as History, log, baseName(source));
       });
@@ -108,7 +109,7 @@ export class HistoryList {
 /** Writes each dump that an event needs beside the log. */
 async function rowsOf({ loads }: History, log: string, name: string): Promise<Row[]> {
   const rows = loads.map((load) => ({
-    label: `${load.name ?? "a load"} in ${load.function}`,
+    label: `${load.name ?? "the access"} in ${load.function}`,
     children: load.events.map(eventRow),
   }));
   const events = rows.flatMap((it) => it.children);

@@ -31,6 +31,7 @@ pub struct Function {
     pub errno_tags: Vec<MetadataId>,
     pub layout: Layout,
     pub triple: Triple,
+    pub llvm: crate::Llvm,
     pub source: SourceMap,
     /// The parser leaves it empty.
     pub globals_facts: GlobalsFacts,

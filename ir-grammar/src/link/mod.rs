@@ -151,6 +151,7 @@ impl<'module> Linker<'module> {
     pub(crate) fn finish(mut self, diagnostics: &mut Vec<Diagnostic>) -> Function {
         self.upgrade_intrinsics();
         self.read_errno_tags();
+        self.function.llvm = self.module.llvm();
         diagnostics.extend(self.too_deep.map(|name| Diagnostic {
             span: self.function.source.name,
             kind: DiagnosticKind::Limit,

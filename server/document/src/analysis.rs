@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use ir_grammar::{Function, GlobalsFacts, Item, Module, Name, Parsed, parse_function};
+use ir_grammar::{Function, GlobalsFacts, Item, Llvm, Module, Name, Parsed, parse_function};
 use memssa_analysis::Cancellation;
 use memssa_analysis::cfg::Flow;
 use memssa_analysis::dump::Dump;
@@ -17,14 +17,14 @@ use memssa_analysis::verify::{self, Flaw};
 use rustc_hash::FxHashMap;
 
 use crate::records::Records;
-/// What the module answered for each name, failed look-ups too.
+/// What the module answered for each name, failed look-ups too, and for its release of LLVM.
 #[derive(Clone)]
-pub struct Reads(Arc<[(Name, Option<Arc<Item>>)]>);
+pub struct Reads(Arc<[(Name, Option<Arc<Item>>)]>, Llvm);
 
 impl Reads {
     /// Whether `module` gives the same answers.
     pub(crate) fn hold_in(&self, module: &dyn Module) -> bool {
-        self.0.iter().all(|(name, item)| module.item(name) == *item)
+        self.1 == module.llvm() && self.0.iter().all(|(name, item)| module.item(name) == *item)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &Name> {
@@ -33,7 +33,7 @@ impl Reads {
 
     pub(super) fn without_metadata(&self) -> Reads {
         let others = self.0.iter().filter(|(name, _)| !matches!(name, Name::Metadata(_)));
-        Reads(others.cloned().collect())
+        Reads(others.cloned().collect(), self.1)
     }
 }
 
@@ -186,7 +186,7 @@ impl<'a> Recorder<'a> {
     }
 
     pub(crate) fn finish(self) -> Reads {
-        Reads(self.reads.into_inner().into_iter().collect())
+        Reads(self.reads.into_inner().into_iter().collect(), self.module.llvm())
     }
 }
 
@@ -194,5 +194,9 @@ impl Module for Recorder<'_> {
     fn item(&self, name: &Name) -> Option<Arc<Item>> {
         let look_up = || self.module.item(name);
         self.reads.borrow_mut().entry(name.clone()).or_insert_with(look_up).clone()
+    }
+
+    fn llvm(&self) -> Llvm {
+        self.module.llvm()
     }
 }

@@ -26,6 +26,8 @@ mod settings;
 mod store;
 mod symbol;
 
+pub use ir_grammar::Llvm;
+
 pub use self::analysis::{Analysis, FAULT};
 pub use self::demangle::demangle;
 pub use self::diagnostics::{

@@ -1,5 +1,6 @@
 //! What the user can choose.
 
+use ir_grammar::Llvm;
 use memssa_analysis::mssa::CHECK_LIMIT;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -8,6 +9,8 @@ pub struct Settings {
     pub check_limit: u32,
     /// Whether LLVM's answers are those with `globals-aa`, as in its `-O2` pipeline.
     pub globals_aa: bool,
+    /// Whose rules apply. With `None`, each module's producer decides.
+    pub llvm: Option<Llvm>,
     pub hints: HintSettings,
     /// The codes of the diagnostics that an editor should not show.
     pub hidden_diagnostics: Vec<String>,
@@ -29,6 +32,7 @@ impl Default for Settings {
         Settings {
             check_limit: CHECK_LIMIT,
             globals_aa: false,
+            llvm: None,
             hints,
             hidden_diagnostics: Vec::new(),
         }

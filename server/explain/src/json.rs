@@ -23,6 +23,7 @@ struct Answer {
     reaches_entry: bool,
     complete: bool,
     constant: Option<&'static str>,
+    llvm_version: u32,
     standing: &'static str,
     clobber: Option<AccessLine>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -138,6 +139,7 @@ pub(super) fn render(
         reaches_entry: explanation.reaches_entry,
         complete: explanation.is_complete,
         constant: explanation.constant.map(|rule| rule.name()),
+        llvm_version: function.ir().llvm as u32,
         standing: standing.name(),
         clobber: explanation.llvm.as_ref().map(|it| place(function, it.clobber.access)),
         with_globals_aa: explanation

@@ -19,10 +19,13 @@ mod fixture;
 mod gather;
 mod globals_aa;
 mod json;
+mod location;
 mod loops;
+mod phi;
 mod prose;
 mod relations;
 mod remedies;
+mod signature;
 mod source_loops;
 #[cfg(test)]
 mod tests;
@@ -34,7 +37,9 @@ pub use self::explanation::{Cause, Depth, Explanation, LlvmAnswer, Readers, Rela
 pub use self::fixes::{QuickFix, quick_fixes};
 pub use self::gather::llvm_answer;
 pub use self::json::{AccessLine, JsonRemedy, place};
+pub use self::location::clobber_of_location;
 pub use self::loops::{Entry, InputFile, LoopsOptions, Report, Underline};
+pub use self::phi::describe_phi;
 pub use self::prose::{MOST_REMEDIES, Prose, hazard_words, obstacle_words, remedy_paragraph};
 pub use self::relations::{
     AccessEntry, access_entry, reader_hierarchy, readers, writer_hierarchy, writers,
@@ -43,5 +48,6 @@ pub use self::remedies::{
     Change, Compiler, Flag, Kept, KeptKind, LoadCount, Locals, NoIr, Position, Qualifier, Remedy,
     Replacement, SourceEdit, Test, TranslationUnit, recompile, suggest,
 };
+pub use self::signature::answer_signature;
 pub use self::source_loops::{LoadCopy, SourceLoad, SourceLoop};
-pub use self::why::{Question, WhyError, WhyFormat, WhyOptions, why};
+pub use self::why::{Question, WhyError, WhyFormat, WhyOptions, subject_on, why};

@@ -15,6 +15,7 @@ use super::{
     Compiler, Depth, Explanation, LoadCopy, LoadCount, Prose, Test, TranslationUnit, json,
     recompile,
 };
+use crate::phi;
 use crate::source_loops::source_loops;
 /// The accesses at one place in the source that are weighed, and of the others those that are named.
 const MOST_WEIGHED: usize = 200;
@@ -72,7 +73,8 @@ impl From<WhyFormat> for WhyOptions<'_> {
 
 type Subject<'a> = (FunctionView<'a>, AccessId);
 
-pub(crate) fn subject_on(document: &Document, line: usize) -> Result<Subject<'_>, WhyError> {
+/// The access or the phi on a line, which is counted from 0.
+pub fn subject_on(document: &Document, line: usize) -> Result<Subject<'_>, WhyError> {
     let line = document.line(line).ok_or(WhyError::NoSuchLine)?;
     let code = document.nearest_code(line.start);
     let function = document.function_at(code).ok_or(WhyError::NoAccess)?;
@@ -84,8 +86,15 @@ pub(crate) fn subject_on(document: &Document, line: usize) -> Result<Subject<'_>
     });
     match on_line {
         Some(access) => Ok((function, access)),
-        None if function.access_at(code).is_some() => Err(WhyError::Phi),
-        None => Err(WhyError::NoAccess),
+        None => phi_at(&function, code).map(|phi| (function, phi)).ok_or(WhyError::NoAccess),
+    }
+}
+
+/// The MemoryPhi of the label there, or of the block of the `phi` instruction there.
+fn phi_at(function: &FunctionView<'_>, offset: usize) -> Option<AccessId> {
+    match function.instruction_at(offset).map(|it| &function.ir()[it]) {
+        Some(value) if value.kind == Kind::Phi => function.ssa().phi(value.block?),
+        _ => function.access_at(offset),
     }
 }
 
@@ -152,6 +161,13 @@ pub fn why(
     .into_iter();
     let (function, access) = subjects.next().ok_or(WhyError::NoAccess)?;
     let (function, others) = (function.thorough(), Vec::from_iter(subjects));
+    if function.ssa()[access].is_phi() {
+        let text = match options.format {
+            WhyFormat::Text => phi::describe_phi(&function, access, options.all).to_string(),
+            WhyFormat::Json => phi::to_json(&function, access),
+        };
+        return Ok((function.line_of(access) - 1, text));
+    }
     let is_short = options.format == WhyFormat::Text && !options.all;
     let depth =
         if is_short && function.ssa()[access].is_use() { Depth::Remedies } else { Depth::Whole };

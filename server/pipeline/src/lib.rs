@@ -14,12 +14,15 @@ mod fixture;
 mod history;
 mod print;
 
-pub use self::checks::{ChecksAction, ChecksUpdate, checks_update_at, stale_checks, update_checks};
+pub use self::checks::{
+    ChecksAction, ChecksUpdate, RunOpt, checks_update_at, stale_checks, update_checks,
+    update_checks_with,
+};
 pub use self::diff::{
     Diff, DiffInput, DumpOrigin, Stage, diff_dump, diff_modules, is_dump, stages,
 };
 pub use self::history::{
     Direction, Event, History, HistoryError, Subject, callers, describe_last_change,
-    functions_at_source, history, nearest_change,
+    functions_at_source, history, history_of_input, nearest_change,
 };
 pub use self::print::{PrintFormat, PrintMode, PrintOptions, annotated_function, print};

@@ -10,6 +10,20 @@ pub(crate) fn chosen(setting: Option<PathBuf>, variable: &str) -> Option<PathBuf
     choices.into_iter().find(|program| !program.as_os_str().is_empty())
 }
 
+/// The chosen program, or else `name-N` for this version of LLVM, or else the newest.
+pub(crate) fn nearest(
+    name: &str,
+    setting: Option<PathBuf>,
+    variable: &str,
+    version: u32,
+) -> PathBuf {
+    chosen(setting, variable).unwrap_or_else(|| {
+        let found = versions(name);
+        let best = found.iter().find(|it| it.0 == Some(version)).or(found.first());
+        best.map_or(name.into(), |it| it.1.clone())
+    })
+}
+
 /// Each `name-N` with its number, the highest first, and then each plain `name`.
 pub(crate) fn versions(name: &str) -> Vec<(Option<u32>, PathBuf)> {
     let version = |path: &Path| {

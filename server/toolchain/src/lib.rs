@@ -1,4 +1,4 @@
-//! All that runs another program: clang, rustc, Cargo, `opt` and `llvm-dis`. Text comes out.
+//! All that runs another program: clang, rustc, Cargo, `opt`, `llvm-reduce` and `llvm-dis`. Text comes out.
 //!
 //! [`plan`] turns the files and folders that a user names into [`Unit`]s, each of which compiles to
 //! one module of IR, as it is or with a [`Trial`]. No shell is involved, and nothing is written into
@@ -22,6 +22,7 @@ mod parallel;
 mod paths;
 mod plan;
 mod process;
+mod reduce;
 mod rust;
 mod unit;
 
@@ -35,5 +36,6 @@ pub use opt::{Opt, OptOutput};
 pub use options::{HasCode, Options};
 pub use parallel::on_all_cores;
 pub use plan::plan;
+pub use reduce::reduce;
 pub use rust::{GenericFunction, generic_functions};
 pub use unit::{Trial, Unit};

@@ -33,12 +33,7 @@ pub struct OptOutput {
 impl Opt {
     /// The program that the user chose. Or else, on `PATH`, `opt-N` for this version of LLVM, or the newest.
     pub fn find(chosen: Option<PathBuf>, version: u32) -> Opt {
-        let on_path = || {
-            let found = installed::versions("opt");
-            let best = found.iter().find(|it| it.0 == Some(version)).or(found.first());
-            best.map_or("opt".into(), |it| it.1.clone())
-        };
-        Opt { program: installed::chosen(chosen, VARIABLE).unwrap_or_else(on_path) }
+        Opt { program: installed::nearest("opt", chosen, VARIABLE, version) }
     }
 
     /// Runs `opt -S -passes=PIPELINE OPTIONS` on `text`. Errors are about `subject`.
@@ -88,7 +83,7 @@ fn as_file(text: &str) -> io::Result<std::fs::File> {
 }
 
 /// Dumps may come before the cause, and a stack trace after it.
-fn failure(log: &str) -> String {
+pub(crate) fn failure(log: &str) -> String {
     let lines = Vec::from_iter(log.lines());
     let causes = [": error: ", "LLVM ERROR: ", "Assertion `", "UNREACHABLE ", "PLEASE submit"];
     let cause = lines.iter().position(|line| causes.iter().any(|it| line.contains(it)));

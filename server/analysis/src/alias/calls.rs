@@ -5,8 +5,8 @@
 //! was never captured cannot be found elsewhere.
 
 use ir_grammar::{
-    CallForm, Function, FunctionFlags, Kind, MemoryEffects, MemoryKind, ModRef, ParameterFlags,
-    ValueId,
+    CallForm, Function, FunctionFlags, Kind, Llvm, MemoryEffects, MemoryKind, ModRef,
+    ParameterFlags, ValueId,
 };
 
 use super::capture::Capture;
@@ -195,6 +195,8 @@ impl AliasAnalysis<'_> {
             overall if is_guard(query) => overall & ModRef::WRITE,
             overall => overall,
         };
+        // Since LLVM 23, a Def that only reads what the other call writes is no clobber.
+        let possible = if function.llvm >= Llvm::V23 { possible & ModRef::WRITE } else { possible };
         let clobbers = if possible.is_empty() {
             false
         } else if touches_only_arguments(of_query) {

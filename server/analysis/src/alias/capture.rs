@@ -5,7 +5,7 @@
 //! holds at every point and in every iteration.
 
 use ir_grammar::{
-    AttachmentKind, CallForm, CaptureComponents, Cast, Function, Kind, ModRef, Type, ValueId,
+    AttachmentKind, CallForm, CaptureComponents, Cast, Function, Kind, Llvm, ModRef, Type, ValueId,
 };
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
@@ -46,6 +46,16 @@ impl AliasAnalysis<'_> {
         capture
     }
 
+    /// Whether the function hands a local object to its caller, which `capture` does not count.
+    pub(super) fn is_returned(&self, object: ValueId) -> bool {
+        let mut is_returned = false;
+        self.visit_uses(object, |usage, _| {
+            is_returned = self.function[usage.user].kind == Kind::Return;
+            !is_returned
+        });
+        is_returned
+    }
+
     /// Each instruction that captures a local object, with the position of the operand.
     pub(crate) fn capturing_uses(&self, object: ValueId) -> Vec<(ValueId, usize)> {
         let mut uses = Vec::new();
@@ -62,6 +72,16 @@ impl AliasAnalysis<'_> {
         object: ValueId,
         mut visit: impl FnMut(Use, CaptureComponents) -> bool,
     ) -> bool {
+        self.visit_uses(object, |usage, kept| {
+            !kept.intersects(CaptureComponents::PROVENANCE) || visit(usage, kept)
+        })
+    }
+
+    fn visit_uses(
+        &self,
+        object: ValueId,
+        mut visit: impl FnMut(Use, CaptureComponents) -> bool,
+    ) -> bool {
         let mut pending: SmallVec<[ValueId; 8]> = smallvec![object];
         let mut derived = FxHashSet::default();
         let mut count = 0;
@@ -69,8 +89,7 @@ impl AliasAnalysis<'_> {
             for &usage in self.facts.uses().of(pointer).iter().rev() {
                 count += 1;
                 let (kept, is_passed_on) = examine(self.function, usage);
-                let keeps_provenance = kept.intersects(CaptureComponents::PROVENANCE);
-                if keeps_provenance && !visit(usage, kept) || count > self.limits.uses {
+                if !visit(usage, kept) || count > self.limits.uses {
                     return false;
                 }
                 if is_passed_on && derived.insert(usage.user) {
@@ -92,8 +111,8 @@ pub(super) fn examine(
     const CAPTURED: (CaptureComponents, bool) = (CaptureComponents::all(), false);
     let value = &function[user];
     match &value.kind {
-        // A volatile access makes its address observable.
-        _ if is_volatile(function, user) => CAPTURED,
+        // A volatile access makes its address observable. Since LLVM 23, that grants no access.
+        _ if is_volatile(function, user) && function.llvm < Llvm::V23 => CAPTURED,
         Kind::Store(_) if operand == 0 => (stored_components(function, user), false),
         Kind::AtomicRmw(_) | Kind::CmpXchg(_) if operand != 0 => CAPTURED,
         Kind::Load(_)

@@ -153,18 +153,21 @@ impl AliasAnalysis<'_> {
         let Some(own) = Location::of(function, instruction) else {
             let effect = match (kind, self.ordering_rule(instruction)) {
                 (Kind::Call(_), _) => self.call_effect(instruction, location, apart),
-                (_, Some(rule)) => Effect::new(ModRef::all(), rule),
+                (_, Some(rule)) => self.effect_of_ordering(instruction, rule, location, apart),
                 (_, None) => Effect::none(Rule::CallEffects),
             };
             return self.spare_constant(effect, location);
         };
         if let Some(rule) = self.ordering_rule(instruction) {
-            return Effect::new(ModRef::all(), rule);
+            return self.effect_of_ordering(instruction, rule, location, apart);
         }
         let answer = self.ask_layers(&own, location, apart, Some(instruction));
         let touch = |access| Effect { access, rule: answer.rule, answer: Some(answer) };
         match kind {
             _ if answer.is_no() => Effect::none(answer.rule),
+            Kind::Load(access) | Kind::Store(access) if access.ordering > Ordering::Unordered => {
+                Effect::new(ModRef::all(), Rule::AtomicOrdering)
+            }
             Kind::Load(_) => touch(ModRef::READ),
             Kind::Store(_) => self.spare_constant(touch(ModRef::WRITE), location),
             Kind::VaArg => self.spare_constant(touch(ModRef::all()), location),

@@ -1,6 +1,6 @@
 //! Alias analysis: whether two accesses can meet in memory, and the rule that says so.
 //!
-//! One set of rules serves two askers. With `Options::LLVM` it answers as LLVM 22 does, limits,
+//! One set of rules serves two askers. With `Options::LLVM` it answers as the function's release of LLVM does, limits,
 //! flaws and query order included. With `Options::OURS`, and told which `Iterations` a question
 //! spans, every "no" is a proof.
 //!

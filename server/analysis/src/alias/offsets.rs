@@ -4,7 +4,7 @@
 //! remainder, its range or its least magnitude, and shows that both accesses fit in the gap. All of
 //! them reckon with wrapping, unless a flag rules it out.
 
-use ir_grammar::{Flags, GlobalKind, Kind, ValueId};
+use ir_grammar::{Flags, GlobalKind, Kind, Llvm, ValueId};
 
 use super::decompose::{Decomposition, Linear, Term, Variable};
 use super::facts::{Range, unsigned};
@@ -22,8 +22,12 @@ impl AliasAnalysis<'_> {
     pub(super) fn compare_offsets(&mut self, gep: Side, other: Side, at: Iterations) -> Answer {
         let (function, mut sizes) = (self.function, [gep.extent.size, other.extent.size]);
         if sizes.iter().all(|size| size.known().is_none()) {
-            let is_gep = other.extent.is_gep(function);
-            return if is_gep { self.compare_objects(gep, other, at) } else { Answer::MAY };
+            let looks_at_objects = function.llvm >= Llvm::V23 || other.extent.is_gep(function);
+            return if looks_at_objects {
+                self.compare_objects(gep, other, at)
+            } else {
+                Answer::MAY
+            };
         }
         let [mut first, mut second] = [gep, other].map(|Side { extent, .. }| {
             let mut sum = self.decompose(extent.pointer);
@@ -131,7 +135,11 @@ impl AliasAnalysis<'_> {
         }
         let (first, offset) = (i128::from(sizes[0].fixed()?), i128::from(sum.offset));
 
-        let stride = sum.terms.iter().map(Term::stride).reduce(greatest_common_divisor)?;
+        let stride = sum
+            .terms
+            .iter()
+            .map(|it| self.stride(it, sum.width))
+            .reduce(greatest_common_divisor)?;
         let remainder = offset.rem_euclid(stride);
         if remainder >= second && stride - remainder >= first {
             return Some(Rule::StrideGap);
@@ -154,6 +162,16 @@ impl AliasAnalysis<'_> {
         let least = self.least_difference(sum, at)?.checked_mul(step)?;
         (unsigned(least, sum.width) >= first.max(second) + offset.abs())
             .then_some(Rule::WrappedDifference)
+    }
+
+    /// Since LLVM 23, an index that is known to be even doubles it.
+    fn stride(&self, term: &Term, width: u32) -> i128 {
+        let stride = term.stride();
+        if self.function.llvm < Llvm::V23 {
+            return stride;
+        }
+        let zeros = self.facts.trailing_zeros(term.variable.value, term.context);
+        stride << zeros.min(width.saturating_sub(stride.ilog2() + 2))
     }
 
     /// The distance is a multiple of `vscale`, as is the size of a scalable access.

@@ -4,12 +4,13 @@
 //! written by the instruction that does, and all that they read as read there. They can reach any
 //! memory but a local object that was never captured.
 
-use ir_grammar::{GlobalKind, Kind, MemoryEffects, MemoryKind, ModRef, Ordering, ValueId};
+use ir_grammar::{GlobalKind, Kind, Llvm, MemoryEffects, MemoryKind, ModRef, Ordering, ValueId};
 use smallvec::{SmallVec, smallvec};
 
 use super::calls::touches_only_arguments;
 use super::capture::Capture;
-use super::{AliasAnalysis, Effect, Flaw, Location, Rule};
+use super::location::Tags;
+use super::{AliasAnalysis, Apart, Effect, Flaw, Location, Rule};
 use crate::semantics::{self, Class, call_effects, holds_pointers, operand_effect};
 
 /// The objects behind one pointer that are looked at. With more, it counts as shared.
@@ -19,6 +20,9 @@ impl AliasAnalysis<'_> {
     /// Why an instruction other than a call counts as touching all memory, if it does.
     pub(super) fn ordering_rule(&self, instruction: ValueId) -> Option<Rule> {
         let is_ordered = match Class::of(self.function, instruction) {
+            Class::Load(_) | Class::Store(_) if self.function.llvm >= Llvm::V23 => {
+                semantics::may_synchronise(self.function, instruction)
+            }
             Class::Load(access) | Class::Store(access) => access.ordering > Ordering::Unordered,
             Class::Update(access) if self.flaws.has(Flaw::FailureOrdering) => {
                 access.ordering > Ordering::Monotonic
@@ -31,6 +35,39 @@ impl AliasAnalysis<'_> {
             }
         };
         is_ordered.then_some(Rule::AtomicOrdering)
+    }
+
+    /// What a fence or an ordered access lets other threads do to a location. Since LLVM 23, they
+    /// cannot reach a local object that never escapes, and a fence has scopes.
+    pub(super) fn effect_of_ordering(
+        &mut self,
+        instruction: ValueId,
+        rule: Rule,
+        location: &Location,
+        apart: Apart,
+    ) -> Effect {
+        let (function, all) = (self.function, Effect::new(ModRef::all(), rule));
+        let is_fence = Class::of(function, instruction) == Class::Fence;
+        if function.llvm < Llvm::V23 || !is_fence && rule != Rule::AtomicOrdering {
+            return all;
+        }
+        let tags = Tags::of(function, instruction);
+        if is_fence && let Some(rule) = self.separate_by_scopes(location.tags, tags, apart.scopes) {
+            return Effect::none(rule);
+        }
+        let own = Location::of(function, instruction);
+        let object = self.underlying_object(location.pointer);
+        if own.is_some_and(|own| !self.ask_layers(&own, location, apart, Some(instruction)).is_no())
+            || !self.is_local_object(object)
+        {
+            return all;
+        }
+        match self.capture(object) {
+            Capture::By(_) | Capture::TooManyUses => all,
+            _ if self.is_returned(object) => all,
+            Capture::ReadOnly => Effect::new(ModRef::READ, Rule::ReadOnlyCapture),
+            Capture::None => Effect::none(Rule::NotCaptured),
+        }
     }
 
     /// Whether a call does more than its `memory(...)` says, by way of other threads.

@@ -34,6 +34,7 @@ pub(crate) use objects::{
 };
 pub(crate) use ordering::{acquires, may_synchronise, ordering};
 pub(crate) use progress::{Continues, continues, may_interact, may_not_continue};
+pub use size::fixed_size;
 pub(crate) use size::{Size, accessed_size, argument_size, certain_write, constant_argument};
 pub use sum::{Sum, Term};
 pub use tbaa::{MetadataNode, TbaaTag, TbaaType};

@@ -56,6 +56,12 @@ pub(crate) fn accessed_size(function: &Function, instruction: ValueId) -> Size {
     }
 }
 
+/// The bytes of a load, a store or a memory intrinsic's destination, if their number is a constant.
+pub fn fixed_size(function: &Function, instruction: ValueId) -> Option<u64> {
+    let written = certain_write(function, instruction).map(|(_, size)| size);
+    written.or(accessed_size(function, instruction).exact())?.fixed()
+}
+
 /// How much a call may touch through its argument at `index`.
 pub(crate) fn argument_size(function: &Function, call: ValueId, index: usize) -> Size {
     let size = match function.intrinsic(call) {

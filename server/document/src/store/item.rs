@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 
-use ir_grammar::{Item, ItemKind, Module, Name, Span, TokenKind, tokens};
+use ir_grammar::{Item, ItemKind, Llvm, Module, Name, Span, TokenKind, tokens};
 
 use super::{ALL_KEYS, ChunkKey, Document, Slot};
 /// A top-level item, up to the start of the next. Nothing of it is parsed until asked for.
@@ -120,6 +120,10 @@ impl<'a> Part<'a> {
 impl Module for Part<'_> {
     fn item(&self, name: &Name) -> Option<Arc<Item>> {
         self.lookup(name).map(|item| item.parsed().clone())
+    }
+
+    fn llvm(&self) -> Llvm {
+        self.document.settings.llvm.unwrap_or_else(|| Llvm::of_producer(self))
     }
 }
 

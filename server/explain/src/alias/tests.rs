@@ -24,25 +24,25 @@ fn pointers_and_lines_get_the_rule_and_its_reason() {
         PAIR,
         &pairs,
         expect![[r#"
-            `%a` and `%b` do not alias: they are the bytes [0,4) and [4,8) from one base. / NoAlias, by the rule `disjoint-offsets`. LLVM agrees.
-            `store i32 1, ptr %b` (line 5) and `%x = load i32, ptr %a` (line 7) do not alias: they are the bytes [4,8) and [0,4) from one base. / NoAlias, by the rule `disjoint-offsets`. LLVM agrees.
-            `store i32 1, ptr %b` (line 5) and `%y = load i32, ptr %b` (line 8) start at the same address: they use one pointer. / MustAlias, by the rule `same-pointer`. LLVM agrees.
-            `%q` and `%a` do not alias: one points into the `noalias` argument `%q`, the other into the argument `%p`. / NoAlias, by the rule `argument-vs-local`. LLVM agrees.
-            `%p` and `%a` may alias: both go through `%p`, at offsets that may overlap. No load or store gives `%p` a size, so any bytes around it count. / MayAlias. LLVM agrees.
+            `%a` and `%b` do not alias: they are the bytes [0,4) and [4,8) from one base. / NoAlias, by the rule `disjoint-offsets`. LLVM 22 agrees.
+            `store i32 1, ptr %b` (line 5) and `%x = load i32, ptr %a` (line 7) do not alias: they are the bytes [4,8) and [0,4) from one base. / NoAlias, by the rule `disjoint-offsets`. LLVM 22 agrees.
+            `store i32 1, ptr %b` (line 5) and `%y = load i32, ptr %b` (line 8) start at the same address: they use one pointer. / MustAlias, by the rule `same-pointer`. LLVM 22 agrees.
+            `%q` and `%a` do not alias: one points into the `noalias` argument `%q`, the other into the argument `%p`. / NoAlias, by the rule `argument-vs-local`. LLVM 22 agrees.
+            `%p` and `%a` may alias: both go through `%p`, at offsets that may overlap. No load or store gives `%p` a size, so any bytes around it count. / MayAlias. LLVM 22 agrees.
         "#]],
     );
     check(
         &PAIR.replace("noalias %q", "%q"),
         &[["%q", "%a"]],
         expect![[r#"
-        `%q` and `%a` may alias: nothing says that `%q` and `%p` point into different objects. / MayAlias. LLVM agrees.
+        `%q` and `%a` may alias: nothing says that `%q` and `%p` point into different objects. / MayAlias. LLVM 22 agrees.
     "#]],
     );
     check(
         &PAIR.replace("%x = load i32", "%w = load i64, ptr %a\n%x = load i32"),
         &[["%a", "%b"]],
         expect![[r#"
-            `%a` and `%b` overlap: they are the bytes [0,8) and [4,8) from one base. / PartialAlias, by the rule `overlapping-offsets`. LLVM agrees.
+            `%a` and `%b` overlap: they are the bytes [0,8) and [4,8) from one base. / PartialAlias, by the rule `overlapping-offsets`. LLVM 22 agrees.
         "#]],
     );
 }
@@ -53,8 +53,8 @@ fn a_call_is_judged_by_its_body_where_llvm_sees_only_attributes() {
         CALLEE,
         &[["23", "%step"], ["%count", "23"]],
         expect![[r#"
-            The call to `@bump` (line 23) may read the memory of `%step = load i64, ptr %step.at` (line 24), and does not write it: that follows from a callee's body. / Ref, by the rule `callee-body`. LLVM answers ModRef, which is safe but imprecise.
-            The call to `@bump` (line 23) may read and write the memory of `%count = load i64, ptr %counter` (line 25): other code may reach `%counter`. / ModRef, by the rule `reachable`. LLVM agrees.
+            The call to `@bump` (line 23) may read the memory of `%step = load i64, ptr %step.at` (line 24), and does not write it: that follows from a callee's body. / Ref, by the rule `callee-body`. LLVM 22 answers ModRef, which is safe but imprecise.
+            The call to `@bump` (line 23) may read and write the memory of `%count = load i64, ptr %counter` (line 25): other code may reach `%counter`. / ModRef, by the rule `reachable`. LLVM 22 agrees.
         "#]],
     );
 }
@@ -77,14 +77,14 @@ loop:
         text,
         &[["%this", "%next"]],
         expect![[r#"
-        `%this` and `%next` do not alias: they are the bytes [0,4) and [4,8) from one base. That holds within one iteration, and not from one to another. / NoAlias, by the rule `disjoint-offsets`. LLVM agrees.
+        `%this` and `%next` do not alias: they are the bytes [0,4) and [4,8) from one base. That holds within one iteration, and not from one to another. / NoAlias, by the rule `disjoint-offsets`. LLVM 22 agrees.
     "#]],
     );
     check(
         &text.replace("%v, ptr %next", "%v, ptr %this"),
         &[["9", "10"]],
         expect![[r#"
-        `%v = load i32, ptr %this` (line 9) and `store i32 %v, ptr %this` (line 10) start at the same address: they use one pointer. That holds within one iteration, and not from one to another. / MustAlias, by the rule `same-pointer`. LLVM agrees.
+        `%v = load i32, ptr %this` (line 9) and `store i32 %v, ptr %this` (line 10) start at the same address: they use one pointer. That holds within one iteration, and not from one to another. / MustAlias, by the rule `same-pointer`. LLVM 22 agrees.
     "#]],
     );
 }
@@ -98,7 +98,7 @@ fn a_limit_and_a_flaw_of_llvm_are_named() {
         &deep,
         &[["%p30", "%q"]],
         expect![[r#"
-            `%p30` and `%q` do not alias: one points into the `noalias` argument `%p0`, the other into the argument `%q`. No load or store gives `%p30` or `%q` a size, so any bytes around it count. / NoAlias, by the rule `argument-vs-local`. LLVM answers MayAlias, having given up at its `search-depth-limit`.
+            `%p30` and `%q` do not alias: one points into the `noalias` argument `%p0`, the other into the argument `%q`. No load or store gives `%p30` or `%q` a size, so any bytes around it count. / NoAlias, by the rule `argument-vs-local`. LLVM 22 answers MayAlias, having given up at its `search-depth-limit`.
         "#]],
     );
 
@@ -112,7 +112,7 @@ fn a_limit_and_a_flaw_of_llvm_are_named() {
         larger,
         &[["2", "4"]],
         expect![[r#"
-            `store i32 1, ptr %out` (line 2) and `%w = load i16, ptr %other` (line 4) overlap: they are the bytes [0,4) and [1,3) from one base. / PartialAlias, by the rule `overlapping-offsets`. LLVM answers NoAlias, which is unsound. It takes `sret`, `allocsize` and their like for the size of the object, which may be larger.
+            `store i32 1, ptr %out` (line 2) and `%w = load i16, ptr %other` (line 4) overlap: they are the bytes [0,4) and [1,3) from one base. / PartialAlias, by the rule `overlapping-offsets`. LLVM 22 answers NoAlias, which is unsound. It takes `sret`, `allocsize` and their like for the size of the object, which may be larger.
         "#]],
     );
 }

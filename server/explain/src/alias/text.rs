@@ -62,9 +62,9 @@ impl Answer<'_> {
 
     /// `ours` is our result with its rule.
     fn judgement(&self, ours: Vec<Inline>) -> Vec<Inline> {
-        let llvm = self.pair.llvm;
+        let (llvm, release) = (self.pair.llvm, words(self.function.ir().llvm.to_string()));
         let judgement = match self.standing() {
-            Standing::Agrees => return compose("{}. LLVM agrees.", [ours]),
+            Standing::Agrees => return compose("{}. {} agrees.", [ours, release]),
             Standing::Imprecise => words("which is safe but imprecise."),
             Standing::GaveUp => compose("having given up at its {}.", [code(llvm.rule.name())]),
             Standing::Unsound => {
@@ -76,7 +76,7 @@ impl Answer<'_> {
             }
             Standing::Unjudged => words("which we could neither confirm nor refute."),
         };
-        compose("{}. LLVM answers {}, {}", [ours, words(llvm.relation.name()), judgement])
+        compose("{}. {} answers {}, {}", [ours, release, words(llvm.relation.name()), judgement])
     }
 
     /// `None` where the rule's name says all that there is to say.

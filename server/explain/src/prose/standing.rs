@@ -50,7 +50,7 @@ impl Prose<'_, '_> {
         }
     }
 
-    /// Such as "LLVM agrees: MemoryUse(1), clobbered by 1 = MemoryDef(3) on line 34."
+    /// Such as "LLVM 22 agrees: MemoryUse(1), clobbered by 1 = MemoryDef(3) on line 34."
     pub(super) fn llvm(&self, explanation: &Explanation) -> Option<Vec<Inline>> {
         if explanation.dumped.is_some() {
             return self.dump(explanation);
@@ -62,8 +62,17 @@ impl Prose<'_, '_> {
             clobber => compose("{}, clobbered by {}", [own, self.clobber(clobber)]),
         };
         let mut text = match answer.standing {
-            Standing::Agrees => compose("{}: {}.", [strong("LLVM agrees"), own]),
-            _ => compose("LLVM: {}. {}", [own, self.judgement(explanation, answer, "That")]),
+            Standing::Agrees => {
+                compose("{}: {}.", [strong(&format!("{} agrees", self.function.ir().llvm)), own])
+            }
+            _ => compose(
+                "{}: {}. {}",
+                [
+                    words(self.function.ir().llvm.to_string()),
+                    own,
+                    self.judgement(explanation, answer, "That"),
+                ],
+            ),
         };
         text.extend(
             self.with_globals_aa(explanation)
@@ -81,7 +90,10 @@ impl Prose<'_, '_> {
         subject: &str,
     ) -> Vec<Inline> {
         match answer.standing {
-            Standing::Agrees => compose("{} with memssa's writers.", [strong("LLVM agrees")]),
+            Standing::Agrees => compose(
+                "{} with memssa's writers.",
+                [strong(&format!("{} agrees", self.function.ir().llvm))],
+            ),
             Standing::Imprecise { passed, rule } => {
                 let Some(instruction) = self.function.ssa()[passed].instruction() else {
                     return Vec::new();
@@ -119,11 +131,19 @@ impl Prose<'_, '_> {
         match standing {
             Standing::GaveUp { limit, truth } => Some(compose(
                 "{} at its limit of {}. The true clobber is {}.",
-                [strong("LLVM gave up"), words(self.limit(limit)), link(truth)],
+                [
+                    strong(&format!("{} gave up", self.function.ir().llvm)),
+                    words(self.limit(limit)),
+                    link(truth),
+                ],
             )),
             Standing::Unsound { flaw, writer } => Some(compose(
                 "{}: it skips {}. {}",
-                [strong("LLVM's answer is unsound"), link(writer), phrase(flaw.description(), [])],
+                [
+                    strong(&format!("{}'s answer is unsound", self.function.ir().llvm)),
+                    link(writer),
+                    phrase(flaw.description(), []),
+                ],
             )),
             _ => None,
         }

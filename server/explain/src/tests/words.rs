@@ -49,7 +49,7 @@ fn an_inlined_access_is_shown_at_the_users_line() {
             Remedy: add `noalias` on `%b`, if the program keeps that promise: 1 load leaves the loop.
             Or add `noalias` on `%hist`, if the program keeps that promise: 1 load leaves the loop.
 
-            LLVM agrees: MemoryUse(2), clobbered by 2 = MemoryPhi."#]],
+            LLVM 22 agrees: MemoryUse(2), clobbered by 2 = MemoryPhi."#]],
     );
     let (document, cursor) = with_cursor(BRIGHTEN, "$0load");
     let frame = source_frame(&document, cursor).unwrap();
@@ -81,7 +81,7 @@ define i32 @f() {
 
             - The call to `@missing` (line 5), and 1 more like it: it may run any code, and `%x` escapes at line 4. What defines `@missing` is missing from the file; with it, the answer may be better.
 
-            LLVM agrees: MemoryUse(2), clobbered by 2 = MemoryDef(1) on line 5."#]],
+            LLVM 22 agrees: MemoryUse(2), clobbered by 2 = MemoryDef(1) on line 5."#]],
     );
 }
 
@@ -103,7 +103,7 @@ define void @f(ptr %p, ptr %q) {
 
             It has 0 readers in this function.
 
-            LLVM agrees: 2 = MemoryDef(1), clobbered by 1 = MemoryDef(liveOnEntry) on line 3."#]],
+            LLVM 22 agrees: 2 = MemoryDef(1), clobbered by 1 = MemoryDef(liveOnEntry) on line 3."#]],
     );
 }
 
@@ -118,7 +118,7 @@ fn a_hover_tells_one_cause_and_counts_the_rest() {
 
         The call through `%q` ([line 11](place)), and [4 more](writers) like it: it may run any code, and it may write what `%p` points to. [And 5 more](writers).
 
-        **LLVM agrees** with memssa's writers."#]].assert_eq(&to_markdown_with(&hover, &|_| Some("place".into()), &|_| {
+        **LLVM 22 agrees** with memssa's writers."#]].assert_eq(&to_markdown_with(&hover, &|_| Some("place".into()), &|_| {
         Some("writers".into())
     }));
 }
@@ -131,8 +131,8 @@ fn a_line_without_an_instruction_is_refused() {
             .unwrap_err()
     };
     assert_eq!(
-        [0, 9, 12, 99].map(why),
-        [WhyError::NoAccess, WhyError::Phi, WhyError::NoAccess, WhyError::NoSuchLine]
+        [0, 12, 99].map(why),
+        [WhyError::NoAccess, WhyError::NoAccess, WhyError::NoSuchLine]
     );
 }
 
@@ -159,7 +159,7 @@ fn a_passed_call_is_told_by_what_it_does_write() {
         expect![[r#"
         The memory at `%step.at` (line 24) has no writer: it can only see memory as the function found it.
 
-        LLVM: MemoryUse(1), clobbered by 1 = MemoryDef(liveOnEntry) on line 23. That is safe but imprecise: the call to `@bump` (line 23) is no writer. `@bump` writes only the memory at `%cell`, and LLVM does not look inside."#]],
+        LLVM 22: MemoryUse(1), clobbered by 1 = MemoryDef(liveOnEntry) on line 23. That is safe but imprecise: the call to `@bump` (line 23) is no writer. `@bump` writes only the memory at `%cell`, and LLVM does not look inside."#]],
     );
 }
 
@@ -183,7 +183,7 @@ fn the_long_answer_has_every_writer_and_every_passed_write() {
 
         - `callee-body`: 1 = MemoryDef(liveOnEntry) on line 23, `call @bump(%counter)`
 
-        LLVM agrees: MemoryUse(2), clobbered by 2 = MemoryDef(1) on line 26."#]].assert_eq(&why(&Document::new(text), Question::Line(line), options).unwrap().1);
+        LLVM 22 agrees: MemoryUse(2), clobbered by 2 = MemoryDef(1) on line 26."#]].assert_eq(&why(&Document::new(text), Question::Line(line), options).unwrap().1);
 }
 
 #[test]

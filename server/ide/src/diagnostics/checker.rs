@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
+use ir_grammar::Module;
 use ir_grammar::Name;
 use memssa_document::{
     Aspect, ChunkKey, ChunkReport, Dependents, Diagnostic, Document, Fact, Facts, ItemRef, contain,
@@ -152,7 +153,10 @@ fn answers_alike(
     new: &Document,
     mut edited: impl Iterator<Item = ChunkKey>,
 ) -> bool {
-    let choice = |it: &Document| (it.settings.check_limit, it.settings.globals_aa);
+    let choice =
+        |it: &Document| (it.settings.check_limit, it.settings.globals_aa, it.settings.llvm);
     let has_same_facts = |key| old.part_of(key).globals_aa() == new.part_of(key).globals_aa();
-    choice(old) == choice(new) && (!new.settings.globals_aa || edited.all(has_same_facts))
+    let has_same_llvm = |key| old.part_of(key).llvm() == new.part_of(key).llvm();
+    choice(old) == choice(new)
+        && edited.all(|key| has_same_llvm(key) && (!new.settings.globals_aa || has_same_facts(key)))
 }

@@ -1,21 +1,17 @@
 //! The hover of a memory instruction, or of a label with a MemoryPhi.
 
 use memssa_analysis::explain::HoistVerdict;
-use memssa_analysis::mssa::AccessId;
-use memssa_document::markup::Inline;
-use memssa_document::{FunctionView, Markup};
-use memssa_explain::{Depth, Explanation, Prose};
+use memssa_document::FunctionView;
+use memssa_explain::{Depth, Explanation, Prose, describe_phi};
 use memssa_optimize::describe_hoisting;
 use memssa_pipeline::describe_last_change;
 
 use super::Hover;
-/// A huge `switch` gives a phi thousands of edges.
-const MOST_EDGES: usize = 20;
 
 pub(super) fn hover(function: &FunctionView<'_>, offset: usize) -> Option<Hover> {
     let access = function.access_at(offset)?;
     let Some(instruction) = function.ssa()[access].instruction() else {
-        let text = describe_phi(function, access);
+        let text = describe_phi(function, access, false);
         return Some(Hover { range: function.access_range(access), text });
     };
     let depth = Depth::at_a_glance(function);
@@ -26,20 +22,6 @@ pub(super) fn hover(function: &FunctionView<'_>, offset: usize) -> Option<Hover>
     }
     describe_last_change(function, instruction, &mut text);
     Some(Hover { range: function.locate(function.ir().source.values[instruction].span), text })
-}
-
-fn describe_phi(function: &FunctionView<'_>, phi: AccessId) -> Markup {
-    let mut text = Markup::default();
-    text.paragraph([Inline::Strong(function.spell(phi))]);
-    let incoming = function.ssa()[phi].incoming();
-    for &(block, access) in incoming.iter().take(MOST_EDGES) {
-        let from = Inline::Code(format!("%{}", function.ir().blocks[block].name));
-        text.bullet(["From ".into(), from, ": ".into()].into_iter().chain(function.cite(access)));
-    }
-    if incoming.len() > MOST_EDGES {
-        text.bullet([Inline::Text(format!("and {} more edges", incoming.len() - MOST_EDGES))]);
-    }
-    text
 }
 
 #[cfg(test)]
@@ -67,7 +49,7 @@ mod tests {
 
                 `store i32 1, ptr @a` ([line 5](#5)), and 1 more like it: it writes these very bytes.
 
-                **LLVM agrees** with memssa's writers."#]],
+                **LLVM 22 agrees** with memssa's writers."#]],
         );
         check(
             DIAMOND,
@@ -75,7 +57,7 @@ mod tests {
             expect![[r#"
                 **MemoryUse(liveOnEntry)**, clobbered by [liveOnEntry](#3). `@b` ([line 12](#12)) has **no writer**: it can only see memory as the function found it.
 
-                **LLVM agrees** with memssa's writers."#]],
+                **LLVM 22 agrees** with memssa's writers."#]],
         );
     }
 
@@ -87,7 +69,7 @@ mod tests {
             expect![[r#"
                 **2 = MemoryDef(1)**, clobbered by [liveOnEntry](#3). `store i32 2, ptr @b` ([line 8](#8)) has **no writer**: it can only overwrite memory as the function found it.
 
-                **LLVM agrees** with memssa's writers."#]],
+                **LLVM 22 agrees** with memssa's writers."#]],
         );
     }
 

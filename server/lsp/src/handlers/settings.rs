@@ -1,7 +1,7 @@
 //! Settings, in each of the ways in which clients hand them over: in the initialization options,
 //! in `workspace/didChangeConfiguration`, or when asked. All hold the section `memssa`.
 
-use memssa_document::Settings;
+use memssa_document::{Llvm, Settings};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp::lsp_types::notification::{DidChangeConfiguration, Notification};
@@ -10,6 +10,16 @@ use tower_lsp::lsp_types::*;
 use crate::server::Server;
 
 const SECTION: &str = "memssa";
+
+#[derive(Deserialize)]
+enum LlvmChoice {
+    #[serde(rename = "auto")]
+    Auto,
+    #[serde(rename = "22")]
+    V22 = 22,
+    #[serde(rename = "23")]
+    V23 = 23,
+}
 
 pub(super) fn initialize(server: &Server, params: &InitializeParams) {
     if let Some(options) = &params.initialization_options {
@@ -56,6 +66,9 @@ fn apply(server: &Server, section: &Value) {
     let mut settings = Settings::default();
     reader.read("checkLimit", &mut settings.check_limit);
     reader.read("globalsAa", &mut settings.globals_aa);
+    let mut llvm = LlvmChoice::Auto;
+    reader.read("llvm", &mut llvm);
+    settings.llvm = Llvm::with_number(llvm as u32);
     reader.read("hints.uses", &mut settings.hints.uses);
     reader.read("hints.defs", &mut settings.hints.defs);
     reader.read("hints.phis", &mut settings.hints.phis);

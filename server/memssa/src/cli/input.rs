@@ -5,17 +5,41 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
 
 use memssa_document::markup::printable;
-use memssa_document::{Diagnostic, Document, Encoding, Severity};
+use memssa_document::{Diagnostic, Document, Encoding, Llvm, Settings, Severity};
 
 use super::{Failure, Status};
 use crate::source;
 
-/// Which of LLVM's alias analyses a command answers with.
+/// Which LLVM a command answers for, and with which of its options.
 #[derive(Clone, Copy, clap::Args)]
 pub(super) struct Analyses {
     /// Answer with `globals-aa` too, as LLVM's -O2 pipeline does
     #[arg(long)]
     globals_aa: bool,
+    /// Answer as this release of LLVM, 22 or 23. By default, the file's producer decides
+    #[arg(long, value_name = "N", value_parser = parse_llvm)]
+    llvm: Option<Llvm>,
+    /// How many writes the walker looks past, as LLVM's `-memssa-check-limit`
+    #[arg(long, value_name = "N", default_value_t = Settings::default().check_limit)]
+    check_limit: u32,
+}
+
+impl Analyses {
+    /// The same choice as flags. `llvm` is the release that applies.
+    pub(super) fn as_flags(self, llvm: Llvm) -> Vec<String> {
+        let mut flags = vec![format!("--llvm={}", llvm as u32)];
+        if self.globals_aa {
+            flags.push("--globals-aa".to_owned());
+        }
+        if self.check_limit != Settings::default().check_limit {
+            flags.push(format!("--check-limit={}", self.check_limit));
+        }
+        flags
+    }
+}
+
+fn parse_llvm(text: &str) -> Result<Llvm, &'static str> {
+    text.parse().ok().and_then(Llvm::with_number).ok_or("expected 22 or 23")
 }
 
 pub(super) struct Input {
@@ -55,6 +79,8 @@ impl Input {
     pub(super) fn with(mut self, analyses: Analyses) -> Input {
         let mut settings = self.document.settings().clone();
         settings.globals_aa = analyses.globals_aa;
+        settings.llvm = analyses.llvm;
+        settings.check_limit = analyses.check_limit;
         self.document.set_settings(settings);
         self
     }

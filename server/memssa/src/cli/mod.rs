@@ -13,7 +13,9 @@ mod loops;
 mod optimize;
 mod output;
 mod pass_log;
+mod place;
 mod print;
+mod reduce;
 mod terminal;
 mod update_checks;
 mod why;
@@ -61,6 +63,8 @@ enum Command {
     History(history::Arguments),
     /// Check a dump of MemorySSA against a fresh one, or compare two modules, whatever the numbers
     Diff(diff::Arguments),
+    /// Shrink a module for as long as an access keeps its answer and its standing
+    Reduce(reduce::Arguments),
     /// Report the errors in IR files
     Check(check::Arguments),
     /// Draw functions with their MemorySSA, as an interactive page, SVG or DOT
@@ -152,6 +156,7 @@ pub(crate) fn run() -> ExitCode {
         Command::Alias(arguments) => alias::run(&arguments),
         Command::History(arguments) => history::run(&arguments),
         Command::Diff(arguments) => diff::run(&arguments),
+        Command::Reduce(arguments) => reduce::run(&arguments),
         Command::Check(arguments) => Ok(check::run(&arguments)),
         Command::Optimize(arguments) => optimize::run(&arguments),
         Command::UpdateChecks(arguments) => Ok(update_checks::run(&arguments)),

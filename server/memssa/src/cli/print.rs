@@ -3,7 +3,6 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use memssa_document::Settings;
 use memssa_pipeline::{PrintFormat, PrintMode, PrintOptions};
 
 use super::input::{Analyses, Input};
@@ -25,9 +24,6 @@ pub(super) struct Arguments {
     /// Give each MemoryUse the nearest write above it, whatever that writes
     #[arg(long)]
     unoptimized: bool,
-    /// How many writes the walker looks past, as LLVM's `-memssa-check-limit`
-    #[arg(long, value_name = "N", default_value_t = Settings::default().check_limit)]
-    check_limit: u32,
     #[command(flatten)]
     analyses: Analyses,
     /// The form of the output
@@ -36,11 +32,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
-    let mut input = Input::read(&arguments.file)?.with(arguments.analyses);
-    let mut settings = input.document.settings().clone();
-    settings.check_limit = arguments.check_limit;
-    input.document.set_settings(settings);
-
+    let input = Input::read(&arguments.file)?.with(arguments.analyses);
     input.require_function(arguments.function.as_deref())?;
     let mut options = PrintOptions::default();
     options.function.clone_from(&arguments.function);

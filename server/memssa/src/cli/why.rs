@@ -1,16 +1,16 @@
 //! `memssa why`.
 
 use std::io::Write;
-use std::num::NonZeroU32;
 use std::path::Path;
 
 use memssa_document::markup::printable;
-use memssa_explain::{Compiler, Question, WhyError, WhyOptions, why};
+use memssa_explain::{Compiler, Question, WhyError, WhyOptions, clobber_of_location, why};
 use memssa_pipeline::functions_at_source;
 use memssa_toolchain::is_source;
 
 use super::compile::{self, Source};
 use super::input::{Analyses, Input};
+use super::place::{self, FileLine, IrPlace};
 use super::{Failure, Format, Status, terminal};
 
 #[derive(clap::Args)]
@@ -18,6 +18,7 @@ use super::{Failure, Format, Status, terminal};
   memssa why brighten.ll:35
   memssa why brighten.ll --at brighten.c:5
   memssa why brighten.ll:35 --all
+  memssa why brighten.ll:35 --location %len
   memssa why brighten.ll:35 --format json
 
 With a compiler:
@@ -25,12 +26,15 @@ With a compiler:
   memssa why brighten.c:3:27 -- -O3")]
 pub(super) struct Arguments {
     /// The line of a load, a store or a call: in a file of LLVM IR, in `-` for standard input, or
-    /// in a C, C++ or Rust file, which is compiled. In source a column may follow
+    /// in a C, C++ or Rust file, which is compiled. In source a column may follow. In IR, `@f:%v` may stand for the line
     #[arg(value_name = "FILE:LINE", allow_hyphen_values = true)]
     place: String,
     /// Find the access by its debug location. FILE then has no line
     #[arg(long, value_name = "SOURCE:LINE[:COLUMN]", value_parser = FileLine::parse)]
     at: Option<FileLine>,
+    /// Give the walker's answer at this line for other memory: `%p`, or `i32, ptr %p` as in a load
+    #[arg(long, value_name = "LOCATION", conflicts_with = "at")]
+    location: Option<String>,
     /// List every writer, and every write that was passed
     #[arg(long)]
     all: bool,
@@ -44,43 +48,13 @@ pub(super) struct Arguments {
     flags: Vec<String>,
 }
 
-/// `FILE:LINE` or `FILE:LINE:COLUMN`.
-#[derive(Clone)]
-pub(super) struct FileLine {
-    pub(super) file: String,
-    pub(super) line: NonZeroU32,
-    pub(super) column: Option<NonZeroU32>,
-}
-
-impl FileLine {
-    pub(super) fn parse(text: &str) -> Result<FileLine, &'static str> {
-        let place = FileLine::parse_line(text)?;
-        Ok(match FileLine::parse_line(&place.file) {
-            Ok(outer) => FileLine { column: Some(place.line), ..outer },
-            Err(_) => place,
-        })
-    }
-
-    pub(super) fn parse_line(text: &str) -> Result<FileLine, &'static str> {
-        let place = text.rsplit_once(':').and_then(|(file, line)| {
-            Some(FileLine { file: file.to_owned(), line: line.parse().ok()?, column: None })
-        });
-        place.ok_or("expected a file, a colon and a line counted from 1, as in `brighten.ll:35`")
-    }
-
-    pub(super) fn in_source(&self) -> Question<'_> {
-        Question::Source {
-            file: &self.file,
-            line: self.line.get(),
-            column: self.column.map(NonZeroU32::get),
-        }
-    }
-}
-
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
     if let Some(at) = &arguments.at {
         let input = Input::read(Path::new(&arguments.place))?.with(arguments.analyses);
         return answer(&input, at.in_source(), None, arguments);
+    }
+    if let Some(location) = &arguments.location {
+        return answer_for_location(location, arguments);
     }
     if let Ok(place) = FileLine::parse(&arguments.place)
         && is_source(Path::new(&place.file))
@@ -88,14 +62,19 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
         return answer_from_source(place, arguments);
     }
     compile::refuse_flags(&arguments.flags)?;
-    let place = FileLine::parse_line(&arguments.place).map_err(|cause| {
-        Failure::Message(
-            Status::WrongCall,
-            format!("{}: error: {cause}", printable(&arguments.place)),
-        )
-    })?;
-    let input = Input::read(Path::new(&place.file))?.with(arguments.analyses);
-    answer(&input, Question::Line(place.line.get() as usize - 1), None, arguments)
+    let place = IrPlace::parse(&arguments.place)?;
+    let input = Input::read(place.path())?.with(arguments.analyses);
+    answer(&input, Question::Line(place.line(&input)?), None, arguments)
+}
+
+fn answer_for_location(location: &str, arguments: &Arguments) -> Result<Status, Failure> {
+    let place = IrPlace::parse(&arguments.place)?;
+    let input = Input::read(place.path())?.with(arguments.analyses);
+    let line = place.line(&input)?;
+    let answer = clobber_of_location(&input.document, line, location, arguments.format.into())
+        .map_err(|cause| place::refusal(&format!("{}:{}", input.name, line + 1), cause))?;
+    writeln!(terminal::results(), "{answer}")?;
+    Ok(Status::Success)
 }
 
 fn answer_from_source(place: FileLine, arguments: &Arguments) -> Result<Status, Failure> {

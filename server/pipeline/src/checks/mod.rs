@@ -2,12 +2,14 @@
 //!
 //! `runs` reads the `RUN` lines, and `expected` says which annotations each of them prints. From
 //! that, `stale` finds the checks that fail. To `update` them, `matching` tries each on the whole
-//! `output`, and the `writer` adds those that are lacking.
+//! `output`, and the `writer` adds those that are lacking. The output of a `pipeline` that
+//! transforms the module comes from `opt`, which the caller runs.
 
 mod expected;
 mod matching;
 mod output;
 mod pattern;
+mod pipeline;
 mod runs;
 mod spelling;
 mod stale;
@@ -20,8 +22,11 @@ use std::ops::Range;
 
 use memssa_document::{Diagnostic, Document, Severity};
 
+pub use self::pipeline::RunOpt;
 pub use self::stale::stale_checks;
-pub use self::update::{ChecksAction, ChecksUpdate, checks_update_at, update_checks};
+pub use self::update::{
+    ChecksAction, ChecksUpdate, checks_update_at, update_checks, update_checks_with,
+};
 
 /// In bytes. An editor reads a test whole after each edit, so it leaves larger files alone.
 const LARGEST_TEST: usize = 1 << 20;

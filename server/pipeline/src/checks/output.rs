@@ -105,7 +105,7 @@ impl Output {
         self.push("}", line_end(ir.source.end), None);
     }
 
-    fn push(&mut self, text: &str, source_end: usize, wanted: Option<Wanted>) {
+    pub(super) fn push(&mut self, text: &str, source_end: usize, wanted: Option<Wanted>) {
         let start = self.text.len();
         for character in text.chars().map(|it| if it == '\t' { ' ' } else { it }) {
             if character != ' ' || !self.text.ends_with(' ') {

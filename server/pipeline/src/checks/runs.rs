@@ -4,9 +4,13 @@ use std::ops::Range;
 
 use memssa_analysis::mssa::{CHECK_LIMIT, Mode};
 
+use super::pipeline::Pipeline;
+
 /// They change nothing that is printed before the module itself.
 const HARMLESS_FLAGS: [&str; 6] =
     ["S", "disable-output", "disable-verify", "verify-memoryssa", "verify-each", "o"];
+/// The flags of `opt` whose value may be the next word.
+const WITH_VALUES: [&str; 5] = ["passes", "p", "aa-pipeline", "memssa-check-limit", "o"];
 const HARMLESS_PASSES: [&str; 3] = ["verify", "verify<memoryssa>", "require<memoryssa>"];
 /// With these, FileCheck matches a pattern as it does without.
 const HARMLESS_CHECK_FLAGS: [&str; 5] =
@@ -23,6 +27,8 @@ pub(super) struct Run {
     pub(super) has_variable_scopes: bool,
     /// Or else why we cannot tell what it prints.
     pub(super) printing: Result<Printing, String>,
+    /// What `opt` must be given to print the same, if it prints MemorySSA at all.
+    pub(super) pipeline: Option<Pipeline>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,7 +104,7 @@ impl Run {
         if prefixes.is_empty() {
             prefixes.push("CHECK".to_owned());
         }
-        let printing = Printing::of(&words[..checker]).and_then(|printing| match unknown {
+        let checking = match unknown {
             Some(cause) => Err(cause),
             None if !is_program(program, "FileCheck") => Err(format!("it runs `{program}`")),
             None if length.is_some() => Err("it goes on after FileCheck".to_owned()),
@@ -108,9 +114,12 @@ impl Run {
             None if prefixes.iter().any(|it| it.contains('%')) => {
                 Err("its prefix is a substitution".to_owned())
             }
-            None => Ok(printing),
-        });
-        Run { range, prefixes, has_variable_scopes, printing }
+            None => Ok(()),
+        };
+        let given = opt_arguments(&words[..checker]).ok().filter(|_| checking.is_ok());
+        let pipeline = given.and_then(|it| Pipeline::of(&flags(it, &WITH_VALUES)));
+        let printing = Printing::of(&words[..checker]).and_then(|it| checking.map(|()| it));
+        Run { range, prefixes, has_variable_scopes, printing, pipeline }
     }
 }
 
@@ -134,16 +143,10 @@ fn lit_lines(text: &str) -> Vec<(&'static str, Range<usize>, String)> {
 
 impl Printing {
     fn of(command: &[String]) -> Result<Printing, String> {
-        let arguments = match command {
-            [program, arguments @ .., pipe] if is_program(program, "opt") && pipe == "|" => {
-                arguments
-            }
-            _ => return Err("it does not pipe `opt` into FileCheck".to_owned()),
-        };
+        let arguments = opt_arguments(command)?;
         let (mut modes, mut check_limit, mut is_basic) = (Vec::new(), CHECK_LIMIT, false);
         let mut requires_globals_aa = false;
-        let with_values = ["passes", "p", "aa-pipeline", "memssa-check-limit", "o"];
-        for (name, value) in flags(arguments, &with_values) {
+        for (name, value) in flags(arguments, &WITH_VALUES) {
             match (name, value) {
                 ("passes" | "p", _) => {
                     let rest = value.strip_prefix("require<globals-aa>,");
@@ -175,6 +178,15 @@ impl Printing {
             }),
             _ => Err("it does not run `print<memoryssa>` once".to_owned()),
         }
+    }
+}
+
+fn opt_arguments(command: &[String]) -> Result<&[String], String> {
+    match command {
+        [program, arguments @ .., pipe] if is_program(program, "opt") && pipe == "|" => {
+            Ok(arguments)
+        }
+        _ => Err("it does not pipe `opt` into FileCheck".to_owned()),
     }
 }
 

@@ -219,7 +219,7 @@ fn what_cannot_be_known_is_refused() {
         1: no `RUN` line runs FileCheck. Add `; RUN: opt -passes='print<memoryssa>' -disable-output %s 2>&1 | FileCheck %s`
         5: the `RUN` lines need a prefix each, or one for those that print the same here
         2: the output of this line is not known, since it runs `gvn`, so it needs other prefixes than `CHECK`
-        1: the output of this line is not known, since it gives `opt` `aa-pipeline=tbaa`, and no other line only prints MemorySSA
+        1: the output of this line is not known, since it gives `opt` `aa-pipeline=tbaa`, so it needs `memssa update-checks --opt opt`
         1: the output of this line is not known, since it gives FileCheck `match-full-lines`, and no other line only prints MemorySSA
         1: the output of this line is not known, since it lacks `2>&1`, and no other line only prints MemorySSA
         2: this function has errors: `memssa check` lists them

@@ -13,7 +13,8 @@ use memssa_document::{Diagnostic, Directive, Document, FunctionView, Severity};
 use super::expected::annotations;
 use super::matching::{Verdict, judge};
 use super::output::{Output, Role};
-use super::runs::{Printing, Run};
+use super::pipeline::RunOpt;
+use super::runs::Run;
 use super::writer::{Coverage, Edit, PLACEHOLDER, Writer};
 use super::{complaint, is_small_test};
 
@@ -37,20 +38,33 @@ pub struct ChecksAction {
 
 /// The error says why the checks cannot be written.
 pub fn update_checks(document: &Document) -> Result<ChecksUpdate, Diagnostic> {
+    update_checks_with(document, None)
+}
+
+/// With `run_opt`, a test may run other passes before it prints.
+pub fn update_checks_with(
+    document: &Document,
+    run_opt: Option<RunOpt<'_>>,
+) -> Result<ChecksUpdate, Diagnostic> {
     let text = document.text(0..document.len());
     let all_runs = Run::all(&text);
-    let runs = printing_runs(document, &all_runs)?;
+    let run_opt =
+        run_opt.filter(|_| all_runs.iter().any(|it| it.printing.is_err() && it.pipeline.is_some()));
+    let runs = printing_runs(document, &all_runs, run_opt.is_some())?;
     let mut prefixes = Vec::new();
-    for prefix in runs.iter().flat_map(|(run, _)| &run.prefixes) {
+    for prefix in runs.iter().flat_map(|run| &run.prefixes) {
         if !prefixes.contains(&prefix.as_str()) {
             prefixes.push(prefix.as_str());
         }
     }
     let old = Directive::all(&text, &prefixes);
     refuse_obstacles(&text, &prefixes, &old)?;
-    let outputs = outputs(document, &runs)?;
+    let outputs = match run_opt {
+        Some(run_opt) => outputs_of_opt(document, &runs, run_opt)?,
+        None => outputs(document, &runs)?,
+    };
 
-    let runs = Vec::from_iter(runs.iter().map(|it| it.0).zip(&outputs));
+    let runs = Vec::from_iter(runs.into_iter().zip(&outputs));
     let judged =
         Vec::from_iter(runs.iter().map(|&(run, output)| verdicts(&text, &old, run, output)));
     let (is_kept, warnings) = choose(&old, &judged)?;
@@ -158,11 +172,11 @@ fn refuse_obstacles(
 }
 
 /// One for each run. They differ only in their annotations and their functions' titles.
-fn outputs(document: &Document, runs: &[(&Run, Printing)]) -> Result<Vec<Output>, Diagnostic> {
+fn outputs(document: &Document, runs: &[&Run]) -> Result<Vec<Output>, Diagnostic> {
     let mut outputs = Vec::from_iter(runs.iter().map(|_| Output::default()));
     for definition in document.definitions_in(0..document.len()) {
         let function = FunctionView::transient(definition);
-        for (output, &(_, printing)) in outputs.iter_mut().zip(runs) {
+        for (output, &printing) in outputs.iter_mut().zip(runs.iter().flat_map(|it| &it.printing)) {
             let printed = annotations(definition, printing).filter(|_| !function.has_errors());
             let Some(printed) = printed else {
                 let name = function.locate(function.ir().source.name);
@@ -172,7 +186,32 @@ fn outputs(document: &Document, runs: &[(&Run, Printing)]) -> Result<Vec<Output>
         }
     }
     if outputs[0].lines.is_empty() {
-        return Err(refusal(runs[0].0.range.clone(), "the file defines no function to check"));
+        return Err(refusal(runs[0].range.clone(), "the file defines no function to check"));
+    }
+    Ok(outputs)
+}
+
+fn outputs_of_opt(
+    document: &Document,
+    runs: &[&Run],
+    run_opt: RunOpt<'_>,
+) -> Result<Vec<Output>, Diagnostic> {
+    let roles = |output: &Output| Vec::from_iter((0..output.lines.len()).map(|it| output.role(it)));
+    let mut outputs: Vec<Output> = Vec::new();
+    for (run, pipeline) in runs.iter().filter_map(|it| Some((it, it.pipeline.as_ref()?))) {
+        let refuse = |cause: &str| refusal(run.range.clone(), cause);
+        let options = Vec::from_iter(pipeline.options.iter().map(String::as_str));
+        let printed = run_opt(&pipeline.passes, &options).map_err(|it| refuse(&it))?;
+        let output = Output::of_opt(&printed, document);
+        if !roles(&output).contains(&Some(Role::Label)) {
+            return Err(refuse("this line prints no function to check"));
+        }
+        if outputs.first().is_some_and(|first| roles(first) != roles(&output)) {
+            return Err(refuse(
+                "this line prints other instructions than the first. Split the test",
+            ));
+        }
+        outputs.push(output);
     }
     Ok(outputs)
 }
@@ -225,15 +264,25 @@ fn changed_lines(old: &str, new: &str) -> Vec<Edit> {
 fn printing_runs<'r>(
     document: &Document,
     runs: &'r [Run],
-) -> Result<Vec<(&'r Run, Printing)>, Diagnostic> {
-    let known =
-        Vec::from_iter(runs.iter().filter_map(|run| Some((run, *run.printing.as_ref().ok()?))));
+    has_opt: bool,
+) -> Result<Vec<&'r Run>, Diagnostic> {
+    let has_output =
+        |run: &&Run| if has_opt { run.pipeline.is_some() } else { run.printing.is_ok() };
+    let known = Vec::from_iter(runs.iter().filter(has_output));
     // A substitution of lit's may stand for any prefix.
-    let is_known =
-        |prefix: &str| known.iter().any(|(run, _)| run.has(prefix) || prefix.contains('%'));
-    for run in runs {
-        let Err(cause) = &run.printing else { continue };
+    let is_known = |prefix: &str| known.iter().any(|run| run.has(prefix) || prefix.contains('%'));
+    for run in runs.iter().filter(|it| !has_output(it)) {
+        let cause = run
+            .printing
+            .as_ref()
+            .err()
+            .map_or("it has a flag that `opt` is not given", String::as_str);
         let consequence = match run.prefixes.iter().find(|it| is_known(it)) {
+            _ if run.pipeline.is_some()
+                && (known.is_empty() || run.prefixes.iter().any(|it| is_known(it))) =>
+            {
+                "so it needs `memssa update-checks --opt opt`".to_owned()
+            }
             Some(shared) => format!("so it needs other prefixes than `{shared}`"),
             None if known.is_empty() => "and no other line only prints MemorySSA".to_owned(),
             None => continue,

@@ -2,6 +2,7 @@
 
 use ir_grammar::{BlockId, Kind, ValueId};
 use memssa_analysis::cfg::LoopId;
+use memssa_analysis::semantics::fixed_size;
 use rustc_hash::FxHashMap;
 
 use super::difference::Difference;
@@ -13,6 +14,10 @@ pub(super) enum AccessChange {
     Replaced(ValueId),
     /// It and another access have become this one.
     Merged(ValueId),
+    /// It is now a part of this wider access.
+    Absorbed(ValueId),
+    /// It is now this access, of another kind or size, or with another source.
+    Rewritten(ValueId),
     Removed,
     Copied,
     Hoisted(Obstacle),
@@ -36,6 +41,10 @@ impl AccessChange {
     ) -> Option<AccessChange> {
         let (ir, replacement) = (matching.new.ir(), matching.replacement(old));
         let has_copies = !matching.copies(old).is_empty();
+        if let Some(new) = matching.successor(old) {
+            let is_wider = fixed_size(ir, new) > fixed_size(matching.old.ir(), old);
+            return Some(if is_wider { Self::Absorbed(new) } else { Self::Rewritten(new) });
+        }
         let Some(new) = matching.kept(old) else {
             return Some(match replacement {
                 None if let Some(it) = merger(matching, old).filter(|_| !is_gvn) => {
@@ -59,7 +68,9 @@ impl AccessChange {
                 Some(AccessChange::Replaced(phi))
             }
             _ if has_copies => Some(AccessChange::Copied),
-            _ => passed().or_else(|| Difference::of(matching, old, new).map(AccessChange::Answer)),
+            _ if let Some(moved) = passed() => Some(moved),
+            _ if matching.is_rewritten(old, new) => Some(AccessChange::Rewritten(new)),
+            _ => Difference::of(matching, old, new).map(AccessChange::Answer),
         }
     }
 }

@@ -41,14 +41,15 @@ impl Difference {
             };
             let (old_places, new_places) =
                 (places(matching.old, &before.writers), places(matching.new, &after.writers));
-            let old_writers = FxHashSet::from_iter(before.writers.iter().copied());
-            let origins = FxHashSet::from_iter(after.writers.iter().map(|&it| matching.origin(it)));
+            let new_writers = FxHashSet::from_iter(after.writers.iter().copied());
+            let heirs =
+                FxHashSet::from_iter(before.writers.iter().flat_map(|&it| matching.heirs(it)));
             gained.extend(after.writers.iter().filter(|&&it| {
-                !matching.origin(it).is_some_and(|it| old_writers.contains(&it))
+                !heirs.contains(&it)
                     && !matching.new.marks[it].location.is_some_and(|it| old_places.contains(&it))
             }));
             lost.extend(before.writers.iter().filter(|&&it| {
-                !origins.contains(&Some(it))
+                !matching.heirs(it).any(|it| new_writers.contains(&it))
                     && !matching.old.marks[it].location.is_some_and(|it| new_places.contains(&it))
             }));
         }
@@ -112,7 +113,7 @@ pub(super) fn has_new_clobber(
     let defs = matching.old.ssa()[old].instruction().zip(matching.new.ssa()[new].instruction());
     let is_other = |(old, new): (ValueId, ValueId)| {
         let place = matching.old.marks[old].location;
-        matching.origin(new) != Some(old)
+        !matching.heirs(old).any(|it| it == new)
             && (place.is_none() || place != matching.new.marks[new].location)
     };
     (old == AccessId::LIVE_ON_ENTRY) != (new == AccessId::LIVE_ON_ENTRY)

@@ -24,11 +24,13 @@ pub struct Event {
     pub(super) ends_function: bool,
     /// Whether another access fits as well as the one that was followed.
     pub(super) is_unsure: bool,
+    /// Whether its words are those of the first of these copies, and the others' differ in details.
+    pub(super) is_example: bool,
     /// To how many copies of the access it happened, and how many there were.
     pub(super) copies: (usize, usize),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Change {
     Appeared,
@@ -37,6 +39,7 @@ pub(super) enum Change {
     Sunk,
     Copied,
     Merged,
+    Rewritten,
     Removed,
     /// LICM or GVN could have acted, and did not.
     Left,
@@ -57,6 +60,7 @@ impl Event {
             is_gone: false,
             ends_function: false,
             is_unsure: false,
+            is_example: false,
             copies: (1, 1),
         }
     }
@@ -93,7 +97,8 @@ impl<'a> Timeline<'_, 'a> {
         let fate = AccessChange::of(matching, old, self.log.runs[after.dump.run].is_gvn())?;
         let change = match fate {
             AccessChange::Replaced(_) | AccessChange::Removed => Change::Removed,
-            AccessChange::Merged(_) => Change::Merged,
+            AccessChange::Merged(_) | AccessChange::Absorbed(_) => Change::Merged,
+            AccessChange::Rewritten(_) => Change::Rewritten,
             AccessChange::Copied => Change::Copied,
             AccessChange::Hoisted(_) => Change::Hoisted,
             AccessChange::Sunk(_) => Change::Sunk,
@@ -108,7 +113,7 @@ impl<'a> Timeline<'_, 'a> {
             Some(instruction) => after.position(instruction),
             None => after.locate(after.ir().source.name).start,
         };
-        let is_unsure = merger.is_none() && matching.heirs(old).any(|it| matching.is_unsure(it));
+        let is_unsure = merger.is_none() && matching.is_unsure(old);
         Some(Event {
             is_gone: successor.or(replacement).is_none(),
             is_unsure,

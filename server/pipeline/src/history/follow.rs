@@ -12,6 +12,10 @@ use super::events::{Change, Event};
 use super::matching::Matching;
 use super::timeline::Timeline;
 use super::version::Version;
+
+/// Of more different events of one kind in one pass, the first stands for all.
+const MOST_VARIANTS: usize = 2;
+
 /// One access and all its copies, within one function.
 #[derive(Default)]
 pub(super) struct AccessHistory {
@@ -70,13 +74,20 @@ impl AccessHistory {
         self.source.is_none() || self.name.as_ref().is_none_or(|it| it.contains('…'))
     }
 
-    /// Equal events of several copies become one.
+    /// Equal events of several copies become one, and so do many of one kind.
     fn record(&mut self, events: impl Iterator<Item = Event>) {
-        let start = self.events.len();
+        let (start, events) = (self.events.len(), Vec::from_iter(events));
+        let texts =
+            FxHashSet::from_iter(events.iter().map(|it| (it.change, plain(it.text.clone()))));
         for event in events {
             let text = plain(event.text.clone());
-            match self.events[start..].iter_mut().find(|it| plain(it.text.clone()) == text) {
+            let is_common = texts.iter().filter(|it| it.0 == event.change).count() > MOST_VARIANTS;
+            let is_like = |it: &&mut Event| {
+                it.change == event.change && (is_common || plain(it.text.clone()) == text)
+            };
+            match self.events[start..].iter_mut().find(is_like) {
                 Some(same) => {
+                    same.is_example = is_common;
                     same.copies.0 += 1;
                     same.is_unsure |= event.is_unsure;
                 }
@@ -147,7 +158,9 @@ impl<'a> Timeline<'_, 'a> {
         let live = thread.live.clone();
         let known = thread.events.len();
         thread.record(live.iter().filter_map(|&old| self.event(matching, old)));
-        thread.live = live.iter().flat_map(|&old| matching.heirs(old)).collect();
+        let mut seen = FxHashSet::default();
+        let heirs = live.iter().flat_map(|&old| matching.heirs(old));
+        thread.live = heirs.filter(|&it| seen.insert(it)).collect();
         if let Some(&access) = thread.live.first() {
             thread.is_local &= is_local(matching.new, access);
             let has_changed = thread.events.len() > known || matching.is_displaced(live[0]);

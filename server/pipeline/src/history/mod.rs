@@ -11,6 +11,7 @@ mod difference;
 mod events;
 mod follow;
 mod inlining;
+mod input;
 mod log;
 mod matching;
 mod missed;
@@ -33,6 +34,7 @@ use rustc_hash::FxHashSet;
 
 pub use self::events::Event;
 use self::follow::AccessHistory;
+pub use self::input::history_of_input;
 use self::log::Log;
 pub(crate) use self::pairs::{Pair, pairs};
 pub use self::steps::describe_last_change;
@@ -66,14 +68,15 @@ pub enum HistoryError {
     NoAccess,
     NoLocation,
     NoLoads,
+    Upgraded,
 }
 
 impl fmt::Display for HistoryError {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
             Self::NoLog => {
-                "this is no log of passes. Make one with `-print-changed -print-module-scope`, or \
-                 name a line of the source file"
+                "this is no log of passes. Make one with `-print-changed -print-module-scope`, add \
+                 `--passes PIPELINE`, or name a line of the source file"
             }
             Self::Diffs => {
                 "a log of `-print-changed=diff` lacks the functions' whole text. Make it with \
@@ -87,6 +90,10 @@ impl fmt::Display for HistoryError {
             Self::NoLocation => {
                 "no memory access in any dump has a debug location on this line. A log has \
                  locations only with `-g` and `-print-module-scope`"
+            }
+            Self::Upgraded => {
+                "LLVM rewrites old instructions of this function as it reads them. Run `opt -S` on \
+                 the file, and name the line in its output"
             }
             Self::NoLoads => "this function has no load in any dump",
         })

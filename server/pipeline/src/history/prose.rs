@@ -4,6 +4,7 @@ use ir_grammar::{Kind, ValueId};
 use memssa_analysis::alias::Limit;
 use memssa_analysis::explain::{HoistVerdict, Standing};
 use memssa_analysis::mssa::AccessId;
+use memssa_analysis::semantics::fixed_size;
 use memssa_document::markup::{Inline, code, compose, plain, series, words};
 use memssa_document::{count, short_name};
 use memssa_explain::Prose;
@@ -65,6 +66,8 @@ pub(super) fn fate(matching: &Matching<'_, '_>, old: ValueId, fate: &AccessChang
         AccessChange::Merged(it) => {
             compose("merged with a load on another path ({})", [prose.place(*it)])
         }
+        AccessChange::Absorbed(it) => compose("merged into {}", [prose.cite(*it)]),
+        AccessChange::Rewritten(it) => rewriting(matching, old, *it),
         AccessChange::Removed => removal(matching, old),
         AccessChange::Copied => copies(matching, old),
         AccessChange::Hoisted(Obstacle::Loop(id)) => {
@@ -106,6 +109,18 @@ fn replacement(matching: &Matching<'_, '_>, old: ValueId, value: ValueId) -> Wor
         _ => "; it is now loaded only on the paths that lack the value",
     };
     compose("replaced by {}{}", [source, words(rest)])
+}
+
+fn rewriting(matching: &Matching<'_, '_>, old: ValueId, new: ValueId) -> Words {
+    let (before, after) = (matching.old, matching.new);
+    let is_same_kind = before.marks[old].operation == after.marks[new].operation;
+    match (fixed_size(before.ir(), old), fixed_size(after.ir(), new)) {
+        (Some(was), Some(is)) if is_same_kind && was != is => {
+            let verb = if is < was { "shortened" } else { "widened" };
+            words(format!("{verb} from {was} to {}", count(is as usize, "byte")))
+        }
+        _ => compose("rewritten as {}", [code(after.quote(new))]),
+    }
 }
 
 fn removal(matching: &Matching<'_, '_>, old: ValueId) -> Words {

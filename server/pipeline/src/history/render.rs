@@ -31,6 +31,7 @@ impl Event {
             (some, all) if some == all => text.insert(0, format!("all {all} copies: ").into()),
             (some, all) => text.insert(0, format!("{some} of {all} copies: ").into()),
         }
+        text.extend(self.is_example.then(|| " (the first; the others are similar)".into()));
         text.extend(self.is_unsure.then(|| " (unsure: the accesses look alike)".into()));
         text
     }

@@ -370,3 +370,23 @@ fn a_hover_has_the_last_change_once_there_is_one() {
         **Last change**, [LICMPass](): hoisted out of the loop at [%loop]()."#]]
     .assert_eq(&Vec::from_iter(hovers).join("\n"));
 }
+
+#[test]
+fn many_events_of_one_kind_are_one() {
+    let each = |line: &dyn Fn(usize) -> String| String::from_iter((0..4).map(line));
+    let copies =
+        each(&|it| format!("%v.{it} = load i32, ptr %p, !dbg !2\ncall void @use(i32 %v.{it})\n"));
+    check(
+        "%v = load i32, ptr %p, !dbg !2\ncall void @use(i32 %v)",
+        &[
+            ("LoopUnrollPass", &copies),
+            ("GVNPass", &each(&|it| format!("call void @use(i32 {it})\n"))),
+        ],
+        expect![[r#"
+            the memory at `%p` (a.c:2:1) in `f`
+              at the start    it has no writer
+              LoopUnrollPass  copied: there are 4 now
+              GVNPass         all 4 copies: replaced by `3` (the first; the others are similar)
+        "#]],
+    );
+}

@@ -95,6 +95,10 @@ impl<'a> Facts<'a> {
         Some(range.meet(bits.signed_range()))
     }
 
+    pub(super) fn trailing_zeros(&self, value: ValueId, context: ValueId) -> u32 {
+        self.bits(value, self.begin(context)).map_or(0, |it| it.trailing_zeros())
+    }
+
     pub(super) fn is_non_zero(&self, value: ValueId, context: ValueId) -> bool {
         self.non_zero(value, self.begin(context))
     }

@@ -22,6 +22,8 @@ pub(crate) struct InstructionHashes {
     pub location: Option<u64>,
     /// Equal in two dumps unless a pass has touched the instruction.
     pub(super) token: u64,
+    /// The token, with what a store stores or a call is given.
+    pub(super) content: u64,
 }
 
 pub(super) fn hash(value: impl Hash) -> u64 {
@@ -48,7 +50,11 @@ impl InstructionHashes {
             let is_bare = location.is_none() && name.is_none() && address.is_none();
             let operands = is_bare.then(|| shape(function, instruction, 1));
             let token = hash((operation, &ir[instruction].ty, location, name, address, operands));
-            marks[instruction] = InstructionHashes { operation, location, token };
+            let is_write = matches!(ir[instruction].kind, Kind::Store(_) | Kind::Call(_));
+            let given = ir.operands(instruction).iter().filter(|_| is_write);
+            let content =
+                given.fold(token, |above, &it| hash((above, &ir[it].ty, shape(function, it, 2))));
+            marks[instruction] = InstructionHashes { operation, location, token, content };
         }
         marks
     }

@@ -3,19 +3,21 @@
 //! No single mark will do. Values are renumbered, a hoisted load loses its debug location, and all
 //! the loads of a macro share one. So the evidence is taken from the strongest to the weakest:
 //!
-//! 1. Most instructions keep their marks and their order, and a diff finds those.
+//! 1. Most instructions keep their marks and their order, and a diff finds those. Of several stores
+//!    to one address, the value tells which.
 //! 2. One that moved keeps its marks, or its location.
 //! 3. Its users show what they use now, be that the moved instruction or its replacement.
-//! 4. One that lost its location still has its address.
+//! 4. One that lost its location still has its address, and a store with a new address its value.
 //!
-//! What is left of the new dump is a copy of an old access, or is new.
+//! What is left of the new dump is a copy of an old access, is made of old ones, or is new.
 
 mod addresses;
 mod copies;
 mod marks;
+mod order;
 mod users;
+mod writes;
 
-use imara_diff::{Algorithm, Diff, InternedInput};
 use ir_grammar::{Arena, Kind, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -40,6 +42,10 @@ pub(super) struct Matching<'v, 'a> {
     copies: FxHashMap<ValueId, Vec<ValueId>>,
     /// The new accesses for which another old one fits as well.
     unsure: FxHashSet<ValueId>,
+    /// The old accesses without a pair that fit as well as one that has.
+    passed_over: FxHashSet<ValueId>,
+    /// For an old access without a pair, the new one of another kind or size that does its work.
+    successors: FxHashMap<ValueId, ValueId>,
 }
 
 impl<'v, 'a> Matching<'v, 'a> {
@@ -54,7 +60,12 @@ impl<'v, 'a> Matching<'v, 'a> {
             originals: FxHashMap::default(),
             copies: FxHashMap::default(),
             unsure: FxHashSet::default(),
+            passed_over: FxHashSet::default(),
+            successors: FxHashMap::default(),
         };
+        if matching.pair_if_only_renamed() {
+            return matching;
+        }
         matching.pair_in_order();
         matching.pair_groups(|version, it| {
             // A branch is known by its condition.
@@ -71,7 +82,10 @@ impl<'v, 'a> Matching<'v, 'a> {
         matching.pair_sole_locations();
         matching.pair_by_address();
         matching.consult_users();
+        matching.pair_stores_by_value();
+        matching.settle_twins();
         matching.find_copies();
+        matching.find_successors();
         matching
     }
 
@@ -84,9 +98,13 @@ impl<'v, 'a> Matching<'v, 'a> {
         self.copies.get(&old).map_or(&[], Vec::as_slice)
     }
 
-    /// An old access itself, and then its copies.
+    pub(super) fn successor(&self, old: ValueId) -> Option<ValueId> {
+        self.successors.get(&old).copied()
+    }
+
+    /// An old access itself or its successor, and then its copies.
     pub(super) fn heirs(&self, old: ValueId) -> impl Iterator<Item = ValueId> + Clone {
-        self.kept(old).into_iter().chain(self.copies(old).iter().copied())
+        self.kept(old).or(self.successor(old)).into_iter().chain(self.copies(old).iter().copied())
     }
 
     /// The old instruction that a new one is, or is a copy of.
@@ -102,8 +120,9 @@ impl<'v, 'a> Matching<'v, 'a> {
         self.displaced.contains(&old)
     }
 
-    pub(super) fn is_unsure(&self, new: ValueId) -> bool {
-        self.unsure.contains(&new)
+    /// Whether another access fits as well for what has become of an old one.
+    pub(super) fn is_unsure(&self, old: ValueId) -> bool {
+        self.passed_over.contains(&old) || self.heirs(old).any(|it| self.unsure.contains(&it))
     }
 
     fn pair(&mut self, old: ValueId, new: ValueId) {
@@ -118,23 +137,6 @@ impl<'v, 'a> Matching<'v, 'a> {
     fn unpair(&mut self, old: ValueId) {
         if let Some(new) = self.forward[old].take() {
             self.backward[new] = None;
-        }
-    }
-
-    fn pair_in_order(&mut self) {
-        let [old, new] = [self.old, self.new].map(lines);
-        let mut input = InternedInput::default();
-        input.update_before(old.iter().map(|it| it.0));
-        input.update_after(new.iter().map(|it| it.0));
-        let diff = Diff::compute(Algorithm::Myers, &input);
-        let old = (0..).zip(&old).filter(|it| !diff.is_removed(it.0)).map(|it| it.1.1);
-        let new = (0..).zip(&new).filter(|it| !diff.is_added(it.0)).map(|it| it.1.1);
-        let pairs = Vec::from_iter(old.zip(new).filter_map(|(old, new)| old.zip(new)));
-        pairs.iter().for_each(|&(old, new)| self.pair(old, new));
-        for (old, new) in pairs {
-            if self.contradict(old, new) {
-                self.unpair(old);
-            }
         }
     }
 
@@ -208,14 +210,4 @@ impl<'v, 'a> Matching<'v, 'a> {
             }
         }
     }
-}
-
-/// The token of each label and instruction, in order.
-fn lines(version: &Version<'_>) -> Vec<(u64, Option<ValueId>)> {
-    let mut lines = Vec::new();
-    for block in version.ir().blocks.values() {
-        lines.push((hash(block.name.text()), None));
-        lines.extend(block.instructions.iter().map(|&it| (version.marks[it].token, Some(it))));
-    }
-    lines
 }
