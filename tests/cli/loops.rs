@@ -20,7 +20,10 @@ fn json_has_its_fields_and_the_lines_of_the_loads() {
     let report: Value = serde_json::from_str(&run.stdout).unwrap();
     let (each, loads) = (&report["loops"][0], report["loops"][0]["loads"].as_array().unwrap());
     assert_eq!(fields(&report), "dependencies inputs loops omitted unanalysed version");
-    assert_eq!(fields(each), "depth fallback function input iterations line loads remedies source");
+    assert_eq!(
+        fields(each),
+        "depth fallback function input iterations line loads remedies source stores"
+    );
     assert_eq!(fields(&loads[0]), "answer library lines name source state writers");
     assert_eq!((&each["function"], loads.len()), (&json!("brighten"), 3));
     for load in loads {

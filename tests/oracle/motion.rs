@@ -13,6 +13,7 @@ pub(crate) const PASSES: [&str; 6] =
 const KINDS: &[&str] = &[
     "licm: hoist",
     "licm: sink",
+    "licm: keep",
     "gvn-hoist: hoist",
     "sink-stores: merge",
     "forward: replace",
@@ -24,6 +25,7 @@ const KINDS: &[&str] = &[
     "memcpy: merge",
     "memcpy: make",
     "dse: remove",
+    "dse: shorten",
 ];
 const BATCH: u64 = 100;
 
@@ -110,7 +112,7 @@ fn a_c_program_prints_the_same() {
             count_moves(&moved.stderr, &mut counts);
         }
         counts.retain(|kind, _| !kind.starts_with("memcpy"));
-        assert_eq!(counts.len(), 6, "{counts:?}");
+        assert_eq!(counts.len(), 8, "{counts:?}");
     }
 }
 

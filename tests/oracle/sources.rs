@@ -149,6 +149,19 @@ fn induction_keeps_two_indices_apart() {
 }
 
 #[test]
+fn a_sum_is_stored_in_every_iteration_for_the_load_that_may_read_it() {
+    let answer = answer("accumulate-through-pointer.c");
+    answer.says(&["The store to `*total`", "stays in the loop", "the load of `sample[k]`"]);
+}
+
+#[test]
+fn a_store_to_a_fixed_address_is_dead_though_llvm_keeps_it() {
+    let answer = answer("fixed-address-dead-store.c");
+    answer.says(&["is dead", "fixed-address-dead-store.c:9", "different constants"]);
+    assert_eq!(answer.json["removal"]["possible"], true);
+}
+
+#[test]
 fn a_vector_by_value_takes_no_restrict() {
     for flags in [&[][..], &["-g"]] {
         answers("vector-by-value.cpp", flags)[0]

@@ -58,8 +58,8 @@ export class Display implements vscode.HoverProvider, vscode.CodeActionProvider 
   }
 }
 
-function diagnostic({ location, name }: Mark): vscode.Diagnostic {
-  const message = name === null ? "Stuck load" : `Stuck load: ${name}`;
+function diagnostic({ kind, location, name }: Mark): vscode.Diagnostic {
+  const message = name === null ? `Stuck ${kind}` : `Stuck ${kind}: ${name}`;
   const result = new vscode.Diagnostic(
     location.range,
     message,

@@ -21,13 +21,13 @@ export function sourceRow(source: vscode.Uri, outcome: Outcome): Row {
     };
   }
   const { findings, notes } = outcome;
-  const count = marksOf(findings.loops).length;
-  const icon = count > 0 ? "file-code" : notes.length > 0 ? "info" : "pass";
+  const marks = marksOf(findings.loops);
+  const icon = marks.length > 0 ? "file-code" : notes.length > 0 ? "info" : "pass";
   const noteRows = notes.map((note) => ({ label: note, iconPath: new vscode.ThemeIcon("info") }));
   return {
     id: source.toString(),
     label,
-    description: stuckLoads(count),
+    description: stuckCounts(marks),
     tooltip: summary(source, findings),
     iconPath: new vscode.ThemeIcon(icon),
     children: [...loopRows(findings.loops), ...noteRows],
@@ -36,10 +36,11 @@ export function sourceRow(source: vscode.Uri, outcome: Outcome): Row {
 
 /** Names the files that hold the marks, which may be headers. */
 export function summary(source: vscode.Uri, { loops }: Findings): string {
-  const files = marksOf(loops).map(({ location }) => baseName(location.uri));
+  const marks = marksOf(loops);
+  const files = marks.map(({ location }) => baseName(location.uri));
   if (files.length === 0) return `memssa found no stuck load in the loops of ${baseName(source)}.`;
   const counts = [...new Set(files)].map(
-    (file) => `${stuckLoads(files.filter((it) => it === file).length)} in ${file}`,
+    (file) => `${stuckCounts(marks.filter((_, index) => files[index] === file))} in ${file}`,
   );
   return `memssa found ${counts.join(", ")}.`;
 }
@@ -53,7 +54,7 @@ function loopRows(loops: MarkedLoop[]): Row[] {
   }
   return [...copies.values()].map((all, rank) => ({
     label: `${rank + 1}. ${placeName(all[0].location)}`,
-    description: `${all[0].function} · ${stuckLoads(marksOf(all).length)}`,
+    description: `${all[0].function} · ${stuckCounts(marksOf(all))}`,
     command: visit(all[0].location),
     children: marksOf(all).map(loadRow),
     // So that the ranking stays in sight.
@@ -61,9 +62,9 @@ function loopRows(loops: MarkedLoop[]): Row[] {
   }));
 }
 
-function loadRow({ name, location, answer, writers: [writer], fixes }: Mark): Row {
+function loadRow({ kind, name, location, answer, writers: [writer], fixes }: Mark): Row {
   return {
-    label: name ?? "a load",
+    label: name === null ? `a ${kind}` : kind === "store" ? `store to ${name}` : name,
     description: placeName(location) + (writer ? ` · ${withoutBackticks(writer.title)}` : ""),
     tooltip: new vscode.MarkdownString(answer),
     iconPath: new vscode.ThemeIcon(fixes.length > 0 ? "lightbulb" : "circle-small"),
@@ -81,6 +82,10 @@ function marksOf(loops: MarkedLoop[]): Mark[] {
   return merge(loops.flatMap((it) => it.marks));
 }
 
-function stuckLoads(count: number): string {
-  return count === 0 ? "no stuck load" : `${count} stuck load${count > 1 ? "s" : ""}`;
+function stuckCounts(marks: Mark[]): string {
+  const counts = ["load", "store"].flatMap((kind) => {
+    const count = marks.filter((it) => it.kind === kind).length;
+    return count === 0 ? [] : [`${count} stuck ${kind}${count > 1 ? "s" : ""}`];
+  });
+  return counts.join(" and ") || "no stuck load";
 }

@@ -9,8 +9,9 @@ import type { Load, Loop, Remedy, Report } from "./report";
 
 const MOST_WRITERS = 2;
 
-/** A load that stays in its loop. */
+/** A load or a store that stays in its loop. */
 export interface Mark {
+  kind: "load" | "store";
   /** In the source. Without a source to show, it is `ir`. */
   location: vscode.Location;
   name: string | null;
@@ -61,13 +62,14 @@ export async function findings(
       ? { title, edits: placed }
       : undefined;
   };
-  const mark = async (load: Load, loop: Loop): Promise<Mark> => {
+  const mark = async (kind: Mark["kind"], load: Load, loop: Loop): Promise<Mark> => {
     const isProved = ({ tested, removes }: Remedy) =>
       tested === "compiler" && removes.some((it) => load.lines.includes(it.line));
     const { name, answer, source: frame, lines } = load;
     const ir = inIr(lines[0] ?? loop.line);
     const at = frame && [places.pathOf(frame), frame.line, frame.column].filter(Boolean).join(":");
     return {
+      kind,
       location: (frame && (await places.expression(frame))) ?? ir,
       name,
       answer,
@@ -80,7 +82,10 @@ export async function findings(
   const loops = report.loops.map(async (loop) => ({
     location: (loop.source && (await places.point(loop.source))) ?? inIr(loop.line),
     function: loop.source?.function ?? loop.function,
-    marks: await Promise.all(loop.loads.map((load) => mark(load, loop))),
+    marks: await Promise.all([
+      ...loop.loads.map((it) => mark("load", it, loop)),
+      ...loop.stores.map((it) => mark("store", it, loop)),
+    ]),
   }));
   return { loops: await Promise.all(loops), inputs };
 }
@@ -92,7 +97,7 @@ export async function findings(
 export function merge(marks: Mark[]): Mark[] {
   const merged = new Map<string, Mark>();
   for (const mark of marks) {
-    const key = JSON.stringify([keyOf(mark.location), mark.name]);
+    const key = JSON.stringify([keyOf(mark.location), mark.kind, mark.name]);
     const known = merged.get(key) ?? mark;
     const speaker = known.fixes.length === 0 && mark.fixes.length > 0 ? mark : known;
     merged.set(key, { ...speaker, fixes: distinct([...known.fixes, ...mark.fixes]) });

@@ -40,6 +40,8 @@ export interface Loop {
   line: number;
   source: Frame | null;
   loads: Load[];
+  /** Their `writers` are what holds them, most often a read. */
+  stores: Load[];
   remedies: Remedy[];
 }
 

@@ -1,7 +1,7 @@
 //! The attributes that bear on memory and on code motion. Others are read and forgotten.
 
 use std::fmt;
-use std::ops::{BitAnd, BitOr};
+use std::ops::{BitAnd, BitOr, Range};
 
 use smallvec::SmallVec;
 use smol_str::SmolStr;
@@ -151,6 +151,10 @@ bitflags::bitflags! {
         const UNKNOWN = 1 << 20;
         const NOCALLBACK = 1 << 21;
         const NAKED = 1 << 22;
+        /// `allockind("free")`.
+        const FREES = 1 << 23;
+        /// `allockind("alloc,zeroed")`.
+        const ZEROES = 1 << 24;
     }
 }
 
@@ -182,6 +186,8 @@ pub struct ParameterAttributes {
     pub pointee: Option<Type>,
     /// `range`: the first value inside, and the first outside.
     pub range: Option<Box<(i128, i128)>>,
+    /// `initializes`: the bytes that are written before they are read.
+    pub initialized: Box<[Range<i64>]>,
 }
 
 bitflags::bitflags! {

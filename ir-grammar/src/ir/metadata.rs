@@ -95,6 +95,8 @@ pub struct Attachment {
     pub number: Option<u32>,
     /// `None` for `Debug` and `Other`, whose nodes are not read.
     pub node: Option<MetadataId>,
+    /// Whether it is a `!llvm.loop` that holds `llvm.licm.disable`.
+    pub disables_licm: bool,
     /// From the comma before it to the end of the node.
     pub span: Span,
 }

@@ -115,6 +115,26 @@ impl Linker<'_> {
         self.store_node(Node { operands, number, is_incomplete: false }, false)
     }
 
+    /// Whether the `!llvm.loop` node with this number holds a hint, and does not turn it off.
+    pub(crate) fn has_loop_hint(&mut self, number: u32, hint: &str) -> bool {
+        let is_hint = |syntax: &MetadataSyntax| {
+            let MetadataSyntax::Tuple { operands, .. } = syntax else { return false };
+            matches!(operands.first(), Some(MetadataSyntax::String(name)) if name == hint)
+                && !matches!(operands.get(1), Some(MetadataSyntax::Integer { value: 0, .. }))
+        };
+        let node = self.module.item(&Name::Metadata(number));
+        let Some(Item::Metadata(MetadataSyntax::Tuple { operands, .. })) = node.as_deref() else {
+            return false;
+        };
+        operands.iter().skip(1).any(|operand| match *operand {
+            MetadataSyntax::Reference(number) => {
+                let item = self.module.item(&Name::Metadata(number));
+                matches!(item.as_deref(), Some(Item::Metadata(syntax)) if is_hint(syntax))
+            }
+            _ => is_hint(operand),
+        })
+    }
+
     pub(super) fn read_errno_tags(&mut self) {
         if self.function.metadata.is_empty() {
             return;

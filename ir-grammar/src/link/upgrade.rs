@@ -117,6 +117,7 @@ impl Linker<'_> {
             kind,
             number: None,
             node,
+            disables_licm: false,
             span: Span::default(),
         });
         self.function.values[load].attachments.end += 1;

@@ -1,6 +1,8 @@
 //! Attributes of functions, parameters and results. An attribute only ever promises more, so
 //! leaving out an unknown one is safe.
 
+use std::ops::Range;
+
 use smallvec::{SmallVec, smallvec};
 
 use super::opcode::Opcode;
@@ -34,8 +36,7 @@ fn function_flag(word: &str) -> Option<FunctionFlags> {
         "optnone" => FunctionFlags::OPTNONE,
         "mustprogress" => FunctionFlags::MUSTPROGRESS,
         _ if word.starts_with("sanitize_") => FunctionFlags::SANITIZE,
-        "allockind"
-        | "alwaysinline"
+        "alwaysinline"
         | "cold"
         | "coro_elide_safe"
         | "hot"
@@ -108,10 +109,8 @@ fn parameter_flag(word: &str) -> Option<ParameterFlags> {
         "returned" => ParameterFlags::RETURNED,
         "writable" => ParameterFlags::WRITABLE,
         "dead_on_unwind" => ParameterFlags::DEAD_ON_UNWIND,
-        "dead_on_return" => ParameterFlags::DEAD_ON_RETURN,
         "swifterror" => ParameterFlags::SWIFTERROR,
         "allocptr" => ParameterFlags::ALLOCPTR,
-        "initializes" => ParameterFlags::INITIALIZES,
         "zeroext" | "signext" | "noext" | "inreg" | "elementtype" | "nofree" | "nest"
         | "swiftself" | "swiftasync" | "immarg" | "nofpclass" | "alignstack" | "allocalign" => {
             ParameterFlags::empty()
@@ -188,6 +187,11 @@ impl Parser<'_, '_> {
             attributes.memory = Some(self.memory_effects()?);
         } else if self.eat_word("allocsize") {
             attributes.alloc_size = Some(self.one_or_two_numbers()?);
+        } else if self.eat_word("allockind") {
+            let kinds = self.parenthesized(Self::string)?;
+            let has = |kind| kinds.split(',').any(|it| it == kind);
+            attributes.flags.set(FunctionFlags::FREES, has("free"));
+            attributes.flags.set(FunctionFlags::ZEROES, has("alloc") && has("zeroed"));
         } else if self.eat_word("vscale_range") {
             let (least, most) = self.one_or_two_numbers()?;
             attributes.vscale_range = Some((least, most.unwrap_or(least)));
@@ -308,6 +312,13 @@ impl Parser<'_, '_> {
             attributes.captures = Captures::NONE;
         } else if self.eat_word("captures") {
             attributes.captures = self.captures()?;
+        } else if self.eat_word("initializes") {
+            attributes.flags |= ParameterFlags::INITIALIZES;
+            attributes.initialized = self.byte_ranges()?.into();
+        } else if self.eat_word("dead_on_return") {
+            // With a size, it speaks only of the first bytes.
+            attributes.flags.set(ParameterFlags::DEAD_ON_RETURN, !self.at(b'('));
+            self.skip_arguments()?;
         } else if self.eat_word("range") {
             attributes.range = self.parenthesized(Self::range)?.map(Box::new);
         } else if matches!(word, "byval" | "sret" | "byref" | "inalloca" | "preallocated") {
@@ -331,6 +342,21 @@ impl Parser<'_, '_> {
         self.expect(b',')?;
         let end = self.value(&ty)?;
         Ok(self.linker.function.integer(first).zip(self.linker.function.integer(end)))
+    }
+
+    /// `((0, 4), (8, 12))`.
+    fn byte_ranges(&mut self) -> Result<Vec<Range<i64>>> {
+        let mut ranges = Vec::new();
+        self.expect(b'(')?;
+        self.list(b')', |parser| {
+            parser.parenthesized(|parser| {
+                let start = parser.number()?;
+                parser.expect(b',')?;
+                ranges.push(start..parser.number()?);
+                Ok(())
+            })
+        })?;
+        Ok(ranges)
     }
 
     fn captures(&mut self) -> Result<Captures> {

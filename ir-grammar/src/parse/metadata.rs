@@ -146,7 +146,9 @@ impl Parser<'_, '_> {
             AttachmentKind::Tbaa => self.linker.access_tag(&syntax),
             _ => self.linker.node(&syntax),
         });
-        Ok(Attachment { kind, number, node, span: self.span_from(start) })
+        let disables_licm = self.spelling(name) == "!llvm.loop"
+            && number.is_some_and(|it| self.linker.has_loop_hint(it, "llvm.licm.disable"));
+        Ok(Attachment { kind, number, node, disables_licm, span: self.span_from(start) })
     }
 
     /// `#dbg_value(...)` and its like.

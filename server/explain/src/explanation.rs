@@ -4,7 +4,8 @@
 use ir_grammar::ValueId;
 use memssa_analysis::alias::Rule;
 use memssa_analysis::explain::{
-    AnnotatedFix, Annotation, AttributeFix, Dependence, Derivation, LoopRead, Standing,
+    AnnotatedFix, Annotation, AttributeFix, Dependence, Derivation, LoopRead, LoopStore, Removal,
+    Standing,
 };
 use memssa_analysis::mssa::{AccessId, Clobber};
 use memssa_analysis::summaries::Site;
@@ -21,6 +22,10 @@ pub struct Explanation {
     pub access: AccessId,
     pub instruction: ValueId,
     pub name: Option<SourceName>,
+    /// For a store, a memset or a copy.
+    pub removal: Option<Removal>,
+    /// For a store to one address in a loop.
+    pub loop_store: Option<LoopStore>,
     /// For a read in a loop.
     pub in_loop: Option<LoopRead>,
     /// What decides that verdict, if the optimizer has put it into another part of the source's loop.

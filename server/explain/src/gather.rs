@@ -6,7 +6,8 @@ use std::mem::discriminant;
 use ir_grammar::ValueId;
 use memssa_analysis::alias::Rule;
 use memssa_analysis::explain::{
-    AttributeFix, Dependence, Derivation, Explainer, LoopRead, Reason, Standing, Types,
+    AttributeFix, Dependence, Derivation, Explainer, LoopRead, LoopStore, Reason, Removal,
+    Standing, Types,
 };
 use memssa_analysis::mssa::{AccessId, Clobber, Mode};
 use memssa_analysis::summaries::SummarySource;
@@ -59,7 +60,12 @@ impl Explanation {
             Some(Related { dependence, instruction: writer, derivation, is_blocker })
         };
         let writers = Vec::from_iter(found.writers.iter().filter_map(relate));
+        // Text with errors, or MemorySSA with a doubtful fact, may lack a reader.
+        let is_sound = !function.has_errors() && !function.ir().globals_facts.is_doubtful;
+        let removal = if is_sound { Removal::of(explainer, instruction) } else { None };
         let mut explanation = Self {
+            loop_store: removal.as_ref().and_then(|_| LoopStore::of(explainer, instruction)),
+            removal,
             access,
             instruction,
             name: access_name(function, instruction),

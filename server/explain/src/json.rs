@@ -1,12 +1,12 @@
 //! The explanation for programs. `docs/reference.md` describes each field.
 
 use ir_grammar::ValueId;
-use memssa_analysis::explain::{AnnotatedFix, Iteration, Standing};
+use memssa_analysis::explain::{AnnotatedFix, Iteration, Removal, Standing};
 use memssa_analysis::mssa::{AccessId, Mode};
 use memssa_analysis::summaries::Site;
-use memssa_document::markup::plain;
+use memssa_document::markup::{plain, words};
 use memssa_document::{Encoding, FunctionView};
-use memssa_source::{Frames, SourceFrame, SourceName};
+use memssa_source::{Frames, SourceFrame, SourceName, own_frame};
 use serde::Serialize;
 
 use super::globals_aa::WithGlobalsAa;
@@ -32,6 +32,8 @@ struct Answer {
     dump: Option<String>,
     #[serde(flatten)]
     disagreement: Option<Disagreement>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    removal: Option<JsonRemoval>,
     writers: Vec<Relation>,
     passed: Vec<Passed>,
     readers: Vec<Relation>,
@@ -75,6 +77,21 @@ struct Relation {
     reason: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     via: Option<Vec<Located>>,
+}
+
+#[derive(Serialize)]
+struct JsonRemoval {
+    possible: bool,
+    by: Vec<Cited>,
+    reason: String,
+}
+
+/// An instruction that need not be an access, such as a `ret`.
+#[derive(Serialize)]
+struct Cited {
+    line: usize,
+    access: Option<String>,
+    source: Option<SourceFrame>,
 }
 
 #[derive(Serialize)]
@@ -148,6 +165,7 @@ pub(super) fn render(
             .and_then(|it| other_answer(function, it.with_globals_aa?)),
         dump: prose.dump(explanation).map(plain),
         disagreement: disagreement(function, standing),
+        removal: explanation.removal.as_ref().map(|it| removal(prose, own, it)),
         writers: explanation
             .writers
             .iter()
@@ -172,6 +190,24 @@ pub(super) fn render(
         others: others.iter().map(|(function, access)| locate(function, *access)).collect(),
     };
     serde_json::to_string(&answer).expect("no key or value can fail to serialise")
+}
+
+fn removal(prose: &Prose<'_, '_>, write: ValueId, removal: &Removal) -> JsonRemoval {
+    let function = prose.function;
+    let (possible, by) = match removal {
+        Removal::Dead { by, .. } | Removal::Redundant { by } => (true, &by[..]),
+        Removal::Kept { refusal, .. } => (false, std::slice::from_ref(&refusal.blocker)),
+    };
+    let cite = |&it: &ValueId| {
+        let offset = function.locate(function.ir().source.values[it].opcode).start;
+        Cited {
+            line: function.item.document.line_number(offset) + 1,
+            access: function.ssa().access(it).map(|it| place(function, it).access),
+            source: own_frame(function, it),
+        }
+    };
+    let reason = plain(prose.removal(write, removal, words("it")));
+    JsonRemoval { possible, by: by.iter().map(cite).collect(), reason }
 }
 
 fn other_answer(function: &FunctionView<'_>, answer: WithGlobalsAa) -> Option<OtherAnswer> {

@@ -42,7 +42,7 @@ pub use self::loops::{Entry, InputFile, LoopsOptions, Report, Underline};
 pub use self::phi::describe_phi;
 pub use self::prose::{MOST_REMEDIES, Prose, hazard_words, obstacle_words, remedy_paragraph};
 pub use self::relations::{
-    AccessEntry, access_entry, reader_hierarchy, readers, writer_hierarchy, writers,
+    AccessEntry, access_entry, reader_hierarchy, readers, users, writer_hierarchy, writers,
 };
 pub use self::remedies::{
     Change, Compiler, Flag, Kept, KeptKind, LoadCount, Locals, NoIr, Position, Qualifier, Remedy,

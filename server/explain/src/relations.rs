@@ -128,3 +128,16 @@ fn entry(
         focus,
     }
 }
+
+/// The accesses that name a Def or a phi as their operand, as LLVM prints them.
+pub fn users(function: &FunctionView<'_>, access: AccessId) -> Vec<AccessId> {
+    let ssa = function.ssa();
+    if ssa[access].is_use() {
+        return Vec::new();
+    }
+    let uses = |&user: &AccessId| {
+        function.defining_access(user) == Some(access)
+            || ssa[user].incoming().iter().any(|edge| edge.1 == access)
+    };
+    ssa.accesses().filter(uses).collect()
+}

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::fmt;
 
 use ir_grammar::Kind;
-use memssa_analysis::explain::{HoistVerdict, LoopRead};
+use memssa_analysis::explain::{HoistVerdict, LoopRead, LoopStore};
 use memssa_analysis::mssa::AccessId;
 use memssa_document::markup::{compose, series, words};
 use memssa_document::{Document, FunctionView};
@@ -125,11 +125,14 @@ fn subjects_at<'f>(
 }
 
 /// Loads first, and of those the ones that a deep loop may be rid of, or that are repeated.
+/// A store to one address in a loop comes before a load whose address varies.
 fn interest(function: &FunctionView<'_>, access: AccessId) -> (bool, u8, u32, usize) {
     let instruction = function.ssa()[access].instruction();
     let is_load = instruction.is_some_and(|it| matches!(function.ir()[it].kind, Kind::Load(_)));
-    let in_loop = LoopRead::of(&mut function.explainer(), access);
-    let rank = in_loop.as_ref().map_or(0, |it| match it.verdict {
+    let mut explainer = function.explainer();
+    let in_loop = LoopRead::of(&mut explainer, access);
+    let is_stuck_store = instruction.and_then(|it| LoopStore::of(&mut explainer, it)).is_some();
+    let rank = in_loop.as_ref().map_or(if is_stuck_store { 2 } else { 0 }, |it| match it.verdict {
         HoistVerdict::Blocked => 5,
         HoistVerdict::Follows(_)
         | HoistVerdict::Guarded(..)
@@ -145,7 +148,7 @@ fn interest(function: &FunctionView<'_>, access: AccessId) -> (bool, u8, u32, us
     let has_writer = function.defining_access(access) != Some(AccessId::LIVE_ON_ENTRY);
     let repeats =
         ir.instructions().filter(|&it| has_writer && ir.pointer_operand(it) == address).count();
-    (is_load, rank, depth, repeats)
+    (is_load || is_stuck_store, rank, depth, repeats)
 }
 
 /// The answer, after the line of IR that it is about, counted from 0.

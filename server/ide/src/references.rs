@@ -16,7 +16,7 @@ pub struct Occurrence {
 }
 
 /// Every occurrence of the name at `offset`, in text order. On a memory instruction's opcode:
-/// that opcode, and those of its writers and its readers.
+/// that opcode, and those of its writers, its readers and its users.
 pub fn references(document: &Document, offset: usize) -> Vec<Occurrence> {
     occurrences(document, offset, 0..document.len())
 }
@@ -41,7 +41,8 @@ fn related_opcodes(function: &FunctionView<'_>, offset: usize) -> Option<Vec<Occ
     let mut explainer = function.explainer();
     let related = [explainer.writers(access).writers, explainer.readers(access).readers].concat();
     let mut accesses: Vec<_> = related.iter().map(|it| it.access).chain([access]).collect();
-    accesses.sort_unstable();
+    accesses.extend(memssa_explain::users(function, access));
+    accesses.sort_unstable_by_key(|&it| (function.access_span(it).start, it));
     accesses.dedup();
     let occurrence = |access| Occurrence {
         range: function.access_range(access),
@@ -152,7 +153,7 @@ mod tests {
     }
 
     #[test]
-    fn an_opcode_refers_to_its_writers_and_readers() {
+    fn an_opcode_refers_to_its_writers_readers_and_users() {
         let references = |at| {
             let (document, cursor) = with_cursor(crate::fixture::DIAMOND, at);
             Vec::from_iter(
@@ -163,6 +164,6 @@ mod tests {
         };
         assert_eq!(references("%x = $0load"), ["5 store", "8 store", "11 load"]);
         assert_eq!(references("%y = $0load"), ["12 load"]);
-        assert_eq!(references("$0store i32 1"), ["5 store", "11 load"]);
+        assert_eq!(references("$0store i32 1"), ["5 store", "8 store", "10 join:", "11 load"]);
     }
 }

@@ -34,7 +34,12 @@ impl Prose<'_> {
             Action::PassOriginal => ("pass the original by value".to_owned(), "from"),
             Action::MergeLocals => return "merge the two locals of the copy".to_owned(),
             Action::MakeDisjoint => return "make the memmove a memcpy".to_owned(),
+            Action::Promote => ("keep its memory in a register in the loop".to_owned(), "at"),
             Action::RemoveStore => ("remove the store as dead".to_owned(), "by"),
+            Action::RemoveRedundantStore => ("remove the store as redundant".to_owned(), "after"),
+            Action::ShortenStore => {
+                ("shorten the store to the bytes that are read".to_owned(), "before")
+            }
         };
         landmark.map_or(words.clone(), |landmark| format!("{words} {preposition} {landmark}"))
     }

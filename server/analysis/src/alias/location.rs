@@ -48,6 +48,14 @@ impl Location {
         Some(Self { pointer, offset: 0, size, tags: Tags::of(function, instruction) })
     }
 
+    pub(crate) fn tagged_as(self, function: &Function, access: ValueId) -> Self {
+        Self { tags: Tags::of(function, access), ..self }
+    }
+
+    pub(crate) fn without_tags(self) -> Self {
+        Self { tags: Tags::default(), ..self }
+    }
+
     pub(super) fn untagged(Extent { pointer, offset, size }: Extent) -> Self {
         Self { pointer, offset, size, tags: Tags::default() }
     }

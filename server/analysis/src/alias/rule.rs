@@ -102,6 +102,8 @@ pub enum Rule {
     EquivalentBody,
     /// One index starts above the other, and only grows.
     Induction,
+    /// Both addresses are constant integers, and far enough apart.
+    FixedAddresses,
 
     // With `globals-aa`.
     /// The address of an internal variable is never taken, so the other pointer is not it.
@@ -193,6 +195,7 @@ impl Rule {
             Self::CalleeBody => "callee-body",
             Self::EquivalentBody => "equivalent-body",
             Self::Induction => "induction",
+            Self::FixedAddresses => "fixed-addresses",
             Self::UnescapedGlobal => "unescaped-global",
             Self::OwnedAllocations => "owned-allocations",
             Self::GlobalUntouched => "global-untouched",

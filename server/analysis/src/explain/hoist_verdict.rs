@@ -207,6 +207,36 @@ impl Explainer<'_> {
         self.loop_cache.verdicts[&(root, id)]
     }
 
+    /// Whether there was one left.
+    pub(super) fn take_step(&mut self) -> bool {
+        let cache = &mut self.loop_cache;
+        let is_left = cache.most_steps.is_none_or(|it| cache.steps < it);
+        cache.steps += usize::from(is_left);
+        is_left && !self.alias.is_cancelled()
+    }
+
+    /// [`Self::verdict`], as a move needs it.
+    pub(crate) fn check_free(&mut self, root: ValueId, id: LoopId) -> Result<(), Refusal> {
+        let Self { function, flow, ssa, .. } = *self;
+        Err(match self.verdict(root, id) {
+            HoistVerdict::Free => return Ok(()),
+            HoistVerdict::Varies(value) | HoistVerdict::Follows(value) => {
+                Obstacle::Varies.at(value)
+            }
+            HoistVerdict::Guarded(_, Hazard::Freed(free)) => Obstacle::Frees.at(free),
+            HoistVerdict::Guarded(guard, hazard) => Obstacle::Guards(hazard).at(guard),
+            HoistVerdict::Pinned(refusal) => refusal,
+            HoistVerdict::Updated | HoistVerdict::Blocked | HoistVerdict::Unknown => {
+                let first = self.blockers(root, id).first();
+                if let Some(writer) = first.and_then(|&it| ssa[it].instruction()) {
+                    let at = Iterations::Around(flow.loops().header(id));
+                    self.check_unwritten(root, Location::of(function, root).as_ref(), writer, at)?;
+                }
+                Obstacle::Limit.at(root)
+            }
+        })
+    }
+
     /// The Defs that [`Self::verdict`] has found to be writers.
     pub(crate) fn blockers(&self, access: ValueId, id: LoopId) -> &[AccessId] {
         self.loop_cache.blockers.get(&(access, id)).map_or(&[], Vec::as_slice)
@@ -247,17 +277,14 @@ impl Explainer<'_> {
         if written != HoistVerdict::Free {
             return written;
         }
-        if let Err(refusal) = safety::check_movable(function, instruction) {
+        let movable = safety::check_movable(function, instruction);
+        if let Err(refusal) = movable.and_then(|()| shape::check_hoistable(function, flow, id)) {
             return HoistVerdict::Pinned(refusal);
-        }
-        if let Some(entry) = shape::unsplittable_entry(function, flow, id) {
-            return HoistVerdict::Pinned(Obstacle::NoPreheader.at(entry));
         }
         let Some(guard) = self.speculation.guard(instruction, id) else {
             return HoistVerdict::Free;
         };
-        self.speculation
-            .hazard(instruction, id)
+        self.hazard(instruction, id)
             .map_or(HoistVerdict::Free, |it| HoistVerdict::Guarded(guard, it))
     }
 
@@ -270,12 +297,10 @@ impl Explainer<'_> {
         let (mut verdict, mut blockers) = (HoistVerdict::Free, Vec::new());
         self.alias.forget_questions();
         for (count, &(def, writer)) in defs.iter().filter(|it| it.1 != access).enumerate() {
-            let is_spent = self.loop_cache.most_steps.is_some_and(|it| self.loop_cache.steps >= it);
-            if is_spent || count >= SEARCH_LIMIT as usize || self.alias.is_cancelled() {
+            if count >= SEARCH_LIMIT as usize || !self.take_step() {
                 verdict = verdict.or(HoistVerdict::Unknown);
                 break;
             }
-            self.loop_cache.steps += 1;
             let answer = self.clobbers(writer, &query, at.into());
             if answer.clobbers {
                 blockers.push(def);

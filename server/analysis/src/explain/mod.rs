@@ -7,6 +7,7 @@
 mod annotations;
 mod attribute_fixes;
 mod candidates;
+mod conflicts;
 mod contradictions;
 mod fixes;
 mod hoist_verdict;
@@ -18,6 +19,7 @@ mod refine;
 mod search;
 mod skipped;
 mod standing;
+pub(crate) mod stores;
 #[cfg(test)]
 mod tests;
 mod updates;
@@ -39,6 +41,8 @@ pub use self::readers::Readers;
 pub use self::reasons::{Derivation, Reach, Reason, Types};
 pub(crate) use self::skipped::SkippedWriters;
 pub use self::standing::{OverlapEvidence, Standing};
+pub use self::stores::promotion::LoopStore;
+pub use self::stores::{Removal, Shortening, is_write};
 pub(crate) use self::writers::Screen;
 pub use self::writers::{Certainty, Dependence, Iteration, Writers};
 use crate::alias::{AliasAnalysis, Beyond, Options};
@@ -64,6 +68,7 @@ pub struct Explainer<'a> {
     lifted: Option<Walker<'a>>,
     steps_left: u32,
     loop_cache: hoist_verdict::LoopCache,
+    stores: stores::StoreCache,
     pub(crate) speculation: Speculation<'a>,
     trials: attribute_fixes::Trials,
     /// A block, and whether each block can reach it.
@@ -86,6 +91,7 @@ impl<'a> Explainer<'a> {
             lifted: None,
             steps_left: SEARCH_LIMIT,
             loop_cache: hoist_verdict::LoopCache::default(),
+            stores: stores::StoreCache::default(),
             speculation: Speculation::new(function, flow),
             trials: attribute_fixes::Trials::default(),
             leading_to: None,
@@ -114,7 +120,7 @@ impl<'a> Explainer<'a> {
         SEARCH_LIMIT.saturating_sub(self.steps_left)
     }
 
-    /// The steps that all questions about what holds a read in its loop have taken.
+    /// The steps that all questions about loops and about what becomes of a write have taken.
     pub fn loop_steps_spent(&self) -> usize {
         self.loop_cache.steps
     }

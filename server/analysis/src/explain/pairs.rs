@@ -98,6 +98,15 @@ impl Pair {
 }
 
 impl Relation {
+    fn of(reads: bool, writes: bool) -> Self {
+        match (reads, writes) {
+            (false, false) => Self::NoModRef,
+            (true, false) => Self::Ref,
+            (false, true) => Self::Mod,
+            (true, true) => Self::ModRef,
+        }
+    }
+
     /// Whether it claims all that `other` does.
     pub fn implies(self, other: Relation) -> bool {
         use Relation::{MayAlias, Mod, ModRef, MustAlias, NoModRef, PartialAlias, Ref};
@@ -200,14 +209,9 @@ impl Question {
             }
             Question::Call { call, location, .. } => {
                 let effect = alias.mod_ref(call, &location, at);
-                let relation =
-                    match [ModRef::READ, ModRef::WRITE].map(|it| effect.access.contains(it)) {
-                        [false, false] => Relation::NoModRef,
-                        [true, false] => Relation::Ref,
-                        [false, true] => Relation::Mod,
-                        [true, true] => Relation::ModRef,
-                    };
-                PairResult { relation, rule: effect.rule }
+                let [reads, writes] =
+                    [ModRef::READ, ModRef::WRITE].map(|it| effect.access.contains(it));
+                PairResult { relation: Relation::of(reads, writes), rule: effect.rule }
             }
         }
     }
@@ -222,13 +226,18 @@ impl Explainer<'_> {
                 let rule = self.beyond.separate(&mut self.alias, &first, &second, at.into());
                 rule.map(|rule| PairResult { relation: Relation::NoAlias, rule })
             }
-            (Question::Call { call, access, .. }, Relation::Mod | Relation::ModRef) => {
+            (Question::Call { call, access, location }, relation) => {
                 let verdict = self.clobbers(call, &Query::of(self.function, access), at.into());
-                let reads = ruling.relation == Relation::ModRef;
-                let relation = if reads { Relation::Ref } else { Relation::NoModRef };
-                (!verdict.clobbers).then_some(PairResult { relation, rule: verdict.rule })
+                let writes = matches!(relation, Relation::Mod | Relation::ModRef);
+                let reads = matches!(relation, Relation::Ref | Relation::ModRef);
+                let unwritten = Some(verdict.rule).filter(|_| writes && !verdict.clobbers);
+                let unread =
+                    self.check_unread(&location, call, at).ok().flatten().filter(|_| reads);
+                let relation =
+                    Relation::of(reads && unread.is_none(), writes && unwritten.is_none());
+                unwritten.or(unread).map(|rule| PairResult { relation, rule })
             }
-            (Question::Locations(..) | Question::Call { .. }, _) => None,
+            (Question::Locations(..), _) => None,
         };
         refined.unwrap_or(ruling)
     }

@@ -1,9 +1,12 @@
-//! The reverse question. An access is a reader of a write if it reads, and has it among its writers.
+//! The reverse question. An access is a reader of a write if it reads, has it among its writers,
+//! and is met by the search down from the write before that is overwritten.
+
+use ir_grammar::ValueId;
 
 use super::search::Step;
 use super::writers::{Finding, Findings};
 use super::{Dependence, Explainer, SEARCH_LIMIT};
-use crate::alias::Iterations;
+use crate::alias::{Iterations, Rule};
 use crate::mssa::{Access, AccessId};
 
 /// How many searches' worth of steps all the readers of one write may take.
@@ -30,28 +33,64 @@ impl Explainer<'_> {
             if !self.may_read(access, write) {
                 continue;
             }
-            let mut found = Findings::default();
-            let outcome =
-                self.search(access, AccessId::LIVE_ON_ENTRY, |this, def, instruction, state| {
-                    if def != write {
-                        return if this.hides(instruction, state) {
-                            Step::EndPath
-                        } else {
-                            Step::Continue
-                        };
-                    }
-                    let (finding, step) = this.examine(def, instruction, state);
-                    found.add(finding);
-                    if found.is_final() { Step::EndSearch } else { step }
-                });
-            if let Some(Finding::Writes(dependence)) = found.sum() {
-                readers.push(Dependence { access, ..dependence });
-            }
-            if !outcome.is_complete {
-                return Readers { readers, is_complete: false };
+            let (dependence, is_complete) = self.dependence_on(access, write);
+            readers.extend(dependence.map(|it| Dependence { access, ..it }));
+            if !is_complete {
+                return Readers { readers, is_complete };
             }
         }
         Readers { readers, is_complete: true }
+    }
+
+    /// What `write` is to an access as its writer, and whether the search came to its end.
+    fn dependence_on(&mut self, access: AccessId, write: AccessId) -> (Option<Dependence>, bool) {
+        let mut found = Findings::default();
+        let outcome =
+            self.search(access, AccessId::LIVE_ON_ENTRY, |this, def, instruction, state| {
+                if def != write {
+                    return if this.hides(instruction, state) {
+                        Step::EndPath
+                    } else {
+                        Step::Continue
+                    };
+                }
+                let (finding, step) = this.examine(def, instruction, state);
+                found.add(finding);
+                if found.is_final() { Step::EndSearch } else { step }
+            });
+        match found.sum() {
+            Some(Finding::Writes(dependence)) => (Some(dependence), outcome.is_complete),
+            Some(Finding::Passed(..)) | None => (None, outcome.is_complete),
+        }
+    }
+
+    /// Whether a load is apart from a write on every path, once its address is followed through phis.
+    pub(super) fn never_sees(&mut self, load: ValueId, writer: ValueId) -> bool {
+        const MOST_STEPS: u32 = 200;
+        let Self { function, ssa, .. } = *self;
+        let (Some(access), Some(write)) = (ssa.access(load), ssa.access(writer)) else {
+            return false;
+        };
+        if !ssa[access].is_use() || function.call(load).is_some() {
+            return false;
+        }
+        let (steps_left, mut may_see) =
+            (std::mem::replace(&mut self.steps_left, MOST_STEPS), false);
+        let outcome =
+            self.search(access, AccessId::LIVE_ON_ENTRY, |this, def, instruction, state| {
+                if def != write {
+                    return if this.hides(instruction, state) {
+                        Step::EndPath
+                    } else {
+                        Step::Continue
+                    };
+                }
+                let verdict = this.clobbers(instruction, &state.query, state.apart);
+                may_see = verdict.clobbers || verdict.rule == Rule::EquivalentBody;
+                if may_see { Step::EndSearch } else { Step::Continue }
+            });
+        self.steps_left = steps_left;
+        outcome.is_complete && !may_see
     }
 
     /// Whether an access would be a reader of `write`, if that is among its writers.
@@ -66,6 +105,8 @@ impl Explainer<'_> {
         let is_use = ssa[access].is_use();
         let may_read = is_use && self.alias.is_local_object(writer)
             || self.alias.may_read(reader, writer, Iterations::Across).clobbers;
-        may_read && !(is_use && self.alias.is_constant_load(reader).is_some())
+        may_read
+            && !(is_use && self.alias.is_constant_load(reader).is_some())
+            && !self.is_hidden_from(writer, reader)
     }
 }

@@ -43,30 +43,6 @@ impl<'a> Explainer<'a> {
         self.clobbers(writer, &Query::of(self.function, reader), at.into())
     }
 
-    /// Whether `other` may read, or write, the memory of an instruction that is to move past it.
-    pub(crate) fn may_touch(
-        &mut self,
-        other: ValueId,
-        moved: ValueId,
-        access: ModRef,
-        at: Iterations,
-    ) -> Verdict {
-        let function = self.function;
-        let location = function.call(other).and(Location::of(function, moved));
-        let verdict = match location {
-            _ if access == ModRef::READ => self.alias.may_read(other, moved, at),
-            Some(_) => self.alias.may_write(other, moved, at),
-            None => return self.may_write(other, moved, at),
-        };
-        let rule = location.filter(|_| verdict.clobbers).and_then(|location| {
-            let mut call_query = self.call_query(other, location, access, at)?;
-            // The move may end below the landing pad.
-            call_query.sees_unwinding |= !function.targets(other).is_empty();
-            self.spares(&call_query, verdict.rule)
-        });
-        rule.map_or(verdict, |rule| Verdict { clobbers: false, rule, answer: None })
-    }
-
     /// The rule by which `other` may make this `access` to a location, within one iteration. What
     /// only a replaceable body spares counts too.
     pub(crate) fn may_touch_bytes(
@@ -119,7 +95,7 @@ impl<'a> Explainer<'a> {
     }
 
     /// The rule by which none of a call's touches is to the memory.
-    fn spares(&mut self, call_query: &CallQuery<'_>, doubt: Rule) -> Option<Rule> {
+    pub(super) fn spares(&mut self, call_query: &CallQuery<'_>, doubt: Rule) -> Option<Rule> {
         if matches!(
             doubt,
             Rule::ReturnsTwice | Rule::StackRestore | Rule::Volatile | Rule::VolatileState

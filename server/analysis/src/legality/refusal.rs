@@ -99,6 +99,8 @@ pub enum Obstacle {
     Funclet,
     /// Only a body that the linker may replace shows that it spares the memory.
     Replaceable,
+    /// It is a branch back to the header, and its `!llvm.loop` holds `llvm.licm.disable`.
+    Disabled,
 }
 
 /// What could go wrong if an instruction ran where the original program would not have run it.

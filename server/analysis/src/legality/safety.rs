@@ -74,7 +74,7 @@ pub(crate) fn hazard(function: &Function, instruction: ValueId) -> Option<Hazard
         Class::Scalar => may_trap(function, instruction).then_some(Hazard::Division),
         // Only `freeze` is both inert and movable.
         Class::Inert => None,
-        Class::Load(access) => load_hazard(function, instruction, access.align),
+        Class::Load(_) => read_hazard(function, instruction),
         Class::Call(call) => {
             (!is_speculatable(function, instruction, call)).then_some(Hazard::Call)
         }
@@ -115,12 +115,13 @@ fn is_speculatable(function: &Function, instruction: ValueId, call: &Call) -> bo
         && !is_strict
 }
 
-fn load_hazard(function: &Function, load: ValueId, align: u64) -> Option<Hazard> {
+/// Why the bytes of a load or a store may not be read where the program would not have.
+pub(crate) fn read_hazard(function: &Function, access: ValueId) -> Option<Hazard> {
     let sanitizers = FunctionFlags::SANITIZE | FunctionFlags::SANITIZE_TYPE;
     if function.prototype.attributes.flags.intersects(sanitizers) {
         return Some(Hazard::Sanitized);
     }
-    let Some((base, bytes, _)) = extent(function, load) else {
+    let Some((base, bytes, align)) = extent(function, access) else {
         return Some(Hazard::NotDereferenceable);
     };
     let known = semantics::dereferenceable(function, base);
@@ -133,12 +134,12 @@ fn load_hazard(function: &Function, load: ValueId, align: u64) -> Option<Hazard>
     }
 }
 
-/// The base of a load's address, the bytes that it reads from there, and its alignment.
-pub(crate) fn extent(function: &Function, load: ValueId) -> Option<(ValueId, Range<u64>, u64)> {
-    let Kind::Load(access) = function[load].kind else { return None };
-    let (base, offset) = semantics::base_and_offset(function, function.operands(load)[0]);
+/// The base of the address of a load or a store, the bytes from there, and its alignment.
+pub(crate) fn extent(function: &Function, of: ValueId) -> Option<(ValueId, Range<u64>, u64)> {
+    let (Kind::Load(access) | Kind::Store(access)) = function[of].kind else { return None };
+    let (base, offset) = semantics::base_and_offset(function, function.pointer_operand(of)?);
     let start = u64::try_from(offset).ok()?;
-    let size = function.layout.store_size(&function[load].ty)?.fixed()?;
+    let size = semantics::accessed_size(function, of).fixed()?;
     Some((base, start..start.checked_add(size)?, access.align))
 }
 

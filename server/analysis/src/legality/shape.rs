@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use ir_grammar::{BlockId, CallForm, Function, FunctionFlags, Kind, ValueId};
 
+use super::refusal::{Obstacle, Refusal};
 use crate::cfg::{Flow, LoopId, PrecedingEvents};
 use crate::semantics;
 
@@ -49,8 +50,25 @@ pub(crate) fn loop_entries(flow: &Flow, header: BlockId) -> Vec<BlockId> {
     entries
 }
 
+/// Refuses a loop that is marked `llvm.licm.disable`.
+pub(crate) fn check_enabled(function: &Function, flow: &Flow, id: LoopId) -> Result<(), Refusal> {
+    let entries = flow.cfg().predecessors(flow.loops().header(id)).iter();
+    let latches = entries.filter(|&&it| flow.loops().contains(id, it));
+    let mut branches = latches.map(|&it| terminator(function, it));
+    match branches.find(|&it| function.attachments(it).iter().any(|it| it.disables_licm)) {
+        Some(branch) => Err(Obstacle::Disabled.at(branch)),
+        None => Ok(()),
+    }
+}
+
+/// Refuses a loop before which nothing may be put.
+pub(crate) fn check_hoistable(function: &Function, flow: &Flow, id: LoopId) -> Result<(), Refusal> {
+    check_enabled(function, flow, id)?;
+    unsplittable_entry(function, flow, id).map_or(Ok(()), |it| Err(Obstacle::NoPreheader.at(it)))
+}
+
 /// A terminator that enters a loop by an edge on which no preheader can be put.
-pub(crate) fn unsplittable_entry(function: &Function, flow: &Flow, id: LoopId) -> Option<ValueId> {
+fn unsplittable_entry(function: &Function, flow: &Flow, id: LoopId) -> Option<ValueId> {
     let header = flow.loops().header(id);
     let entries = loop_entries(flow, header).into_iter();
     entries.map(|it| terminator(function, it)).find(|&it| match &function[it].kind {

@@ -56,12 +56,17 @@ impl<'a> Speculation<'a> {
     }
 
     /// What could go wrong if the instruction ran before the loop, and then did not run in it.
+    /// A store is judged as a load of its bytes.
     pub(crate) fn hazard(&mut self, instruction: ValueId, id: LoopId) -> Option<Hazard> {
         let entries = shape::loop_entries(self.flow, self.flow.loops().header(id));
-        let hazard = safety::hazard(self.function, instruction).or_else(|| {
+        let own = match self.function[instruction].kind {
+            Kind::Store(_) => safety::read_hazard(self.function, instruction),
+            _ => safety::hazard(self.function, instruction),
+        };
+        let hazard = own.or_else(|| {
             entries.iter().find_map(|&it| self.free_before(instruction, it)).map(Hazard::Freed)
         })?;
-        if hazard.is_about_address() && self.is_accessed_anyway(instruction, id, entries) {
+        if hazard.is_about_address() && self.is_accessed_anyway(instruction, hazard, id) {
             return None;
         }
         Some(hazard)
@@ -87,9 +92,13 @@ impl<'a> Speculation<'a> {
 
     /// Whether the bytes of a load are sure to be accessed in the loop, or were accessed on every way
     /// to it and cannot have been freed since.
-    fn is_accessed_anyway(&mut self, load: ValueId, id: LoopId, entries: Vec<BlockId>) -> bool {
+    fn is_accessed_anyway(&mut self, load: ValueId, hazard: Hazard, id: LoopId) -> bool {
         let Self { function, flow, .. } = *self;
-        let is_proof = |access| proves_readable(function, access, load);
+        let entries = shape::loop_entries(flow, flow.loops().header(id));
+        let is_proof = |access| {
+            proves_readable(function, access, load)
+                || matches!(hazard, Hazard::Freed(_)) && proves_allocated(function, access, load)
+        };
         if self.prefix(id).accesses.iter().take(MOST_INSTRUCTIONS).any(|&it| is_proof(it)) {
             return true;
         }
@@ -139,9 +148,22 @@ impl<'a> Speculation<'a> {
     }
 }
 
+/// Whether both lie in the dereferenceable bytes of one pointer. An object is freed as a whole.
+fn proves_allocated(function: &Function, access: ValueId, load: ValueId) -> bool {
+    let [Some((base, bytes, _)), Some((own, ..))] =
+        [access, load].map(|it| safety::extent(function, it))
+    else {
+        return false;
+    };
+    base == own
+        && !bytes.is_empty()
+        && bytes.end <= semantics::dereferenceable(function, base).bytes
+        && !semantics::is_volatile(function, access)
+}
+
 /// Whether `load` cannot trap where `access` does not. A volatile access may trap by design.
 fn proves_readable(function: &Function, access: ValueId, load: ValueId) -> bool {
-    let (Kind::Load(theirs) | Kind::Store(theirs), Kind::Load(ours)) =
+    let (Kind::Load(theirs) | Kind::Store(theirs), Kind::Load(ours) | Kind::Store(ours)) =
         (&function[access].kind, &function[load].kind)
     else {
         return false;

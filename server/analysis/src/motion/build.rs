@@ -9,7 +9,6 @@ use super::Editor;
 
 /// A value in a plan, which need not exist yet.
 #[derive(Clone, Debug)]
-#[allow(dead_code, reason = "the passes on writes are to use the rest")]
 pub(super) enum Operand {
     Value(ValueId),
     /// A number of this type.
@@ -36,7 +35,6 @@ pub(super) struct Aligned {
 /// Only a load, a store and a phi can be written with typed pointers, and the first two only at
 /// their model's address. See [`Surroundings::has_typed_pointers`](super::Surroundings).
 #[derive(Clone, Debug)]
-#[allow(dead_code, reason = "promotion is to use the rest")]
 pub(super) enum NewInstruction {
     /// `getelementptr i8`.
     Offset {

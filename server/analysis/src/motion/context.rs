@@ -3,13 +3,13 @@
 use std::cell::OnceCell;
 
 use ir_grammar::{BlockId, Function, ValueId};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::surroundings::Surroundings;
 use super::{Move, Obstacle, Refusal};
 use crate::cfg::{Flow, PrecedingEvents};
-use crate::explain::Explainer;
+use crate::explain::{Explainer, Removal};
 use crate::mssa::MemorySsa;
 
 /// How many instructions and blocks one round may examine. The rest is refused.
@@ -27,9 +27,8 @@ pub(super) struct Context<'a> {
     /// The one instruction to plan for, if not for all.
     pub(super) focus: Option<ValueId>,
     users: OnceCell<FxHashMap<ValueId, SmallVec<[ValueId; 2]>>>,
-    pub(super) returns_twice: OnceCell<bool>,
-    /// The blocks from which some path leaves the function.
-    leaving: OnceCell<FxHashSet<BlockId>>,
+    /// What becomes of each write.
+    pub(super) removals: Option<Vec<(ValueId, Removal)>>,
     pub(super) funclets: OnceCell<PrecedingEvents>,
     budget: usize,
 }
@@ -50,7 +49,7 @@ impl<'a> Context<'a> {
         explainer.cancel_on(cancellation);
         explainer.stop_at_first_writer();
         explainer.limit_loop_steps(ROUND_BUDGET);
-        let (users, returns_twice, leaving, funclets) = Default::default();
+        let (users, removals, funclets) = Default::default();
         Self {
             function,
             flow,
@@ -59,8 +58,7 @@ impl<'a> Context<'a> {
             explainer,
             focus,
             users,
-            returns_twice,
-            leaving,
+            removals,
             funclets,
             budget: ROUND_BUDGET,
         }
@@ -110,22 +108,6 @@ impl<'a> Context<'a> {
         first == second
     }
 
-    /// Whether no path from the block leaves the function.
-    pub(super) fn is_endless(&self, block: BlockId) -> bool {
-        let cfg = self.flow.cfg();
-        let leaving = self.leaving.get_or_init(|| {
-            let mut pending: Vec<_> =
-                cfg.blocks().filter(|&it| cfg.successors(it).is_empty()).collect();
-            let mut leaving = FxHashSet::from_iter(pending.iter().copied());
-            while let Some(block) = pending.pop() {
-                pending
-                    .extend(cfg.predecessors(block).iter().filter(|&&from| leaving.insert(from)));
-            }
-            leaving
-        });
-        !leaving.contains(&block)
-    }
-
     /// Pays for examining `count` things on behalf of an instruction.
     pub(super) fn spend(&mut self, count: usize, instruction: ValueId) -> Result<(), Refusal> {
         let before = self.budget;
@@ -137,7 +119,9 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn is_exhausted(&self) -> bool {
-        self.budget == 0 || self.surroundings.cancellation.is_cancelled()
+        self.budget == 0
+            || self.explainer.loop_steps_spent() >= ROUND_BUDGET
+            || self.surroundings.cancellation.is_cancelled()
     }
 }
 

@@ -1,69 +1,82 @@
-//! Removing a store that nothing can read: on every path from it, the memory is overwritten or its
-//! local object dies first.
+//! Removing a store, a memset or a copy that nothing can see or that changes nothing, and
+//! shortening one of which only a part can be seen. `explain` decides which those are.
 
-use ir_grammar::{BlockId, ValueId};
-use rustc_hash::FxHashSet;
+use ir_grammar::{Function, ValueId};
 
+use super::build::{Aligned, NewInstruction, Operand};
 use super::context::{Context, Outcomes};
 use super::plan::Step;
-use super::{Landmark, Move, Obstacle, Refusal, safety, shape};
-use crate::alias::Iterations;
-use crate::semantics;
+use super::{Landmark, Move, Point};
+use crate::explain::{Removal, Shortening};
 
-/// How many instructions are examined for one store.
-const SEARCH_LIMIT: usize = 5000;
-
+/// Dead writes, which can all go at once. Only these are refused.
 pub(super) fn plan(context: &mut Context<'_>) -> Outcomes {
-    let mut stores = context.candidates();
-    stores.retain(|&(instruction, _)| safety::is_store(context.function, instruction));
-    stores.into_iter().map(|(store, block)| (store, remove(context, store, block))).collect()
+    let outcome = |(write, removal): &(ValueId, Removal)| match removal {
+        Removal::Dead { by, .. } => Some((*write, Ok(removed(*write, by)))),
+        Removal::Redundant { .. } => None,
+        Removal::Kept { refusal, .. } => Some((*write, Err(*refusal))),
+    };
+    removals(context).iter().filter_map(outcome).collect()
 }
 
-fn remove(context: &mut Context<'_>, store: ValueId, block: BlockId) -> Result<Move, Refusal> {
-    let Context { function, flow, .. } = *context;
-    safety::check_movable(function, store)?;
-    let is_local = context.writes_local(store);
-    let next = flow.position(function, store).map_or(0, |position| position + 1);
-    let mut pending = vec![(block, next, Iterations::Same)];
-    let (mut seen, mut examined, mut end) = (FxHashSet::default(), 0, None);
-    'paths: while let Some((block, start, iterations)) = pending.pop() {
-        for &later in function.blocks[block].instructions[start..].iter().filter(|&&it| it != store)
-        {
-            examined += 1;
-            context.spend(1, later)?;
-            if examined > SEARCH_LIMIT {
-                return Err(Obstacle::Limit.at(later));
-            }
-            if context.ends_lifetime(later, store) {
-                end.get_or_insert(later);
-                continue 'paths;
-            }
-            context.check_unread(store, later, iterations)?;
-            if context.overwrites(later, store, iterations) {
-                end.get_or_insert(later);
-                continue 'paths;
-            }
-            if !is_local && semantics::may_not_continue(function, later) {
-                return Err(Obstacle::MayNotContinue.at(later));
-            }
-        }
-        let exit = shape::terminator(function, block);
-        // Before an endless loop, a store may be the program's whole purpose.
-        if context.is_endless(block) {
-            return Err(Obstacle::MayNotContinue.at(exit));
-        }
-        if flow.cfg().successors(block).is_empty() {
-            if !is_local {
-                return Err(Obstacle::Returns.at(exit));
-            }
-            end.get_or_insert(exit);
-        }
-        for &next in flow.cfg().successors(block) {
-            let is_back = flow.cycles().is_retreating(block, next);
-            let iterations = if is_back { Iterations::Across } else { iterations };
-            pending.extend(seen.insert((next, iterations)).then_some((next, 0, iterations)));
-        }
+pub(super) fn plan_redundant(context: &mut Context<'_>) -> Outcomes {
+    let outcome = |(write, removal): &(ValueId, Removal)| match removal {
+        Removal::Redundant { by } => Some((*write, Ok(removed(*write, by)))),
+        Removal::Dead { .. } | Removal::Kept { .. } => None,
+    };
+    removals(context).iter().filter_map(outcome).collect()
+}
+
+pub(super) fn plan_shortening(context: &mut Context<'_>) -> Outcomes {
+    let Context { function, surroundings, .. } = *context;
+    let outcome = |(write, removal): &(ValueId, Removal)| {
+        let Removal::Kept { shortening: Some(shortening), .. } = removal else { return None };
+        Some((*write, Ok(shortened(function, *write, shortening))))
+    };
+    let removals = removals(context).iter().filter(|_| !surroundings.has_typed_pointers);
+    removals.filter_map(outcome).collect()
+}
+
+/// The three planners share one verdict on each write.
+fn removals<'c>(context: &'c mut Context<'_>) -> &'c [(ValueId, Removal)] {
+    if context.removals.is_none() {
+        let candidates = context.candidates().into_iter();
+        let removals =
+            candidates.filter_map(|(it, _)| Some((it, Removal::of(&mut context.explainer, it)?)));
+        context.removals = Some(removals.collect());
     }
-    let end = end.expect("some path leads out of the function, and so has an end");
-    Ok(Move { steps: vec![Step::Remove(store)], landmark: Landmark::Instruction(end) })
+    context.removals.as_deref().unwrap_or_default()
+}
+
+fn landmark(write: ValueId, by: &[ValueId]) -> Landmark {
+    Landmark::Instruction(by.first().copied().unwrap_or(write))
+}
+
+fn removed(write: ValueId, by: &[ValueId]) -> Move {
+    Move { steps: vec![Step::Remove(write)], landmark: landmark(write, by) }
+}
+
+fn shortened(function: &Function, call: ValueId, Shortening { kept, by }: &Shortening) -> Move {
+    let arguments = function.call_arguments(call);
+    let aligned = |index: usize| Aligned {
+        pointer: arguments[index].into(),
+        align: function.call(call).map_or(0, |it| it.parameters[index].align),
+    };
+    let (mut steps, mut destination) = (Vec::new(), aligned(0));
+    if kept.start > 0 {
+        let new = NewInstruction::Offset { pointer: destination.pointer, bytes: kept.start as i64 };
+        steps.push(Step::Insert { new, model: call, suffix: "rest", point: Point::Before(call) });
+        destination.pointer = Operand::Inserted(0);
+    }
+    let length = (kept.end - kept.start).into();
+    let length = Operand::Integer(function[arguments[2]].ty.clone(), length);
+    let new = match function.intrinsic(call) {
+        Some("memset") => NewInstruction::Memset { destination, byte: arguments[1].into(), length },
+        name => {
+            let may_overlap = name == Some("memmove");
+            NewInstruction::Copy { destination, source: aligned(1), length, may_overlap }
+        }
+    };
+    steps.push(Step::Rewrite(call, new));
+    Move { steps, landmark: landmark(call, by) }
 }

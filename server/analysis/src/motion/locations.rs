@@ -1,13 +1,12 @@
 //! The questions of `memory`, asked of some bytes instead of a load or a store: a copy has two sets.
 
-use ir_grammar::{Kind, ModRef, ParameterFlags, ValueId};
+use ir_grammar::{Kind, ModRef, ValueId};
 
 use super::context::Context;
 use super::{Obstacle, Refusal};
 use crate::alias::{Iterations, Location, Query, Rule};
 use crate::explain::Screen;
 use crate::mssa::AccessId;
-use crate::semantics;
 
 /// How many accesses are examined in one search for a writer.
 const SEARCH_LIMIT: u32 = 2000;
@@ -66,17 +65,7 @@ impl Context<'_> {
         location: Location,
     ) -> Result<Option<Rule>, Refusal> {
         self.spend(1, other)?;
-        let (function, alias) = (self.function, self.explainer.alias());
-        // A call copies its `byval` arguments, whatever its callee promises.
-        let is_copied = |index| {
-            semantics::argument_flags(function, other, index)
-                .iter()
-                .any(|it| it.contains(ParameterFlags::BYVAL))
-                && !alias
-                    .alias(&alias.operand_location(other, index), &location, Iterations::Same)
-                    .is_no()
-        };
-        if (0..function.call_arguments(other).len()).any(is_copied) {
+        if self.explainer.copies_argument(other, &location, Iterations::Same) {
             return Ok(Some(Rule::ReadByCall));
         }
         Ok(self
@@ -85,7 +74,7 @@ impl Context<'_> {
             .and_then(|_| self.explainer.may_touch_bytes(other, location, ModRef::all())))
     }
 
-    pub(super) fn calls_setjmp(&self) -> bool {
-        *self.returns_twice.get_or_init(|| semantics::calls_setjmp(self.function))
+    pub(super) fn calls_setjmp(&mut self) -> bool {
+        self.explainer.calls_setjmp()
     }
 }

@@ -1,12 +1,12 @@
 //! The questions about memory on which every move rests. A load's writers are those that `explain`
 //! finds, and questions about two instructions go to the same alias rules.
 
-use ir_grammar::{BlockId, FunctionFlags, Kind, ModRef, Ordering, ParameterFlags, ValueId};
+use ir_grammar::{BlockId, ModRef, Ordering, ValueId};
 use rustc_hash::FxHashSet;
 
 use super::context::Context;
 use super::{Obstacle, Refusal};
-use crate::alias::{Iterations, Location, Overlap, Query, Rule};
+use crate::alias::{Iterations, Location, Overlap, Query};
 use crate::explain::Screen;
 use crate::mssa::AccessId;
 use crate::semantics;
@@ -27,10 +27,9 @@ impl<'a> Context<'a> {
         other: ValueId,
         iterations: Iterations,
     ) -> Result<(), Refusal> {
-        if self.ssa.access(other).is_none_or(|access| self.ssa[access].is_use()) {
-            return Ok(());
-        }
-        self.check_untouched(subject, other, ModRef::WRITE, iterations)
+        self.spend(1, other)?;
+        let location = Location::of(self.function, subject);
+        self.explainer.check_unwritten(subject, location.as_ref(), other, iterations)
     }
 
     /// Refuses if `other` may read what `store` writes.
@@ -40,47 +39,9 @@ impl<'a> Context<'a> {
         other: ValueId,
         iterations: Iterations,
     ) -> Result<(), Refusal> {
-        self.check_uncopied(store, other, iterations)?;
-        if self.ssa.access(other).is_none() {
-            return Ok(());
-        }
-        self.check_untouched(store, other, ModRef::READ, iterations)
-    }
-
-    fn check_untouched(
-        &mut self,
-        subject: ValueId,
-        other: ValueId,
-        access: ModRef,
-        iterations: Iterations,
-    ) -> Result<(), Refusal> {
         self.spend(1, other)?;
-        let verdict = self.explainer.may_touch(other, subject, access, iterations);
-        if verdict.clobbers || verdict.rule == Rule::EquivalentBody {
-            return Err(self.blame(other, access, verdict.rule));
-        }
-        Ok(())
-    }
-
-    /// A call copies its `byval` arguments, whatever its callee promises.
-    fn check_uncopied(
-        &mut self,
-        store: ValueId,
-        call: ValueId,
-        iterations: Iterations,
-    ) -> Result<(), Refusal> {
-        let (function, alias) = (self.function, self.explainer.alias());
-        let is_copied = |index| {
-            let flags = semantics::argument_flags(function, call, index);
-            flags.iter().any(|it| it.contains(ParameterFlags::BYVAL))
-                && Location::of(function, store).is_none_or(|written| {
-                    !alias.alias(&alias.operand_location(call, index), &written, iterations).is_no()
-                })
-        };
-        match (0..function.call_arguments(call).len()).any(is_copied) {
-            true => Err(Obstacle::Reads(Rule::ReadByCall).at(call)),
-            false => Ok(()),
-        }
+        let location = Location::of(self.function, store).ok_or(Obstacle::Malformed.at(store))?;
+        self.explainer.check_unread(&location, other, iterations).map(drop)
     }
 
     /// Refuses unless `read` may as well run after `other` as before it.
@@ -106,18 +67,6 @@ impl<'a> Context<'a> {
         Ok(())
     }
 
-    /// Why `other` is in the way, given the rule by which it may make this `access`.
-    fn blame(&self, other: ValueId, access: ModRef, rule: Rule) -> Refusal {
-        let is_ordered = semantics::ordering(self.function, other) >= Ordering::Monotonic;
-        let obstacle = match rule {
-            Rule::AtomicOrdering | Rule::Fence if is_ordered => Obstacle::Orders,
-            Rule::EquivalentBody => Obstacle::Replaceable,
-            _ if access == ModRef::READ => Obstacle::Reads(rule),
-            _ => Obstacle::Writes(rule),
-        };
-        obstacle.at(other)
-    }
-
     /// Refuses unless nobody could tell whether `store` ran before or after `other`.
     pub(super) fn check_store_passes(
         &mut self,
@@ -125,10 +74,11 @@ impl<'a> Context<'a> {
         other: ValueId,
         iterations: Iterations,
     ) -> Result<(), Refusal> {
-        self.spend(1, other)?;
         self.check_unread(store, other, iterations)?;
         self.check_unwritten(store, other, iterations)?;
-        match semantics::may_not_continue(self.function, other) && !self.writes_local(store) {
+        let object = self.explainer.alias().underlying_object(self.function.operands(store)[1]);
+        let may_leave = semantics::may_not_continue(self.function, other);
+        match may_leave && self.explainer.outlives(object, other) {
             true => Err(Obstacle::MayNotContinue.at(other)),
             false => Ok(()),
         }
@@ -176,7 +126,7 @@ impl<'a> Context<'a> {
             return Ok(());
         }
         match self.screened_writer(Query::of(self.function, load), ceiling, screen)? {
-            Some((writer, rule)) => Err(self.blame(writer, ModRef::WRITE, rule)),
+            Some((writer, rule)) => Err(self.explainer.blame(writer, ModRef::WRITE, rule)),
             None => Ok(()),
         }
     }
@@ -187,59 +137,5 @@ impl<'a> Context<'a> {
         locations.is_some_and(|(first, second)| {
             self.explainer.alias().alias(&first, &second, Iterations::Same).overlap == Overlap::Must
         })
-    }
-
-    /// Whether `later` is sure to replace every byte that `store` wrote.
-    pub(super) fn overwrites(
-        &self,
-        later: ValueId,
-        store: ValueId,
-        iterations: Iterations,
-    ) -> bool {
-        let Some(((base, outer), (same_base, inner))) =
-            self.written(later).zip(self.written(store))
-        else {
-            return false;
-        };
-        let varies =
-            self.function[base].block.is_some_and(|home| self.flow.cycles().contains(home));
-        base == same_base
-            && outer.start <= inner.start
-            && inner.end <= outer.end
-            && (iterations == Iterations::Same || !varies)
-    }
-
-    /// The bytes that an instruction is sure to write, counted from a pointer.
-    fn written(&self, writer: ValueId) -> Option<(ValueId, std::ops::Range<i64>)> {
-        let function = self.function;
-        let (pointer, size) = semantics::certain_write(function, writer)
-            .filter(|_| !semantics::is_volatile(function, writer))?;
-        let (base, start) = semantics::base_and_offset(function, pointer);
-        Some((base, start..start.checked_add(size.fixed()?.try_into().ok()?)?))
-    }
-
-    /// Whether the memory that a store writes is gone once the function is left, in any way.
-    pub(super) fn writes_local(&mut self, store: ValueId) -> bool {
-        let function = self.function;
-        let object = self.explainer.alias().underlying_object(function.operands(store)[1]);
-        let is_local = match function[object].kind {
-            Kind::Argument(index) => (function.prototype.parameters.get(index as usize))
-                .is_some_and(|parameter| parameter.flags.contains(ParameterFlags::BYVAL)),
-            ref kind => matches!(kind, Kind::Alloca { .. }),
-        };
-        // After a `setjmp`, a call that never returns may yet come back.
-        let returns_twice =
-            |call| semantics::call_flags(function, call).contains(FunctionFlags::RETURNS_TWICE);
-        is_local && !*self.returns_twice.get_or_init(|| function.instructions().any(returns_twice))
-    }
-
-    /// Whether `later` ends the life of the very object that `store` writes.
-    pub(super) fn ends_lifetime(&mut self, later: ValueId, store: ValueId) -> bool {
-        let function = self.function;
-        function.intrinsic(later) == Some("lifetime.end") && {
-            let object = self.explainer.alias().underlying_object(function.operands(store)[1]);
-            function.call_arguments(later) == [object]
-                && function[object].block == Some(function.entry())
-        }
     }
 }

@@ -22,6 +22,7 @@ mod merge_stores;
 mod numbering;
 mod passes;
 mod plan;
+mod promote;
 mod sink;
 mod surroundings;
 #[cfg(test)]
@@ -67,7 +68,7 @@ impl Pass {
     /// In order of preference.
     pub fn actions(self) -> &'static [Action] {
         match self {
-            Self::Licm => &[Action::Hoist, Action::Sink],
+            Self::Licm => &[Action::Hoist, Action::Sink, Action::Promote],
             Self::GvnHoist => &[Action::HoistCommon],
             Self::SinkStores => &[Action::MergeStores],
             Self::Forward => &[Action::Forward],
@@ -80,7 +81,7 @@ impl Pass {
                 Action::MergeLocals,
                 Action::MakeDisjoint,
             ],
-            Self::Dse => &[Action::RemoveStore],
+            Self::Dse => &[Action::RemoveStore, Action::RemoveRedundantStore, Action::ShortenStore],
         }
     }
 }
@@ -92,6 +93,8 @@ pub enum Action {
     Hoist,
     /// Out of a loop, to its exit.
     Sink,
+    /// A location stays in a register while a loop runs.
+    Promote,
     /// From every arm of a branch to above it.
     HoistCommon,
     /// From every predecessor of a join into it.
@@ -114,12 +117,16 @@ pub enum Action {
     MakeDisjoint,
     /// A store that nothing reads is removed.
     RemoveStore,
+    /// So is one that writes what is there already.
+    RemoveRedundantStore,
+    /// A memset or a copy loses the bytes that nothing reads.
+    ShortenStore,
 }
 
 impl Action {
     pub fn pass(self) -> Pass {
         match self {
-            Self::Hoist | Self::Sink => Pass::Licm,
+            Self::Hoist | Self::Sink | Self::Promote => Pass::Licm,
             Self::HoistCommon => Pass::GvnHoist,
             Self::MergeStores => Pass::SinkStores,
             Self::Forward => Pass::Forward,
@@ -130,7 +137,7 @@ impl Action {
             | Self::PassOriginal
             | Self::MergeLocals
             | Self::MakeDisjoint => Pass::Memcpy,
-            Self::RemoveStore => Pass::Dse,
+            Self::RemoveStore | Self::RemoveRedundantStore | Self::ShortenStore => Pass::Dse,
         }
     }
 }

@@ -6,7 +6,7 @@ use super::context::Context;
 use super::copies::{self, in_place, merge_locals, origin};
 use super::surroundings::Surroundings;
 use super::{Action, Attempt, Editor, Pass, Refusal};
-use super::{dead_stores, forward, hoist, hoist_common, merge_stores, sink, well_formed};
+use super::{dead_stores, forward, hoist, hoist_common, merge_stores, promote, sink, well_formed};
 use crate::cfg::Flow;
 use crate::mssa::MemorySsa;
 
@@ -83,7 +83,8 @@ struct Round {
 fn plan(context: &mut Context<'_>, action: Action) -> Vec<Attempt> {
     let outcomes = match action {
         Action::Hoist => hoist::plan(context),
-        Action::Sink => sink::plan(context),
+        Action::Sink => [sink::plan(context), promote::plan_lone_stores(context)].concat(),
+        Action::Promote => promote::plan(context),
         Action::HoistCommon => hoist_common::plan(context),
         Action::MergeStores => merge_stores::plan(context),
         Action::Forward => forward::plan(context),
@@ -95,6 +96,8 @@ fn plan(context: &mut Context<'_>, action: Action) -> Vec<Attempt> {
         Action::MergeLocals => merge_locals::plan(context),
         Action::MakeDisjoint => copies::plan_disjoint(context),
         Action::RemoveStore => dead_stores::plan(context),
+        Action::RemoveRedundantStore => dead_stores::plan_redundant(context),
+        Action::ShortenStore => dead_stores::plan_shortening(context),
     };
     let attempt = |(instruction, outcome)| Attempt { action, instruction, outcome };
     outcomes.into_iter().map(attempt).collect()

@@ -1,27 +1,23 @@
-//! Sinking out of loops: a read that only the code after the loop uses, and a store of which only
-//! the last matters.
+//! Sinking out of a loop a read that only the code after the loop uses.
 //!
 //! The instruction must dominate the exit. Then it ran on every way there, so nothing is invented,
 //! and its operands still have the values of its last run.
 
 use ir_grammar::{BlockId, Kind, ValueId};
-use rustc_hash::FxHashSet;
 
 use super::context::{Context, Outcomes};
 use super::plan::{Promises, Step};
-use super::{Hazard, Landmark, Move, Obstacle, Point, Refusal, safety, shape};
+use super::{Landmark, Move, Obstacle, Point, Refusal, safety, shape};
 use crate::alias::Iterations;
 use crate::cfg::LoopId;
 
 pub(super) fn plan(context: &mut Context<'_>) -> Outcomes {
-    let Context { function, flow, ssa, .. } = *context;
+    let Context { flow, ssa, .. } = *context;
     let mut outcomes = Vec::new();
     for (instruction, block) in context.candidates() {
         let Some(id) = flow.loops().innermost(block) else { continue };
         let is_use = ssa.access(instruction).is_some_and(|access| ssa[access].is_use());
-        if safety::is_store(function, instruction) {
-            outcomes.push((instruction, sink_store(context, instruction, block, id)));
-        } else if is_use && !context.users(instruction).is_empty() {
+        if is_use && !context.users(instruction).is_empty() {
             outcomes.push((instruction, sink_read(context, instruction, block, id)));
         }
     }
@@ -36,6 +32,7 @@ fn sink_read(
 ) -> Result<Move, Refusal> {
     let Context { function, flow, .. } = *context;
     safety::check_movable(function, read)?;
+    shape::check_enabled(function, flow, id)?;
     let (mut places, mut copies) = (Vec::new(), Vec::new());
     for &user in context.users(read) {
         let home = function[user].block.unwrap_or(block);
@@ -89,69 +86,9 @@ fn sink_read(
     Ok(Move { steps, landmark: Landmark::Block(flow.loops().header(id)) })
 }
 
-fn sink_store(
-    context: &mut Context<'_>,
-    store: ValueId,
-    block: BlockId,
-    id: LoopId,
-) -> Result<Move, Refusal> {
-    let Context { function, flow, .. } = *context;
-    safety::check_movable(function, store)?;
-    check_invariant(context, function.operands(store)[1], id)?;
-    context.spend(flow.loops().blocks(id).len(), store)?;
-    let exits = shape::exits(flow, id);
-    for &exit in &exits {
-        let from = flow.cfg().predecessors(exit).iter().copied();
-        let mut from = from.filter(|&from| flow.loops().contains(id, from));
-        if let Some(bypass) = from.find(|&from| !flow.dominators().dominates(block, from)) {
-            let branch = flow.dominators().immediate_dominator(block);
-            let branch = branch.filter(|&it| flow.cfg().successors(it).len() > 1).unwrap_or(bypass);
-            return Err(
-                Obstacle::Guards(Hazard::InventsWrite).at(shape::terminator(function, branch))
-            );
-        }
-    }
-    for &inside in flow.loops().blocks(id) {
-        for &other in function.blocks[inside].instructions.iter().filter(|&&it| it != store) {
-            context.check_store_passes(
-                store,
-                other,
-                Iterations::Around(flow.loops().header(id)),
-            )?;
-        }
-    }
-    let Some((&last, others)) =
-        exits.split_last().filter(|_| exits.iter().all(|&exit| is_private_exit(context, id, exit)))
-    else {
-        return Err(Obstacle::NoExit.at(store));
-    };
-    let mut steps = vec![Step::Forget(store, Promises::Scopes)];
-    steps.extend(others.iter().map(|&exit| Step::Copy(store, Point::Start(exit))));
-    steps.push(Step::Move(store, Point::Start(last)));
-    Ok(Move { steps, landmark: Landmark::Block(flow.loops().header(id)) })
-}
-
 /// Whether only the loop leads to the exit, and by an ordinary edge.
 fn is_private_exit(context: &Context<'_>, id: LoopId, exit: BlockId) -> bool {
     let Context { function, flow, .. } = *context;
     !shape::is_pad(function, exit)
         && flow.cfg().predecessors(exit).iter().all(|&from| flow.loops().contains(id, from))
-}
-
-/// Refuses a value unless it is mere arithmetic on values from outside the loop.
-fn check_invariant(context: &mut Context<'_>, value: ValueId, id: LoopId) -> Result<(), Refusal> {
-    let Context { function, flow, .. } = *context;
-    let (mut pending, mut seen) = (vec![value], FxHashSet::default());
-    while let Some(value) = pending.pop() {
-        if function[value].block.is_some_and(|it| flow.loops().contains(id, it))
-            && seen.insert(value)
-        {
-            context.spend(1, value)?;
-            if !safety::is_scalar(function, value) {
-                return Err(Obstacle::Varies.at(value));
-            }
-            pending.extend(function.operands(value));
-        }
-    }
-    Ok(())
 }

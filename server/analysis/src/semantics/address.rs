@@ -76,6 +76,7 @@ pub fn base_and_offset(function: &Function, pointer: ValueId) -> (ValueId, i64) 
     let step = |&(pointer, offset): &(ValueId, i64)| {
         let step = match function[pointer].kind {
             Kind::Cast(Cast::BitCast) => 0,
+            Kind::Phi if function.operands(pointer).len() == 1 => 0,
             _ => forward_offset(function, pointer, gep_indices(function, pointer))?,
         };
         let base = *function.operands(pointer).first()?;

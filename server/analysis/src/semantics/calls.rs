@@ -3,6 +3,8 @@
 //! The call site and the callee each make a promise, so both hold. An operand bundle may do more
 //! than the callee's own code does, and weakens the callee's promise only.
 
+use std::ops::Range;
+
 use ir_grammar::{
     AttachmentKind, Call, Captures, Function, FunctionFlags, Kind, MemoryEffects, MemoryKind,
     ModRef, ParameterAttributes, ParameterFlags, Prototype, ValueId,
@@ -96,6 +98,22 @@ pub(crate) fn argument_flags(
     let site = function.call(call).and_then(|site| site.parameters.get(index));
     let callee = matching_callee(function, call).and_then(|callee| callee.parameters.get(index));
     [site, callee].map(|parameter| parameter.map(|it| it.flags).unwrap_or_default())
+}
+
+/// The bytes behind an argument that a call writes before it reads them.
+pub(crate) fn initialized_ranges(
+    function: &Function,
+    call: ValueId,
+    index: usize,
+) -> &[Range<i64>] {
+    let site = function.call(call).and_then(|site| site.parameters.get(index));
+    let callee = matching_callee(function, call).and_then(|callee| callee.parameters.get(index));
+    let mut stated = site.into_iter().chain(callee).map(|it| &*it.initialized);
+    stated.find(|it| !it.is_empty()).unwrap_or_default()
+}
+
+pub(crate) fn is_lifetime_marker(function: &Function, call: ValueId) -> bool {
+    function.intrinsic(call).is_some_and(|name| name.starts_with("lifetime."))
 }
 
 /// What a call may do through an argument or a bundle operand, by that operand's attributes.

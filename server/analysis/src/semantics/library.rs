@@ -64,6 +64,14 @@ pub(crate) fn only_frees(function: &Function, call: ValueId) -> bool {
         && (is_marked || builtin_name(function, call).is_some_and(is_operator_delete))
 }
 
+/// Whether the call is sure to end the life of the object that its first argument points to.
+pub fn surely_frees(function: &Function, call: ValueId) -> bool {
+    let name = builtin_name(function, call);
+    let is_marked = call_flags(function, call).contains(FunctionFlags::FREES);
+    is_marked && (only_frees(function, call) || name == Some("free"))
+        || only_frees(function, call) && name.is_some_and(is_operator_delete)
+}
+
 /// Whether no program may count on the callee to synchronise, whatever locks it takes inside.
 pub(super) fn is_unsynchronised(function: &Function, call: ValueId) -> bool {
     const NAMES: [&str; 30] = [

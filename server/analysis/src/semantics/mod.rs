@@ -23,10 +23,11 @@ pub(crate) use address::{adds_same_offset, forward_offset, gep_indices, gep_step
 pub use address::{base_and_offset, gep_offsets};
 pub(crate) use calls::{
     allowed_by, argument_flags, call_effects, call_flags, calls_setjmp, declared_effects,
-    operand_captures, operand_effect, result_attributes,
+    initialized_ranges, is_lifetime_marker, operand_captures, operand_effect, result_attributes,
 };
 pub use class::AccessKind;
 pub(crate) use class::{Class, access_kind};
+pub use library::surely_frees;
 pub(crate) use library::{Library, library_function};
 pub(crate) use objects::{
     Lifetime, allocation_size, argument_attributes, dereferenceable, holds_pointers,

@@ -53,7 +53,7 @@ fn a_call_is_judged_by_its_body_where_llvm_sees_only_attributes() {
         CALLEE,
         &[["23", "%step"], ["%count", "23"]],
         expect![[r#"
-            The call to `@bump` (line 23) may read the memory of `%step = load i64, ptr %step.at` (line 24), and does not write it: that follows from a callee's body. / Ref, by the rule `callee-body`. LLVM 22 answers ModRef, which is safe but imprecise.
+            The call to `@bump` (line 23) neither reads nor writes the memory of `%step = load i64, ptr %step.at` (line 24): that follows from a callee's body. / NoModRef, by the rule `callee-body`. LLVM 22 answers ModRef, which is safe but imprecise.
             The call to `@bump` (line 23) may read and write the memory of `%count = load i64, ptr %counter` (line 25): other code may reach `%counter`. / ModRef, by the rule `reachable`. LLVM 22 agrees.
         "#]],
     );

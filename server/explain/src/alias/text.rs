@@ -186,6 +186,7 @@ fn general_reason(rule: Rule) -> Option<&'static str> {
         Rule::DistinctOrigins => "whatever they may derive from is apart",
         Rule::CapturedLater => "the object escapes only later",
         Rule::NotKeptByCallee => "no callee keeps the object's address",
+        Rule::FixedAddresses => "both addresses are constants, and far enough apart",
         Rule::Induction => "one index starts above the other, and only grows",
         Rule::CallEffects => "the callee's attributes say so",
         Rule::ArgumentMemory => {

@@ -26,6 +26,7 @@ struct LoopRecord<'a> {
     iterations: Option<u64>,
     fallback: bool,
     loads: Vec<LoadRecord<'a>>,
+    stores: Vec<LoadRecord<'a>>,
     remedies: Vec<JsonRemedy>,
 }
 
@@ -51,6 +52,7 @@ impl Report {
             iterations: each.iterations.map(|it| it.round() as u64),
             fallback: each.is_fallback,
             loads: each.loads.iter().map(|it| load(each, it)).collect(),
+            stores: each.stores.iter().map(|it| load(each, it)).collect(),
             remedies: each.remedies.iter().map(|it| remedy(each, it)).collect(),
         });
         let (inputs, omitted) = (&self.origins[..], self.omitted);

@@ -1,4 +1,4 @@
-//! The loads that stay in their loops though their address does not change.
+//! The loads and stores that stay in their loops though their address does not change.
 //!
 //! `survey` makes a [`Report`] of a module. That is plain data, so the reports of a whole project
 //! can be joined without keeping its IR. `trials` has the compiler judge the remedies, and `text`
@@ -9,6 +9,7 @@ mod json;
 mod names;
 mod profile;
 mod report;
+mod stores;
 mod survey;
 #[cfg(test)]
 mod tests;

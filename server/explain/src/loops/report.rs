@@ -66,6 +66,8 @@ pub(super) struct Loop {
     pub(super) calls: f64,
     /// Those that run most often are first.
     pub(super) loads: Vec<Load>,
+    /// What holds one stands in the place of a load's writer.
+    pub(super) stores: Vec<Load>,
     /// Each for all the loads that it helps, which it names by their ids.
     pub(super) remedies: Vec<Remedy>,
     pub(super) load_count: LoadCount,
@@ -170,7 +172,7 @@ impl Loop {
 
     /// Where the user would look: at the loop, or in a library's loop at their own code.
     pub(super) fn place(&self) -> Option<&SourceFrame> {
-        let loads = self.loads.iter().filter_map(|it| it.source.as_ref());
+        let loads = self.loads.iter().chain(&self.stores).filter_map(|it| it.source.as_ref());
         let start = self.source.as_ref()?;
         [start].into_iter().chain(loads).find(|it| !it.is_in_library()).or(Some(start))
     }

@@ -6,7 +6,7 @@ use memssa_analysis::explain::{Explainer, HoistVerdict};
 use memssa_document::{
     ChunkReport, Diagnostic, Document, FunctionView, ItemRef, contain, global_name, short_name,
 };
-use memssa_source::{Nodes, Role, access_name, definition_source, loop_source};
+use memssa_source::{Nodes, Role, SourceFrame, access_name, definition_source, loop_source};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,6 +14,7 @@ use super::causes::causes;
 use super::names::drop_scope;
 use super::profile::{self, Profile};
 use super::report::{InputFile, Load, Loop, Omitted, Report, State};
+use super::stores::{self, StoreCopy, stuck_stores};
 use crate::remedies::suggest_locals;
 use crate::source_loops::source_loops;
 use crate::{
@@ -79,11 +80,13 @@ fn survey(
     }
     let mut explainer = function.explainer();
     let mut regions = source_loops(function, &mut explainer, LoadCopy::is_stuck);
-    regions.retain(|region| region.loops.iter().copied().any(is_wanted));
+    let stores = stuck_stores(function, &mut explainer, &mut regions);
+    let regions =
+        regions.iter().zip(&stores).filter(|it| it.0.loops.iter().copied().any(is_wanted));
     let prose = Prose::new(function);
     let profile = Profile::of(function);
     let mut surveyor = Surveyor { unit, prose, explainer, all, omitted: Omitted::default() };
-    let loops = regions.iter().filter_map(|it| surveyor.survey(it, profile.as_ref()));
+    let loops = regions.filter_map(|(it, stores)| surveyor.survey(it, stores, profile.as_ref()));
     Some(Report { loops: loops.collect(), omitted: surveyor.omitted, ..Report::default() })
 }
 
@@ -96,8 +99,13 @@ struct Surveyor<'v, 'a> {
 }
 
 impl Surveyor<'_, '_> {
-    /// `None` if all its loads are left out.
-    fn survey(&mut self, region: &SourceLoop, profile: Option<&Profile<'_>>) -> Option<Loop> {
+    /// `None` if all its loads and stores are left out.
+    fn survey(
+        &mut self,
+        region: &SourceLoop,
+        stores: &[StoreCopy],
+        profile: Option<&Profile<'_>>,
+    ) -> Option<Loop> {
         let function = self.prose.function;
         let (mut loads, mut remedies) = (Vec::new(), Vec::new());
         let (ir, loops) = (function.ir(), function.flow().loops());
@@ -105,16 +113,14 @@ impl Surveyor<'_, '_> {
         let shares = FxHashMap::from_iter(copies().map(|it| (it, profile::shares(function, it))));
         for source_load in &region.loads {
             let Some((mut load, own)) = self.load(region, source_load) else { continue };
-            if let Some(scope) = region.start.as_ref().and_then(|it| it.function.as_ref()) {
-                drop_scope(&mut load.title, scope);
-                load.causes.iter_mut().for_each(|cause| drop_scope(&mut cause.text, scope));
-            }
+            drop_scopes(&mut load, region);
             let share = |it: &LoadCopy| shares[&it.in_loop?.0].get(&ir[it.instruction].block?);
             load.share = source_load.copies.iter().filter_map(share).copied().fold(0.0, f64::max);
             remedies.extend(own);
             loads.push(load);
         }
-        let header = loops.header(copies().next().filter(|_| !loads.is_empty())?);
+        let stores = self.stores(region, stores);
+        let header = loops.header(copies().next().filter(|_| loads.len() + stores.len() > 0)?);
         loads.sort_by(|first, second| second.share.total_cmp(&first.share));
         let listed = |it: &&SourceLoad| loads.iter().any(|load| load.id == it.first());
         let listed = Vec::from_iter(region.loads.iter().filter(listed));
@@ -135,6 +141,7 @@ impl Surveyor<'_, '_> {
             calls: shares.values().map(|it| calls(function, it)).fold(f64::INFINITY, f64::min),
             remedies: merged(region, &loads, remedies),
             loads,
+            stores,
             load_count: LoadCount::of(function, region),
         };
         result.sort_remedies();
@@ -149,6 +156,19 @@ impl Surveyor<'_, '_> {
             .or_else(|| profile.is_intact(copies[0]).then(|| profile.iterations(copies[0])))
     }
 
+    fn stores(&mut self, region: &SourceLoop, copies: &[StoreCopy]) -> Vec<Load> {
+        let mut stores = stores::entries(&self.prose, copies);
+        for store in &mut stores {
+            store.is_in_library =
+                is_in_library(self.prose.function, region, &store.source, store.id);
+            drop_scopes(store, region);
+        }
+        let found = stores.len();
+        stores.retain(|it| self.all || !it.is_in_library);
+        self.omitted.library += found - stores.len();
+        stores
+    }
+
     /// `None` if it is left out.
     fn load(&mut self, region: &SourceLoop, load: &SourceLoad) -> Option<(Load, Vec<Remedy>)> {
         let (prose, function) = (&self.prose, self.prose.function);
@@ -159,10 +179,7 @@ impl Surveyor<'_, '_> {
                 .map(|(id, it)| (it == HoistVerdict::Updated, function.flow().loops().depth(id)))
         })?;
         let state = State::of(copy.in_loop?.1)?;
-        let owner = source.as_ref().or(region.start.as_ref()).cloned();
-        let is_in_library =
-            owner.or_else(|| definition_source(function)).is_some_and(|it| it.is_in_library())
-                || is_librarys_own(function, copy.instruction);
+        let is_in_library = is_in_library(function, region, source, copy.instruction);
         if !self.all && (is_in_library || state == State::Updated) {
             *if is_in_library { &mut self.omitted.library } else { &mut self.omitted.updated } += 1;
             return None;
@@ -211,6 +228,24 @@ fn merged(region: &SourceLoop, loads: &[Load], remedies: Vec<Remedy>) -> Vec<Rem
     }
     merged.retain(|it| !it.removes.is_empty());
     merged
+}
+
+fn drop_scopes(load: &mut Load, region: &SourceLoop) {
+    if let Some(scope) = region.start.as_ref().and_then(|it| it.function.as_ref()) {
+        drop_scope(&mut load.title, scope);
+        load.causes.iter_mut().for_each(|cause| drop_scope(&mut cause.text, scope));
+    }
+}
+
+fn is_in_library(
+    function: &FunctionView<'_>,
+    region: &SourceLoop,
+    source: &Option<SourceFrame>,
+    access: ValueId,
+) -> bool {
+    let owner = source.as_ref().or(region.start.as_ref()).cloned();
+    owner.or_else(|| definition_source(function)).is_some_and(|it| it.is_in_library())
+        || is_librarys_own(function, access)
 }
 
 /// Whether inlined code of a library reads what the user has no name for, such as a stream's parts.

@@ -96,19 +96,25 @@ fn what_the_loop_really_updates_is_only_counted() {
         &text,
         LoopsOptions::default(),
         expect![[r#"
-        No load is stuck in a loop. `--all` adds 1 that their loop really updates.
-    "#]],
+            a.ll:4:1: f: 1 stuck store
+              store: the memory at `%p`
+              cause: Nothing holds it, yet LLVM has left the store there.
+            1 stuck store in 1 loop. `--all` adds 1 that their loop really updates.
+        "#]],
     );
     check(
         &text,
         ALL,
         expect![[r#"
-        a.ll:4:1: f: 1 updated load
-          updated: the memory at `%p`
-          cause: `store i32 %w, ptr %p` (line 9) writes it.
-        a.ll:7:1: updated: the memory at `%p`
-        No load is stuck in a loop. Also listed: 1 updated load.
-    "#]],
+            a.ll:4:1: f: 1 stuck store, 1 updated
+              updated: the memory at `%p`
+              cause: `store i32 %w, ptr %p` (line 9) writes it.
+              store: the memory at `%p`
+              cause: Nothing holds it, yet LLVM has left the store there.
+            a.ll:7:1: updated: the memory at `%p`
+            a.ll:9:1: missed: the memory at `%p`
+            1 stuck store in 1 loop. Also listed: 1 updated load.
+        "#]],
     );
 }
 

@@ -60,14 +60,17 @@ impl Report {
 
     /// The last line: what was found, and what was left out.
     pub fn summary(&self, all: bool) -> String {
-        let counts = Vec::from_iter(self.copies(all).iter().map(|it| it[0].stuck().count()));
-        let mut text = match (counts.iter().sum(), counts.iter().filter(|&&it| it > 0).count()) {
-            (0, _) if !self.unanalysed.is_empty() => {
+        let counts =
+            self.copies(all).into_iter().map(|it| (it[0].stuck().count(), it[0].stores.len()));
+        let (loads, stores): (Vec<_>, Vec<_>) = counts.filter(|&it| it != (0, 0)).unzip();
+        let mut text = match loads.len() {
+            0 if !self.unanalysed.is_empty() => {
                 "The code that was analysed has no stuck load.".to_owned()
             }
-            (0, _) => "No load is stuck in a loop.".to_owned(),
-            (loads, loops) => {
-                format!("{} in {}.", count(loads, "stuck load"), count(loops, "loop"))
+            0 => "No load is stuck in a loop.".to_owned(),
+            loops => {
+                let stuck = stuck_counts(loads.iter().sum(), stores.iter().sum());
+                format!("{stuck} in {}.", count(loops, "loop"))
             }
         };
         let omitted = [
@@ -117,13 +120,20 @@ impl Report {
             all || removed.len() > known
         });
         notes.extend(remedies.take(most_remedies).map(|it| ("remedy", plain(it.words(true)))));
-        let loads = each.loads.iter().filter(|_| all).map(|load| {
+        let stores = by_holder(&each.stores);
+        for group in
+            stores.iter().take(if groups.is_empty() { most_causes } else { most_causes / 2 })
+        {
+            let word = if group.loads.len() == 1 { "store" } else { "stores" };
+            notes.extend([(word, names(&group.loads)), ("cause", group.cause())]);
+        }
+        let loads = each.loads.iter().chain(&each.stores).filter(|_| all).map(|load| {
             let place = place(load.source.as_ref(), load.copies[0].line);
             printable(&format!("{place}: {}: {}", load.state.name(), plain(load.title.clone())))
         });
         Entry {
             heading: printable(&heading),
-            underlines: groups.first().map_or(Vec::new(), underlines),
+            underlines: groups.first().or(stores.first()).map_or(Vec::new(), underlines),
             notes,
             loads: loads.collect(),
         }
@@ -138,6 +148,14 @@ impl fmt::Display for Entry {
     }
 }
 
+fn stuck_counts(loads: usize, stores: usize) -> String {
+    match (loads, stores) {
+        (_, 0) => count(loads, "stuck load"),
+        (0, _) => count(stores, "stuck store"),
+        _ => format!("{} and {}", count(loads, "stuck load"), count(stores, "store")),
+    }
+}
+
 /// Such as "slide_hash: 3 stuck loads".
 fn title(copies: &[&Loop], all: bool) -> String {
     let each = copies[0];
@@ -147,10 +165,10 @@ fn title(copies: &[&Loop], all: bool) -> String {
         text += &format!(", inlined into {}", each.function);
     }
     let stuck = each.stuck().count();
-    text += &match (stuck, each.loads.len() - stuck) {
-        (_, 0) => format!(": {}", count(stuck, "stuck load")),
+    text += &match (stuck + each.stores.len(), each.loads.len() - stuck) {
+        (_, 0) => format!(": {}", stuck_counts(stuck, each.stores.len())),
         (0, updated) => format!(": {}", count(updated, "updated load")),
-        (_, updated) => format!(": {}, {updated} updated", count(stuck, "stuck load")),
+        (_, updated) => format!(": {}, {updated} updated", stuck_counts(stuck, each.stores.len())),
     };
     if each.is_fallback {
         text += ", only in the vectorized loop's scalar fallback";

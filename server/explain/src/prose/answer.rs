@@ -1,6 +1,6 @@
 //! The short answer: the verdict, the causes, the remedies, and LLVM's answer.
 
-use memssa_analysis::explain::{HoistVerdict, LoopRead};
+use memssa_analysis::explain::{HoistVerdict, LoopRead, Removal};
 use memssa_document::markup::{Inline, capitalized, compose, words};
 use memssa_document::{Markup, count};
 use memssa_source::Language;
@@ -18,7 +18,9 @@ impl Explanation {
         let is_about_loop = self.in_loop.as_ref().is_some_and(|it| {
             !matches!(it.verdict, HoistVerdict::Varies(_) | HoistVerdict::Unknown)
         });
-        self.causes.iter().filter(move |cause| cause.is_blocker || !is_about_loop)
+        // What a write overwrites has no bearing on what becomes of it.
+        let causes = if self.removal.is_some() { &[] } else { &self.causes[..] };
+        causes.iter().filter(move |cause| cause.is_blocker || !is_about_loop)
     }
 }
 
@@ -28,7 +30,9 @@ impl Prose<'_, '_> {
         let mut text = Markup::default();
         text.paragraph(self.verdict(explanation));
         let told = self.add_causes(explanation, usize::MAX, &mut text);
-        self.add_readers(explanation, &mut text);
+        if !matches!(explanation.removal, Some(Removal::Dead { .. })) {
+            self.add_readers(explanation, &mut text);
+        }
         self.add_remedies(explanation, MOST_REMEDIES, &mut text);
         // One who reads the source is told of an annotation only if it lies.
         let mut annotations = self.annotations(&explanation.annotations);
@@ -37,6 +41,9 @@ impl Prose<'_, '_> {
             text.paragraph(line);
         }
         let mut last = self.llvm(explanation).unwrap_or_default();
+        if explanation.removal.is_some() && !last.is_empty() {
+            last.insert(0, "As to its writers, ".into());
+        }
         let total = explanation.writers.len();
         if total > told {
             last.extend(compose(" `--all` lists {}.", [words(count(total, "writer"))]));
@@ -55,7 +62,9 @@ impl Prose<'_, '_> {
         text.paragraph([heading, words(". "), self.verdict(explanation)].concat());
         let told = self.add_causes(explanation, 1, &mut text);
         if let Some(more @ 1..) = explanation.writers.len().checked_sub(told) {
-            let label = if told == 0 {
+            let label = if explanation.removal.is_some() {
+                count(more, "writer") + " before it"
+            } else if told == 0 {
                 count(more, "writer") + " elsewhere"
             } else {
                 format!("And {more} more")

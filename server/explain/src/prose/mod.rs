@@ -12,6 +12,7 @@ mod obstacles;
 mod reasons;
 mod remedies;
 mod standing;
+mod stores;
 mod verdict;
 mod whole;
 

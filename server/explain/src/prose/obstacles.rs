@@ -67,6 +67,7 @@ fn predicate(obstacle: Obstacle) -> &'static str {
         Obstacle::Limit => "is where the search reached its limit",
         Obstacle::Frees => "may free its memory first",
         Obstacle::Replaceable => "spares its memory only by a body that the linker may replace",
+        Obstacle::Disabled => "closes a loop that is marked `llvm.licm.disable`",
         Obstacle::Funclet => {
             "opens the funclet that it would sink into, where a call needs a bundle"
         }
@@ -83,7 +84,7 @@ fn unfit_destination(is_writable: bool, dies: bool) -> Vec<Inline> {
 }
 
 /// A rule's name, unless no rule applied: then what could not be proved.
-fn ground(rule: Rule) -> Inline {
+pub(super) fn ground(rule: Rule) -> Inline {
     match rule {
         Rule::Unknown(Missing::Identity(..)) => "not proved to be another object".into(),
         Rule::Unknown(Missing::Offset(_)) => "same base, not proved to be another offset".into(),

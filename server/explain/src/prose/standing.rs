@@ -28,6 +28,7 @@ fn is_ours(rule: Rule) -> bool {
             | Rule::CapturedLater
             | Rule::DistinctOrigins
             | Rule::Induction
+            | Rule::FixedAddresses
     )
 }
 
@@ -177,6 +178,9 @@ impl Prose<'_, '_> {
             }
             Rule::DistinctOrigins => {
                 words("The pointers have different origins, which LLVM loses on the way")
+            }
+            Rule::FixedAddresses => {
+                words("The addresses are different constants, and LLVM does not compare those")
             }
             Rule::Induction => words(
                 "One index starts above the other and only grows, and LLVM does not reason by induction",

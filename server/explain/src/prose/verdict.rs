@@ -14,6 +14,9 @@ impl Prose<'_, '_> {
     pub fn verdict(&self, explanation: &Explanation) -> Vec<Inline> {
         let function = self.function;
         let instruction = explanation.instruction;
+        if let Some(removal) = &explanation.removal {
+            return self.write_verdict(instruction, removal, explanation.loop_store);
+        }
         let subject = match function.ir()[instruction].kind {
             Kind::Load(_) => compose(
                 "{} ({})",

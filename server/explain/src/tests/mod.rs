@@ -6,6 +6,7 @@ mod globals_aa;
 mod precision;
 mod promises;
 mod standing;
+mod stores;
 mod verdicts;
 mod words;
 

@@ -107,7 +107,7 @@ impl Selector<'_> {
             }
             // An access is a reader of those among its writers whose memory it may read.
             for &writer in &answer.writers {
-                if ssa[access].is_use() || explainer.may_read(access, writer.access) {
+                if explainer.may_read(access, writer.access) {
                     findings.readers.push((writer.access, Relation { access, ..writer }));
                 }
             }

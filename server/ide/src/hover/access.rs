@@ -1,12 +1,16 @@
 //! The hover of a memory instruction, or of a label with a MemoryPhi.
 
 use memssa_analysis::explain::HoistVerdict;
-use memssa_document::FunctionView;
+use memssa_analysis::mssa::AccessId;
+use memssa_document::markup::{Inline, compose, series, words};
+use memssa_document::{FunctionView, Markup};
 use memssa_explain::{Depth, Explanation, Prose, describe_phi};
 use memssa_optimize::describe_hoisting;
 use memssa_pipeline::describe_last_change;
 
 use super::Hover;
+
+const MOST_USERS: usize = 5;
 
 pub(super) fn hover(function: &FunctionView<'_>, offset: usize) -> Option<Hover> {
     let access = function.access_at(offset)?;
@@ -20,8 +24,24 @@ pub(super) fn hover(function: &FunctionView<'_>, offset: usize) -> Option<Hover>
     if explanation.in_loop.is_some_and(|it| it.verdict == HoistVerdict::Free) {
         describe_hoisting(function, instruction, &mut text);
     }
+    describe_users(function, access, &mut text);
     describe_last_change(function, instruction, &mut text);
     Some(Hover { range: function.locate(function.ir().source.values[instruction].span), text })
+}
+
+fn describe_users(function: &FunctionView<'_>, access: AccessId, text: &mut Markup) {
+    let users = memssa_explain::users(function, access);
+    let link = |&user: &AccessId| {
+        let (line, offset) = (function.line_of(user), function.access_range(user).start);
+        vec![Inline::Link { text: format!("line {line}"), offset }]
+    };
+    let mut links = Vec::from_iter(users.iter().take(MOST_USERS).map(link));
+    if users.len() > MOST_USERS {
+        links.push(words(format!("{} more", users.len() - MOST_USERS)));
+    }
+    if !links.is_empty() {
+        text.paragraph(compose("In MemorySSA it is used by {}.", [series(links, "and")]));
+    }
 }
 
 #[cfg(test)]
@@ -67,9 +87,11 @@ mod tests {
             &DIAMOND.replace("2, ptr @a", "2, ptr @b"),
             "$0store i32 2",
             expect![[r#"
-                **2 = MemoryDef(1)**, clobbered by [liveOnEntry](#3). `store i32 2, ptr @b` ([line 8](#8)) has **no writer**: it can only overwrite memory as the function found it.
+                **2 = MemoryDef(1)**, clobbered by [liveOnEntry](#3). `store i32 2, ptr @b` ([line 8](#8)) is **kept**: `%x = load i32, ptr @b` ([line 11](#11)) reads it.
 
-                **LLVM 22 agrees** with memssa's writers."#]],
+                **LLVM 22 agrees** with memssa's writers.
+
+                In MemorySSA it is used by [line 10](#10)."#]],
         );
     }
 

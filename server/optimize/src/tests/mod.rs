@@ -7,9 +7,11 @@ mod copies;
 mod guards;
 mod hoisting;
 mod hover;
+mod promotion;
 mod redundancy;
 mod sinking;
 mod text;
+mod writes;
 
 use expect_test::Expect;
 use memssa_document::Document;
@@ -27,6 +29,9 @@ declare void @peek() nounwind willreturn memory(read)
 declare i32 @pure(ptr) nounwind willreturn memory(argmem: read)
 declare void @make(ptr captures(none)) nounwind willreturn nosync memory(argmem: write)
 declare void @keep(ptr)
+declare void @release(ptr allocptr) nounwind willreturn allockind(\"free\") memory(argmem: readwrite)
+declare noalias ptr @zeroed(i64) allockind(\"alloc,zeroed\") memory(inaccessiblemem: readwrite)
+declare void @init(ptr captures(none) initializes((0, 4)), ptr)
 !0 = !{}
 !1 = !{i32 0, i32 9}
 ";

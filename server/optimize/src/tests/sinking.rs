@@ -86,7 +86,7 @@ fn a_store_sinks_to_every_exit() {
 }
 
 #[test]
-fn a_store_to_a_local_passes_a_call_but_enters_no_pad() {
+fn a_store_to_a_local_passes_a_call_but_enters_no_funclet() {
     check(
         "Sink",
         "e: %own = alloca i32
@@ -99,7 +99,7 @@ fn a_store_to_a_local_passes_a_call_but_enters_no_pad() {
         &[
             (
                 "call void @anything()  br i1 %c, label %loop, label %exit\nexit:",
-                "invoke void @anything() to label %loop unwind label %exit\nexit: landingpad i8 cleanup",
+                "invoke void @anything() to label %loop unwind label %exit\nexit: %pad = cleanuppad within none []",
             ),
             ("declare void @anything()", "declare void @anything() returns_twice"),
         ],

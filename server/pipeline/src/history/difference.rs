@@ -82,7 +82,10 @@ pub(super) fn sparing_rules(
 
 /// No pass knows these rules. They come and go with the form of a loop, which is no news.
 pub(super) fn is_only_ours(rule: Rule) -> bool {
-    matches!(rule, Rule::DistinctOrigins | Rule::CapturedLater | Rule::Induction)
+    matches!(
+        rule,
+        Rule::DistinctOrigins | Rule::CapturedLater | Rule::Induction | Rule::FixedAddresses
+    )
 }
 
 /// A rule's name would not tell, since one such as `distinct-bases` asks `globals-aa` in turn. So

@@ -159,7 +159,7 @@ impl Beyond<'_> {
     }
 
     /// After a `longjmp`, code above a capture runs again without any edge that shows it.
-    fn returns_twice(&mut self, alias: &AliasAnalysis<'_>) -> bool {
+    pub(crate) fn returns_twice(&mut self, alias: &AliasAnalysis<'_>) -> bool {
         *self.returns_twice.get_or_insert_with(|| calls_setjmp(alias.function))
     }
 

@@ -2,8 +2,9 @@
 //! never for a hint.
 //!
 //! `origins` follows a pointer through every phi and select, `escapes` minds where a local object
-//! is captured, and `induction` compares indices that only grow.
+//! is captured, `induction` compares indices that only grow, and `addresses` constant ones.
 
+mod addresses;
 mod escapes;
 mod induction;
 mod offsets;
@@ -99,6 +100,9 @@ impl<'a> Beyond<'a> {
         second: &Location,
         apart: Apart,
     ) -> Option<Rule> {
+        if addresses::are_apart(alias.function, first, second) {
+            return Some(Rule::FixedAddresses);
+        }
         if induction::are_apart(alias, first, second, apart.values) {
             return Some(Rule::Induction);
         }
