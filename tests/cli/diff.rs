@@ -31,12 +31,18 @@ fn why_speaks_of_what_the_dump_says() {
     };
     let right =
         WRONG.replace("Use(liveOnEntry)", "Use(1)").replace("; 1 =", "; 8 =").replace("(1)", "(8)");
-    let answers =
-        [why(WRONG, 6, &[]), why(WRONG, 4, &["--all"]), why(STALE, 20, &[]), why(&right, 6, &[])];
+    let answers = [
+        why(WRONG, 6, &[]),
+        why(WRONG, 4, &["--all"]),
+        why(STALE, 20, &[]),
+        why(STALE, 17, &[]),
+        why(&right, 6, &[]),
+    ];
     expect![[r#"
         The dump is wrong: MemoryUse(liveOnEntry) skips the store on line 4, which writes its memory.
         The dump says 1 = MemoryDef(liveOnEntry), but it is wrong on line 6: MemoryUse(liveOnEntry) skips the store on line 4, which writes its memory.
         The dump says 3 = MemoryDef(4)->4, and nothing here contradicts that.
+        A fresh MemorySSA has no phi here: both inputs are 1. It can keep EarlyCSE and DSE from removing an access below.
         The dump says MemoryUse(8). LLVM 22 agrees with memssa's writers."#]].assert_eq(&answers.each_ref().map(|it| it.lines().last().unwrap()).join("\n"));
     let found: Value = serde_json::from_str(&why(WRONG, 6, &["--format", "json"])).unwrap();
     assert_eq!(

@@ -2,7 +2,11 @@
 
 use memssa_analysis::dump::{Difference, Form, Target};
 use memssa_analysis::mssa::AccessId;
-use memssa_document::FunctionView;
+use memssa_document::markup::{Inline, capitalized, code, compose};
+use memssa_document::{DumpRemark, FunctionView, Markup};
+
+/// A huge `switch` gives a phi thousands.
+const MOST_INPUTS: usize = 20;
 
 pub(crate) struct Dumped {
     /// How its own annotation differs from a fresh one.
@@ -43,4 +47,34 @@ impl Dumped {
             is_fresh: is_sound && answer.is_some() && answer == fresh,
         })
     }
+}
+
+/// The phi that a dump gives the label at `offset`, with its inputs there and what is wrong with it.
+pub fn describe_dumped_phi(function: &FunctionView<'_>, offset: usize) -> Option<Markup> {
+    let (phi, dump) = (function.dumped_phi_at(offset)?, function.dump()?);
+    let mut text = Markup::default();
+    text.paragraph([
+        Inline::Strong(format!("{} = MemoryPhi", function.text(phi.number))),
+        ", as the dump has it".into(),
+    ]);
+    for input in phi.operands.iter().take(MOST_INPUTS) {
+        let from = code(input.edge.map_or("", |it| function.text(it.0)));
+        let name = function.text(input.span);
+        let state = match function.target_range(input.target) {
+            Some(range) if input.target != Target::LiveOnEntry => {
+                let line = function.item.document.line_number(range.start) + 1;
+                Inline::Link { text: format!("{name} on line {line}"), offset: range.start }
+            }
+            _ => name.into(),
+        };
+        text.bullet(compose("From {}: {}", [from, vec![state]]));
+    }
+    if phi.operands.len() > MOST_INPUTS {
+        text.bullet([format!("and {} more edges", phi.operands.len() - MOST_INPUTS).into()]);
+    }
+    if let Some(&difference) = function.dump_differences().iter().find(|it| it.place == phi.place) {
+        let remark = DumpRemark::new(function, &dump, difference).inlines(function);
+        text.paragraph(capitalized(compose("{}.", [remark])));
+    }
+    Some(text)
 }

@@ -33,6 +33,7 @@ mod why;
 
 pub use self::alias::{AliasError, AliasOperand, alias};
 pub use self::diagnostics::standing_diagnostics;
+pub use self::dumped::describe_dumped_phi;
 pub use self::explanation::{Cause, Depth, Explanation, LlvmAnswer, Readers, Related};
 pub use self::fixes::{QuickFix, quick_fixes};
 pub use self::gather::llvm_answer;

@@ -157,6 +157,13 @@ pub fn why(
     question: Question<'_>,
     options: WhyOptions<'_>,
 ) -> Result<(usize, String), WhyError> {
+    if let (Question::Line(line), WhyFormat::Text) = (question, options.format)
+        && let Some(label) = document.line(line).map(|it| document.nearest_code(it.start))
+        && let Some(text) =
+            document.function_at(label).and_then(|it| crate::describe_dumped_phi(&it, label))
+    {
+        return Ok((line, text.to_string()));
+    }
     let mut subjects = match question {
         Question::Line(line) => vec![subject_on(document, line)?],
         Question::Source { file, line, column } => subjects_at(document, file, line, column),

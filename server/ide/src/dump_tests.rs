@@ -66,6 +66,17 @@ fn the_hover_leads_to_the_skipped_store() {
 }
 
 #[test]
+fn the_hover_of_a_label_shows_the_phi_that_only_the_dump_has() {
+    let (document, cursor) = with_cursor(DUMP, "ne$0xt:");
+    expect![[r#"
+        6 = MemoryPhi, as the dump has it
+
+        - From `entry`: 8 on line 5
+
+        A fresh MemorySSA has no phi here: it is always 8. It can keep EarlyCSE and DSE from removing an access below."#]].assert_eq(&crate::hover(&document, cursor).unwrap().text.to_string());
+}
+
+#[test]
 fn a_diagnostic_names_the_right_line_after_an_edit_above() {
     let mut document = Document::new(format!("; note\n{DUMP}"));
     let mut checker = crate::Checker::new(document.clone());

@@ -43,17 +43,29 @@ impl Judge<'_> {
         let (optimized, walked) = Default::default();
         let fresh = FreshAnswers { optimized, walked, check_limit, cancellation };
         let mut writers = SkippedWriters::new(function, flow, ssa, knowledge, cancellation);
-        let is_optimized = dump.annotations.iter().any(|it| self.shows_optimizer(it, &mut writers));
+        let optimized = dump.annotations.iter().filter(|it| self.shows_optimizer(it, &mut writers));
+        let optimized = optimized.count();
+        let mut left_behind = Vec::new();
         for annotation in &dump.annotations {
-            for claim in self.claims(annotation, is_optimized) {
+            for claim in self.claims(annotation, optimized > 0) {
                 let fault = self.check_claim(claim, &fresh, &mut writers);
                 if writers.is_exhausted() || cancellation.is_cancelled() {
                     return Some(claim.place);
                 }
-                if let Some(fault) = fault.filter(|&it| !self.blames_lost_access(claim, it)) {
+                let Some(fault) = fault.filter(|&it| !self.blames_lost_access(claim, it)) else {
+                    continue;
+                };
+                let is_nearest = self.state(claim.answer.target) == ssa[claim.access].defining();
+                if !fault.is_wrong() && claim.mode == Mode::Optimized && is_nearest {
+                    left_behind.push((claim.place, fault));
+                } else {
                     self.report(claim.place, fault);
                 }
             }
+        }
+        // A pass that asks the walker optimises a few Uses, and the rest were never searched for.
+        if left_behind.len() <= optimized {
+            left_behind.into_iter().for_each(|(place, fault)| self.report(place, fault));
         }
         None
     }

@@ -118,7 +118,8 @@ fn after_each_pass(input: &Input, passes: &str, arguments: &Arguments) -> Result
     if let Some(path) = &arguments.keep_dump {
         output::protect(&[&arguments.file], path, "the dump would replace it")?;
     }
-    let opt = Opt::find(arguments.opt.clone(), 22);
+    let opt =
+        Opt::find(arguments.opt.clone(), input.document.settings().llvm.unwrap_or_default() as u32);
     let (text, subject) = (input.document.text(0..input.document.len()), Path::new(&input.name));
     let spelled = opt.run(subject, "", passes, &["-disable-output", "-print-pipeline-passes"])?;
     let name = arguments.keep_dump.as_deref().map_or("<dump>".to_owned(), terminal::shown);

@@ -199,6 +199,21 @@ fn a_call_may_lack_its_access_unless_the_module_says_that_it_writes() {
         .assert_eq(&of_dump(&dump, Some(&module("write"))));
 }
 
+#[test]
+fn a_use_at_its_nearest_write_is_noted_only_where_most_were_optimized() {
+    let notes = |operands: [&str; 3]| {
+        let loads = operands.map(|it| format!("; MemoryUse({it})\n  load i8, ptr %p\n")).concat();
+        let dump = format!(
+            "define void @f(ptr %p, ptr noalias %q) {{\n; 1 = MemoryDef(liveOnEntry)\n  \
+             store i8 0, ptr %q\n{loads}  ret void\n}}\n"
+        );
+        of_dump(&dump, None).matches("is less precise").count()
+    };
+    assert_eq!(notes(["1", "1", "1"]), 0);
+    assert_eq!(notes(["1", "1", "liveOnEntry"]), 0);
+    assert_eq!(notes(["1", "liveOnEntry", "liveOnEntry"]), 1);
+}
+
 const MODULE: &str = "define void @f(ptr noalias %p, ptr %q, ptr %r, i1 %c) {
 entry:
   store i32 1, ptr %p
