@@ -3,9 +3,8 @@
 use std::fs::File;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::Duration;
 
-use crate::{RUNS, command_time, median, megabytes, milliseconds, peak_of, run, size};
+use crate::{RUNS, command_time, median, megabytes, milliseconds, peak_of_run, run, size};
 
 /// Its module is small, so that most of the log is the work of passes.
 const SOURCE: &str = "tests/fixtures/workload.c";
@@ -37,17 +36,7 @@ pub(crate) fn measure() {
             milliseconds(print),
             milliseconds(history),
             print.div_duration_f64(history),
-            peak_memory(&mut command) as f64 / size(&log) as f64,
+            peak_of_run(&mut command) as f64 / size(&log) as f64,
         );
     }
-}
-
-/// The last reading before the process ends.
-fn peak_memory(command: &mut Command) -> u64 {
-    let (mut child, mut peak) = (command.spawn().unwrap(), 0);
-    while child.try_wait().unwrap().is_none() {
-        peak = peak_of(child.id()).unwrap_or(peak);
-        std::thread::sleep(Duration::from_millis(1));
-    }
-    peak
 }

@@ -11,6 +11,7 @@ mod client;
 mod dumps;
 mod editor;
 mod graph;
+mod growth;
 mod history;
 mod scaling;
 
@@ -88,6 +89,7 @@ fn main() {
     }
     if is_wanted(Table::Scaling) {
         scaling::measure();
+        growth::measure();
     }
 }
 
@@ -167,6 +169,16 @@ fn median(times: Vec<Duration>) -> Duration {
 /// The most that the server has had resident, in bytes.
 fn peak_memory(client: &client::Client) -> u64 {
     peak_of(client.child.id()).unwrap()
+}
+
+/// The last reading before the process ends.
+fn peak_of_run(command: &mut Command) -> u64 {
+    let (mut child, mut peak) = (command.spawn().unwrap(), 0);
+    while child.try_wait().unwrap().is_none() {
+        peak = peak_of(child.id()).unwrap_or(peak);
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    peak
 }
 
 /// `None` once the process has ended.

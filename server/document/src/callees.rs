@@ -8,7 +8,7 @@ use memssa_analysis::summaries::{Bodies, Sketch, Summaries, SummarySource};
 
 use crate::analysis::{Recorder, Sketched};
 use crate::cache::lock;
-use crate::function::{FunctionView, contain};
+use crate::function::{CalleeBudget, FunctionView, contain};
 use crate::results::{Callees, LastCallees};
 use crate::store::{ItemRef, Part};
 impl LastCallees {
@@ -44,8 +44,17 @@ impl<'a> FunctionView<'a> {
             names: RefCell::default(),
             bodies: RefCell::default(),
         };
-        let summaries =
-            Summaries::new(self.ir(), self.flow(), &module, self.callee_budget.budget());
+        let (ir, flow) = (self.ir(), self.flow());
+        let summaries = match self.callee_budget {
+            CalleeBudget::Interactive => {
+                Summaries::within(ir, flow, &module, self.callee_budget.budget())
+            }
+            CalleeBudget::Thorough => {
+                let tables = &self.item.document.results.summaries;
+                let shared = lock(tables).entry(module.part.keys.start).or_default().clone();
+                Summaries::complete(ir, flow, &module, shared)
+            }
+        };
         let (names, bodies) = (module.names.into_inner(), module.bodies.into_inner());
         Arc::new(Callees { summaries, names, bodies })
     }
@@ -100,5 +109,9 @@ impl Bodies for Definitions<'_> {
             is_set
         };
         *self.interposes.get_or_init(read)
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.part.document.is_cancelled()
     }
 }

@@ -15,12 +15,12 @@ use crate::analysis::Analysis;
 use crate::records::Records;
 use crate::results::{Callees, LastCallees};
 use crate::store::{Document, ItemRef, Part};
-/// How many bytes of callees' text one answer may read.
+/// How much of the other functions' text one answer may read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum CalleeBudget {
     /// For what appears as the user types or points.
     Interactive,
-    /// For what the user has asked for.
+    /// For what the user has asked for. All callees are read, each once for the whole module.
     Thorough,
 }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, Weak};
 use ir_grammar::Name;
 use memssa_analysis::globals_aa::{GlobalsAa, Usage};
 use memssa_analysis::points_to::PointsTo;
-use memssa_analysis::summaries::Summaries;
+use memssa_analysis::summaries::{SharedSummaries, Summaries};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{Analysis, Reads, Sketched};
@@ -15,13 +15,15 @@ use crate::cache::lock;
 pub struct VersionResults {
     pub globals_aa: PerModule<GlobalsAa>,
     pub callers: PerModule<Callers>,
+    /// By the first key of the module's part.
+    pub(crate) summaries: Mutex<FxHashMap<u64, SharedSummaries>>,
     pub(crate) last_callees: LastCallees,
 }
 
 /// A function's summaries, and what they rest on.
 pub struct Callees {
     pub summaries: Summaries,
-    /// Every callee that was looked up.
+    /// Every callee that was looked up. A thorough answer leaves out what another has read.
     pub names: Vec<Name>,
     pub bodies: Vec<Arc<Sketched>>,
 }

@@ -5,39 +5,31 @@
 
 use std::sync::Arc;
 
-use fixedbitset::FixedBitSet;
 use ir_grammar::{
     FunctionAttributes, FunctionFlags, Global, GlobalKind, Identifier, Linkage, MemoryEffects,
     MemoryKind, ModRef, Prototype,
 };
 use petgraph::graph::DiGraph;
+use roaring::RoaringBitmap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::usage::GlobalUses;
 use super::{Definition, Variables};
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub(super) struct Reach {
     /// On any memory.
     pub(super) effect: ModRef,
-    /// Of the unescaped variables.
-    read: FixedBitSet,
-    written: FixedBitSet,
+    /// Of the unescaped variables. Plain sets would take the square of a large module's size.
+    read: RoaringBitmap,
+    written: RoaringBitmap,
     reads_all: bool,
     /// Whether LLVM has left out, or has trusted, a body that it should not have.
     pub(super) is_doubtful: bool,
 }
 
 impl Reach {
-    const NOTHING: Self = Self {
-        effect: ModRef::empty(),
-        read: FixedBitSet::new(),
-        written: FixedBitSet::new(),
-        reads_all: false,
-        is_doubtful: false,
-    };
-
-    pub(super) fn access(&self, variable: usize) -> ModRef {
+    pub(super) fn access(&self, variable: u32) -> ModRef {
         let mut access = ModRef::empty();
         access.set(ModRef::READ, self.reads_all || self.read.contains(variable));
         access.set(ModRef::WRITE, self.written.contains(variable));
@@ -46,21 +38,21 @@ impl Reach {
 
     fn add(&mut self, other: &Self) {
         self.effect |= other.effect;
-        self.read.union_with(&other.read);
-        self.written.union_with(&other.written);
+        self.read |= &other.read;
+        self.written |= &other.written;
         self.reads_all |= other.reads_all;
         self.is_doubtful |= other.is_doubtful;
     }
 
     /// The variables that a body accesses by their names.
     fn named_by(definition: &Definition, variables: &Variables) -> Self {
-        let mut reach = Self::NOTHING;
+        let mut reach = Self::default();
         for (name, GlobalUses { access, .. }) in &definition.usage.treatments {
             let Some(variable) = variables.get(name) else { continue };
             for (set, bit) in [(&mut reach.read, ModRef::READ), (&mut reach.written, ModRef::WRITE)]
             {
                 if access.contains(bit) {
-                    set.grow_and_insert(variable.index);
+                    set.insert(variable.index);
                 }
             }
         }
@@ -80,7 +72,7 @@ impl Reach {
             _ if stays_out => (ModRef::all(), goes_past_arguments),
             _ => return None,
         };
-        Some(Self { effect, reads_all, ..Self::NOTHING })
+        Some(Self { effect, reads_all, ..Self::default() })
     }
 }
 
@@ -172,7 +164,7 @@ impl Solver<'_> {
             reach.add(&Reach::named_by(last, self.variables));
             return Some(Reach { is_doubtful: members.len() > 1, ..reach });
         }
-        let mut reach = Reach::NOTHING;
+        let mut reach = Reach::default();
         let names = FxHashSet::from_iter(members.iter().map(|it| &it.header.name));
         for member in members {
             if member.usage.calls_unknown_code {
@@ -187,6 +179,8 @@ impl Solver<'_> {
             }
             reach.is_doubtful |= is_optnone(member) || !self.has_exact_body(member);
         }
+        reach.read.optimize();
+        reach.written.optimize();
         Some(reach)
     }
 
@@ -194,7 +188,7 @@ impl Solver<'_> {
     /// record all the same, in which it has no effect on memory.
     fn uncalled(&self, definition: &Definition) -> Option<Reach> {
         let named = Reach::named_by(definition, self.variables);
-        (named != Reach::NOTHING).then_some(Reach { is_doubtful: true, ..named })
+        (named != Reach::default()).then_some(Reach { is_doubtful: true, ..named })
     }
 
     fn declaration(&self, callee: &Global) -> Option<Reach> {

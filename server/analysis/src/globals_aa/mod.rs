@@ -40,7 +40,7 @@ type Variables = FxHashMap<Identifier, Variable>;
 #[derive(PartialEq)]
 struct Variable {
     /// Its place in a [`Reach`].
-    index: usize,
+    index: u32,
     treatment: GlobalUses,
 }
 
@@ -59,7 +59,7 @@ impl GlobalsAa {
         }
         let mut variables = Variables::default();
         for name in definitions.iter().flat_map(|it| &it.usage.variables) {
-            let (index, treatment) = (variables.len(), treatments[name]);
+            let (index, treatment) = (variables.len() as u32, treatments[name]);
             if !treatment.escapes {
                 variables.entry(name.clone()).or_insert(Variable { index, treatment });
             }

@@ -9,23 +9,23 @@ mod attributes;
 mod callees;
 mod sketch;
 mod solve;
+mod table;
 mod touch;
 mod types;
 
-use std::collections::VecDeque;
-use std::sync::Arc;
+use std::sync::{Arc, RwLock};
 
 use ir_grammar::{
     CallForm, Function, FunctionFlags, Identifier, Linkage, MetadataId, ModRef, ValueId,
 };
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 pub(crate) use self::attributes::declared_touches;
 pub(crate) use self::callees::CalleesOf;
 pub use self::sketch::Sketch;
 use self::solve::{Source, Summary};
+use self::table::{Table, read_all};
 pub(crate) use self::touch::{Base, Ending, Touch, TouchKind};
-use self::types::Types;
 use crate::alias::{LentArgument, ProofBasis};
 use crate::cfg::Flow;
 use crate::semantics::call_flags;
@@ -38,6 +38,8 @@ pub trait Bodies {
     fn sketch(&self, name: &Identifier) -> Option<Arc<Sketch>>;
     /// Whether the dynamic linker may put another definition in place of one that is not local.
     fn allows_interposition(&self) -> bool;
+    /// Whether bodies may have been left out, since nobody waits for the answer.
+    fn is_cancelled(&self) -> bool;
 }
 
 /// Makes a function's [`Summaries`] when they are first asked for. Many questions need none.
@@ -65,22 +67,18 @@ pub struct Site {
     pub instruction: ValueId,
 }
 
-/// The summaries of what one function calls, at any depth.
+/// What the functions of one module have read, so that each body is summarised once.
+#[derive(Clone, Default)]
+pub struct SharedSummaries(Arc<RwLock<Table>>);
+
+/// The summaries of what one function calls.
 #[derive(Default)]
 pub struct Summaries {
-    known: FxHashMap<Identifier, Result<usize, Opacity>>,
-    bodies: Vec<Body>,
-    types: Types,
-    /// The TBAA tags of the calling function, in terms of `types`.
+    table: SharedSummaries,
+    /// Each with its index in the table.
+    callees: FxHashMap<Identifier, Result<(usize, Arc<Summary>), Opacity>>,
+    /// The TBAA tags of the calling function, in terms of the table.
     own_tags: FxHashMap<MetadataId, MetadataId>,
-}
-
-struct Body {
-    name: Identifier,
-    sketch: Arc<Sketch>,
-    is_equivalent: bool,
-    /// `None` until it is solved, and if that fails.
-    summary: Option<Summary>,
 }
 
 /// The function that a call names, with what its header says of other definitions.
@@ -110,9 +108,30 @@ impl Callee {
 }
 
 impl Summaries {
-    /// Reads at most `budget` bytes of bodies, the nearest first. What is read depends on nothing
-    /// but the function and the budget.
-    pub fn new(function: &Function, flow: &Flow, module: &dyn Bodies, mut budget: usize) -> Self {
+    /// Reads at most `budget` bytes of bodies. What is read depends on nothing but the function and
+    /// the budget.
+    pub fn within(function: &Function, flow: &Flow, module: &dyn Bodies, budget: usize) -> Self {
+        Self::new(function, flow, module, budget, SharedSummaries::default()).unwrap_or_default()
+    }
+
+    /// Reads all bodies that `shared` lacks.
+    pub fn complete(
+        function: &Function,
+        flow: &Flow,
+        module: &dyn Bodies,
+        shared: SharedSummaries,
+    ) -> Self {
+        Self::new(function, flow, module, usize::MAX, shared).unwrap_or_default()
+    }
+
+    /// `None` if the request was cancelled, or a panic has left the table half solved.
+    fn new(
+        function: &Function,
+        flow: &Flow,
+        module: &dyn Bodies,
+        budget: usize,
+        shared: SharedSummaries,
+    ) -> Option<Self> {
         let returns =
             |&call: &ValueId| !call_flags(function, call).contains(FunctionFlags::NORETURN);
         let mut calls = Vec::from_iter(function.instructions().filter(returns));
@@ -120,28 +139,22 @@ impl Summaries {
         calls.sort_by_key(|&call| {
             function[call].block.and_then(|it| flow.loops().innermost(it)).is_none()
         });
-        let mut pending: VecDeque<_> =
-            calls.into_iter().filter_map(|call| Callee::of(function, call)).collect();
-
-        let mut summaries = Self::default();
-        while let Some(callee) = pending.pop_front() {
-            if summaries.known.contains_key(&callee.name) {
-                continue;
-            }
-            let index = read(&callee, module, &mut budget).map(|sketch| {
-                pending.extend(sketch.callees().cloned());
-                let is_equivalent = callee.linkage == Linkage::Equivalent;
-                let name = callee.name.clone();
-                summaries.bodies.push(Body { name, sketch, is_equivalent, summary: None });
-                summaries.bodies.len() - 1
-            });
-            summaries.known.insert(callee.name, index);
+        let callees = Vec::from_iter(calls.into_iter().filter_map(|it| Callee::of(function, it)));
+        // Reading is most of the work, so other threads may go on meanwhile.
+        let is_known = |name: &_| shared.0.read().is_ok_and(|it| it.known.contains_key(name));
+        let readings = read_all(&callees, module, budget, is_known);
+        if module.is_cancelled() {
+            return None;
         }
-        if !summaries.bodies.is_empty() {
-            summaries.solve();
-            summaries.own_tags = summaries.types.import_tags_of(function);
+        let mut table = shared.0.write().ok()?;
+        table.add(readings);
+        let find = |it: &Callee| table.find(Some(it)).map(|(index, it)| (index, it.clone()));
+        let callees = FxHashMap::from_iter(callees.iter().map(|it| (it.name.clone(), find(it))));
+        let mut own_tags = FxHashMap::default();
+        if callees.values().any(Result::is_ok) {
+            own_tags = table.types.import_tags_of(function);
         }
-        summaries
+        Some(Self { table: shared.clone(), callees, own_tags })
     }
 
     /// Why the summaries say nothing of a call. `None` if they do.
@@ -151,13 +164,13 @@ impl Summaries {
 
     /// Whether the module has a body for the callee, though it may prove nothing.
     pub(crate) fn is_defined(&self, name: &Identifier) -> bool {
-        self.known.get(name).is_some_and(|&found| found != Err(Opacity::Declared))
+        self.callees.get(name).is_some_and(|found| !matches!(found, Err(Opacity::Declared)))
     }
 
     fn find(&self, callee: Option<&Callee>) -> Result<(usize, &Summary), Opacity> {
         let name = &callee.ok_or(Opacity::Indirect)?.name;
-        let index = self.known.get(name).copied().unwrap_or(Err(Opacity::Unusable))?;
-        Ok((index, self.bodies[index].summary.as_ref().ok_or(Opacity::PastBudget)?))
+        let found = self.callees.get(name).ok_or(Opacity::Unusable)?;
+        found.as_ref().map(|(index, summary)| (*index, &**summary)).map_err(|&it| it)
     }
 
     /// What a call may do, in terms of its arguments.
@@ -185,7 +198,8 @@ impl Summaries {
 
     /// Whether TBAA keeps the tag of a [`Touch`] apart from a tag of the calling function.
     pub(crate) fn is_other_type(&self, tag: MetadataId, own: MetadataId) -> bool {
-        self.own_tags.get(&own).is_some_and(|&own| self.types.are_apart(tag, own))
+        let are_apart = |&own| self.table.0.read().is_ok_and(|it| it.types.are_apart(tag, own));
+        self.own_tags.get(&own).is_some_and(are_apart)
     }
 
     /// The instructions that make some of a call's [`touches`](Self::touches), given by their
@@ -197,29 +211,10 @@ impl Summaries {
         positions: impl IntoIterator<Item = usize>,
         limit: usize,
     ) -> Vec<Site> {
-        let Ok((callee, _)) = self.find(Callee::of(function, call).as_ref()) else {
-            return Vec::new();
-        };
-        let (mut sites, mut seen) = (Vec::new(), FxHashSet::default());
-        for position in positions {
-            let mut pending = VecDeque::from([(callee, position)]);
-            while let Some((index, position)) = pending.pop_front().filter(|_| sites.len() < limit)
-            {
-                let Body { name, summary, .. } = &self.bodies[index];
-                let sources = summary.as_ref().filter(|_| seen.insert((index, position)));
-                for &source in sources.into_iter().flat_map(|it| &it.sources[position]) {
-                    match source {
-                        Source::Callee { index, position } => pending.push_back((index, position)),
-                        Source::Own(instruction) => {
-                            let site = Site { function: name.clone(), instruction };
-                            let is_wanted = sites.len() < limit && !sites.contains(&site);
-                            sites.extend(is_wanted.then_some(site));
-                        }
-                    }
-                }
-            }
+        match (self.find(Callee::of(function, call).as_ref()), self.table.0.read()) {
+            (Ok((callee, _)), Ok(table)) => table.sites(callee, positions, limit),
+            _ => Vec::new(),
         }
-        sites
     }
 
     /// The instructions by which a call may write before it returns, at most `limit`.
@@ -228,18 +223,4 @@ impl Summaries {
         let is_write = |it: &Touch| it.access == ModRef::WRITE && it.ending == Ending::Returning;
         self.sites(function, call, (0..touches.len()).filter(|&it| is_write(&touches[it])), limit)
     }
-}
-
-fn read(callee: &Callee, module: &dyn Bodies, budget: &mut usize) -> Result<Arc<Sketch>, Opacity> {
-    let size = module.size(&callee.name).ok_or(Opacity::Declared)?;
-    let is_final = match callee.linkage {
-        Linkage::Local | Linkage::Equivalent => true,
-        Linkage::External => callee.is_dso_local || !module.allows_interposition(),
-        _ => false,
-    };
-    if !is_final {
-        return Err(Opacity::Replaceable);
-    }
-    *budget = budget.checked_sub(size).ok_or(Opacity::PastBudget)?;
-    module.sketch(&callee.name).ok_or(Opacity::Unusable)
 }

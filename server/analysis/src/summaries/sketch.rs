@@ -139,10 +139,11 @@ impl Sketch {
         })
     }
 
-    /// What lies on the way to a panic is not worth reading.
-    pub(super) fn callees(&self) -> impl Iterator<Item = &Callee> {
-        let returning = self.actions.iter().filter(|it| it.endings.contains(&Ending::Returning));
-        returning.filter_map(|action| action.callee.as_ref())
+    /// Each with whether the function may still return, and is not on its way to a panic.
+    pub(super) fn callees(&self) -> impl Iterator<Item = (&Callee, bool)> {
+        let actions = self.actions.iter();
+        actions
+            .filter_map(|it| Some((it.callee.as_ref()?, it.endings.contains(&Ending::Returning))))
     }
 }
 

@@ -3,13 +3,17 @@
 //! Callees come before their callers. Functions that call each other start from "does nothing",
 //! and are summarised again until none of them changes.
 
+use std::sync::Arc;
+
 use ir_grammar::{Arena, MetadataId, ModRef, ValueId};
-use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::graph::DiGraph;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 use super::sketch::{Action, Pointer, PointerUses, Root, Sketch};
-use super::{Base, Ending, Opacity, Summaries, Touch, TouchKind};
+use super::table::Table;
+use super::types::Types;
+use super::{Base, Ending, Opacity, Touch, TouchKind};
 use crate::alias::{ArgumentEscape, Intent, LentArgument, Offsets, ProofBasis};
 
 /// More touches of one kind than this are merged into vaguer ones.
@@ -52,55 +56,66 @@ pub(super) enum Source {
 
 type Targets = SmallVec<[(Base, Offsets); 2]>;
 
-impl Summaries {
-    pub(super) fn solve(&mut self) {
-        let mut calls = DiGraph::<(), ()>::new();
-        self.bodies.iter().for_each(|_| _ = calls.add_node(()));
-        for (caller, body) in self.bodies.iter().enumerate() {
-            let callees = body.sketch.actions.iter().filter_map(|it| it.callee.as_ref());
-            let callees: FxHashSet<usize> =
-                callees.filter_map(|it| self.known.get(&it.name)?.ok()).collect();
-            calls.extend_with_edges(
-                callees.into_iter().map(|callee| (caller as u32, callee as u32)),
-            );
+impl Table {
+    /// Those before `first` are solved already, and call none of the others.
+    pub(super) fn solve_from(&mut self, first: usize) {
+        let mut calls = DiGraph::<(), (), usize>::default();
+        (first..self.bodies.len()).for_each(|_| _ = calls.add_node(()));
+        for (caller, body) in self.bodies[first..].iter().enumerate() {
+            let callees = body.sketch.callees();
+            let callees =
+                callees.filter_map(|(it, _)| self.known.get(&it.name)?.ok()?.checked_sub(first));
+            calls.extend_with_edges(callees.map(|callee| (caller, callee)));
         }
         // Petgraph's other algorithm, Tarjan's, recurses.
         for component in petgraph::algo::kosaraju_scc(&calls) {
-            let is_recursive =
-                component.len() > 1 || calls.contains_edge(component[0], component[0]);
-            let mut members = Vec::from_iter(component.into_iter().map(NodeIndex::index));
-            members.sort_unstable();
-            self.solve_component(&members, is_recursive);
+            let cycle = FxHashSet::from_iter(component.iter().map(|it| first + it.index()));
+            let is_recursive = cycle.len() > 1 || calls.contains_edge(component[0], component[0]);
+            // Callees first, from a start that does not depend on who called into the component.
+            let start = component.iter().min_by_key(|it| &self.bodies[first + it.index()].name);
+            let (mut members, mut unseen) = (Vec::new(), cycle.clone());
+            let mut pending = Vec::from_iter(start.map(|&it| (it, false)));
+            while let Some((node, is_finished)) = pending.pop() {
+                if is_finished {
+                    members.push(first + node.index());
+                } else if unseen.remove(&(first + node.index())) {
+                    pending.push((node, true));
+                    pending.extend(calls.neighbors(node).map(|it| (it, false)));
+                }
+            }
+            self.solve_component(
+                &members,
+                &if is_recursive { cycle } else { FxHashSet::default() },
+            );
         }
     }
 
-    fn solve_component(&mut self, members: &[usize], is_recursive: bool) {
+    fn solve_component(&mut self, members: &[usize], cycle: &FxHashSet<usize>) {
         let mut tags = Vec::new();
         for &index in members {
             let body = &mut self.bodies[index];
             tags.push(self.types.import_all(&body.sketch.types));
-            body.summary = Some(Summary {
+            body.summary = Some(Arc::new(Summary {
                 touches: Vec::new(),
                 sources: Vec::new(),
                 parameters: vec![ArgumentEscape::HARMLESS; body.sketch.parameters.len()],
                 returned: Some(Vec::new()),
                 ground: ProofBasis::Body,
-            });
+            }));
         }
         for _ in 0..MOST_ROUNDS {
             let mut has_changed = false;
-            for (&index, tags) in members.iter().zip(&tags).rev() {
+            for (&index, tags) in members.iter().zip(&tags) {
                 let sketch = &self.bodies[index].sketch;
-                let cycle = if is_recursive { members } else { &[] };
-                let mut summary = Solver { summaries: self, sketch, tags, cycle }.summarise();
+                let mut summary = Solver { table: self, sketch, tags, cycle }.summarise();
                 let body = &mut self.bodies[index];
                 if body.is_equivalent {
                     summary.ground = ProofBasis::EquivalentBody;
                 }
-                has_changed |= body.summary.as_ref() != Some(&summary);
-                body.summary = Some(summary);
+                has_changed |= body.summary.as_deref() != Some(&summary);
+                body.summary = Some(Arc::new(summary));
             }
-            if !(has_changed && is_recursive) {
+            if !has_changed || cycle.is_empty() {
                 return;
             }
         }
@@ -109,12 +124,12 @@ impl Summaries {
 }
 
 struct Solver<'a> {
-    summaries: &'a Summaries,
+    table: &'a Table,
     sketch: &'a Sketch,
     /// The sketch's tags in terms of the common table.
     tags: &'a Arena<MetadataId, Option<MetadataId>>,
-    /// The sorted indices of the bodies that may call this one back.
-    cycle: &'a [usize],
+    /// The indices of the bodies that may call this one back.
+    cycle: &'a FxHashSet<usize>,
 }
 
 impl Solver<'_> {
@@ -137,7 +152,7 @@ impl Solver<'_> {
         for touch in self.implied_touches(&parameters) {
             found.entry(touch).or_default();
         }
-        let (touches, sources) = merge(found).into_iter().unzip();
+        let (touches, sources) = merge(found, &self.table.types).into_iter().unzip();
         let returned = self.places(&self.sketch.returned, &results).into_iter();
         let returned = returned.map(|(base, offsets)| match base {
             Base::Parameter(position) => Some((position, self.settled(offsets))),
@@ -169,7 +184,7 @@ impl Solver<'_> {
     }
 
     fn callee(&self, action: &Action) -> Option<(usize, &Summary)> {
-        self.summaries.find(action.callee.as_ref()).ok()
+        self.table.find(action.callee.as_ref()).ok().map(|(index, it)| (index, &**it))
     }
 
     /// A recursion that steps a pointer would give new offsets for ever.
@@ -187,9 +202,8 @@ impl Solver<'_> {
             .callee(action)
             .filter(|(_, summary)| !is_vaguer(&summary.touches, &action.touches));
         let is_past_budget =
-            self.summaries.find(action.callee.as_ref()).err() == Some(Opacity::PastBudget);
-        let is_recursive =
-            callee.is_some_and(|(index, _)| self.cycle.binary_search(&index).is_ok());
+            self.table.find(action.callee.as_ref()).err() == Some(Opacity::PastBudget);
+        let is_recursive = callee.is_some_and(|(index, _)| self.cycle.contains(&index));
         let touches = callee.map_or(&*action.touches, |(_, summary)| &summary.touches);
         let operands = Vec::from_iter(action.operands.iter().map(|it| self.places(it, results)));
         for (position, touch) in touches.iter().enumerate() {
@@ -311,7 +325,7 @@ fn is_vaguer(summarised: &[Touch], declared: &[Touch]) -> bool {
 }
 
 /// Sorts the touches. Where reads or writes are too many, they lose their offsets, then their types.
-fn merge(found: FxHashMap<Touch, Vec<Source>>) -> Vec<(Touch, Vec<Source>)> {
+fn merge(found: FxHashMap<Touch, Vec<Source>>, types: &Types) -> Vec<(Touch, Vec<Source>)> {
     let mut touches = Vec::from_iter(found);
     let blurs: [fn(&mut Touch); 3] = [
         |touch| touch.bytes = Offsets::ANY,
@@ -322,14 +336,14 @@ fn merge(found: FxHashMap<Touch, Vec<Source>>) -> Vec<(Touch, Vec<Source>)> {
             }
         },
     ];
-    touches.sort_by_cached_key(|(touch, _)| touch.rank());
+    touches.sort_by_cached_key(|(touch, _)| touch.rank(types));
     for access in [ModRef::READ, ModRef::WRITE] {
         for blur in blurs {
             if touches.iter().filter(|(it, _)| it.access == access).count() <= MOST_TOUCHES {
                 break;
             }
             touches.iter_mut().filter(|(it, _)| it.access == access).for_each(|(it, _)| blur(it));
-            touches.sort_by_cached_key(|(touch, _)| touch.rank());
+            touches.sort_by_cached_key(|(touch, _)| touch.rank(types));
             touches.dedup_by(|later, kept| {
                 let is_twin = later.0 == kept.0;
                 if is_twin {

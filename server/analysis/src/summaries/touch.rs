@@ -2,6 +2,7 @@
 
 use ir_grammar::{Identifier, MetadataId, ModRef};
 
+use super::types::Types;
 use crate::alias::Offsets;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -62,8 +63,15 @@ impl Touch {
     }
 
     /// A fixed order, with the writes that tell the most first.
-    pub(super) fn rank(&self) -> impl Ord + use<> {
+    pub(super) fn rank(&self, types: &Types) -> impl Ord + use<> {
         let Self { access, act, ending, ref base, bytes, tag } = *self;
-        (access != ModRef::WRITE, ending, act, base.clone(), bytes, tag)
+        (
+            access != ModRef::WRITE,
+            ending,
+            act,
+            base.clone(),
+            bytes,
+            tag.map(|it| (types.fingerprint(it), it)),
+        )
     }
 }

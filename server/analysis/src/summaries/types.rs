@@ -1,6 +1,8 @@
 //! TBAA tags of several functions in one table. Each function numbers its own metadata, so tags of
 //! two functions can be compared only once they are copied here.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use ir_grammar::{Arena, AttachmentKind, Function, MetadataId, NESTING_LIMIT, Node, NodeOperand};
 use rustc_hash::FxHashMap;
 
@@ -12,6 +14,7 @@ pub(super) struct Types {
     /// A node comes after those that it names.
     nodes: Arena<MetadataId, Node>,
     ids: FxHashMap<Box<[NodeOperand]>, MetadataId>,
+    fingerprints: Arena<MetadataId, u64>,
 }
 
 /// The id in the table of each node that was copied, or `None` if it cannot be.
@@ -80,10 +83,23 @@ impl Types {
         });
         let operands: Box<[NodeOperand]> = operands.collect::<Option<_>>()?;
         let copy = *self.ids.entry(operands).or_insert_with_key(|operands| {
+            let mut hasher = DefaultHasher::new();
+            for operand in operands {
+                match *operand {
+                    NodeOperand::Node(node) => self.fingerprints[node].hash(&mut hasher),
+                    _ => operand.hash(&mut hasher),
+                }
+            }
+            self.fingerprints.push(hasher.finish());
             self.nodes.push(Node { operands: operands.clone(), ..Node::default() })
         });
         copies.insert(id, Some(copy));
         Some(copy)
+    }
+
+    /// Orders tags by what they say. Their ids depend on what was copied before.
+    pub(super) fn fingerprint(&self, tag: MetadataId) -> u64 {
+        self.fingerprints[tag]
     }
 
     pub(super) fn are_apart(&self, first: MetadataId, second: MetadataId) -> bool {

@@ -1,7 +1,7 @@
 //! What the bodies of callees prove, and where they prove nothing.
 
 use memssa_analysis::explain::Reason;
-use memssa_analysis::summaries::Opacity;
+use memssa_analysis::summaries::{Opacity, SummarySource};
 use memssa_document::Document;
 
 use super::{ask, case, gain, module, twins, writers};
@@ -215,4 +215,36 @@ fn unknown_code_is_a_better_reason_than_errno() {
     assert!(matches!(reason, Reason::UnknownCode { .. }), "{reason:?}");
     let only_errno = g("call void @math()") + "declare void @math() nosync memory(errnomem: write)";
     assert_eq!(derivation(&only_errno, "%v = ").0, Reason::Errno);
+}
+
+#[test]
+fn an_answer_is_the_same_whichever_callees_were_read_before() {
+    let link = |name, next, first, second| {
+        format!(
+            "define void @{name}(ptr %x, ptr %y) {{
+               store i32 0, ptr %x, !tbaa !{first}
+               call void @{next}(ptr %y, ptr %x)
+               store i32 0, ptr %x, !tbaa !{second}
+               %v = load i32, ptr %y
+               ret void
+             }}\n"
+        )
+    };
+    let ring = [link("g", "h", 3, 4), link("h", "k", 4, 3), link("k", "g", 4, 4)].concat();
+    let text = module("call void @h(ptr %p, ptr %q)\n%v = load i32, ptr %p", &ring);
+    let loads = Vec::from_iter(text.match_indices("%v = ").map(|it| it.0));
+    let sites = |document: &Document, offset| {
+        let function = document.function_at(offset).unwrap().thorough();
+        let call = function.ir().instructions().find(|&it| function.ir().call(it).is_some());
+        function.summaries().writes(function.ir(), call.unwrap(), 10)
+    };
+    for &wanted in &loads {
+        let fresh = sites(&Document::new(text.clone()), wanted);
+        assert_eq!(fresh.len(), 6);
+        for &earlier in &loads {
+            let document = Document::new(text.clone());
+            sites(&document, earlier);
+            assert_eq!(sites(&document, wanted), fresh);
+        }
+    }
 }
