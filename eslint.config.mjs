@@ -9,7 +9,10 @@ export default defineConfig(
   { rules: { eqeqeq: "error", "prefer-const": "error" } },
   { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
   // Tests hand functions to the browser, and the server embeds the script of its pages.
-  { files: ["tests/**/*.mjs", "server/**/*.js"], languageOptions: { globals: globals.browser } },
+  {
+    files: ["tests/**/*.mjs", "server/**/*.js", "server/web/js/browser-*"],
+    languageOptions: { globals: globals.browser },
+  },
   {
     files: ["**/*.ts"],
     extends: [typescript.configs.strictTypeChecked],

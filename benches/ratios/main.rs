@@ -1,6 +1,6 @@
 //! Speed and memory of the release binary, as ratios against `opt-22` in the same run.
 //!
-//!     cargo bench --bench ratios -- FILE.ll... [--only print|loops|optimize|diff|history|editor|graph|scaling]
+//!     cargo bench --bench ratios -- FILE.ll... [--only print|loops|optimize|diff|history|editor|graph|scaling|web]
 //!
 //! It prints the tables of `docs/performance.md`, which has the method. Memory is read from Linux's
 //! `/proc`.
@@ -14,6 +14,7 @@ mod graph;
 mod growth;
 mod history;
 mod scaling;
+mod web;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -54,6 +55,8 @@ enum Table {
     Graph,
     /// Generated inputs, and others ten times their size
     Scaling,
+    /// `print` as WebAssembly, against the binary on one thread
+    Web,
 }
 
 fn main() {
@@ -90,6 +93,9 @@ fn main() {
     if is_wanted(Table::Scaling) {
         scaling::measure();
         growth::measure();
+    }
+    if is_wanted(Table::Web) && !files.is_empty() {
+        web::measure(&files);
     }
 }
 

@@ -6,6 +6,7 @@ import * as path from "node:path";
 import { text } from "node:stream/consumers";
 import * as vscode from "vscode";
 
+import { plain } from "./documents";
 import type { Server } from "./server";
 
 const FLAGS_SETTING = "memssa.loops.flags";
@@ -26,11 +27,6 @@ export async function askForTrust(title: string): Promise<void> {
   if (await vscode.window.showWarningMessage(message, "Manage Workspace Trust")) {
     await vscode.commands.executeCommand("workbench.trust.manage");
   }
-}
-
-/** A notification turns `[text](command:...)` into a link, and a compiler quotes the user's file. */
-export function plain(message: string): string {
-  return message.replaceAll("](", "]\u200b(");
 }
 
 /** Shows why `compile` failed, with the way to the setting if its words name that. */

@@ -11,8 +11,11 @@ export const FUNCTION_SCHEME = "memssa-function";
 /** Other extensions register `.ll` under either id. */
 export const LANGUAGES = ["llvm", "llvm-ir"];
 
+/** In a browser, files have the last two. */
+const FILE_SCHEMES = ["file", "untitled", "vscode-vfs", "vscode-remote"];
+
 export const IR_DOCUMENTS = LANGUAGES.flatMap((language) =>
-  ["file", "untitled", VIEW_SCHEME, FUNCTION_SCHEME].map((scheme) => ({ language, scheme })),
+  [...FILE_SCHEMES, VIEW_SCHEME, FUNCTION_SCHEME].map((scheme) => ({ language, scheme })),
 );
 
 export function activeIrEditor(): vscode.TextEditor {
@@ -25,6 +28,11 @@ export function activeIrEditor(): vscode.TextEditor {
 
 export function baseName(file: vscode.Uri): string {
   return file.path.slice(file.path.lastIndexOf("/") + 1);
+}
+
+/** A notification turns `[text](command:...)` into a link, and a compiler quotes the user's file. */
+export function plain(message: string): string {
+  return message.replaceAll("](", "]\u200b(");
 }
 
 /** A quick pick and the status bar draw `$(name)` as an icon. */

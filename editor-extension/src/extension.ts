@@ -3,28 +3,20 @@
 import type * as vscode from "vscode";
 
 import { registerBitcode } from "./bitcode";
-import { command } from "./command";
-import { openExample } from "./example";
-import { registerGraph } from "./graph";
 import { registerHistory } from "./history";
 import { registerFunctionViews } from "./large-files/functions";
 import { registerOffers } from "./large-files/offers";
+import { DesktopLauncher } from "./launch/desktop";
 import { registerLoops } from "./loops";
-import { registerNavigation } from "./navigation";
-import { recognizePastedIr } from "./pasted";
+import { registerPortable } from "./portable";
 import { Server } from "./server";
 
 let current: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
-  const server = (current = new Server(context));
+  const server = (current = new Server(new DesktopLauncher(context)));
   context.subscriptions.push(
-    server,
-    command("restartServer", () => server.restart()),
-    command("openExample", () => openExample(context)),
-    recognizePastedIr(context),
-    ...registerNavigation(server),
-    ...registerGraph(server),
+    ...registerPortable(context, server),
     ...registerFunctionViews(server),
     ...registerOffers(),
     ...registerBitcode(server),

@@ -1,27 +1,30 @@
 // The language server's life: started when first needed, and restarted when it ends unasked.
 
-import { execFile } from "node:child_process";
-import * as fs from "node:fs/promises";
-import { promisify } from "node:util";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 
 import { IR_DOCUMENTS } from "./documents";
 import { MIDDLEWARE } from "./middleware";
 
-const PATH_SETTING = "memssa.server.path";
+export const PATH_SETTING = "memssa.server.path";
 /** A server that ends this often within the window would only end again. */
 const CRASH_LIMIT = 3;
 const CRASH_WINDOW_MS = 3 * 60 * 1000;
-const PROBE_TIMEOUT_MS = 20 * 1000;
+
+/** What differs between a desktop and a browser. The message of a failure is for the user. */
+export interface Launcher {
+  /** The `memssa` program, which is the command line too. */
+  program(): Promise<string>;
+  start(options: lsp.LanguageClientOptions): Promise<lsp.BaseLanguageClient>;
+}
 
 export class Server {
   readonly log = vscode.window.createOutputChannel("memssa", { log: true });
   private readonly subscriptions: vscode.Disposable;
   /** Settles to `undefined` if the server did not start, which the user has then been told. */
-  private client?: Promise<lsp.LanguageClient | undefined>;
+  private client?: Promise<lsp.BaseLanguageClient | undefined>;
 
-  constructor(private readonly context: vscode.ExtensionContext) {
+  constructor(private readonly launcher: Launcher) {
     const startFor = (document: vscode.TextDocument) => {
       if (vscode.languages.match(IR_DOCUMENTS, document)) this.client ??= this.start();
     };
@@ -32,13 +35,13 @@ export class Server {
       vscode.workspace.onDidChangeConfiguration((change) => {
         if (!this.client || !change.affectsConfiguration(PATH_SETTING)) return;
         // The client first tells the old server of the change, and complains if that has gone.
-        setImmediate(() => void this.restart());
+        setTimeout(() => void this.restart());
       }),
     );
   }
 
   /** The client of the running server. */
-  async running(): Promise<lsp.LanguageClient> {
+  async running(): Promise<lsp.BaseLanguageClient> {
     const client = await (this.client ??= this.start());
     if (!client?.needsStop()) {
       throw new Error('The memssa server is not running. Run "memssa: Restart Server".');
@@ -53,9 +56,8 @@ export class Server {
     return (await this.running()).sendRequest(type, params);
   }
 
-  /** The `memssa` program, which is the command line too. */
   async program(): Promise<string> {
-    return chosenProgram() || this.bundledServer();
+    return this.launcher.program();
   }
 
   async restart(): Promise<void> {
@@ -74,30 +76,15 @@ export class Server {
     this.subscriptions.dispose();
   }
 
-  private async start(): Promise<lsp.LanguageClient | undefined> {
-    const chosen = chosenProgram();
-    const command = await this.program();
+  private async start(): Promise<lsp.BaseLanguageClient | undefined> {
     try {
-      await probe(command);
-      const client = new lsp.LanguageClient("memssa", { command, args: ["lsp"] }, this.options());
-      await client.start();
-      return client;
+      return await this.launcher.start(this.options());
     } catch (error) {
-      this.log.error(String(error));
-      const remedy = chosen
-        ? `Correct the setting ${PATH_SETTING}, or clear it to use the bundled server.`
-        : `Build one with "cargo install" and name it in the setting ${PATH_SETTING}.`;
-      void this.report(`The memssa server "${command}" ${failure(error)}. ${remedy}`);
+      const { message, cause } = error instanceof Error ? error : new Error(String(error));
+      this.log.error(message, cause);
+      void this.report(message);
       return undefined;
     }
-  }
-
-  private async bundledServer(): Promise<string> {
-    const name = process.platform === "win32" ? "memssa.exe" : "memssa";
-    const file = vscode.Uri.joinPath(this.context.extensionUri, "dist", name).fsPath;
-    // Some ways of copying an extension lose the run bit. If this fails, so will the probe.
-    await fs.chmod(file, 0o755).catch(() => undefined);
-    return file;
   }
 
   private options(): lsp.LanguageClientOptions {
@@ -142,20 +129,4 @@ export class Server {
       this.log.show();
     }
   }
-}
-
-function chosenProgram(): string {
-  return vscode.workspace.getConfiguration().get<string>(PATH_SETTING, "");
-}
-
-/** The client library would answer a missing or wrong program with several obscure messages. */
-async function probe(command: string): Promise<void> {
-  const run = promisify(execFile)(command, ["--version"], { timeout: PROBE_TIMEOUT_MS });
-  const { stdout } = await run;
-  if (!stdout.startsWith("memssa ")) throw new Error(`${command} --version printed: ${stdout}`);
-}
-
-function failure(error: unknown): string {
-  const isMissing = error instanceof Error && "code" in error && error.code === "ENOENT";
-  return isMissing ? "was not found" : "did not start";
 }

@@ -19,15 +19,16 @@ export async function findSource(
 
   const name = segments(file).at(-1) ?? "";
   const anywhere = `**/${name.replaceAll(/[[\]{}*?]/g, "?")}`;
-  const found = (await vscode.workspace.findFiles(anywhere)).map((it) => it.fsPath);
+  // In a browser, the workspace's files have a scheme of their own.
+  const found = new Map((await vscode.workspace.findFiles(anywhere)).map((it) => [it.fsPath, it]));
   const nearby = folder === undefined ? [] : [file, name].map((it) => path.join(folder, it));
   for (const candidate of nearby) {
-    if (await exists(candidate)) found.push(candidate);
+    if (await exists(candidate)) found.set(candidate, vscode.Uri.file(candidate));
   }
-  const candidates = [...new Set(found)];
-  const likeness = candidates.map((it) => commonEnding(segments(it), segments(recorded)));
+  const candidates = [...found.values()];
+  const likeness = candidates.map((it) => commonEnding(segments(it.fsPath), segments(recorded)));
   const best = Math.max(1, ...likeness);
-  return candidates.filter((_, at) => likeness[at] === best).map((it) => vscode.Uri.file(it));
+  return candidates.filter((_, at) => likeness[at] === best);
 }
 
 async function exists(file: string): Promise<boolean> {

@@ -9,11 +9,14 @@ import { parseArgs } from "node:util";
 import { createVSIX } from "@vscode/vsce";
 import { build } from "esbuild";
 
+import { buildWasm, cargo } from "../../server/web/build.mjs";
+
 const USAGE = `Options:
   --install      install the .vsix
   --editor NAME  the editor's command; otherwise the first of code, code-insiders, codium
                  and code-server on PATH
   --server FILE  bundle this server instead of building one
+  --universal    bundle the WebAssembly server, which runs on every machine and in a browser
   --out FILE     where to write the .vsix; otherwise memssa.vsix in the repository`;
 const EDITORS = ["code", "code-insiders", "codium", "code-server"];
 
@@ -22,20 +25,8 @@ const repository = path.join(extension, "..");
 const dist = path.join(extension, "dist");
 const isWindows = process.platform === "win32";
 
-/** Cargo says where the program is, since its settings may move the target folder. */
 function buildServer() {
-  const command = ["build", "--release", "--locked", "--package", "memssa"];
-  const messages = execFileSync("cargo", [...command, "--message-format=json-render-diagnostics"], {
-    cwd: repository,
-    stdio: ["ignore", "pipe", "inherit"],
-    encoding: "utf8",
-    maxBuffer: Infinity,
-  });
-  const artifacts = messages
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
-  return artifacts.findLast((artifact) => artifact.executable).executable;
+  return cargo("build", ["--release", "--package", "memssa"]).executable;
 }
 
 /** On this page VS Code shows images from the web alone. The walkthrough has the screenshots. */
@@ -44,18 +35,38 @@ function page() {
   return text.replace(/^!\[.*\r?\n/gm, "");
 }
 
-async function pack(server, vsix) {
-  fs.rmSync(dist, { recursive: true, force: true });
-  await build({
-    entryPoints: [path.join(extension, "src", "extension.ts")],
+async function bundle() {
+  const common = {
+    absWorkingDir: repository,
     outdir: dist,
+    entryNames: "[name]",
     bundle: true,
     minify: true,
+    external: ["vscode"],
+  };
+  await build({
+    ...common,
+    entryPoints: ["editor-extension/src/extension.ts", "server/web/js/node-worker.mjs"],
     platform: "node",
     target: "node20",
-    external: ["vscode"],
   });
-  fs.copyFileSync(server, path.join(dist, isWindows ? "memssa.exe" : "memssa"));
+  await build({
+    ...common,
+    entryPoints: ["editor-extension/src/web.ts", "server/web/js/browser-worker.mjs"],
+    format: "cjs",
+    alias: {
+      "vscode-languageclient/node": "vscode-languageclient/browser",
+      "node:path": "path-browserify",
+    },
+  });
+}
+
+/** Without a native `server`, the package is universal. */
+async function pack(server, vsix) {
+  fs.rmSync(dist, { recursive: true, force: true });
+  await bundle();
+  if (server) fs.copyFileSync(server, path.join(dist, isWindows ? "memssa.exe" : "memssa"));
+  else fs.copyFileSync(buildWasm(), path.join(dist, "memssa.wasm"));
   fs.copyFileSync(path.join(repository, "LICENSE"), path.join(dist, "LICENSE.txt"));
   for (const file of ["images", "examples/brighten.ll", "examples/brighten.c"]) {
     fs.cpSync(path.join(repository, "docs", file), path.join(dist, file), { recursive: true });
@@ -64,7 +75,7 @@ async function pack(server, vsix) {
   await createVSIX({
     cwd: extension,
     packagePath: vsix,
-    target: `${process.platform}-${process.arch}`,
+    target: server && `${process.platform}-${process.arch}`,
     readmePath: "dist/README.md",
     rewriteRelativeLinks: false,
     dependencies: false,
@@ -99,6 +110,7 @@ try {
       install: { type: "boolean" },
       editor: { type: "string" },
       server: { type: "string" },
+      universal: { type: "boolean" },
       out: { type: "string", default: path.join(repository, "memssa.vsix") },
       help: { type: "boolean" },
     },
@@ -107,7 +119,7 @@ try {
     console.log(USAGE);
   } else {
     const vsix = path.resolve(values.out);
-    await pack(values.server ?? buildServer(), vsix);
+    await pack(values.universal ? undefined : (values.server ?? buildServer()), vsix);
     if (values.install) install(vsix, values.editor);
   }
 } catch (error) {

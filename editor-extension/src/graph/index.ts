@@ -1,6 +1,5 @@
 // The command that opens the graph. There is one panel, which follows the active editor.
 
-import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import type * as lsp from "vscode-languageclient/node";
 
@@ -15,7 +14,7 @@ const PANEL_TYPE = "memssa.graph";
 
 export function registerGraph(server: Server): vscode.Disposable[] {
   let panel: GraphPanel | undefined;
-  const page = () => server.request(PAGE, { nonce: randomUUID() });
+  const page = () => server.request(PAGE, { nonce: crypto.randomUUID() });
 
   /** A code lens passes plain JSON, the editor's button a `Uri` and its group, the palette nothing. */
   async function showGraph(uri?: string | vscode.Uri, position?: lsp.Position): Promise<void> {

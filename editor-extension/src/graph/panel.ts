@@ -221,7 +221,7 @@ export class GraphPanel {
     });
     if (!target) return;
     await vscode.workspace.fs
-      .writeFile(target, Buffer.from(svg))
+      .writeFile(target, new TextEncoder().encode(svg))
       .then(undefined, (error: unknown) =>
         vscode.window.showErrorMessage(`The graph was not saved. ${String(error)}`),
       );

@@ -4,12 +4,7 @@ import * as lsp from "vscode-languageclient/node";
 
 import type { Graph, View } from "../../../server/graph/src/page/types";
 
-export type {
-  Letter,
-  Memento,
-  Message,
-  View,
-} from "../../../server/graph/src/page/types";
+export type { Letter, Memento, Message, View } from "../../../server/graph/src/page/types";
 
 export interface GraphParams extends lsp.TextDocumentPositionParams {
   view: View;

@@ -4,8 +4,8 @@ import * as fs from "node:fs/promises";
 import * as path from "node:path";
 import * as vscode from "vscode";
 
-import { compile, plain } from "../compile";
-import { baseName, withoutBackticks } from "../documents";
+import { compile } from "../compile";
+import { baseName, withoutBackticks, plain } from "../documents";
 import { type Row, Rows } from "../rows";
 import { Scratch } from "../scratch";
 import type { Server } from "../server";

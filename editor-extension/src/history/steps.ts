@@ -3,11 +3,11 @@
 import * as vscode from "vscode";
 
 import { command } from "../command";
-import { plain } from "../compile";
 import {
   activeIrEditor,
   baseName,
   IR_DOCUMENTS,
+  plain,
   withoutBackticks,
   withoutIcons,
 } from "../documents";
@@ -27,7 +27,7 @@ let status: vscode.Disposable | undefined;
 /** The last step, if its access was gone there. What stands at its end is another instruction. */
 let ending: { change: Change; from: vscode.Position; cursor: string } | undefined;
 
-export function registerSteps(server: Server, list: HistoryList): vscode.Disposable[] {
+export function registerSteps(server: Server, list?: HistoryList): vscode.Disposable[] {
   showButtons();
   return [
     command("goToNextChange", () => step(server, list, NEXT)),
@@ -52,12 +52,16 @@ function showButtons(): void {
   void vscode.commands.executeCommand("setContext", "memssa.showsLog", names.length > 0);
 }
 
-async function step(server: Server, list: HistoryList, direction: typeof NEXT): Promise<void> {
+async function step(
+  server: Server,
+  list: HistoryList | undefined,
+  direction: typeof NEXT,
+): Promise<void> {
   // No text editor is active while the graph has the focus.
   const editor =
     (vscode.window.activeTextEditor ? undefined : visibleLogs()[0]) ?? activeIrEditor();
   status?.dispose();
-  if (list.isShownIn(editor.document)) {
+  if (list?.isShownIn(editor.document)) {
     if (!(await list.step(direction.by))) tell(`The history has no ${direction.side} event.`);
     return;
   }

@@ -3,8 +3,8 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
 
-import { compile, plain, showFailure } from "../compile";
-import { baseName, withoutIcons } from "../documents";
+import { compile, showFailure } from "../compile";
+import { baseName, withoutIcons, plain } from "../documents";
 import { Rows } from "../rows";
 import { Scratch } from "../scratch";
 import type { Server } from "../server";

@@ -21,10 +21,10 @@ export function read(file) {
 }
 
 /** Runs the declared tests. One that fails leaves a screenshot in target/screenshots. */
-export function run() {
+export function run(options) {
   describe("VS Code", () => {
     let vscode;
-    before(async () => (vscode = await launch()));
+    before(async () => (vscode = await launch(options)));
     afterEach(() => vscode?.workbench.reset());
     after(() => vscode?.close());
     for (const { name, body } of tests) {

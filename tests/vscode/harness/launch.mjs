@@ -69,38 +69,46 @@ process.once("exit", () => fs.rmSync(home, { recursive: true, force: true, maxRe
 const extensions = path.join(home, "extensions");
 
 /** Packages and installs the extension, unless an earlier launch has. */
-function install(command, folders, env) {
+function install(command, folders, env, wasmIn) {
   const vsix = path.join(home, "memssa.vsix");
   if (fs.existsSync(vsix)) return;
   const packager = path.join(repository, "editor-extension/tools/package.mjs");
-  execFileSync(process.execPath, [packager, "--server", server, "--out", vsix]);
+  const contents = wasmIn ? ["--universal"] : ["--server", server];
+  execFileSync(process.execPath, [packager, ...contents, "--out", vsix]);
   execFileSync(command, [...folders, "--install-extension", vsix], { env });
 }
 
-/** The options other than `isTrusted` are those of Playwright's `newPage`. */
-export async function launch({ isTrusted = true, ...pageOptions } = {}) {
+/**
+ * With `wasmIn`, the package is the universal one, in the extension host "workspace" or "web".
+ * The options not named here are those of Playwright's `newPage`.
+ */
+export async function launch({ isTrusted = true, wasmIn, ...pageOptions } = {}) {
   const own = fs.mkdtempSync(path.join(home, "window-"));
   const [folder, data] = ["examples", "data"].map((it) => path.join(own, it));
   for (const it of [folder, path.join(data, "User"), path.join(data, "Machine")]) {
     fs.mkdirSync(it, { recursive: true });
   }
-  fs.writeFileSync(path.join(data, "User", "settings.json"), JSON.stringify(SETTINGS));
+  const settings = { ...SETTINGS, "remote.extensionKind": wasmIn && { "memssa.memssa": [wasmIn] } };
+  fs.writeFileSync(path.join(data, "User", "settings.json"), JSON.stringify(settings));
   const settingsFile = path.join(data, "Machine", "settings.json");
   fs.writeFileSync(settingsFile, "{}");
 
   const command = program("CODE_SERVER", "code-server");
   const folders = ["--user-data-dir", data, "--extensions-dir", extensions];
+  const searchPath = process.env.PATH.split(path.delimiter).filter(
+    (it) => !fs.existsSync(path.join(it, "memssa")),
+  );
   const env = {
     ...process.env,
     // conda-forge's code-server needs the Node that stands beside it.
-    PATH: path.dirname(command) + path.delimiter + process.env.PATH,
+    PATH: [path.dirname(command), ...searchPath].join(path.delimiter),
     EXTENSIONS_GALLERY: "{}",
     XDG_CONFIG_HOME: own,
     XDG_DATA_HOME: own,
     // VS Code is killed at the end, so it cannot remove its temporary files itself.
     TMPDIR: home,
   };
-  install(command, folders, env);
+  install(command, folders, env, wasmIn);
 
   // Its launcher does not `exec`, so it gets a process group by which to end it.
   const options = { env, detached: true, stdio: ["ignore", "pipe", "inherit"] };
