@@ -29,7 +29,7 @@ fuzz_target!(|bytes: &[u8]| {
     }
     let origin = InputFile { file: String::new(), command: None };
     let (report, _) =
-        Report::of(&document, origin, LoopsOptions { function: None, all: true, compiler: None });
+        Report::of(&document, origin, LoopsOptions { all: true, ..LoopsOptions::default() });
     report.entries(false, &|source| source.file.clone());
     report.to_json();
 });

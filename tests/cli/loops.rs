@@ -22,7 +22,7 @@ fn json_has_its_fields_and_the_lines_of_the_loads() {
     assert_eq!(fields(&report), "dependencies inputs loops omitted unanalysed version");
     assert_eq!(
         fields(each),
-        "depth fallback function input iterations line loads remedies source stores"
+        "depth fallback function input iterations line loads notVectorizedBecause remedies share source stores vectorized"
     );
     assert_eq!(fields(&loads[0]), "answer library lines name source state writers");
     assert_eq!((&each["function"], loads.len()), (&json!("brighten"), 3));

@@ -28,6 +28,7 @@ fn one_command_gives_the_loads_their_cause_and_a_recompiled_remedy() {
         brighten.c:3:3: brighten: 3 stuck loads
           loads: `b->data`, `b->bias` and `b->len`
           cause: The store to `b->data[i]` (brighten.c:5): a byte (`char`) store may alias any type, and `b->data` may point into `*b`.
+          vectorized: no: "Cannot vectorize uncountable loop". Its test reads `b->len` again in each iteration.
           remedy: declare `b` `restrict`, if no other pointer reaches its memory: 3 loads leave the loop (recompiled)
 
         3 stuck loads in 1 loop.
@@ -179,7 +180,7 @@ fn a_long_report_is_cut_to_two_screens() {
     let folder = Folder::new(&[("a.c", &(types.to_owned() + &String::from_iter(functions)))]);
     let short = folder.memssa("loops a.c --trials 0").stdout;
     assert!(short.lines().count() < 80 && short.contains(" more. `--function NAME`"), "{short}");
-    assert!(short.ends_with("120 stuck loads in 40 loops.\n"), "{short}");
+    assert!(short.contains("\n120 stuck loads in 40 loops.\nThe order is a guess"), "{short}");
     let all = folder.memssa("loops a.c --trials 0 --all").stdout;
     assert_eq!(all.lines().filter(|it| it.starts_with("a.c:")).count(), 160);
 }
@@ -209,6 +210,7 @@ fn a_terminal_gets_the_source_underlined_and_in_colour_unless_that_is_refused() 
           |
           = loads: `b->data`, `b->bias` and `b->len`
           = cause: The store to `b->data[i]` (brighten.c:5): a byte (`char`) store may alias any type, and `b->data` may point into `*b`.
+          = vectorized: no: "Cannot vectorize uncountable loop". Its test reads `b->len` again in each iteration.
           = remedy: declare `b` `restrict`, if no other pointer reaches its memory: 3 loads leave the loop (recompiled)
 
         3 stuck loads in 1 loop.

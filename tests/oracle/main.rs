@@ -31,5 +31,6 @@ mod recordings;
 mod source_twins;
 mod sources;
 mod tools;
+mod tuning;
 mod verdicts;
 mod writers;

@@ -128,6 +128,21 @@ void (*of_argument)(struct buf *, int *) = brighten;
   await vscode.codeAction("Control+.", /restrict/);
 });
 
+test("the list follows the profile that a setting names", async (vscode) => {
+  const loop = (name) =>
+    `void ${name}(char *o, int *n) {\n  for (int i = 0; i < *n; i++) o[i] = 1;\n}\n`;
+  vscode.write("run.out", "events: Ir\nfl=ranked.c\nfn=second\n5 75\nfn=main\n99 25\n");
+  await vscode.configure({ "memssa.loops.profile": "run.out" });
+  await vscode.open("ranked.c", loop("first") + loop("second"));
+  await vscode.command("memssa: Explain Loops");
+  await vscode.seeRows(
+    LIST,
+    /1\. ranked\.c:5second · 75\.0%[^]*2\. ranked\.c:2first · not in the profile/,
+  );
+  await vscode.configure({ "memssa.loops.profile": "" });
+  await vscode.seeRows(LIST, /the profile has changed/);
+});
+
 test("a mark leads to its writer, its IR and its graph", async (vscode) => {
   // The columns of a compiler count bytes.
   let source = SOURCE.replace("b->data[i] +=", "/* größer */ b->data[i] +=");

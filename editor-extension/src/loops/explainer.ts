@@ -51,9 +51,13 @@ export class Explainer {
     }),
     vscode.workspace.onDidChangeConfiguration((change) => {
       for (const source of this.sources) {
-        if (!change.affectsConfiguration("memssa.loops.flags", source.uri)) continue;
+        const changed = (name: string) =>
+          change.affectsConfiguration(`memssa.loops.${name}`, source.uri);
+        if (!changed("flags") && !changed("profile")) continue;
         source.running?.abort();
-        this.settle(source, { lack: "the flags have changed" });
+        this.settle(source, {
+          lack: changed("flags") ? "the flags have changed" : "the profile has changed",
+        });
       }
     }),
   );
@@ -182,10 +186,12 @@ export class Explainer {
       const ir = (source.ir = this.scratch.file(`${baseName(uri)}.ll`));
       // Files are stamped by a coarser clock than that of `Date`.
       const start = changeTime(path.dirname(ir));
-      const call = ["loops", uri.fsPath, "--save-ir"];
+      const profile = profileOf(uri);
+      const call = ["loops", uri.fsPath, ...profile.map((it) => `--profile=${it}`), "--save-ir"];
       const { answer, notes } = await compile(this.server, uri, call, ir, signal);
       const found = await findings(answer as Report, uri, vscode.Uri.file(ir));
       signal.throwIfAborted();
+      for (const file of profile) found.inputs.add(file);
       source.inputs = found.inputs;
       const [unsaved] = found.inputs.unsaved();
       if (unsaved) return { lack: `${baseName(unsaved.uri)} is not saved` };
@@ -208,4 +214,11 @@ export class Explainer {
     void this.list.set(this.sources.map(({ uri, outcome }) => sourceRow(uri, outcome)));
     this.poll ??= setInterval(this.review.bind(this), POLL_MS);
   }
+}
+
+/** The absolute path of the profile that the settings name for a file, if they name one. */
+function profileOf(source: vscode.Uri): string[] {
+  const setting = vscode.workspace.getConfiguration("memssa", source).get("loops.profile", "");
+  const folder = vscode.workspace.getWorkspaceFolder(source)?.uri.fsPath;
+  return setting ? [path.resolve(folder ?? path.dirname(source.fsPath), setting)] : [];
 }

@@ -54,12 +54,17 @@ function loopRows(loops: MarkedLoop[]): Row[] {
   }
   return [...copies.values()].map((all, rank) => ({
     label: `${rank + 1}. ${placeName(all[0].location)}`,
-    description: `${all[0].function} · ${stuckCounts(marksOf(all))}`,
+    description: [all[0].function, ...shareOf(all[0]), stuckCounts(marksOf(all))].join(" · "),
     command: visit(all[0].location),
     children: marksOf(all).map(loadRow),
     // So that the ranking stays in sight.
     isCollapsed: rank > 0,
   }));
+}
+
+function shareOf({ share }: MarkedLoop): string[] {
+  if (share === undefined) return [];
+  return [share === 0 ? "not in the profile" : `${(share * 100).toFixed(1)}%`];
 }
 
 function loadRow({ kind, name, location, answer, writers: [writer], fixes }: Mark): Row {

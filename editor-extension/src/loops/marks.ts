@@ -32,6 +32,8 @@ export interface Fix {
 export interface MarkedLoop {
   location: vscode.Location;
   function: string;
+  /** Of the profile, from 0 to 1. */
+  share?: number;
   marks: Mark[];
 }
 
@@ -82,12 +84,13 @@ export async function findings(
   const loops = report.loops.map(async (loop) => ({
     location: (loop.source && (await places.point(loop.source))) ?? inIr(loop.line),
     function: loop.source?.function ?? loop.function,
+    share: loop.share ?? undefined,
     marks: await Promise.all([
       ...loop.loads.map((it) => mark("load", it, loop)),
       ...loop.stores.map((it) => mark("store", it, loop)),
     ]),
   }));
-  return { loops: await Promise.all(loops), inputs };
+  return { loops: (await Promise.all(loops)).filter((it) => it.marks.length > 0), inputs };
 }
 
 /**

@@ -43,6 +43,8 @@ export interface Loop {
   /** Their `writers` are what holds them, most often a read. */
   stores: Load[];
   remedies: Remedy[];
+  /** Of the profile, from 0 to 1. */
+  share?: number | null;
 }
 
 export interface Report {

@@ -133,6 +133,10 @@ pub struct JsonRemedy {
     title: String,
     removes: Vec<AccessLine>,
     tested: Option<Test>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    vectorizes: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    measured: Option<crate::Measured>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     edits: Vec<SourceEdit>,
 }
@@ -290,6 +294,8 @@ impl JsonRemedy {
             title: plain(remedy.title.clone()),
             removes: remedy.removes.iter().copied().filter_map(place).collect(),
             tested: remedy.tested,
+            vectorizes: remedy.vectorizes,
+            measured: remedy.measured,
             edits: remedy.edits.clone(),
         }
     }

@@ -29,6 +29,7 @@ mod signature;
 mod source_loops;
 #[cfg(test)]
 mod tests;
+mod vectorization;
 mod why;
 
 pub use self::alias::{AliasError, AliasOperand, alias};
@@ -39,16 +40,20 @@ pub use self::fixes::{QuickFix, quick_fixes};
 pub use self::gather::llvm_answer;
 pub use self::json::{AccessLine, JsonRemedy, place};
 pub use self::location::clobber_of_location;
-pub use self::loops::{Entry, InputFile, LoopsOptions, Report, Underline};
+pub use self::loops::{
+    Entry, HotLoop, InputFile, LineCosts, LoopsOptions, Report, RunProfile, RunVerdict, Underline,
+};
 pub use self::phi::describe_phi;
 pub use self::prose::{MOST_REMEDIES, Prose, hazard_words, obstacle_words, remedy_paragraph};
 pub use self::relations::{
     AccessEntry, access_entry, reader_hierarchy, readers, users, writer_hierarchy, writers,
 };
 pub use self::remedies::{
-    Change, Compiler, Flag, Kept, KeptKind, LoadCount, Locals, NoIr, Position, Qualifier, Remedy,
-    Replacement, SourceEdit, Test, TranslationUnit, recompile, suggest,
+    Change, Compiler, CompilerOutput, Flag, Kept, KeptKind, LoadCount, Locals, Measured, NoIr,
+    Position, Qualifier, Remedy, Replacement, SourceEdit, Test, TranslationUnit, recompile,
+    suggest,
 };
 pub use self::signature::answer_signature;
 pub use self::source_loops::{LoadCopy, SourceLoad, SourceLoop};
+pub use self::vectorization::Remarks;
 pub use self::why::{Question, WhyError, WhyFormat, WhyOptions, subject_on, why};

@@ -112,3 +112,18 @@ pub(crate) fn source_loops(
     }
     regions
 }
+
+/// Adds a region for each of the user's loops that has none.
+pub(crate) fn add_other_loops(function: &FunctionView<'_>, regions: &mut Vec<SourceLoop>) {
+    let (loops, known) = (function.flow().loops(), regions.len());
+    for id in loops.ids() {
+        let Some(start) = loop_source(function, loops.header(id)) else { continue };
+        match regions.iter().position(|it| it.start.as_ref() == Some(&start)) {
+            Some(position) if position >= known => regions[position].loops.push(id),
+            None if !start.is_in_library() => {
+                regions.push(SourceLoop { loops: vec![id], start: Some(start), loads: Vec::new() });
+            }
+            Some(_) | None => {}
+        }
+    }
+}

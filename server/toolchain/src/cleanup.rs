@@ -100,12 +100,24 @@ impl Child {
     }
 
     pub(crate) fn wait(self) -> io::Result<ExitStatus> {
+        self.wait_at_most(None).map(|it| it.expect("there is no limit"))
+    }
+
+    /// `None` if it had to be killed.
+    pub(crate) fn wait_at_most(self, limit: Option<Duration>) -> io::Result<Option<ExitStatus>> {
+        let start = Instant::now();
         loop {
             let mut running = running();
             let child = running.children.get_mut(&self.0).expect("only this removes a child");
             if let Some(ending) = child.try_wait().transpose() {
                 running.children.remove(&self.0);
-                return ending;
+                return ending.map(Some);
+            }
+            if limit.is_some_and(|it| start.elapsed() > it) {
+                // It may have ended by itself just now.
+                _ = child.kill();
+                running.children.remove(&self.0);
+                return Ok(None);
             }
             drop(running);
             thread::sleep(POLL);

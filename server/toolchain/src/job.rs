@@ -19,6 +19,8 @@ const NO_ROOM: [&str; 4] =
 #[derive(Clone, Debug)]
 pub struct Compiled {
     pub ir: String,
+    /// What else the compiler said, with the remarks of clang's loop vectorizer.
+    pub remarks: String,
     /// What ran, as a line for a shell, without the arguments that name our working files.
     pub command: String,
     /// Sentences for the user, such as that a database's build is unoptimised.
@@ -68,8 +70,9 @@ impl Job<'_> {
             );
         }
         let mut ir = into_text(fs::read(output).map_err(Error::io(self.subject))?);
+        let mut remarks = run.complaint;
         if !self.log_options.is_empty() {
-            ir = run.complaint;
+            ir = std::mem::take(&mut remarks);
             ir.drain(..ir.find("*** IR ").unwrap_or(ir.len()));
         } else if !ir.contains("\ntarget triple = ") {
             return refuse(
@@ -78,7 +81,7 @@ impl Job<'_> {
             );
         }
         let notes = self.notes.iter().map(|note| printable(note)).collect();
-        Ok(Compiled { ir, command: command.to_string(), notes, dependencies })
+        Ok(Compiled { ir, remarks, command: command.to_string(), notes, dependencies })
     }
 
     pub(crate) fn failure(&self, command: &Invocation, run: &Finished, advice: &str) -> Error {

@@ -18,7 +18,7 @@ pub(crate) const LONGEST_COMPLAINT: usize = 1 << 20;
 pub(crate) const LARGEST_RESULT: usize = 1 << 30;
 /// How long we wait for a pipe to close once its program has ended. A server that it started may
 /// hold the pipe for good.
-const PIPE_GRACE: Duration = Duration::from_secs(2);
+pub(crate) const PIPE_GRACE: Duration = Duration::from_secs(2);
 
 /// A command. It displays as a line that a shell would run in the same way.
 #[derive(Clone, Debug)]
@@ -89,13 +89,13 @@ impl Invocation {
 }
 
 /// The start of what comes through a pipe. The rest is read and dropped, so that no writer blocks.
-struct Capture {
+pub(crate) struct Capture {
     kept: Arc<Mutex<Vec<u8>>>,
     reader: JoinHandle<io::Result<()>>,
 }
 
 impl Capture {
-    fn start(mut pipe: impl Read + Send + 'static, limit: usize) -> Capture {
+    pub(crate) fn start(mut pipe: impl Read + Send + 'static, limit: usize) -> Capture {
         let kept = Arc::new(Mutex::new(Vec::new()));
         let shared = Arc::clone(&kept);
         let reader = thread::spawn(move || {
@@ -110,7 +110,7 @@ impl Capture {
         Capture { kept, reader }
     }
 
-    fn finish(self, deadline: Instant) -> String {
+    pub(crate) fn finish(self, deadline: Instant) -> String {
         while !self.reader.is_finished() && Instant::now() < deadline {
             thread::sleep(POLL);
         }

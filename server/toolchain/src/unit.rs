@@ -86,12 +86,12 @@ impl Unit {
     }
 
     /// The IR that LLVM's first pass is given.
-    pub fn compile_without_passes(&self) -> Result<Compiled> {
+    pub fn compile_without_passes(&self, further: &[String]) -> Result<Compiled> {
         let flags: &[&str] = match self.is_rust() {
             true => &["-Cno-prepopulate-passes"],
             false => &["-Xclang", "-disable-llvm-passes"],
         };
-        let flags = flags.iter().map(|&it| it.to_owned()).collect();
+        let flags = further.iter().cloned().chain(flags.iter().map(|&it| it.to_owned())).collect();
         self.compile_with(&Trial { flags, files: Vec::new() })
     }
 

@@ -14,6 +14,8 @@ struct ReportRecord<'a> {
     omitted: Omitted,
     dependencies: &'a [String],
     unanalysed: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    measured: Option<crate::Measured>,
 }
 
 #[derive(Serialize)]
@@ -24,10 +26,16 @@ struct LoopRecord<'a> {
     source: &'a Option<SourceFrame>,
     depth: u32,
     iterations: Option<u64>,
+    share: Option<f64>,
+    vectorized: Option<bool>,
+    #[serde(rename = "notVectorizedBecause")]
+    reason: Option<&'a str>,
     fallback: bool,
     loads: Vec<LoadRecord<'a>>,
     stores: Vec<LoadRecord<'a>>,
     remedies: Vec<JsonRemedy>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    rejected: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -50,6 +58,14 @@ impl Report {
             source: &each.source,
             depth: each.depth,
             iterations: each.iterations.map(|it| it.round() as u64),
+            share: each.heat.share(),
+            vectorized: each
+                .vectorization
+                .as_ref()
+                .map(|it| it.is_vectorized)
+                .or(each.is_fallback.then_some(true)),
+            reason: each.vectorization.as_ref().and_then(|it| it.reason.as_deref()),
+            rejected: &each.rejections,
             fallback: each.is_fallback,
             loads: each.loads.iter().map(|it| load(each, it)).collect(),
             stores: each.stores.iter().map(|it| load(each, it)).collect(),
@@ -63,6 +79,7 @@ impl Report {
             omitted,
             dependencies: &self.dependencies,
             unanalysed: &self.unanalysed,
+            measured: self.measured,
         };
         serde_json::to_string(&record).expect("no key or value can fail to serialise")
     }

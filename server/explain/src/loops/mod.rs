@@ -5,10 +5,12 @@
 //! and `json` render the result.
 
 mod causes;
+mod heat;
 mod json;
 mod names;
 mod profile;
 mod report;
+mod runs;
 mod stores;
 mod survey;
 #[cfg(test)]
@@ -16,6 +18,8 @@ mod tests;
 mod text;
 mod trials;
 
+pub use self::heat::{LineCosts, RunProfile};
 pub use self::report::{InputFile, Report};
+pub use self::runs::{HotLoop, RunVerdict};
 pub use self::survey::LoopsOptions;
 pub use self::text::{Entry, Underline};

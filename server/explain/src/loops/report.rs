@@ -9,7 +9,9 @@ use memssa_document::markup::Inline;
 use memssa_source::SourceFrame;
 use serde::Serialize;
 
-use crate::{AccessLine, LoadCount, Remedy};
+use super::heat::Heat;
+use crate::vectorization::Vectorization;
+use crate::{AccessLine, LoadCount, Measured, Remedy};
 /// A loop is taken to run this many times as often as the one around it.
 const NESTING_WEIGHT: f64 = 4.0;
 /// What a load counts for if it has no remedy.
@@ -27,6 +29,9 @@ pub struct Report {
     pub dependencies: Vec<String>,
     /// A sentence for each part of the source that was not analysed. Set after joining.
     pub unanalysed: Vec<String>,
+    /// If edits were tried in the running program, what came of that, and the patch's counts.
+    pub conclusion: Option<String>,
+    pub measured: Option<Measured>,
 }
 
 /// Where a module came from.
@@ -59,6 +64,10 @@ pub(super) struct Loop {
     pub(super) iterations: Option<f64>,
     /// What the optimizer's weights make of them. It is good enough for the order.
     pub(super) estimate: Option<f64>,
+    pub(super) heat: Heat,
+    pub(super) vectorization: Option<Vectorization>,
+    /// For each remedy that a run has spoken against, why.
+    pub(super) rejections: Vec<String>,
     /// Whether the loads are only in the scalar copy of a vectorized loop.
     pub(super) is_fallback: bool,
     pub(super) is_unoptimised: bool,
@@ -177,6 +186,10 @@ impl Loop {
         [start].into_iter().chain(loads).find(|it| !it.is_in_library()).or(Some(start))
     }
 
+    pub(super) fn is_cold(&self) -> bool {
+        matches!(self.heat, Heat::NeverRan | Heat::Unsampled)
+    }
+
     /// A class, and within it what there is to gain.
     fn weight(&self) -> (u8, f64) {
         let worth = |load: &Load| {
@@ -186,6 +199,8 @@ impl Loop {
         let own = self.stuck().filter(|load| !load.is_in_library);
         let loads = own.clone().map(worth).fold(0.0, |sum, it| sum + it);
         match self.iterations.filter(|_| !self.is_fallback).or(self.estimate) {
+            _ if self.is_cold() => (0, 0.0),
+            _ if let Heat::Share(share) = self.heat => (4, share),
             _ if own.count() == 0 => (0, self.depth.into()),
             Some(iterations) if iterations >= 1.0 => (3, loads * iterations),
             Some(_) => (1, loads),

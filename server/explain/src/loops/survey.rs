@@ -11,12 +11,14 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::causes::causes;
+use super::heat::{Heat, RunProfile};
 use super::names::drop_scope;
 use super::profile::{self, Profile};
 use super::report::{InputFile, Load, Loop, Omitted, Report, State};
 use super::stores::{self, StoreCopy, stuck_stores};
 use crate::remedies::suggest_locals;
-use crate::source_loops::source_loops;
+use crate::source_loops::{add_other_loops, source_loops};
+use crate::vectorization::{Remarks, Vectorization};
 use crate::{
     Compiler, Depth, Explanation, LoadCopy, LoadCount, Prose, Remedy, SourceLoad, SourceLoop,
     TranslationUnit, place,
@@ -29,6 +31,9 @@ pub struct LoopsOptions<'a> {
     pub all: bool,
     /// What made the IR. The report then has to [accept](Report::accept) its trials.
     pub compiler: Option<&'a dyn Compiler>,
+    /// What it said of the IR.
+    pub remarks: Option<&'a Remarks>,
+    pub profile: Option<&'a RunProfile>,
 }
 
 impl Report {
@@ -45,7 +50,7 @@ impl Report {
             let inlined = options.function.filter(|_| !named.contains(&definition.slot.key));
             let surveyed = contain(|| {
                 let function = FunctionView::transient(definition).thorough();
-                let report = survey(&unit, &function, inlined, options.all)?;
+                let report = survey(&unit, &function, inlined, options)?;
                 Some((report, ChunkReport::of_text(&function)))
             });
             let failure = || Some((Report::default(), ChunkReport::of_failure(definition)));
@@ -66,7 +71,7 @@ fn survey(
     unit: &TranslationUnit<'_>,
     function: &FunctionView<'_>,
     inlined: Option<&str>,
-    all: bool,
+    options: LoopsOptions<'_>,
 ) -> Option<Report> {
     let loops = function.flow().loops();
     let is_wanted = |id: LoopId| {
@@ -80,12 +85,22 @@ fn survey(
     }
     let mut explainer = function.explainer();
     let mut regions = source_loops(function, &mut explainer, LoadCopy::is_stuck);
+    if options.remarks.is_some() || options.profile.is_some() {
+        add_other_loops(function, &mut regions);
+    }
     let stores = stuck_stores(function, &mut explainer, &mut regions);
     let regions =
         regions.iter().zip(&stores).filter(|it| it.0.loops.iter().copied().any(is_wanted));
     let prose = Prose::new(function);
     let profile = Profile::of(function);
-    let mut surveyor = Surveyor { unit, prose, explainer, all, omitted: Omitted::default() };
+    let mut surveyor = Surveyor {
+        unit,
+        prose,
+        explainer,
+        options,
+        heat: Heat::Unknown,
+        omitted: Omitted::default(),
+    };
     let loops = regions.filter_map(|(it, stores)| surveyor.survey(it, stores, profile.as_ref()));
     Some(Report { loops: loops.collect(), omitted: surveyor.omitted, ..Report::default() })
 }
@@ -94,7 +109,9 @@ struct Surveyor<'v, 'a> {
     unit: &'v TranslationUnit<'v>,
     prose: Prose<'v, 'a>,
     explainer: Explainer<'v>,
-    all: bool,
+    options: LoopsOptions<'v>,
+    /// Of the loop at hand.
+    heat: Heat,
     omitted: Omitted,
 }
 
@@ -107,6 +124,12 @@ impl Surveyor<'_, '_> {
         profile: Option<&Profile<'_>>,
     ) -> Option<Loop> {
         let function = self.prose.function;
+        let LoopsOptions { profile: run, remarks, .. } = self.options;
+        self.heat = run.and_then(|it| Heat::of(it, function, region)).unwrap_or(Heat::Unknown);
+        let vectorization = remarks.and_then(|it| Vectorization::of(it, function, region));
+        // That a hot loop has nothing stuck is an answer too.
+        let is_notable = matches!(self.heat, Heat::Share(_)) && self.heat.is_hot()
+            || vectorization.as_ref().is_some_and(|it| it.is_about_memory() && it.cause.is_some());
         let (mut loads, mut remedies) = (Vec::new(), Vec::new());
         let (ir, loops) = (function.ir(), function.flow().loops());
         let copies = || region.loops.iter().copied();
@@ -120,7 +143,8 @@ impl Surveyor<'_, '_> {
             loads.push(load);
         }
         let stores = self.stores(region, stores);
-        let header = loops.header(copies().next().filter(|_| loads.len() + stores.len() > 0)?);
+        let header =
+            loops.header(copies().next().filter(|_| is_notable || loads.len() + stores.len() > 0)?);
         loads.sort_by(|first, second| second.share.total_cmp(&first.share));
         let listed = |it: &&SourceLoad| loads.iter().any(|load| load.id == it.first());
         let listed = Vec::from_iter(region.loads.iter().filter(listed));
@@ -136,6 +160,9 @@ impl Surveyor<'_, '_> {
             depth: copies().map(|it| loops.depth(it)).max()?,
             iterations: profile.and_then(|it| self.iterations(it, &region.loops)),
             estimate: profile.map(|profile| copies().map(|it| profile.iterations(it)).sum()),
+            heat: self.heat,
+            vectorization,
+            rejections: Vec::new(),
             is_fallback: copies().all(|it| profile::is_fallback(function, it)),
             is_unoptimised: ir.prototype.attributes.flags.contains(FunctionFlags::OPTNONE),
             calls: shares.values().map(|it| calls(function, it)).fold(f64::INFINITY, f64::min),
@@ -164,7 +191,7 @@ impl Surveyor<'_, '_> {
             drop_scopes(store, region);
         }
         let found = stores.len();
-        stores.retain(|it| self.all || !it.is_in_library);
+        stores.retain(|it| self.options.all || !it.is_in_library);
         self.omitted.library += found - stores.len();
         stores
     }
@@ -180,7 +207,7 @@ impl Surveyor<'_, '_> {
         })?;
         let state = State::of(copy.in_loop?.1)?;
         let is_in_library = is_in_library(function, region, source, copy.instruction);
-        if !self.all && (is_in_library || state == State::Updated) {
+        if !self.options.all && (is_in_library || state == State::Updated && !self.heat.is_hot()) {
             *if is_in_library { &mut self.omitted.library } else { &mut self.omitted.updated } += 1;
             return None;
         }

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use super::{InputFile, LoopsOptions, Report};
 
-const ALL: LoopsOptions<'_> = LoopsOptions { function: None, all: true, compiler: None };
+const ALL: LoopsOptions<'_> =
+    LoopsOptions { function: None, all: true, compiler: None, remarks: None, profile: None };
 
 /// `body` is in a loop that counts `%i`. It may branch to `%latch`.
 fn looping(name: &str, body: &str) -> String {

@@ -8,9 +8,10 @@ use memssa_source::SourceFrame;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::causes::{Group, by_holder};
+use super::heat::Heat;
 use super::names::some_of;
 use super::report::{Load, Loop, Report, State};
-use crate::MOST_REMEDIES;
+use crate::{MOST_REMEDIES, Remedy};
 
 /// What one entry tells of, unless everything is asked for.
 const MOST_CAUSES: usize = 2;
@@ -39,7 +40,9 @@ type FileNamer<'a> = &'a dyn Fn(&SourceFrame) -> String;
 
 impl Report {
     pub fn entries(&self, all: bool, name_file: FileNamer<'_>) -> Vec<Entry> {
-        self.copies(all).iter().map(|copies| self.entry(copies, all, name_file)).collect()
+        let groups = self.copies(all);
+        let shown = groups.iter().filter(|it| all || !it[0].is_cold());
+        shown.map(|copies| self.entry(copies, all, name_file)).collect()
     }
 
     /// For each entry, its loops. Unless `all` is set, a loop that was compiled into several
@@ -89,6 +92,47 @@ impl Report {
         text
     }
 
+    /// What the order of the entries rests on, and which loops it has left out.
+    pub fn ranking(&self, all: bool) -> Option<String> {
+        let groups = self.copies(all);
+        let cold = Vec::from_iter(groups.iter().map(|it| it[0]).filter(|it| it.is_cold()));
+        let is_guess = |it: &Loop| it.heat == Heat::Unknown && it.estimate.is_none();
+        match cold.first().map(|it| it.heat) {
+            Some(Heat::Unsampled) => {
+                Some(format!("The profile has no sample of {}.", count(cold.len(), "loop")))
+            }
+            Some(_) => Some(format!("{} never ran.", count(cold.len(), "loop"))),
+            None if groups.len() > 1 && self.loops.iter().all(is_guess) => {
+                Some("The order is a guess. `--profile FILE` ranks the loops by a run.".to_owned())
+            }
+            None => None,
+        }
+    }
+
+    /// The remedies, and what a run made of them.
+    fn remedy_notes<'a>(
+        &self,
+        each: &Loop,
+        remedies: impl Iterator<Item = &'a Remedy>,
+    ) -> Vec<(&'static str, String)> {
+        let mut notes = Vec::new();
+        for remedy in remedies {
+            let word = if remedy.measured.is_some() { "patch" } else { "remedy" };
+            notes.push((word, plain(remedy.words(true))));
+            notes.extend(remedy.measured.map(|it| ("measured", format!("{it} in the run"))));
+        }
+        if self.conclusion.is_some() && each.remedies.iter().all(|it| it.measured.is_none()) {
+            notes.extend(each.rejections.iter().map(|it| ("no patch", it.clone())));
+            if notes.is_empty() && each.heat.is_hot() && !each.loads.is_empty() {
+                notes.push((
+                    "no patch",
+                    "no edit was shown to be safe and to free a load".to_owned(),
+                ));
+            }
+        }
+        notes
+    }
+
     fn entry(&self, copies: &[&Loop], all: bool, name_file: FileNamer<'_>) -> Entry {
         let each = copies[0];
         let place = |source: Option<&SourceFrame>, line: usize| match source {
@@ -112,6 +156,8 @@ impl Report {
         let others =
             Vec::from_iter(groups.iter().skip(most_causes).flat_map(|it| it.loads.clone()));
         notes.extend((!others.is_empty()).then(|| ("also", names(&others))));
+        let vectorization = each.vectorization.as_ref().filter(|_| !each.is_fallback);
+        notes.extend(vectorization.map(|it| ("vectorized", it.words())));
         let mut removed = FxHashSet::default();
         // A further remedy is worth its line only if it helps a further load.
         let remedies = each.remedies.iter().filter(|remedy| {
@@ -119,7 +165,7 @@ impl Report {
             removed.extend(remedy.removes.iter().copied());
             all || removed.len() > known
         });
-        notes.extend(remedies.take(most_remedies).map(|it| ("remedy", plain(it.words(true)))));
+        notes.extend(self.remedy_notes(each, remedies.take(most_remedies)));
         let stores = by_holder(&each.stores);
         for group in
             stores.iter().take(if groups.is_empty() { most_causes } else { most_causes / 2 })
@@ -166,12 +212,16 @@ fn title(copies: &[&Loop], all: bool) -> String {
     }
     let stuck = each.stuck().count();
     text += &match (stuck + each.stores.len(), each.loads.len() - stuck) {
+        (0, 0) => ": no stuck load".to_owned(),
         (_, 0) => format!(": {}", stuck_counts(stuck, each.stores.len())),
         (0, updated) => format!(": {}", count(updated, "updated load")),
         (_, updated) => format!(": {}, {updated} updated", stuck_counts(stuck, each.stores.len())),
     };
     if each.is_fallback {
         text += ", only in the vectorized loop's scalar fallback";
+    }
+    if let Heat::Share(share) = each.heat {
+        text += &format!(", {:.1}% of the run", share * 100.0);
     }
     if let Some(iterations) = each.iterations {
         text += &format!(", {iterations:.0} iterations in the profile");

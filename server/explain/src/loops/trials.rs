@@ -23,7 +23,11 @@ impl Report {
     /// At most `most`, for the loops that matter most.
     pub fn trials(&self, most: usize) -> Vec<Trial> {
         let mut trials: Vec<Trial> = Vec::new();
-        for each in self.loops.iter().filter(|it| self.origins[it.origin].command.is_some()) {
+        for each in self
+            .loops
+            .iter()
+            .filter(|it| self.origins[it.origin].command.is_some() && !it.is_cold())
+        {
             for Remedy { change, .. } in &each.remedies {
                 let is_same = |it: &Trial| it.origin == each.origin && it.change == *change;
                 if trials.len() < most && !trials.iter().any(is_same) {
@@ -40,6 +44,8 @@ impl Report {
         let judged = loops.filter_map(|(position, each)| {
             let mut remedy = each.remedies.iter().find(|it| it.change == trial.change)?.clone();
             each.load_count.judge(&mut remedy, &outcome);
+            remedy.vectorizes = each.vectorization.as_ref().is_some_and(|it| !it.is_vectorized)
+                && outcome.as_ref().is_ok_and(|it| each.load_count.is_vectorized_in(it));
             remedy.removes.retain(|&id| each.loads.iter().any(|load| load.id == id));
             Some((position, remedy))
         });

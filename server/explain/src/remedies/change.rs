@@ -1,5 +1,6 @@
 //! A remedy, and the changes that one can ask for. It is plain data, and outlives its IR.
 
+use std::fmt;
 use std::path::PathBuf;
 
 use ir_grammar::ValueId;
@@ -21,6 +22,43 @@ pub struct Remedy {
     pub tested: Option<Test>,
     /// What the compiler was given.
     pub edits: Vec<SourceEdit>,
+    /// Whether the loop is vectorized with it, and not without.
+    pub vectorizes: bool,
+    pub measured: Option<Measured>,
+}
+
+/// The counts of the user's run, before a change and after.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Measured {
+    pub instructions: [u64; 2],
+    pub memory_accesses: [u64; 2],
+}
+
+impl Measured {
+    /// The shares of the instructions and of the memory accesses that are gone.
+    pub fn savings(self) -> [f64; 2] {
+        [self.instructions, self.memory_accesses]
+            .map(|[before, after]| 1.0 - after as f64 / before.max(1) as f64)
+    }
+}
+
+impl fmt::Display for Measured {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let change = |saving: f64| {
+            format!(
+                "{:.1}% {}",
+                saving.abs() * 100.0,
+                if saving < -0.0005 { "more" } else { "fewer" }
+            )
+        };
+        let ([instructions, accesses], [before, after]) =
+            (self.savings().map(change), self.instructions);
+        write!(
+            out,
+            "{instructions} instructions ({before} to {after}) and {accesses} memory accesses"
+        )
+    }
 }
 
 /// What a remedy was tried on. The better proof is the greater.
@@ -29,6 +67,7 @@ pub struct Remedy {
 pub enum Test {
     Ir,
     Compiler,
+    Run,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,8 +95,8 @@ pub struct Locals {
     pub jumps: Vec<Position>,
     /// If its test is one `<` of integers, whether that is signed.
     pub has_signed_test: Option<bool>,
-    /// The globals that its function uses, if only through a macro.
-    pub globals: Vec<String>,
+    /// What no local may be called, such as a global that its function uses through a macro.
+    pub taken_names: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -125,7 +164,10 @@ impl Remedy {
             (loads, true) => format!("{loads} loads leave the loop"),
             (_, false) => "the load goes".to_owned(),
         };
-        if self.tested == Some(Test::Compiler) {
+        if self.vectorizes {
+            gain += ", which is then vectorized";
+        }
+        if self.tested >= Some(Test::Compiler) {
             gain += " (recompiled)";
         }
         if self.guarded > 0 {

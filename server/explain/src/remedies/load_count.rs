@@ -7,7 +7,7 @@ use ir_grammar::{Identifier, ValueId};
 use memssa_document::{FunctionView, contain};
 use memssa_source::SourceFrame;
 
-use super::change::{Remedy, SourceEdit, Test};
+use super::change::{Position, Remedy, SourceEdit, Test};
 use super::recompile::{NoIr, Recompiled};
 use crate::source_loops::{LoadCopy, SourceLoad, SourceLoop};
 
@@ -43,6 +43,13 @@ impl LoadCount {
         if let Ok(Recompiled { kept: Some(kept), .. }) = outcome {
             remedy.title = kept.title();
         }
+    }
+
+    /// Whether the recompiled loop is vectorized.
+    pub(crate) fn is_vectorized_in(&self, after: &Recompiled) -> bool {
+        let Some(mut start) = self.start.clone() else { return false };
+        (start.line, start.column) = moved(&start, &after.edits);
+        after.remarks.of(&start).is_some_and(|it| it.is_vectorized)
     }
 
     /// Where it is open which have gone, `expected` go first.
@@ -87,8 +94,12 @@ impl LoadCount {
     }
 }
 
-/// An edit moves what follows it.
 fn is_same_place(old: &SourceFrame, new: &SourceFrame, edits: &[SourceEdit]) -> bool {
+    moved(old, edits) == (new.line, new.column) && old.path() == new.path()
+}
+
+/// An edit moves what follows it.
+fn moved(old: &SourceFrame, edits: &[SourceEdit]) -> Position {
     let (mut line, mut column) = (old.line, old.column);
     for edit in edits.iter().rev().filter(|it| old.path() == *it.file) {
         if (edit.line, edit.column) > (old.line, old.column) {
@@ -101,5 +112,5 @@ fn is_same_place(old: &SourceFrame, new: &SourceFrame, edits: &[SourceEdit]) -> 
         }
         line += edit.text.matches('\n').count() as u32;
     }
-    (line, column) == (new.line, new.column) && old.path() == new.path()
+    (line, column)
 }

@@ -51,7 +51,7 @@ pub(crate) fn suggest_locals(
             values: keeper.values(function, loads),
             jumps: keeper.places_of(keeper.written.jumps()),
             has_signed_test: keeper.written.has_signed_test(),
-            globals: ir
+            taken_names: ir
                 .globals
                 .values()
                 .filter_map(|it| Some(it.name.text()?.to_owned()))
@@ -68,6 +68,8 @@ pub(crate) fn suggest_locals(
         guarded: 0,
         tested: None,
         edits: Vec::new(),
+        vectorizes: false,
+        measured: None,
     })
 }
 

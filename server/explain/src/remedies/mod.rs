@@ -19,12 +19,12 @@ use memssa_source::{
 };
 
 pub use self::change::{
-    Change, Flag, Kept, KeptKind, Locals, Position, Qualifier, Remedy, SourceEdit, Test,
+    Change, Flag, Kept, KeptKind, Locals, Measured, Position, Qualifier, Remedy, SourceEdit, Test,
 };
 pub use self::evidence::TranslationUnit;
 pub use self::load_count::LoadCount;
 pub(crate) use self::locals::suggest_locals;
-pub use self::recompile::{Compiler, NoIr, Replacement, recompile};
+pub use self::recompile::{Compiler, CompilerOutput, NoIr, Replacement, recompile};
 use super::{Explanation, Prose};
 use crate::edits::knows_memory_attribute;
 /// The best first.
@@ -43,6 +43,8 @@ pub fn suggest(
         guarded,
         tested,
         edits: Vec::new(),
+        vectorizes: false,
+        measured: None,
     };
     let mut remedies = Vec::new();
     for attribute_fix in &explanation.attribute_fixes {

@@ -7,6 +7,7 @@ use memssa_document::Document;
 use memssa_source::SourceFrame;
 
 use super::change::{Change, Locals, Qualifier, SourceEdit};
+use crate::vectorization::Remarks;
 
 /// Some bytes of one line, and the text to put in their place.
 pub type Replacement = (Range<usize>, String);
@@ -27,10 +28,19 @@ pub trait Compiler: Sync {
     fn keep(&self, source: &[u8], locals: &Locals) -> Option<(Vec<Replacement>, Locals)>;
 
     /// The IR with further flags, and with other contents in some files.
-    fn compile(&self, flags: &[&str], files: Vec<(PathBuf, Vec<u8>)>) -> Result<String, NoIr>;
+    fn compile(
+        &self,
+        flags: &[&str],
+        files: Vec<(PathBuf, Vec<u8>)>,
+    ) -> Result<CompilerOutput, NoIr>;
 
     /// The IR that LLVM's first pass is given.
     fn compile_without_passes(&self) -> Result<String, NoIr>;
+}
+
+pub struct CompilerOutput {
+    pub ir: String,
+    pub remarks: Remarks,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +53,7 @@ pub enum NoIr {
 
 pub struct Recompiled {
     pub(super) document: Document,
+    pub(super) remarks: Remarks,
     pub(super) edits: Vec<SourceEdit>,
     /// What the edits keep in locals, which may be less than was asked.
     pub(super) kept: Option<Locals>,
@@ -82,7 +93,8 @@ pub fn recompile(change: &Change, compiler: &dyn Compiler) -> Result<Recompiled,
             &[]
         }
     };
-    Ok(Recompiled { document: Document::new(compiler.compile(flags, files)?), edits, kept })
+    let CompilerOutput { ir, remarks } = compiler.compile(flags, files)?;
+    Ok(Recompiled { document: Document::new(ir), remarks, edits, kept })
 }
 
 fn source_edit(file: &Path, source: &[u8], (range, text): &Replacement) -> SourceEdit {

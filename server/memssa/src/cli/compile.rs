@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, slice};
 
 use memssa_document::Document;
-use memssa_explain::{Compiler, Locals, NoIr, Qualifier, Replacement};
+use memssa_explain::{Compiler, CompilerOutput, Locals, NoIr, Qualifier, Remarks, Replacement};
 use memssa_source::{SourceFrame, claim_files, is_library_file};
 use memssa_toolchain::{
     Compiled, Error, ErrorKind, Options, Trial, Unit, clean_up_on_signals, plan,
@@ -16,7 +16,8 @@ use super::input::Input;
 use super::terminal::shown;
 use super::{Failure, Status, terminal};
 
-pub(super) struct Source(pub(super) Unit);
+/// With the flags that each of its compilations gets.
+pub(super) struct Source(pub(super) Unit, pub(super) Vec<String>);
 
 /// What the user should know of a compilation.
 #[derive(Default)]
@@ -26,6 +27,7 @@ pub(super) struct Compilation {
     /// The user's files that were read, by their canonical paths.
     pub(super) dependencies: Vec<PathBuf>,
     pub(super) coverage: Coverage,
+    pub(super) remarks: Remarks,
 }
 
 impl Source {
@@ -34,7 +36,7 @@ impl Source {
         clean_up_on_signals();
         let options =
             Options { flags: flags.to_vec(), has_code: Some(coverage::has_code), clang: None };
-        plan(paths, &options).into_iter().map(|unit| Ok(Source(unit?))).collect()
+        plan(paths, &options).into_iter().map(|unit| Ok(Source(unit?, Vec::new()))).collect()
     }
 
     pub(super) fn of_file(path: &Path, flags: &[String]) -> Result<Source, Failure> {
@@ -51,7 +53,10 @@ impl Source {
     }
 
     pub(super) fn compile(&self) -> Result<(Input, Compilation), Failure> {
-        let Compiled { ir, command, notes, dependencies } = self.0.compile()?;
+        let Compiled { ir, remarks, command, notes, dependencies } = match self.1.is_empty() {
+            true => self.0.compile()?,
+            false => self.0.compile_with(&self.trial(&[], Vec::new()))?,
+        };
         let files = dependencies.into_iter().filter_map(|it| Some([it.canonicalize().ok()?, it]));
         let mut files = Vec::from_iter(files);
         let mut document = Document::new(ir);
@@ -64,8 +69,21 @@ impl Source {
         let coverage = Coverage::of(&self.0, &document, &dependencies);
         Ok((
             Input { name: self.name(), document },
-            Compilation { command, notes, dependencies, coverage },
+            Compilation {
+                command,
+                notes,
+                dependencies,
+                coverage,
+                remarks: Remarks::parse(&remarks),
+            },
         ))
+    }
+
+    fn trial(&self, flags: &[&str], files: Vec<(PathBuf, Vec<u8>)>) -> Trial {
+        Trial {
+            flags: self.1.iter().cloned().chain(flags.iter().map(|&it| it.to_owned())).collect(),
+            files,
+        }
     }
 }
 
@@ -87,13 +105,18 @@ impl Compiler for Source {
         memssa_tune::keep_in_locals(source, locals)
     }
 
-    fn compile(&self, flags: &[&str], files: Vec<(PathBuf, Vec<u8>)>) -> Result<String, NoIr> {
-        let trial = Trial { flags: flags.iter().map(|&it| it.to_owned()).collect(), files };
-        self.0.compile_with(&trial).map(|it| it.ir).map_err(no_ir)
+    fn compile(
+        &self,
+        flags: &[&str],
+        files: Vec<(PathBuf, Vec<u8>)>,
+    ) -> Result<CompilerOutput, NoIr> {
+        let Compiled { ir, remarks, .. } =
+            self.0.compile_with(&self.trial(flags, files)).map_err(no_ir)?;
+        Ok(CompilerOutput { ir, remarks: Remarks::parse(&remarks) })
     }
 
     fn compile_without_passes(&self) -> Result<String, NoIr> {
-        self.0.compile_without_passes().map(|it| it.ir).map_err(no_ir)
+        self.0.compile_without_passes(&self.1).map(|it| it.ir).map_err(no_ir)
     }
 }
 

@@ -24,7 +24,7 @@ pub(super) struct PassLog {
 /// Compiles three times: to find the line's function, to see whether that is inlined away, and for the log.
 pub(super) fn make(unit: &Unit, path: &Path, line: u32) -> Result<PassLog, Error> {
     let refuse = |message: String| Error { kind: ErrorKind::WrongCall, path: path.into(), message };
-    let before = Document::new(unit.compile_without_passes()?.ir);
+    let before = Document::new(unit.compile_without_passes(&[])?.ir);
     // Another file may have the same name. But the compiler may have reached this one by a link.
     let paths = [path.canonicalize().unwrap_or_else(|_| path.into()), path.into()];
     let mut found = paths

@@ -31,6 +31,12 @@ const IF_MISSING: &str = "Compiling C and C++ needs clang: install it (`apt inst
 /// Without `-fstandalone-debug`, a class that another file defines has no names for its members.
 const FOR_IR: [&str; 6] =
     ["-g", "-fstandalone-debug", "-fno-discard-value-names", "-w", "-S", "-emit-llvm"];
+const FOR_REMARKS: [&str; 4] = [
+    "-Rpass=loop-vectorize",
+    "-Rpass-missed=loop-vectorize",
+    "-Rpass-analysis=loop-vectorize",
+    "-fno-color-diagnostics",
+];
 const FOR_MODULE: [&str; 5] = ["-g", "-fstandalone-debug", "-w", "-xc++-module", "--precompile"];
 
 #[derive(Debug, Default)]
@@ -112,6 +118,9 @@ impl Clang {
             // It would go into the current folder.
             working_files
                 .push(format!("-fmodule-output={}", job.scratch.join("own.pcm").display()).into());
+        }
+        if job.log_options.is_empty() {
+            working_files.extend(FOR_REMARKS.map(OsString::from));
         }
         // What else clang writes, it writes beside this.
         let output = job.scratch.join("module.ll");

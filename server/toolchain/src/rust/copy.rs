@@ -16,14 +16,14 @@ use super::manifest;
 /// What was copied, by the originals' paths. `None` for a file that differs from its original.
 type Record = BTreeMap<String, Option<Item>>;
 
-pub(super) struct ProjectCopy {
+pub(crate) struct ProjectCopy {
     root: PathBuf,
 }
 
 impl ProjectCopy {
     /// Brings the copy in `root` up to date, with `edits` in place of their files. Only what has
     /// changed is written, so Cargo builds no more than it must, and what a build script made stays.
-    pub(super) fn update(
+    pub(crate) fn update(
         root: &Path,
         inventory: &Inventory,
         edits: &[(PathBuf, &[u8])],
@@ -88,7 +88,7 @@ impl ProjectCopy {
     }
 
     /// Where an absolute path lies in the copy.
-    pub(super) fn image(&self, path: &Path) -> PathBuf {
+    pub(crate) fn image(&self, path: &Path) -> PathBuf {
         let names = path
             .components()
             .filter(|it| matches!(it, Component::Normal(_) | Component::ParentDir));
@@ -101,7 +101,7 @@ impl ProjectCopy {
     }
 
     /// Makes a message name the originals.
-    pub(super) fn restore_message(&self, message: &str) -> String {
+    pub(crate) fn restore_message(&self, message: &str) -> String {
         message.replace(&*self.root.to_string_lossy(), "")
     }
 

@@ -34,7 +34,7 @@ pub(super) enum Item {
 }
 
 #[derive(Default)]
-pub(super) struct Inventory {
+pub(crate) struct Inventory {
     /// By paths that lead through no link.
     pub(super) items: BTreeMap<PathBuf, Item>,
     project: PathBuf,
@@ -47,7 +47,7 @@ pub(super) struct Inventory {
 
 impl Inventory {
     /// Of `paths` and all that they name. No folder above `project` is taken whole.
-    pub(super) fn of(project: &Path, paths: &[PathBuf]) -> io::Result<Inventory> {
+    pub(crate) fn of(project: &Path, paths: &[PathBuf]) -> io::Result<Inventory> {
         let mut inventory =
             Inventory { project: project.into(), pending: paths.to_vec(), ..Inventory::default() };
         while let Some(path) = inventory.pending.pop() {

@@ -10,7 +10,9 @@ mod rustc;
 mod workspace;
 
 pub(crate) use self::cargo::CargoTarget;
+pub(crate) use self::copy::ProjectCopy;
 pub use self::generics::{GenericFunction, generic_functions};
+pub(crate) use self::inventory::Inventory;
 pub(crate) use self::rustc::Rustc;
 pub(crate) use self::workspace::Workspace;
 

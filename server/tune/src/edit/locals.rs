@@ -155,7 +155,7 @@ fn taken_names(syntax: &Syntax<'_>, statement: Node<'_>, locals: &Locals) -> Vec
         .filter(|it| matches!(it.kind(), "preproc_def" | "preproc_function_def"));
     let is_separator = |it: char| !it.is_alphanumeric() && it != '_';
     let words = own.chain(macros).flat_map(|it| syntax.text(it).split(is_separator));
-    words.map(str::to_owned).chain(locals.globals.iter().cloned()).collect()
+    words.map(str::to_owned).chain(locals.taken_names.iter().cloned()).collect()
 }
 
 struct Local<'a> {

@@ -8,3 +8,4 @@ mod uses;
 
 pub use self::locals::keep_in_locals;
 pub use self::qualifiers::qualify;
+pub(crate) use self::syntax::offset_of;

@@ -38,16 +38,16 @@ impl<'a> Syntax<'a> {
         node.utf8_text(self.source).unwrap_or_default()
     }
 
-    pub(super) fn offset(&self, (line, column): Position) -> Option<usize> {
-        let lines = self.source.split_inclusive(|&byte| byte == b'\n');
-        let above: usize = lines.take(line.checked_sub(1)? as usize).map(<[u8]>::len).sum();
-        Some(above + column.checked_sub(1)? as usize)
-    }
-
     pub(super) fn token_at(&self, position: Position) -> Option<Node<'_>> {
-        let offset = self.offset(position)?;
+        let offset = offset_of(self.source, position)?;
         self.root().descendant_for_byte_range(offset, offset + 1)
     }
+}
+
+pub(crate) fn offset_of(source: &[u8], (line, column): Position) -> Option<usize> {
+    let lines = source.split_inclusive(|&byte| byte == b'\n');
+    let above: usize = lines.take(line.checked_sub(1)? as usize).map(<[u8]>::len).sum();
+    Some(above + column.checked_sub(1)? as usize)
 }
 
 /// The node itself first, and then in the order of the text.

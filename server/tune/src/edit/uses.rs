@@ -7,7 +7,7 @@
 use memssa_explain::{Kept, KeptKind, Locals};
 use tree_sitter::Node;
 
-use super::syntax::{Syntax, ancestors, descendants, holds};
+use super::syntax::{Syntax, ancestors, descendants, holds, offset_of};
 
 pub(super) struct Uses<'a> {
     pub(super) value: &'a Kept,
@@ -28,7 +28,7 @@ impl<'a> Uses<'a> {
             KeptKind::Data => value.expression.clone(),
             KeptKind::Invariant | KeptKind::Updated | KeptKind::Size => value.read(),
         });
-        let offsets = value.accesses.iter().map(|&it| syntax.offset(it));
+        let offsets = value.accesses.iter().map(|&it| offset_of(syntax.source, it));
         let offsets: Vec<usize> = offsets.collect::<Option<_>>()?;
         let mut nodes = Vec::from_iter(descendants(statement).filter(|&node| {
             is_candidate(node, value.kind)

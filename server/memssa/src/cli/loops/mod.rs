@@ -3,6 +3,7 @@
 mod page;
 mod progress;
 mod snippet;
+mod tuning;
 
 use std::collections::BTreeSet;
 use std::io::Write;
@@ -13,6 +14,7 @@ use memssa_explain::{Compiler, InputFile, LoopsOptions, Report};
 use memssa_toolchain::{is_source, on_all_cores};
 
 use self::progress::Progress;
+use self::tuning::{Run, RunArguments};
 use super::compile::{self, Compilation, Source, note};
 use super::coverage::Coverage;
 use super::input::Input;
@@ -28,7 +30,11 @@ const LOSS: &str = "the IR would replace it";
 With a compiler:
   memssa loops brighten.c
   memssa loops brighten.c -- -O3 -DNDEBUG
-  memssa loops . --function brighten")]
+  memssa loops . --function brighten
+
+With a run:
+  memssa loops . --profile callgrind.out
+  memssa loops . --build make --run './filters 3' --patch gain.diff")]
 pub(super) struct Arguments {
     /// C, C++ or Rust files, folders of a project, files of LLVM IR, or `-` for standard input
     #[arg(required = true, value_name = "SOURCE|FOLDER|IR")]
@@ -51,6 +57,8 @@ pub(super) struct Arguments {
     /// The compiler's flags, instead of those of a compile_commands.json
     #[arg(last = true)]
     flags: Vec<String>,
+    #[command(flatten)]
+    run: RunArguments,
 }
 
 enum Subject<'a> {
@@ -69,13 +77,14 @@ struct Survey {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
-    let (subjects, unplanned) = plan(arguments)?;
+    let run = Run::start(&arguments.run, &arguments.paths)?;
+    let (subjects, unplanned) = plan(arguments, &run)?;
     let mut status = unplanned.iter().copied().max().unwrap_or(Status::Success);
     let progress = Progress::new(subjects.len() > 1);
     let mut told = Vec::new();
     let surveys = on_all_cores(
         &subjects,
-        |subject| survey(subject, arguments, subjects.len() == 1),
+        |subject| survey(subject, arguments, &run, subjects.len() == 1),
         |done, subject, survey| {
             if let Subject::Source(source) = subject {
                 progress.clear();
@@ -127,7 +136,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
             report.unanalysed.push(format!("{failures} inputs have errors, and were not analysed"))
         }
     }
+    run.require_lines(&report.dependencies)?;
     try_remedies(&mut report, &surveyed, arguments.trials, progress);
+    run.finish(&arguments.run, &mut report)?;
     match arguments.format {
         Format::Text => {
             page::print(&report, arguments.all, coverage.has_code || arguments.function.is_some())?
@@ -146,7 +157,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
 }
 
 /// With a status for each path that has nothing to compile, which is reported.
-fn plan(arguments: &Arguments) -> Result<(Vec<Subject<'_>>, Vec<Status>), Failure> {
+fn plan<'a>(
+    arguments: &'a Arguments,
+    run: &Run,
+) -> Result<(Vec<Subject<'a>>, Vec<Status>), Failure> {
     if let Some(output) = &arguments.save_ir {
         output::protect(&arguments.paths, output, LOSS)?;
     }
@@ -159,7 +173,10 @@ fn plan(arguments: &Arguments) -> Result<(Vec<Subject<'_>>, Vec<Status>), Failur
     let mut unplanned = Vec::new();
     for source in Source::plan(&Vec::from_iter(sources.into_iter().cloned()), &arguments.flags) {
         match source {
-            Ok(source) => subjects.push(Subject::Source(source)),
+            Ok(Source(unit, _)) => {
+                let flags = run.flags(unit.is_rust());
+                subjects.push(Subject::Source(Source(unit, flags)));
+            }
             Err(failure) => unplanned.push(failure.report()),
         }
     }
@@ -170,7 +187,12 @@ fn plan(arguments: &Arguments) -> Result<(Vec<Subject<'_>>, Vec<Status>), Failur
     Ok((subjects, unplanned))
 }
 
-fn survey(subject: &Subject<'_>, arguments: &Arguments, is_only: bool) -> Result<Survey, Failure> {
+fn survey(
+    subject: &Subject<'_>,
+    arguments: &Arguments,
+    run: &Run,
+    is_only: bool,
+) -> Result<Survey, Failure> {
     let (input, compilation) = match subject {
         Subject::Ir(path) => (Input::read(path)?, None),
         Subject::Source(source) => source.compile().map(|(input, it)| (input, Some(it)))?,
@@ -189,8 +211,12 @@ fn survey(subject: &Subject<'_>, arguments: &Arguments, is_only: bool) -> Result
         file: input.name.clone(),
         command: compilation.as_ref().map(|it| it.command.clone()),
     };
-    let (report, mut problems) =
-        Report::of(document, origin, LoopsOptions { function, all: arguments.all, compiler });
+    let (remarks, profile) = (compilation.as_ref().map(|it| &it.remarks), run.profile.as_ref());
+    let (report, mut problems) = Report::of(
+        document,
+        origin,
+        LoopsOptions { function, all: arguments.all, compiler, remarks, profile },
+    );
     // Their places are in IR that the user has not seen, so only errors are worth telling.
     problems.retain(|it| compilation.is_none() || it.severity == Severity::Error);
     let input = Input {

@@ -37,6 +37,7 @@ pub(super) fn print(report: &Report, all: bool, has_code: bool) -> io::Result<()
         page += "`--function NAME` gives the causes and remedies of one function.\n\n";
     }
     page.extend(has_summary.then(|| report.summary(all) + "\n"));
+    page.extend(report.ranking(all).iter().chain(&report.conclusion).map(|it| format!("{it}\n")));
     page.extend(report.unanalysed.iter().map(|gap| format!("{gap}.\n")));
     write!(AutoStream::auto(stdout.lock()), "{}", page.replace(is_bidirectional_control, " "))
 }

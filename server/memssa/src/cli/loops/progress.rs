@@ -3,6 +3,8 @@
 use std::env;
 use std::io::{self, IsTerminal, Write};
 
+use memssa_document::markup::printable;
+
 /// So many characters of a step's name fit on any terminal's line.
 const LONGEST: usize = 60;
 
@@ -33,6 +35,16 @@ impl Progress {
             }
             Progress::Lines if done > 0 => writeln!(io::stderr(), "[{done}/{total}] {step}"),
             Progress::InPlace | Progress::Lines | Progress::Silent => Ok(()),
+        };
+    }
+
+    /// Names a step that has no number.
+    pub(super) fn step(self, step: &str) {
+        let step = printable(step);
+        _ = match self {
+            Progress::InPlace => write!(io::stderr(), "\r\x1b[K{step:.LONGEST$}"),
+            Progress::Lines => writeln!(io::stderr(), "{step}"),
+            Progress::Silent => Ok(()),
         };
     }
 

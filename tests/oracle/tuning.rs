@@ -1,0 +1,190 @@
+//! From a run to a measured patch: profiles, trials in a copy, and what the compiler vectorizes.
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use serde_json::Value;
+
+use crate::fixtures;
+use crate::folder::{Folder, Run};
+use crate::tools::MEMSSA;
+
+/// Debian's valgrind reads no later version.
+const FILTERS: &str = "clang++-22 -O2 -gdwarf-4 filters.cpp -o filters";
+const BUILD: &str = "clang-22 -O2 -gdwarf-4 main.c loop.c -o main";
+
+const LOOP: &str = "struct buf { unsigned char *data; long len; };
+void fill(struct buf *b) {
+  for (long i = 0; i < b->len; i++)
+    b->data[i] = 0;
+}
+";
+
+/// `loop.c` cannot show that with an argument the buffer is its own length. `ending` then sees a
+/// `b.len` that the edit changes.
+fn two_files(ending: &str) -> Folder {
+    let main = format!(
+        "#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>
+struct buf {{ unsigned char *data; long len; }};
+void fill(struct buf *);
+int main(int argc, char **argv) {{
+  struct buf big = {{malloc(1 << 18), 1 << 18}};
+  fill(&big);
+  struct {{ struct buf b; long after; }} s = {{{{(unsigned char *)&s.b.len, 16}}, 7}};
+  if (argc > 1) fill(&s.b);
+  int differs = s.after != 7;
+  {ending}
+}}\n"
+    );
+    Folder::new(&[("main.c", &main), ("loop.c", LOOP)])
+}
+
+fn filters() -> Folder {
+    Folder::new(&[("filters.cpp", &fixtures::read("tuning/filters.cpp"))])
+}
+
+fn shell(folder: &Folder, line: &str) -> String {
+    let run = folder.run(folder.command("sh").args(["-c", line]));
+    assert_eq!(run.status, 0, "{line}: {}", run.stderr);
+    run.stdout
+}
+
+fn tune(folder: &Folder, build: &str, run: &str, more: &[&str]) -> Run {
+    folder
+        .run(folder.command(MEMSSA).args(["loops", ".", "--build", build, "--run", run]).args(more))
+}
+
+fn files(folder: &Folder) -> BTreeMap<String, Vec<u8>> {
+    let entries = fs::read_dir(&folder.root).unwrap().map(Result::unwrap);
+    entries
+        .map(|it| (it.file_name().into_string().unwrap(), fs::read(it.path()).unwrap()))
+        .collect()
+}
+
+fn loop_of<'a>(report: &'a Value, function: &str) -> &'a Value {
+    let loops = report["loops"].as_array().unwrap();
+    loops.iter().find(|it| it["source"]["function"] == function).unwrap()
+}
+
+#[test]
+fn the_filters_get_a_measured_patch_and_the_tree_stays_as_it_is() {
+    let folder = filters();
+    shell(&folder, FILTERS);
+    let (before, unseen) = (files(&folder), shell(&folder, "./filters 900 invert"));
+    let run = tune(&folder, FILTERS, "./filters 3", &["--patch", "gain.diff", "--format", "json"]);
+    assert_eq!(run.status, 0, "{}", run.stderr);
+    let mut after = files(&folder);
+    let patch = String::from_utf8(after.remove("gain.diff").unwrap()).unwrap();
+    assert!(after == before);
+
+    let report: Value = serde_json::from_str(&run.stdout).unwrap();
+    let ratio = |it: &Value| it[1].as_f64().unwrap() / it[0].as_f64().unwrap();
+    assert!(ratio(&report["measured"]["instructions"]) < 0.45, "{}", report["measured"]);
+    let brighten = &report["loops"][0];
+    assert_eq!(brighten["source"]["function"], "Image::brighten");
+    assert_eq!(brighten["vectorized"], false);
+    assert_eq!(brighten["remedies"][0]["tested"], "run");
+    assert_eq!(brighten["remedies"][0]["vectorizes"], true);
+    let add = &loop_of(&report, "Histogram::add")["remedies"][0]["measured"];
+    assert!(ratio(&add["memoryAccesses"]) < 0.95 && ratio(&add["instructions"]) > 0.99, "{add}");
+    assert_eq!(loop_of(&report, "Image::invert")["share"], 0.0);
+    let headings =
+        patch.lines().filter_map(|it| it.strip_prefix("# filters.cpp:")?.split(':').next());
+    assert_eq!(Vec::from_iter(headings), ["19", "35"]);
+    assert_eq!(
+        shell(&folder, &format!("patch -s -p1 < gain.diff && {FILTERS} && ./filters 900 invert")),
+        unseen
+    );
+}
+
+#[test]
+fn an_edit_that_changes_what_the_program_does_is_dropped() {
+    for (ending, reason) in [
+        ("printf(\"%d\", differs);", "the output changes"),
+        ("fprintf(fopen(\"out\", \"w\"), \"%d\", differs);", "the file out changes"),
+        ("if (differs) abort();", "the run fails"),
+        ("while (differs) pause();", "the run hangs"),
+    ] {
+        let folder = two_files(ending);
+        let run =
+            tune(&folder, BUILD, "./main", &["--run", "./main overlap", "--patch", "gain.diff"]);
+        assert!(
+            run.stdout.contains(reason) && run.stdout.contains("Nothing is worth"),
+            "{}{}",
+            run.stdout,
+            run.stderr
+        );
+        assert!(!run.stdout.contains("remedy:") && files(&folder)["gain.diff"].is_empty());
+    }
+}
+
+#[test]
+fn a_check_judges_a_program_whose_runs_differ() {
+    let folder =
+        two_files("printf(\"%d\", getpid()), fprintf(fopen(\"out\", \"w\"), \"%d\", differs);");
+    let run = tune(&folder, BUILD, "./main", &[]);
+    assert!(run.status == 1 && run.stderr.contains("`--check CMD`"), "{}", run.stderr);
+    let checked = |line| tune(&folder, BUILD, line, &["--check", "grep -q 0 out"]).stdout;
+    assert!(checked("./main").contains("The check passes"));
+    assert!(checked("./main overlap").contains("the check fails"));
+}
+
+#[test]
+fn what_goes_wrong_before_any_edit_says_what_to_do() {
+    let folder = two_files("");
+    let absolute = format!("{}/main", folder.root.path().display());
+    for (build, line, said) in [
+        ("echo no rule >&2; false", "./main", "must configure too\nno rule"),
+        (BUILD, "exit 3", "`exit 3` fails before any edit (exit status: 3)"),
+        ("clang-22 -O2 main.c loop.c -o main", "./main", "build it with `-g`"),
+        (BUILD, &absolute, "Name it by a relative path"),
+    ] {
+        let run = tune(&folder, build, line, &[]);
+        assert!(run.status != 0 && run.stderr.contains(said), "{}", run.stderr);
+    }
+    let call = ["loops", ".", "--build", "true", "--run", "true"];
+    let run = folder.run(folder.command(MEMSSA).args(call).env("PATH", ""));
+    assert!(run.status == 2 && run.stderr.contains("apt install valgrind"), "{}", run.stderr);
+}
+
+#[test]
+fn each_kind_of_profile_ranks_the_loops() {
+    let loops = "void rare(char *o, int *n) { for (int i = 0; i < *n; i++) for (int j = 0; j < *n; j++) o[j] ^= i; }\n\
+                 void hot(char *o, int *n) {\n for (int i = 0; i < *n; i++) o[i] += 3;\n}\n";
+    let main = "void hot(char *, int *); char o[9999]; int n = 9999;\n\
+                int main(void) { for (int i = 0; i < 500; i++) hot(o, &n); }\n";
+    let folder = Folder::new(&[("loop.c", loops), ("main.c", main)]);
+    let text = folder.memssa("loops loop.c").stdout;
+    assert!(text.starts_with("loop.c:1:") && text.contains("The order is a guess"), "{text}");
+    shell(&folder, BUILD);
+    for line in [
+        "valgrind --tool=callgrind --callgrind-out-file=profile ./main",
+        "valgrind --tool=cachegrind --cachegrind-out-file=profile ./main",
+        "clang-22 -O2 -fprofile-instr-generate main.c loop.c -o counted && ./counted && \
+         llvm-profdata-22 merge default.profraw -o profile",
+    ] {
+        shell(&folder, line);
+        let run = folder.memssa("loops loop.c --profile profile");
+        assert!(run.stdout.starts_with("loop.c:3:2: hot:"), "{line}: {}{}", run.stdout, run.stderr);
+        assert!(
+            run.stdout.ends_with(" never ran.\n") && !run.stdout.contains("rare"),
+            "{}",
+            run.stdout
+        );
+    }
+    assert!(folder.memssa("loops loop.c --profile main.c").stderr.contains("this is no profile"));
+}
+
+#[test]
+fn the_compilers_reason_not_to_vectorize_is_tied_to_our_cause() {
+    let name = "conditional-self-assign.c";
+    let folder = Folder::new(&[(name, &fixtures::read(&format!("tuning/{name}")))]);
+    let text = folder
+        .memssa(&format!("loops {name} -- -O3 --target=x86_64-linux-gnu -march=x86-64-v3"))
+        .stdout;
+    assert!(
+        text.contains("no: \"unsafe dependent memory operations in loop\". The two arms"),
+        "{text}"
+    );
+    assert!(!text.contains("remedy:"), "{text}");
+}
