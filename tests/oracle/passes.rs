@@ -32,13 +32,13 @@ fn the_store_that_goes_is_told_by_its_value() {
         &["3", "4"],
         "dse",
         expect![[r#"
-        `store i32 1, ptr %p` in `f`
-          at the start  it has no writer
-          DSEPass       removed
-        `store i32 2, ptr %p` in `f`
-          at the start  may be written by `store i32 1, ptr %p` (line 3)
-          DSEPass       `store i32 1, ptr %p` (line 3) is gone: no writer is left; LLVM's clobber is now `liveOnEntry`
-    "#]],
+            `store i32 1, ptr %p` in `f`
+              at the start  it has no writer
+              DSEPass       removed: nothing reads it before it is overwritten (line 4)
+            `store i32 2, ptr %p` in `f`
+              at the start  may be written by `store i32 1, ptr %p` (line 3)
+              DSEPass       `store i32 1, ptr %p` (line 3) is gone: no writer is left; LLVM's clobber is now `liveOnEntry`
+        "#]],
     );
 }
 
@@ -49,10 +49,10 @@ fn of_two_equal_stores_neither_is_sure() {
         &["2"],
         "dse",
         expect![[r#"
-        `store i32 1, ptr %p` in `f`
-          at the start  it has no writer
-          DSEPass       removed (unsure: the accesses look alike)
-    "#]],
+            `store i32 1, ptr %p` in `f`
+              at the start  it has no writer
+              DSEPass       removed: nothing reads it before it is overwritten (line 3) (unsure: the accesses look alike)
+        "#]],
     );
 }
 

@@ -85,6 +85,15 @@ impl Prose<'_, '_> {
         text
     }
 
+    /// Why a write can go, as a clause. `None` if it cannot.
+    pub fn cause_of_removal(&self, removal: &Removal) -> Option<Vec<Inline>> {
+        match removal {
+            Removal::Dead { by, .. } => Some(self.ends(by)),
+            Removal::Redundant { by } => Some(self.sources(by)),
+            Removal::Kept { .. } => None,
+        }
+    }
+
     fn end(&self, instruction: ValueId) -> End {
         let ir = self.function.ir();
         match ir[instruction].kind {

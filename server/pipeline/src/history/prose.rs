@@ -2,7 +2,7 @@
 
 use ir_grammar::{Kind, ValueId};
 use memssa_analysis::alias::Limit;
-use memssa_analysis::explain::{HoistVerdict, Standing};
+use memssa_analysis::explain::{HoistVerdict, Removal, Standing};
 use memssa_analysis::mssa::AccessId;
 use memssa_analysis::semantics::fixed_size;
 use memssa_document::markup::{Inline, code, compose, plain, series, words};
@@ -12,6 +12,7 @@ use memssa_source::Nodes;
 use rustc_hash::FxHashSet;
 
 use super::access_change::{AccessChange, Obstacle};
+use super::dependence::explainer;
 use super::difference::{Difference, sparing_rules};
 use super::matching::Matching;
 use super::missed::{GVN_SCAN, LICM_QUERIES, MissedReason, Opportunity};
@@ -133,6 +134,10 @@ fn removal(matching: &Matching<'_, '_>, old: ValueId) -> Words {
         "removed, since nothing uses it"
     } else if block.all(|&it| matching.kept(it).is_none()) {
         "removed with its block"
+    } else if let Some(removal) = Removal::of(&mut explainer(matching.old), old)
+        && let Some(cause) = Prose::new(matching.old).cause_of_removal(&removal)
+    {
+        return compose("removed: {}", [cause]);
     } else {
         "removed"
     })
