@@ -68,10 +68,10 @@ fn a_static_global_is_hoisted_past_a_store() {
 /// The events themselves vary with rustc's release.
 #[test]
 fn a_line_of_rust_has_the_loads_that_were_inlined_there() {
-    let place = fixtures::path("source").join("local-vec-push.rs:9");
+    let place = fixtures::path("source").join("local-vec-push.rs:8");
     let text = run(MEMSSA, &["history", place.to_str().unwrap()], "").stdout;
-    assert!(text.contains("the length of `out` (local-vec-push.rs:9:13) in `squares`"), "{text}");
-    assert!(text.contains("inlined with the call to `Vec::push` on line 9"), "{text}");
+    assert!(text.contains("the length of `out` (local-vec-push.rs:8:13) in `squares`"), "{text}");
+    assert!(text.contains("inlined with the call to `Vec::push` on line 8"), "{text}");
 }
 
 #[test]
