@@ -124,6 +124,8 @@ fn the_cases_that_llvm_gets_wrong_keep_their_results() {
     assert_eq!(status(&optimize(&scopes, &PASSES).stdout), Some(5));
     assert_eq!(status(&optimize(&selects, &PASSES).stdout), Some(3));
     assert_eq!(status(&run("opt-22", &["-S", "-passes=loop-mssa(licm)"], &scopes).stdout), Some(1));
+    let temporary = fixtures::read("unsound/temporary-outlives-iteration.ll");
+    assert_eq!(status(&run("opt-22", &["-S", "-passes=memcpyopt"], &temporary).stdout), Some(0));
 }
 
 #[test]
@@ -135,6 +137,7 @@ fn the_cases_that_a_careless_move_breaks_keep_their_results() {
         ("sink-call-past-release-store", 2),
         ("speculate-after-free", 0),
         ("synchronising-call", 8),
+        ("temporary-outlives-iteration", 7),
     ] {
         let moved = optimize(&fixtures::read(&format!("unsound/{name}.ll")), &PASSES).stdout;
         assert_eq!(output("lli-22", &["-O0"], &moved).status.code(), Some(status), "{name}");

@@ -162,6 +162,13 @@ fn a_store_to_a_fixed_address_is_dead_though_llvm_keeps_it() {
 }
 
 #[test]
+fn a_result_is_copied_since_its_call_may_unwind() {
+    let answer = answer("result-copied-into-field.rs");
+    answer.says(&["is kept", "cannot be built in place", "`make`", "may unwind", "`writable`"]);
+    assert_eq!(answer.json["removal"]["possible"], false);
+}
+
+#[test]
 fn a_vector_by_value_takes_no_restrict() {
     for flags in [&[][..], &["-g"]] {
         answers("vector-by-value.cpp", flags)[0]

@@ -7,7 +7,9 @@ use memssa_analysis::explain::{
     AnnotatedFix, Annotation, AttributeFix, Dependence, Derivation, LoopRead, LoopStore, Removal,
     Standing,
 };
+use memssa_analysis::motion::{Action, CopyVerdict};
 use memssa_analysis::mssa::{AccessId, Clobber};
+use memssa_analysis::semantics::Transfer;
 use memssa_analysis::summaries::Site;
 use memssa_document::FunctionView;
 use memssa_source::SourceName;
@@ -26,6 +28,8 @@ pub struct Explanation {
     pub removal: Option<Removal>,
     /// For a store to one address in a loop.
     pub loop_store: Option<LoopStore>,
+    /// For a `memcpy` or a `memmove`.
+    pub(crate) copy: Option<CopyExplanation>,
     /// For a read in a loop.
     pub in_loop: Option<LoopRead>,
     /// What decides that verdict, if the optimizer has put it into another part of the source's loop.
@@ -55,6 +59,25 @@ pub struct Explanation {
     pub llvm: Option<LlvmAnswer>,
     /// `None` unless the access is part of a dump.
     pub(crate) dumped: Option<Dumped>,
+}
+
+pub(crate) struct CopyExplanation {
+    pub(crate) transfer: Transfer,
+    pub(crate) source: Side,
+    pub(crate) destination: Side,
+    /// `None` if the copy is dead anyway, or nothing may move in the function.
+    pub(crate) verdict: Option<CopyVerdict>,
+    /// The call that keeps the copy, if that has a move which rests on this one.
+    pub(crate) reader_move: Option<(ValueId, Action)>,
+}
+
+/// What a copy's source or destination holds just before it.
+pub(crate) struct Side {
+    pub(crate) writers: Vec<Related>,
+    pub(crate) reaches_entry: bool,
+    /// Then it is undefined at the function's entry.
+    pub(crate) is_local: bool,
+    pub(crate) is_complete: bool,
 }
 
 /// A writer of the access, or a reader.

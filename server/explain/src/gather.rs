@@ -15,6 +15,7 @@ use memssa_document::FunctionView;
 use memssa_source::{access_name, split_off_defs};
 
 use super::dumped::Dumped;
+use super::explanation::CopyExplanation;
 use super::explanation::{
     Cause, Depth, Explanation, LlvmAnswer, MOST_CALLEE_WRITES, Readers, Related,
 };
@@ -65,6 +66,7 @@ impl Explanation {
         let removal = if is_sound { Removal::of(explainer, instruction) } else { None };
         let mut explanation = Self {
             loop_store: removal.as_ref().and_then(|_| LoopStore::of(explainer, instruction)),
+            copy: CopyExplanation::of(function, explainer, instruction, removal.as_ref()),
             removal,
             access,
             instruction,

@@ -9,6 +9,7 @@ use memssa_document::{Encoding, FunctionView};
 use memssa_source::{Frames, SourceFrame, SourceName, own_frame};
 use serde::Serialize;
 
+use super::explanation::Side;
 use super::globals_aa::WithGlobalsAa;
 use super::prose::certainty_name;
 use super::{Explanation, Prose, Related, Remedy, SourceEdit, Test};
@@ -34,6 +35,8 @@ struct Answer {
     disagreement: Option<Disagreement>,
     #[serde(skip_serializing_if = "Option::is_none")]
     removal: Option<JsonRemoval>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    copy: Option<JsonCopy>,
     writers: Vec<Relation>,
     passed: Vec<Passed>,
     readers: Vec<Relation>,
@@ -84,6 +87,22 @@ struct JsonRemoval {
     possible: bool,
     by: Vec<Cited>,
     reason: String,
+}
+
+#[derive(Serialize)]
+struct JsonCopy {
+    source: JsonSide,
+    destination: JsonSide,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct JsonSide {
+    writers: Vec<Relation>,
+    reaches_entry: bool,
+    complete: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    readers: Option<Vec<Relation>>,
 }
 
 /// An instruction that need not be an access, such as a `ret`.
@@ -153,6 +172,16 @@ pub(super) fn render(
         explanation.llvm.as_ref().filter(|_| is_fresh).map_or(Standing::Unjudged, |it| it.standing);
     let readers = explanation.readers.as_ref();
     let place_of = |load| Some(place(function, function.ssa().access(load)?));
+    let json_readers = || {
+        let list = readers.iter().flat_map(|it| &it.list);
+        list.map(|it| relate(prose, it, own, it.instruction)).collect()
+    };
+    let side = |side: &Side, readers| JsonSide {
+        writers: side.writers.iter().map(|it| relate(prose, it, it.instruction, own)).collect(),
+        reaches_entry: side.reaches_entry,
+        complete: side.is_complete,
+        readers,
+    };
     let answer = Answer {
         version: 1,
         subject: locate(function, explanation.access),
@@ -169,7 +198,11 @@ pub(super) fn render(
             .and_then(|it| other_answer(function, it.with_globals_aa?)),
         dump: prose.dump(explanation).map(plain),
         disagreement: disagreement(function, standing),
-        removal: explanation.removal.as_ref().map(|it| removal(prose, own, it)),
+        removal: explanation.removal.as_ref().map(|it| removal(prose, explanation, it)),
+        copy: explanation.copy.as_ref().map(|copy| JsonCopy {
+            source: side(&copy.source, None),
+            destination: side(&copy.destination, Some(json_readers())),
+        }),
         writers: explanation
             .writers
             .iter()
@@ -180,11 +213,7 @@ pub(super) fn render(
             .iter()
             .map(|&(def, rule)| Passed { place: place(function, def), rule: rule.name() })
             .collect(),
-        readers: readers
-            .iter()
-            .flat_map(|it| &it.list)
-            .map(|it| relate(prose, it, own, it.instruction))
-            .collect(),
+        readers: json_readers(),
         readers_complete: readers.is_some_and(|it| it.is_complete),
         fixes: explanation.fixes.iter().filter_map(|fix| tested_fix(prose, fix)).collect(),
         remedies: explanation.remedies.iter().map(|it| JsonRemedy::new(it, place_of)).collect(),
@@ -196,9 +225,12 @@ pub(super) fn render(
     serde_json::to_string(&answer).expect("no key or value can fail to serialise")
 }
 
-fn removal(prose: &Prose<'_, '_>, write: ValueId, removal: &Removal) -> JsonRemoval {
-    let function = prose.function;
+fn removal(prose: &Prose<'_, '_>, explanation: &Explanation, removal: &Removal) -> JsonRemoval {
+    let (function, write) = (prose.function, explanation.instruction);
+    let copy = explanation.copy.as_ref().filter(|it| it.legal_move().is_some_and(|it| it.removes));
+    let origin = copy.and_then(|it| it.legal_move()).map(|it| it.origin);
     let (possible, by) = match removal {
+        _ if origin.is_some() => (true, origin.as_slice()),
         Removal::Dead { by, .. } | Removal::Redundant { by } => (true, &by[..]),
         Removal::Kept { refusal, .. } => (false, std::slice::from_ref(&refusal.blocker)),
     };
@@ -210,7 +242,8 @@ fn removal(prose: &Prose<'_, '_>, write: ValueId, removal: &Removal) -> JsonRemo
             source: own_frame(function, it),
         }
     };
-    let reason = plain(prose.removal(write, removal, words("it")));
+    let spared = copy.and_then(|it| prose.copy_move(it, words("it")));
+    let reason = plain(spared.unwrap_or_else(|| prose.removal(write, removal, words("it"))));
     JsonRemoval { possible, by: by.iter().map(cite).collect(), reason }
 }
 

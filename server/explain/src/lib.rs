@@ -8,6 +8,7 @@
 //! and reaches a compiler only through the [`Compiler`] that it is given.
 
 mod alias;
+mod copies;
 mod diagnostics;
 mod dumped;
 mod edits;

@@ -6,6 +6,7 @@ use std::fmt;
 use ir_grammar::Kind;
 use memssa_analysis::explain::{HoistVerdict, LoopRead, LoopStore};
 use memssa_analysis::mssa::AccessId;
+use memssa_analysis::semantics::Transfer;
 use memssa_document::markup::{compose, series, words};
 use memssa_document::{Document, FunctionView};
 use memssa_source::{accesses_at_source, own_frame};
@@ -125,7 +126,8 @@ fn subjects_at<'f>(
 }
 
 /// Loads first, and of those the ones that a deep loop may be rid of, or that are repeated.
-/// A store to one address in a loop comes before a load whose address varies.
+/// A store to one address in a loop comes before a load whose address varies, and a copy before a
+/// load that has nothing to tell.
 fn interest(function: &FunctionView<'_>, access: AccessId) -> (bool, u8, u32, usize) {
     let instruction = function.ssa()[access].instruction();
     let is_load = instruction.is_some_and(|it| matches!(function.ir()[it].kind, Kind::Load(_)));
@@ -144,6 +146,9 @@ fn interest(function: &FunctionView<'_>, access: AccessId) -> (bool, u8, u32, us
     });
     let depth = in_loop.map_or(0, |it| function.flow().loops().depth(it.id));
     let ir = function.ir();
+    if instruction.is_some_and(|it| Transfer::of(ir, it).is_some()) {
+        return (true, 0, 0, 1);
+    }
     let address = instruction.and_then(|it| ir.pointer_operand(it));
     let has_writer = function.defining_access(access) != Some(AccessId::LIVE_ON_ENTRY);
     let repeats =

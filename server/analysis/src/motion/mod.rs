@@ -10,6 +10,7 @@
 mod build;
 mod context;
 mod copies;
+mod copy_verdict;
 mod dead_stores;
 mod editor;
 mod forward;
@@ -31,6 +32,7 @@ mod well_formed;
 
 use ir_grammar::ValueId;
 
+pub use self::copy_verdict::{CopyMove, CopyVerdict};
 pub use self::editor::Editor;
 use self::editor::Point;
 pub use self::passes::attempts;

@@ -80,7 +80,7 @@ struct Round {
 }
 
 /// The legal ones among the attempts can all be applied, in this order.
-fn plan(context: &mut Context<'_>, action: Action) -> Vec<Attempt> {
+pub(super) fn plan(context: &mut Context<'_>, action: Action) -> Vec<Attempt> {
     let outcomes = match action {
         Action::Hoist => hoist::plan(context),
         Action::Sink => [sink::plan(context), promote::plan_lone_stores(context)].concat(),

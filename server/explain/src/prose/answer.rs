@@ -31,6 +31,10 @@ impl Prose<'_, '_> {
         text.paragraph(self.verdict(explanation));
         let told = self.add_causes(explanation, usize::MAX, &mut text);
         if !matches!(explanation.removal, Some(Removal::Dead { .. })) {
+            if let Some(copy) = &explanation.copy {
+                self.add_copy(copy, &mut text);
+                self.add_destination(copy, &mut text);
+            }
             self.add_readers(explanation, &mut text);
         }
         self.add_remedies(explanation, MOST_REMEDIES, &mut text);
@@ -70,6 +74,9 @@ impl Prose<'_, '_> {
                 format!("And {more} more")
             };
             text.append(compose(" {}.", [self.all_writers(explanation, label)]));
+        }
+        if let Some(copy) = &explanation.copy {
+            self.add_copy(copy, &mut text);
         }
         self.add_remedies(explanation, MOST_REMEDIES, &mut text);
         if let Some(dump) = self.dump(explanation) {

@@ -5,6 +5,7 @@
 mod annotations;
 mod answer;
 mod causes;
+mod copies;
 mod dump;
 mod globals_aa;
 mod nouns;

@@ -137,7 +137,7 @@ impl Prose<'_, '_> {
         }
     }
 
-    fn places(&self, instructions: &[ValueId]) -> Vec<Inline> {
+    pub(super) fn places(&self, instructions: &[ValueId]) -> Vec<Inline> {
         let named = instructions.iter().take(MOST_PLACES);
         let mut places = Vec::from_iter(named.map(|&it| self.place(it)));
         places.dedup_by(|a, b| plain(a.clone()) == plain(b.clone()));
@@ -196,6 +196,6 @@ impl Prose<'_, '_> {
     }
 }
 
-fn strong(text: &str) -> Vec<Inline> {
+pub(super) fn strong(text: &str) -> Vec<Inline> {
     vec![Inline::Strong(text.to_owned())]
 }

@@ -14,8 +14,14 @@ impl Prose<'_, '_> {
     pub fn verdict(&self, explanation: &Explanation) -> Vec<Inline> {
         let function = self.function;
         let instruction = explanation.instruction;
+        let copy = explanation.copy.as_ref();
+        if let Some(text) = copy.and_then(|it| self.copy_move(it, self.cite(instruction))) {
+            return text;
+        }
         if let Some(removal) = &explanation.removal {
-            return self.write_verdict(instruction, removal, explanation.loop_store);
+            let verdict = self.write_verdict(instruction, removal, explanation.loop_store);
+            return [verdict, copy.and_then(|it| self.reader_move(it)).unwrap_or_default()]
+                .concat();
         }
         let subject = match function.ir()[instruction].kind {
             Kind::Load(_) => compose(

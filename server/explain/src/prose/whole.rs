@@ -14,6 +14,10 @@ impl Prose<'_, '_> {
         let (function, mut text) = (self.function, Markup::default());
         text.paragraph(self.verdict(explanation));
         text.paragraph(self.in_ir(explanation.access));
+        if let Some(copy) = &explanation.copy {
+            self.add_copy(copy, &mut text);
+            self.add_destination(copy, &mut text);
+        }
         for is_blocker in [true, false] {
             let causes = explanation.causes.iter().filter(|cause| cause.is_blocker == is_blocker);
             let writers = Vec::from_iter(

@@ -2,6 +2,7 @@
 
 mod annotations;
 mod callees;
+mod copies;
 mod globals_aa;
 mod precision;
 mod promises;

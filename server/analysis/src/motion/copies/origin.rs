@@ -34,7 +34,8 @@ pub(in crate::motion) fn plan(context: &mut Context<'_>, action: Action) -> Outc
             if action != Action::RemoveCopy {
                 continue;
             }
-            let landmark = Landmark::Instruction(copy.call);
+            let object = context.explainer.alias().underlying_object(copy.source);
+            let landmark = Landmark::Instruction(if is_idle { copy.call } else { object });
             Ok(Move { steps: vec![Step::Remove(copy.call)], landmark })
         } else if action == Action::RemoveCopy {
             continue;
