@@ -41,7 +41,7 @@ fn why_speaks_of_what_the_dump_says() {
     expect![[r#"
         The dump is wrong: MemoryUse(liveOnEntry) skips the store on line 4, which writes its memory.
         The dump says 1 = MemoryDef(liveOnEntry), but it is wrong on line 6: MemoryUse(liveOnEntry) skips the store on line 4, which writes its memory.
-        The dump says 3 = MemoryDef(4)->4, and nothing here contradicts that.
+        The dump says 3 = MemoryDef(4)->4, and nothing here contradicts that. `--all` lists 1 writer.
         A fresh MemorySSA has no phi here: both inputs are 1. It can keep EarlyCSE and DSE from removing an access below.
         The dump says MemoryUse(8). LLVM 22 agrees with memssa's writers."#]].assert_eq(&answers.each_ref().map(|it| it.lines().last().unwrap()).join("\n"));
     let found: Value = serde_json::from_str(&why(WRONG, 6, &["--format", "json"])).unwrap();

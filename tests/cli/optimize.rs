@@ -75,3 +75,18 @@ fn a_constant_in_a_comment_does_not_hide_a_store() {
     let run = memssa(&["optimize", "-"], include_str!("../fixtures/text/block-comment.ll"));
     assert!(run.stdout.ends_with("  store i32 5, ptr @g\n  ret i32 5\n}\n"), "{}", run.stdout);
 }
+
+#[test]
+fn a_constant_is_folded_into_a_wider_store_in_the_byte_order_of_the_target() {
+    let stores = |layout: &str, between: &str| {
+        let text = format!(
+            "target datalayout = \"{layout}\"\ndefine void @f(ptr %p, ptr %q) {{\n\
+             store i16 -1, ptr %p\n{between}\nstore i8 1, ptr %p\nret void\n}}\n"
+        );
+        let moved = memssa(&["optimize", "-", "--passes", "dse"], &text).stdout;
+        Vec::from_iter(moved.lines().filter(|it| it.contains("store"))).join("; ")
+    };
+    assert_eq!(stores("e", ""), "store i16 -255, ptr %p");
+    assert_eq!(stores("E", ""), "store i16 511, ptr %p");
+    assert_eq!(stores("e", "%x = load i8, ptr %q"), "store i16 -1, ptr %p; store i8 1, ptr %p");
+}

@@ -28,6 +28,7 @@ pub struct DataLayout {
     pointers: Vec<PointerLayout>,
     /// Each [`named_space`] that the layout defines, with its number.
     named_spaces: Vec<(u32, u32)>,
+    pub(crate) is_big_endian: Option<bool>,
     pub(crate) aggregate_align: u64,
     pub(crate) preferred_aggregate_align: u64,
     pub(crate) alloca_space: u32,
@@ -52,6 +53,7 @@ impl Default for DataLayout {
             vectors: vec![(64, 8), (128, 16)],
             pointers: vec![PointerLayout { space: 0, width: 64, index_width: 64, align: 8 }],
             named_spaces: Vec::new(),
+            is_big_endian: None,
             aggregate_align: 1,
             preferred_aggregate_align: 8,
             alloca_space: 0,
@@ -72,6 +74,9 @@ impl DataLayout {
 
     fn apply(&mut self, specification: &str) -> Option<()> {
         let (letter, rest) = specification.split_at_checked(1)?;
+        if matches!(letter, "e" | "E") {
+            self.is_big_endian = Some(letter == "E");
+        }
         if matches!(letter, "e" | "E" | "m" | "n" | "S" | "F" | "s") {
             return Some(());
         }

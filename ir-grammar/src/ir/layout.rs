@@ -61,6 +61,11 @@ impl Default for Layout {
 }
 
 impl Layout {
+    /// `None` unless the data layout says.
+    pub fn is_big_endian(&self) -> Option<bool> {
+        self.data.is_big_endian
+    }
+
     /// The body of a named type, or any other type as it is.
     pub fn resolve<'a>(&'a self, ty: &'a Type) -> &'a Type {
         match ty {

@@ -37,6 +37,7 @@ impl Prose<'_> {
             Action::Promote => ("keep its memory in a register in the loop".to_owned(), "at"),
             Action::RemoveStore => ("remove the store as dead".to_owned(), "by"),
             Action::RemoveRedundantStore => ("remove the store as redundant".to_owned(), "after"),
+            Action::FoldStore => ("remove the store by folding it into that".to_owned(), "on"),
             Action::ShortenStore => {
                 ("shorten the store to the bytes that are read".to_owned(), "before")
             }

@@ -13,6 +13,7 @@ mod copies;
 mod copy_verdict;
 mod dead_stores;
 mod editor;
+mod fold_stores;
 mod forward;
 mod hoist;
 mod hoist_common;
@@ -83,7 +84,12 @@ impl Pass {
                 Action::MergeLocals,
                 Action::MakeDisjoint,
             ],
-            Self::Dse => &[Action::RemoveStore, Action::RemoveRedundantStore, Action::ShortenStore],
+            Self::Dse => &[
+                Action::RemoveStore,
+                Action::RemoveRedundantStore,
+                Action::ShortenStore,
+                Action::FoldStore,
+            ],
         }
     }
 }
@@ -123,6 +129,8 @@ pub enum Action {
     RemoveRedundantStore,
     /// A memset or a copy loses the bytes that nothing reads.
     ShortenStore,
+    /// The store of a constant becomes part of a wider one.
+    FoldStore,
 }
 
 impl Action {
@@ -139,7 +147,10 @@ impl Action {
             | Self::PassOriginal
             | Self::MergeLocals
             | Self::MakeDisjoint => Pass::Memcpy,
-            Self::RemoveStore | Self::RemoveRedundantStore | Self::ShortenStore => Pass::Dse,
+            Self::RemoveStore
+            | Self::RemoveRedundantStore
+            | Self::ShortenStore
+            | Self::FoldStore => Pass::Dse,
         }
     }
 }

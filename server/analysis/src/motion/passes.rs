@@ -6,7 +6,10 @@ use super::context::Context;
 use super::copies::{self, in_place, merge_locals, origin};
 use super::surroundings::Surroundings;
 use super::{Action, Attempt, Editor, Pass, Refusal};
-use super::{dead_stores, forward, hoist, hoist_common, merge_stores, promote, sink, well_formed};
+use super::{
+    dead_stores, fold_stores, forward, hoist, hoist_common, merge_stores, promote, sink,
+    well_formed,
+};
 use crate::cfg::Flow;
 use crate::mssa::MemorySsa;
 
@@ -97,6 +100,7 @@ pub(super) fn plan(context: &mut Context<'_>, action: Action) -> Vec<Attempt> {
         Action::MakeDisjoint => copies::plan_disjoint(context),
         Action::RemoveStore => dead_stores::plan(context),
         Action::RemoveRedundantStore => dead_stores::plan_redundant(context),
+        Action::FoldStore => fold_stores::plan(context),
         Action::ShortenStore => dead_stores::plan_shortening(context),
     };
     let attempt = |(instruction, outcome)| Attempt { action, instruction, outcome };

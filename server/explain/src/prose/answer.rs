@@ -1,7 +1,7 @@
 //! The short answer: the verdict, the causes, the remedies, and LLVM's answer.
 
 use memssa_analysis::explain::{HoistVerdict, LoopRead, Removal};
-use memssa_document::markup::{Inline, capitalized, compose, words};
+use memssa_document::markup::{Inline, capitalized, compose, plain, words};
 use memssa_document::{Markup, count};
 use memssa_source::Language;
 
@@ -45,7 +45,7 @@ impl Prose<'_, '_> {
             text.paragraph(line);
         }
         let mut last = self.llvm(explanation).unwrap_or_default();
-        if explanation.removal.is_some() && !last.is_empty() {
+        if explanation.removal.is_some() && plain(last.clone()).starts_with("LLVM") {
             last.insert(0, "As to its writers, ".into());
         }
         let total = explanation.writers.len();
