@@ -31,7 +31,7 @@ fn source_and_destination_have_their_own_writers() {
 
         It has 0 readers in this function.
 
-        As to its writers, LLVM agrees: 3 = MemoryDef(2), clobbered by 2 = MemoryDef(1) on line 7. `--all` lists 2 writers."#]].assert_eq(&answer(&text, WhyFormat::Text));
+        As to its writers, LLVM 22 agrees: 3 = MemoryDef(2), clobbered by 2 = MemoryDef(1) on line 7. `--all` lists 2 writers."#]].assert_eq(&answer(&text, WhyFormat::Text));
     let answer: Value = serde_json::from_str(&answer(&text, WhyFormat::Json)).unwrap();
     let writers = |side: &str| {
         let writers = answer["copy"][side]["writers"].as_array().unwrap().iter();
@@ -60,7 +60,7 @@ fn a_copy_that_a_call_can_spare_is_removable() {
 
         It has 0 readers in this function.
 
-        As to its writers, LLVM agrees: 2 = MemoryDef(1), clobbered by 1 = MemoryDef(liveOnEntry) on line 4. `--all` lists 1 writer."#]],
+        As to its writers, LLVM 22 agrees: 2 = MemoryDef(1), clobbered by 1 = MemoryDef(liveOnEntry) on line 4. `--all` lists 1 writer."#]],
     );
     let answer: Value = serde_json::from_str(&answer(&module(body, ""), WhyFormat::Json)).unwrap();
     assert_eq!(answer["removal"]["possible"], true);
@@ -78,7 +78,7 @@ fn a_copy_that_a_call_can_spare_is_removable() {
 
         It has 0 readers in this function.
 
-        As to its writers, LLVM agrees: 2 = MemoryDef(1), clobbered by 1 = MemoryDef(liveOnEntry) on line 4. `--all` lists 1 writer."#]],
+        As to its writers, LLVM 22 agrees: 2 = MemoryDef(1), clobbered by 1 = MemoryDef(liveOnEntry) on line 4. `--all` lists 1 writer."#]],
     );
 }
 
@@ -105,7 +105,7 @@ fn each_move_that_was_tried_has_its_obstacle() {
 
             It has 1 reader in this function (line 9).
 
-            As to its writers, LLVM agrees: 3 = MemoryDef(2), clobbered by 1 = MemoryDef(liveOnEntry) on line 5. `--all` lists 1 writer."#]],
+            As to its writers, LLVM 22 agrees: 3 = MemoryDef(2), clobbered by 1 = MemoryDef(liveOnEntry) on line 5. `--all` lists 1 writer."#]],
     );
 }
 
@@ -124,6 +124,6 @@ fn a_copy_says_what_its_reader_can_do_without_it() {
 
             It has 1 reader in this function (line 5).
 
-            As to its writers, LLVM agrees: 1 = MemoryDef(liveOnEntry), clobbered by liveOnEntry."#]],
+            As to its writers, LLVM 22 agrees: 1 = MemoryDef(liveOnEntry), clobbered by liveOnEntry."#]],
     );
 }
