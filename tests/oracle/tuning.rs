@@ -176,6 +176,16 @@ fn each_kind_of_profile_ranks_the_loops() {
 }
 
 #[test]
+fn an_outer_loop_does_not_get_the_share_of_its_inner_one() {
+    let source = "void f(char *o, int *n) {\n for (int i = 0; i < *n; i++)\n  for (int j = 0; j < *n; j++)\n   o[j] ^= i;\n}\n";
+    let profile = "events: Ir\nfl=a.c\nfn=f\n2 10\n3 40\n4 50\n";
+    let report = Folder::new(&[("a.c", source), ("run", profile)])
+        .json("loops a.c --profile run --trials 0");
+    let shares = report["loops"].as_array().unwrap().iter().map(|it| it["share"].as_f64().unwrap());
+    assert_eq!(Vec::from_iter(shares), [0.9, 0.1]);
+}
+
+#[test]
 fn the_compilers_reason_not_to_vectorize_is_tied_to_our_cause() {
     let name = "conditional-self-assign.c";
     let folder = Folder::new(&[(name, &fixtures::read(&format!("tuning/{name}")))]);

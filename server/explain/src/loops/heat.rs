@@ -136,19 +136,27 @@ impl LineCosts {
         }
         let (mut own, mut inlined) =
             (FxHashSet::default(), FxHashMap::<_, FxHashSet<_>>::default());
+        let mut deeper = FxHashSet::default();
         for &id in copies {
             let places = FxHashMap::from_iter(loop_text(function, id));
-            let blocks = loops.blocks(id).iter().filter(|&&it| loops.innermost(it) == Some(id));
-            for &instruction in blocks.flat_map(|&it| &ir.blocks[it].instructions) {
+            for &instruction in loops.blocks(id).iter().flat_map(|&it| &ir.blocks[it].instructions)
+            {
                 let Some(&(line, _)) = places.get(&instruction) else { continue };
                 let frames = Frames::of(function, instruction).0;
                 let Some(innermost) = frames.first() else { continue };
-                if innermost.line == line && innermost.path() == file {
+                if ir[instruction].block.and_then(|it| loops.innermost(it)) != Some(id) {
+                    deeper.insert((innermost.path(), innermost.line));
+                } else if innermost.line == line && innermost.path() == file {
                     own.insert(line);
                 } else {
                     inlined.entry(innermost.path()).or_default().insert(innermost.line);
                 }
             }
+        }
+        // An inner loop leaves its set-up and its odd iterations in this one, with its own lines.
+        own.retain(|&line| line == start.line || !deeper.contains(&(file.clone(), line)));
+        for (file, lines) in &mut inlined {
+            lines.retain(|&line| !deeper.contains(&(file.clone(), line)));
         }
         // In Rust, all of a loop's instructions may come from its iterator.
         let mut costs = self.costs(&file, &own);

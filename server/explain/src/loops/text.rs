@@ -156,7 +156,8 @@ impl Report {
         let others =
             Vec::from_iter(groups.iter().skip(most_causes).flat_map(|it| it.loads.clone()));
         notes.extend((!others.is_empty()).then(|| ("also", names(&others))));
-        let vectorization = each.vectorization.as_ref().filter(|_| !each.is_fallback);
+        let vectorization =
+            each.vectorization.as_ref().filter(|_| !each.is_fallback || each.loads.is_empty());
         notes.extend(vectorization.map(|it| ("vectorized", it.words())));
         let mut removed = FxHashSet::default();
         // A further remedy is worth its line only if it helps a further load.
@@ -217,7 +218,7 @@ fn title(copies: &[&Loop], all: bool) -> String {
         (0, updated) => format!(": {}", count(updated, "updated load")),
         (_, updated) => format!(": {}, {updated} updated", stuck_counts(stuck, each.stores.len())),
     };
-    if each.is_fallback {
+    if each.is_fallback && each.loads.len() + each.stores.len() > 0 {
         text += ", only in the vectorized loop's scalar fallback";
     }
     if let Heat::Share(share) = each.heat {
