@@ -14,5 +14,11 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const STACK_SIZE: usize = 16 << 20;
 
 fn main() -> ExitCode {
+    // The main thread has a stack of only 1 MiB on Windows.
+    if cfg!(windows) {
+        let thread = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(cli::run);
+        let outcome = thread.expect("a thread can be started").join();
+        return outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+    }
     cli::run()
 }

@@ -18,6 +18,11 @@ pub(crate) const POLL: Duration = Duration::from_millis(5);
 /// How long programs may take to remove their own temporary files.
 const GRACE: Duration = Duration::from_millis(500);
 
+#[cfg(unix)]
+const HANGUP: Option<i32> = Some(signal_hook::consts::SIGHUP);
+#[cfg(windows)]
+const HANGUP: Option<i32> = None;
+
 struct Running {
     children: BTreeMap<u32, Box<dyn ChildWrapper>>,
     folders: BTreeMap<PathBuf, TempDir>,
@@ -35,13 +40,9 @@ pub fn clean_up_on_signals() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
         let caught = Arc::new(AtomicUsize::new(0));
-        let mut signals = TERM_SIGNALS.to_vec();
         // `nohup` ignores the signal, and takes standard error off the terminal.
-        if io::stderr().is_terminal() {
-            #[cfg(unix)]
-            signals.push(signal_hook::consts::SIGHUP);
-        }
-        for signal in signals {
+        let hangup = HANGUP.filter(|_| io::stderr().is_terminal());
+        for signal in TERM_SIGNALS.iter().copied().chain(hangup) {
             signal_hook::flag::register_usize(signal, caught.clone(), signal as usize)
                 .expect("these signals can be caught");
         }
@@ -132,7 +133,7 @@ impl Scratch {
     pub(crate) fn new() -> io::Result<Scratch> {
         let mut running = running();
         let folder = tempfile::Builder::new().prefix("memssa-").tempdir()?;
-        let path = folder.path().canonicalize()?;
+        let path = dunce::canonicalize(folder.path())?;
         running.folders.insert(path.clone(), folder);
         Ok(Scratch(path))
     }

@@ -55,7 +55,7 @@ impl Holders {
         };
         let files = self.files.entry(unit.source.clone()).or_insert_with(|| {
             let files = unit.preprocess().unwrap_or_else(|| Ok(compile()?.dependencies.clone()))?;
-            Ok(files.iter().flat_map(|it| it.canonicalize()).collect())
+            Ok(files.iter().flat_map(dunce::canonicalize).collect())
         });
         if !files.as_ref().map_err(Clone::clone)?.contains(file) {
             return Ok(None);

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, ErrorKind, Result};
 
 pub(crate) fn canonical(path: &Path) -> Result<PathBuf> {
-    path.canonicalize().map_err(|error| Error::new(ErrorKind::WrongCall, path, error.to_string()))
+    dunce::canonicalize(path)
+        .map_err(|error| Error::new(ErrorKind::WrongCall, path, error.to_string()))
 }
 
 /// A path as an argument, which no compiler takes for a flag or for a file of flags.

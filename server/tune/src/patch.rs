@@ -26,8 +26,9 @@ impl Patch {
     pub(crate) fn of(remedy: &Remedy, folder: &Path, neighbours: &[&Patch]) -> Option<Patch> {
         let mut files = BTreeMap::new();
         for edit in &remedy.edits {
-            let path =
-                Path::new(&edit.file).canonicalize().ok().filter(|it| it.starts_with(folder))?;
+            let path = dunce::canonicalize(Path::new(&edit.file))
+                .ok()
+                .filter(|it| it.starts_with(folder))?;
             if !files.contains_key(&path) {
                 files.insert(
                     path.clone(),

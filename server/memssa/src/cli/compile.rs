@@ -57,7 +57,8 @@ impl Source {
             true => self.0.compile()?,
             false => self.0.compile_with(&self.trial(&[], Vec::new()))?,
         };
-        let files = dependencies.into_iter().filter_map(|it| Some([it.canonicalize().ok()?, it]));
+        let files =
+            dependencies.into_iter().filter_map(|it| Some([dunce::canonicalize(&it).ok()?, it]));
         let mut files = Vec::from_iter(files);
         let mut document = Document::new(ir);
         claim_files(

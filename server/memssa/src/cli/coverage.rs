@@ -28,7 +28,7 @@ impl Coverage {
     /// `dependencies` are canonical.
     pub(super) fn of(unit: &Unit, module: &Document, dependencies: &[PathBuf]) -> Coverage {
         let starts = function_starts(module);
-        let source = unit.source().canonicalize().unwrap_or_default();
+        let source = dunce::canonicalize(unit.source()).unwrap_or_default();
         let has_own_code = starts.keys().any(|it| !is_library_file(module, &it.to_string_lossy()));
         // A unit's source stands for all of the unit.
         let has_code =
@@ -137,7 +137,7 @@ fn function_starts(module: &Document) -> BTreeMap<PathBuf, BTreeSet<u32>> {
     }
     let mut starts = BTreeMap::<_, BTreeSet<_>>::new();
     for (path, lines) in spelled {
-        starts.entry(path.canonicalize().unwrap_or(path)).or_default().extend(lines);
+        starts.entry(dunce::canonicalize(&path).unwrap_or(path)).or_default().extend(lines);
     }
     starts
 }

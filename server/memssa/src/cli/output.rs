@@ -32,7 +32,7 @@ pub(super) fn protect(
     let what = if inputs.iter().any(|input| is_same_file(input.as_ref(), output)) {
         "the input"
     } else if output.is_file()
-        && output.canonicalize().is_ok_and(|it| is_precious(&it) || is_precious(output))
+        && dunce::canonicalize(output).is_ok_and(|it| is_precious(&it) || is_precious(output))
     {
         "a source file"
     } else {
@@ -110,7 +110,7 @@ fn has_other_names(file: &File) -> io::Result<bool> {
 fn replaceable(path: &Path) -> io::Result<Option<PathBuf>> {
     let mut path = std::path::absolute(path)?;
     for _ in 0..MOST_LINKS {
-        let folder = path.parent().unwrap_or(&path).canonicalize()?;
+        let folder = dunce::canonicalize(path.parent().unwrap_or(&path))?;
         if folder.starts_with("/proc") || folder == Path::new("/dev/fd") {
             return Ok(None);
         }

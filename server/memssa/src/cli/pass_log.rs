@@ -26,7 +26,7 @@ pub(super) fn make(unit: &Unit, path: &Path, line: u32) -> Result<PassLog, Error
     let refuse = |message: String| Error { kind: ErrorKind::WrongCall, path: path.into(), message };
     let before = Document::new(unit.compile_without_passes(&[])?.ir);
     // Another file may have the same name. But the compiler may have reached this one by a link.
-    let paths = [path.canonicalize().unwrap_or_else(|_| path.into()), path.into()];
+    let paths = [dunce::canonicalize(path).unwrap_or_else(|_| path.into()), path.into()];
     let mut found = paths
         .iter()
         .map(|it| it.to_string_lossy().into_owned())

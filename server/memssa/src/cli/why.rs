@@ -83,7 +83,7 @@ fn answer_from_source(place: FileLine, arguments: &Arguments) -> Result<Status, 
     let input = input.with(arguments.analyses);
     compilation.tell(&input.name);
     // Another file of the module may have the same name.
-    let file = Path::new(&place.file).canonicalize()?.to_string_lossy().into_owned();
+    let file = dunce::canonicalize(Path::new(&place.file))?.to_string_lossy().into_owned();
     let in_full = FileLine { file, ..place.clone() };
     if let Some(gap) = compilation.coverage.gap_at(Path::new(&in_full.file), place.line.get())
         && functions_at_source(&input.document, &in_full.file, place.line.get()).is_empty()

@@ -147,6 +147,20 @@ fn is_julias_own<'a>(file: Option<&str>, outermost: impl FnOnce() -> Option<&'a 
 }
 
 fn join(directory: &str, file: &str) -> String {
+    if matches!(file.as_bytes(), [_, b':', b'/' | b'\\', ..]) {
+        return file.replace('\\', "/");
+    }
     let directory = if file.starts_with('/') { "" } else { directory };
     format!("{directory}/{file}").replace('\\', "/")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::join;
+
+    #[test]
+    fn a_path_with_a_drive_ignores_its_directory() {
+        assert_eq!(join(r"C:\build", r"D:\src\a.c"), "D:/src/a.c");
+        assert_eq!(join(r"C:\build", r"src\a.c"), "C:/build/src/a.c");
+    }
 }

@@ -74,7 +74,7 @@ impl Clang {
     pub(crate) fn owns(&self, file: &Path) -> bool {
         let below = self.root.as_ref().and_then(|root| file.strip_prefix(root).ok());
         below.is_some_and(|it| it.iter().all(|name| !name.as_encoded_bytes().starts_with(b".")))
-            || self.source().canonicalize().is_ok_and(|source| source == file)
+            || dunce::canonicalize(self.source()).is_ok_and(|source| source == file)
     }
 
     /// The files that it includes.
@@ -88,7 +88,7 @@ impl Clang {
             return self.compile_ignoring_lines(job, renumbered);
         }
         let compiled = self.compile_ignoring_lines(job, &BTreeSet::new())?;
-        let files = compiled.dependencies.iter().flat_map(|it| it.canonicalize());
+        let files = compiled.dependencies.iter().flat_map(dunce::canonicalize);
         let has_line =
             |file: &Path| fs::read(file).is_ok_and(|it| without_line_directives(&it).is_some());
         let renumbered = self

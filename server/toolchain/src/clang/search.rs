@@ -138,7 +138,7 @@ fn read(path: &Path) -> Result<Index> {
     let database = Database::parse(&bytes, path.parent().unwrap_or(path));
     let (mut index, mut included) = (Index::default(), Vec::new());
     for entry in database.map_err(|error| damaged(error.to_string()))?.entries {
-        let Some(file) = entry.source().canonicalize().ok().filter(|it| it.is_file()) else {
+        let Some(file) = dunce::canonicalize(entry.source()).ok().filter(|it| it.is_file()) else {
             continue;
         };
         if let Some(output) = entry.precompiled_header() {
@@ -148,7 +148,7 @@ fn read(path: &Path) -> Result<Index> {
         for name in leading_includes(&file).iter().map(Path::new) {
             if Language::of(name) == Some(Language::C) {
                 let places = [file.parent().unwrap_or(&file), &entry.directory];
-                let source = places.iter().find_map(|it| it.join(name).canonicalize().ok());
+                let source = places.iter().find_map(|it| dunce::canonicalize(it.join(name)).ok());
                 included.extend(source.map(|source| (source, entry.clone())));
             }
         }

@@ -148,7 +148,7 @@ impl CargoTarget {
             folder.with_file_name("CACHEDIR.TAG"),
             "Signature: 8a477f597d28d172789f06886806bc55\n",
         )?;
-        folder.canonicalize()
+        dunce::canonicalize(&folder)
     }
 
     fn copy(&self, root: &Path, job: &Job<'_>) -> io::Result<ProjectCopy> {

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::fs::{self, File};
 use std::io;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR_STR, Path, PathBuf};
 
 use super::inventory::{Inventory, Item};
 use super::manifest;
@@ -18,6 +18,8 @@ type Record = BTreeMap<String, Option<Item>>;
 
 pub(crate) struct ProjectCopy {
     root: PathBuf,
+    /// Such as `C:`, which the paths in the copy leave out. Other systems have none.
+    drive: String,
 }
 
 impl ProjectCopy {
@@ -29,7 +31,11 @@ impl ProjectCopy {
         edits: &[(PathBuf, &[u8])],
     ) -> io::Result<ProjectCopy> {
         fs::create_dir_all(root)?;
-        let copy = ProjectCopy { root: root.canonicalize()? };
+        let drive = match inventory.items.keys().next().and_then(|it| it.components().next()) {
+            Some(Component::Prefix(prefix)) => prefix.as_os_str().to_string_lossy().into_owned(),
+            _ => String::new(),
+        };
+        let copy = ProjectCopy { root: dunce::canonicalize(root)?, drive };
         let record_file = root.with_extension("json");
         let old: Record =
             serde_json::from_slice(&fs::read(&record_file).unwrap_or_default()).unwrap_or_default();
@@ -97,12 +103,16 @@ impl ProjectCopy {
 
     /// `None` for a path outside the copy.
     pub(super) fn original(&self, image: &Path) -> Option<PathBuf> {
-        Some(Path::new("/").join(image.strip_prefix(&self.root).ok()?))
+        Some(
+            Path::new(&self.drive)
+                .join(MAIN_SEPARATOR_STR)
+                .join(image.strip_prefix(&self.root).ok()?),
+        )
     }
 
     /// Makes a message name the originals.
     pub(crate) fn restore_message(&self, message: &str) -> String {
-        message.replace(&*self.root.to_string_lossy(), "")
+        message.replace(&*self.root.to_string_lossy(), &self.drive)
     }
 
     /// Makes debug information name the originals. Other strings have their length in their type.
@@ -115,10 +125,11 @@ impl ProjectCopy {
                 _ => _ = write!(root, "\\{byte:02X}"),
             }
         }
+        let drive = format!("\"{}", self.drive.replace('\\', r"\\"));
         let mut restored = String::with_capacity(ir.len());
         for line in ir.split_inclusive('\n') {
             if line.starts_with('!') && line.contains("!DIFile(") {
-                restored += &line.replace(&root, "\"");
+                restored += &line.replace(&root, &drive);
             } else {
                 restored += line;
             }

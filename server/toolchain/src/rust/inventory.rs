@@ -101,7 +101,7 @@ impl Inventory {
             }
             real.push(part);
             if real.is_symlink() {
-                let target = self.follow(&real.canonicalize().ok()?)?;
+                let target = self.follow(&dunce::canonicalize(&real).ok()?)?;
                 self.items.insert(real, Item::Link(target.clone()));
                 real = target;
             } else if real.is_dir() {

@@ -104,7 +104,7 @@ impl Workspace {
 }
 
 fn root_file(target: &Target) -> PathBuf {
-    target.src_path.canonicalize().unwrap_or_else(|_| target.src_path.clone().into())
+    dunce::canonicalize(&target.src_path).unwrap_or_else(|_| target.src_path.clone().into())
 }
 
 fn is_library(target: &Target) -> bool {

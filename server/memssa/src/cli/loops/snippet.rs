@@ -60,5 +60,5 @@ pub(super) fn file_name(source: &SourceFrame) -> String {
     let path = source.path();
     // A build in another folder names its sources through `..`.
     let has_detour = path.components().any(|it| it == std::path::Component::ParentDir);
-    shown(&has_detour.then(|| path.canonicalize().ok()).flatten().unwrap_or(path))
+    shown(&has_detour.then(|| dunce::canonicalize(&path).ok()).flatten().unwrap_or(path))
 }
