@@ -128,7 +128,9 @@ test("each example shows its point, and a move is made by keyboard", async (cont
   await screenshot(page, "stuck");
   await choose(page, "A pass log", /%factor = load.*MemoryUse/);
   await choose(page, "A corrupt dump", /store i32 7/);
+  await page.locator(".cm-lintRange-error").waitFor();
   await choose(page, "A dead store", /store i32 1.*MemoryDef/);
+  await see(graph(page).locator("#explanation"), /dead/);
   await page.locator(".cm-content").focus();
   await page.keyboard.press("Control+.");
   await see(page.locator("#menu button:focus"), /dead/i);
