@@ -218,7 +218,7 @@ export class Explainer {
 
 /** The absolute path of the profile that the settings name for a file, if they name one. */
 function profileOf(source: vscode.Uri): string[] {
-  const setting = vscode.workspace.getConfiguration("memssa", source).get("loops.profile", "");
+  const setting = vscode.workspace.getConfiguration("memssa", source).get<string>("loops.profile");
   const folder = vscode.workspace.getWorkspaceFolder(source)?.uri.fsPath;
   return setting ? [path.resolve(folder ?? path.dirname(source.fsPath), setting)] : [];
 }
