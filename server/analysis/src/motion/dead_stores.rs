@@ -3,8 +3,8 @@
 
 use ir_grammar::{Function, ValueId};
 
-use super::build::{Aligned, NewInstruction, Operand};
 use super::context::{Context, Outcomes};
+use super::new_instruction::{Aligned, NewInstruction, Operand};
 use super::plan::Step;
 use super::{Landmark, Move, Point};
 use crate::explain::{Removal, Shortening};

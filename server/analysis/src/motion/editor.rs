@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use ir_grammar::{BlockId, Function, Identifier, Kind, Type, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::build::NewInstruction;
+use super::new_instruction::NewInstruction;
 use super::shape;
 use crate::cfg::Flow;
 use crate::mssa::{CHECK_LIMIT, Clobbers, MemorySsa, Mode};

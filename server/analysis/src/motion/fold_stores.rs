@@ -3,8 +3,8 @@
 use ir_grammar::{Function, Kind, ValueId};
 use rustc_hash::FxHashSet;
 
-use super::build::Operand;
 use super::context::{Context, Outcomes};
+use super::new_instruction::Operand;
 use super::plan::{Promises, Step};
 use super::{Landmark, Move, safety};
 use crate::alias::Iterations;

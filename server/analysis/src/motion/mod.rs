@@ -21,6 +21,7 @@ mod invariance;
 mod locations;
 mod memory;
 mod merge_stores;
+mod new_instruction;
 mod numbering;
 mod passes;
 mod plan;

@@ -2,8 +2,8 @@
 
 use ir_grammar::{Attachment, AttachmentKind, BlockId, Kind, ValueId};
 
-use super::build::{NewInstruction, Operand};
 use super::editor::derive;
+use super::new_instruction::{NewInstruction, Operand};
 use super::{Editor, Point, shape};
 
 /// Valid only for the function as it was when the move was planned.

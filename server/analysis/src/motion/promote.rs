@@ -6,9 +6,9 @@
 use ir_grammar::{BlockId, Function, Kind, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::build::{Aligned, NewInstruction, Operand};
 use super::context::{Context, Outcomes};
 use super::hoist::Hoister;
+use super::new_instruction::{Aligned, NewInstruction, Operand};
 use super::plan::{Promises, Step};
 use super::{Landmark, Move, Obstacle, Point, Refusal, safety, shape};
 use crate::cfg::{Flow, LoopId, iterated_frontier};

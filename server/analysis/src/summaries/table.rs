@@ -9,8 +9,9 @@ use std::sync::Arc;
 use ir_grammar::{Identifier, Linkage};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::summary::{Source, Summary};
 use super::types::Types;
-use super::{Bodies, Callee, Opacity, Site, Sketch, Source, Summary};
+use super::{Bodies, Callee, Opacity, Site, Sketch};
 
 #[derive(Default)]
 pub(super) struct Table {

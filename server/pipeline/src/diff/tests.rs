@@ -232,7 +232,8 @@ join:
 fn check_modules(old: &str, new: &str, expected: Expect) {
     let [a, b] = [MODULE.to_owned(), MODULE.replace(old, new)].map(Document::new);
     let [a, b] = [DiffInput { name: "a", document: &a }, DiffInput { name: "b", document: &b }];
-    expected.assert_eq(&format!("{}\n{}", shown(&diff_modules(a, b)), shown(&diff_modules(b, a))));
+    let both = format!("{}\n{}", shown(&diff_modules(a, b)), shown(&diff_modules(b, a)));
+    expected.assert_eq(both.trim());
 }
 
 #[test]
@@ -284,13 +285,7 @@ fn one_change_to_a_module_is_one_difference() {
         a:1:13: note: added: the whole function
         b:1:13: note: removed: the whole function"#]],
     );
-    check_modules(
-        "then",
-        "other",
-        expect![[r#"
-
-        "#]],
-    );
+    check_modules("then", "other", expect![""]);
 }
 
 #[test]

@@ -10,8 +10,8 @@ pub(super) mod origin;
 
 use ir_grammar::{CallForm, Function, Kind, ValueId};
 
-use super::build::{Aligned, NewInstruction};
 use super::context::{Context, Outcomes};
+use super::new_instruction::{Aligned, NewInstruction};
 use super::plan::Step;
 use super::{Landmark, Move, Obstacle, Refusal};
 use crate::alias::{Iterations, Location, Size};

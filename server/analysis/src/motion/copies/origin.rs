@@ -7,8 +7,8 @@ use ir_grammar::{Function, ParameterFlags, ValueId};
 
 use super::{align_at, argument, bytes, check_opaque, check_plain, copies, may_overlap, realign};
 use crate::alias::{Iterations, Location, Size};
-use crate::motion::build::{Aligned, NewInstruction, Operand};
 use crate::motion::context::{Context, Outcomes};
+use crate::motion::new_instruction::{Aligned, NewInstruction, Operand};
 use crate::motion::plan::{Promises, Step};
 use crate::motion::{Action, Landmark, Move, Obstacle, Point, Refusal};
 use crate::mssa::AccessId;
