@@ -6,6 +6,7 @@
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 use memssa_document::Document;
 use memssa_explain::{InputFile, LoopsOptions, Question, Report, WhyFormat};
+
 const MOST_ACCESSES: usize = 6;
 const EXTREMES: [&str; 5] =
     ["0", "-1", "4294967295", "9223372036854775807", "18446744073709551615"];

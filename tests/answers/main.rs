@@ -9,6 +9,7 @@ mod unsound;
 use memssa_document::Document;
 use memssa_explain::{Question, WhyFormat};
 use serde_json::Value;
+
 /// The JSON explanation of the first line of code that holds `scrap`.
 #[track_caller]
 fn why(text: &str, scrap: &str) -> Value {

@@ -15,6 +15,7 @@ use serde_json::Value;
 
 use crate::motion::{PASSES, execute, optimize};
 use crate::tools::{self, run};
+
 /// A program that has not ended after so many events is left out. Some of Csmith's never end.
 const TRACER: &str = r#"
 @trace.format = constant [15 x i8] c"%c %d %lu %lu\0A\00"

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::random_program::{self, Style};
 use crate::{fixtures, tools};
+
 /// `opt`'s annotation of each line that has a MemoryUse. No fix takes the access from a line.
 fn opt_answers(text: &str, lines: &[u64]) -> Vec<String> {
     // A tag finds a line again in opt's output, whatever has moved.

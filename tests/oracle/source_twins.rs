@@ -5,6 +5,7 @@ use memssa_explain::{Question, WhyFormat};
 use serde_json::Value;
 
 use crate::{fixtures, tools};
+
 /// The explanation of each load of the line. `change` is made to the source first.
 fn loads(name: &str, language: &str, change: (&str, &str)) -> Vec<Value> {
     let source = fixtures::read(&format!("source/{name}"));

@@ -6,6 +6,7 @@ use memssa_explain::{Question, WhyFormat, WhyOptions, why};
 use serde_json::Value;
 
 use crate::{fixtures, tools};
+
 struct Answer {
     text: String,
     json: Value,

@@ -10,6 +10,7 @@ use serde_json::Value;
 use crate::fixtures;
 use crate::random_program::{self, Style};
 use crate::tools::{MEMSSA, keep, run};
+
 /// By the line of each load.
 type States = BTreeMap<usize, String>;
 

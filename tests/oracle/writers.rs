@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use crate::random_program::{self, Style};
 use crate::tools;
+
 const BATCH: u64 = 50;
 /// The rules that LLVM lacks. No other test runs a program to judge them.
 const OUR_RULES: [&str; 6] = [

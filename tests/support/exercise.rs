@@ -8,6 +8,7 @@ use memssa_explain::{Question, WhyFormat};
 use memssa_graph::{GraphFormat, GraphOptions};
 use memssa_optimize::OptimizeOptions;
 use memssa_pipeline::{PrintMode, PrintOptions};
+
 /// Panics if a feature does, if it answers with a place that is not in the text, or if a change
 /// that it offers puts an error into a text that had none.
 pub(crate) fn exercise(document: &Document, cursors: impl IntoIterator<Item = usize>) {

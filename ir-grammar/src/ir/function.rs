@@ -7,6 +7,7 @@ use crate::{
     Arena, Attachment, AttachmentKind, BlockId, Call, Global, GlobalId, GlobalKind, GlobalsFacts,
     Id, Identifier, Kind, Layout, MetadataId, Node, Prototype, SourceMap, Triple, Value, ValueId,
 };
+
 #[derive(Clone, Debug)]
 pub struct Block {
     pub name: Identifier,

@@ -8,6 +8,7 @@ use super::{Failed, Parser, Result};
 use crate::lexer::{Token, TokenKind, next_token, next_token_inlined};
 use crate::name::unquote;
 use crate::{Diagnostic, DiagnosticKind, Identifier, Mention, NESTING_LIMIT, Span, Target};
+
 /// How many characters of the user's text a message repeats.
 const QUOTE_LENGTH: usize = 40;
 

@@ -6,6 +6,7 @@ use super::{Parser, Result};
 use crate::ir::named_space;
 use crate::lexer::{Token, TokenKind, decimal};
 use crate::{FloatKind, NESTING_LIMIT, Sequence, Signature, Struct, Target, Type};
+
 /// LLVM's widest integer type.
 const WIDEST_INTEGER: u32 = 1 << 23;
 

@@ -17,6 +17,7 @@ use memssa_analysis::verify::{self, Flaw};
 use rustc_hash::FxHashMap;
 
 use crate::records::Records;
+
 /// What the module answered for each name, failed look-ups too, and for its release of LLVM.
 #[derive(Clone)]
 pub struct Reads(Arc<[(Name, Option<Arc<Item>>)]>, Llvm);

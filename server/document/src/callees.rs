@@ -11,6 +11,7 @@ use crate::cache::lock;
 use crate::function::{CalleeBudget, FunctionView, contain};
 use crate::results::{Callees, LastCallees};
 use crate::store::{ItemRef, Part};
+
 impl LastCallees {
     fn get_or_read(&self, function: &FunctionView<'_>) -> Arc<Callees> {
         let caller = Arc::downgrade(&function.analysis);

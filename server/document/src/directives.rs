@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use ir_grammar::{Span, comments};
 use memchr::memmem::Finder;
+
 /// FileCheck passes over the rest of a line after one of these.
 const COMMENT_PREFIXES: [&str; 2] = ["COM", "RUN"];
 const VERBATIM: &str = "{LITERAL}";

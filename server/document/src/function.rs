@@ -15,6 +15,7 @@ use crate::analysis::Analysis;
 use crate::records::Records;
 use crate::results::{Callees, LastCallees};
 use crate::store::{Document, ItemRef, Part};
+
 /// How much of the other functions' text one answer may read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum CalleeBudget {

@@ -14,6 +14,7 @@ use crate::analysis::Analysis;
 use crate::function::{FunctionView, contain};
 use crate::results::Surveyed;
 use crate::store::{ItemRef, Part};
+
 impl Part<'_> {
     /// `None` if the request was cancelled, or we failed on an item.
     pub fn globals_aa(&self) -> Option<Arc<GlobalsAa>> {

@@ -7,6 +7,7 @@ use ir_grammar::{
 };
 use memssa_analysis::semantics::Sum;
 use rustc_hash::FxHashMap;
+
 #[derive(Default)]
 pub struct Records {
     /// In the order of the text.

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{Analysis, Reads, Sketched};
 use crate::cache::lock;
+
 /// These last for one version of the text.
 #[derive(Default)]
 pub struct VersionResults {

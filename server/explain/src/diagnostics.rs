@@ -7,6 +7,7 @@ use memssa_document::{Finding, FunctionView, Severity};
 
 use super::Prose;
 use crate::gather::llvm_answer;
+
 /// The place, severity, code and message of each. Broken text is not judged.
 pub fn standing_diagnostics(function: &FunctionView<'_>) -> Vec<Finding> {
     if function.has_errors() {

@@ -8,6 +8,7 @@ use ir_grammar::{
 };
 use memssa_analysis::explain::Promise;
 use memssa_document::{FunctionView, ItemRef};
+
 type Edit = (Range<usize>, String);
 
 /// `memory(...)` came with LLVM 16, after the last version that wrote typed pointers by default.

@@ -17,6 +17,7 @@ use memssa_source::SourceName;
 use super::Remedy;
 use super::dumped::Dumped;
 use super::globals_aa::WithGlobalsAa;
+
 /// So many of a callee's writes are enough to say what it writes, or that it writes much.
 pub(super) const MOST_CALLEE_WRITES: usize = 8;
 

@@ -21,6 +21,7 @@ use super::explanation::{
 };
 use super::globals_aa::WithGlobalsAa;
 use super::{Prose, TranslationUnit, suggest};
+
 impl Explanation {
     /// `None` for a MemoryPhi. An explainer can serve any number of explanations.
     pub fn of(

@@ -6,6 +6,7 @@ use memssa_analysis::explain::Standing;
 use memssa_analysis::globals_aa::Finding;
 use memssa_analysis::mssa::{AccessId, Cause, Clobber, Mode};
 use memssa_document::FunctionView;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum WithGlobalsAa {
     /// The module is too large to be read for this answer.

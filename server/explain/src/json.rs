@@ -14,6 +14,7 @@ use super::globals_aa::WithGlobalsAa;
 use super::prose::certainty_name;
 use super::{Explanation, Prose, Related, Remedy, SourceEdit, Test};
 use crate::edits::promise_edits;
+
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Answer {

@@ -9,6 +9,7 @@ use memssa_source::describe_source;
 
 use super::prose::label;
 use super::{Depth, Explanation, Prose};
+
 /// A memory instruction in a list, or `liveOnEntry`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct AccessEntry {

@@ -12,6 +12,7 @@ use memssa_analysis::mssa::AccessId;
 use memssa_document::FunctionView;
 use memssa_source::{Role, SourceFrame, access_name, loop_source, own_frame, split_off_defs};
 use rustc_hash::FxHashMap;
+
 /// A loop of the source, or all of a function that lies outside loops.
 pub struct SourceLoop {
     /// The copies that have a wanted load. There are none outside loops.

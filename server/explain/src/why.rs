@@ -18,6 +18,7 @@ use super::{
 };
 use crate::phi;
 use crate::source_loops::source_loops;
+
 /// The accesses at one place in the source that are weighed, and of the others those that are named.
 const MOST_WEIGHED: usize = 200;
 const MOST_OTHERS: usize = 4;

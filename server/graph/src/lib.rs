@@ -37,6 +37,7 @@ pub use self::export::{
 };
 pub use self::live::{Graph, GraphQuery, graph, graph_anchors};
 pub use self::render::page::graph_panel;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum GraphView {

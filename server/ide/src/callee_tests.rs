@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicBool;
 
 use memssa_analysis::summaries::SummarySource;
 use memssa_document::Document;
+
 const TEXT: &str = "\
 @a = global i32 0
 @b = global i32 0

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use ir_grammar::{Identifier, ItemKind, Name, Token, tokens};
 use memssa_document::{Document, FunctionView, ItemRef, demangle, short_name};
+
 /// A longer document's outline has no blocks. Finding them takes parsing, and editors ask for the
 /// outline after every edit.
 const LONGEST_WITH_BLOCKS: usize = 1 << 20;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use ir_grammar::{Identifier, Name, Span, Target, tokens_in};
 use memssa_document::{Document, FunctionView, ItemRef, Symbol};
 use rayon::prelude::*;
+
 /// How far from the cursor highlights look beyond its own item: many screens, in bytes.
 const HIGHLIGHT_REACH: usize = 32 << 10;
 

@@ -3,6 +3,7 @@
 use ir_grammar::{AttachmentKind, Name};
 use memssa_document::Document;
 use memssa_source::{SourceFrame, source_frame};
+
 const NO_INSTRUCTION: &str = "This line has no instruction.";
 const NO_DEBUG_INFO: &str = "This file has no debug information. Compile with -g.";
 const NONE_IN_FUNCTION: &str = "This function has no debug locations, though the file has debug \

@@ -8,6 +8,7 @@ use memssa_document::{FunctionView, Markup};
 
 use super::CrossReferences;
 use super::rewrite::{Numbers, relabelled};
+
 const MOST_CHANGES: usize = 5;
 const LONGEST_ANNOTATION: usize = 80;
 

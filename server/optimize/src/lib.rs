@@ -28,6 +28,7 @@ use self::prose::{Prose, capitalized};
 use self::rewrite::Numbers;
 use self::ties::CrossReferences;
 use self::written::surroundings;
+
 /// One way to move or remove an instruction.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Move {

@@ -5,6 +5,7 @@ use memssa_document::{Document, FunctionView};
 use rustc_hash::FxHashSet;
 
 use super::rewrite::Numbers;
+
 #[derive(Default)]
 pub(super) struct CrossReferences {
     /// The functions of which a `blockaddress` names a block by its number.

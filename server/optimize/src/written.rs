@@ -6,6 +6,7 @@ use ir_grammar::{
 };
 use memssa_analysis::motion::Surroundings;
 use memssa_document::FunctionView;
+
 pub(super) fn surroundings<'v>(function: &'v FunctionView<'_>) -> Surroundings<'v> {
     let (text, ir) = (function.item.text(), function.ir());
     let spelling = |it| Some((ir.source.values[it].span.start, type_words(text, ir, it)?));

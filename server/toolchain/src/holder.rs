@@ -9,6 +9,7 @@ use super::options::HasCode;
 use crate::error::Result;
 use crate::job::Compiled;
 use crate::unit::Unit;
+
 /// How many units that read a file are compiled in search of one that has code of it.
 const MOST_HOLDERS: usize = 4;
 

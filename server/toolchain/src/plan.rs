@@ -14,6 +14,7 @@ use crate::language::Language;
 use crate::paths::{canonical, is_build_folder, may_be_project, mentions, repository_of};
 use crate::rust::{CargoTarget, Rustc, Workspace};
 use crate::unit::{Compiler, Unit};
+
 /// How many source files are preprocessed in search of one that includes a header.
 const MOST_INCLUDERS: usize = 100;
 

@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 
 use super::location::Tags;
 use super::{AliasAnalysis, Iterations, Rule};
+
 #[derive(Default)]
 pub(super) struct Scopes {
     exclusions: FxHashMap<(MetadataId, MetadataId, Iterations), bool>,

@@ -18,6 +18,7 @@ use crate::legality::refusal::{Hazard, Obstacle, Refusal};
 use crate::legality::{safety, shape};
 use crate::mssa::AccessId;
 use crate::semantics::{AccessKind, access_kind, base_and_offset};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HoistVerdict {
     /// The address depends on this value, which changes from one iteration to the next.

@@ -51,6 +51,7 @@ use crate::cfg::Flow;
 use crate::legality::speculation::Speculation;
 use crate::mssa::{MemorySsa, Translator, Walker};
 use crate::summaries::{CalleesOf, Summaries, SummarySource};
+
 /// The accesses that one question may visit. LLVM's walker stops at a hundred.
 pub const SEARCH_LIMIT: u32 = 250_000;
 

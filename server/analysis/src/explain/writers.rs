@@ -7,6 +7,7 @@ use super::search::{State, Step};
 use super::{Explainer, SEARCH_LIMIT};
 use crate::alias::{Answer, Iterations, Overlap, Query, Rule};
 use crate::mssa::AccessId;
+
 /// Whether a write, where it is the last on the path, is sure to have written the memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Certainty {

@@ -12,6 +12,7 @@ use crate::alias::Options;
 use crate::cancel::Cancellation;
 use crate::cfg::Flow;
 use crate::semantics::Class;
+
 /// The default of LLVM's `-memssa-check-limit`.
 pub const CHECK_LIMIT: u32 = 100;
 

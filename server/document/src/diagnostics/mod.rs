@@ -22,6 +22,7 @@ pub use self::report::ChunkReport;
 pub use self::report::Finding;
 use crate::function::FunctionView;
 use crate::store::{ChunkKey, Document};
+
 /// How many errors a file shows, and as many warnings and hints. An editor chokes on more.
 pub const MOST_SHOWN: usize = 1000;
 

@@ -10,6 +10,7 @@ use super::missing::Missing;
 use super::{Diagnostic, DumpRemark, Severity, flaws, foreign};
 use crate::function::{FunctionView, contain};
 use crate::store::{Aspect, Document, ItemRef, Part, Slot};
+
 /// The place, severity, code and message of what an analysis finds in a function.
 pub type Finding = (Span, Severity, &'static str, String);
 

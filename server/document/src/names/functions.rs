@@ -6,6 +6,7 @@ use ir_grammar::Identifier;
 
 use super::{LONGEST_NAME, shorten};
 use crate::demangle::demangle_path;
+
 /// Namespaces by which the C++ libraries tell their versions apart. Nobody writes them.
 const INLINE_NAMESPACES: [&str; 4] = ["__cxx11", "__1", "__ndk1", "_V2"];
 

@@ -5,6 +5,7 @@ use ir_grammar::{Kind, Span, ValueId};
 use super::{LONGEST_NAME, global_name, shorten};
 use crate::function::FunctionView;
 use crate::markup::Inline;
+
 pub(super) const LONGEST_QUOTE: usize = 100;
 
 impl FunctionView<'_> {

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::tree::Size;
 use super::{NameClass, TIE_WORDS};
+
 const MOST_ITEMS: usize = if cfg!(test) { 3 } else { 64 };
 const MOST_BYTES: usize = 16 << 10;
 const BYTES_PER_TASK: usize = if cfg!(test) { 200 } else { 1 << 20 };

@@ -7,6 +7,7 @@ use ir_grammar::{FileForm, TokenKind, tokens};
 
 use super::chunk::Chunk;
 use super::{ALL_KEYS, ChunkKey, Document, Slot};
+
 /// When keys have to be moved apart, they get this much room, so that it stays rare.
 const ROOM_AFTER_MOVING: u64 = 1 << 20;
 

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use ir_grammar::{Item, ItemKind, Llvm, Module, Name, Span, TokenKind, tokens};
 
 use super::{ALL_KEYS, ChunkKey, Document, Slot};
+
 /// A top-level item, up to the start of the next. Nothing of it is parsed until asked for.
 #[derive(Clone, Copy)]
 pub struct ItemRef<'a> {

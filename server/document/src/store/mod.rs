@@ -37,6 +37,7 @@ use crate::analysis::{Analysis, Sketched};
 use crate::cache::{Cache, Text};
 use crate::results::{Surveyed, VersionResults};
 use crate::settings::Settings;
+
 /// A chunk's place in text order. Keys are far apart, so edits elsewhere leave them alone.
 pub type ChunkKey = u64;
 

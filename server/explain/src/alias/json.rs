@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::{Answer, Standing};
 use crate::{AccessLine, place};
+
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Json {

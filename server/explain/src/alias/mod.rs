@@ -14,6 +14,7 @@ use memssa_document::{Document, FunctionView};
 
 pub use self::operands::{AliasError, AliasOperand};
 use crate::WhyFormat;
+
 /// The answer, after a line of the function that it is about, counted from 0.
 pub fn alias(
     document: &Document,

@@ -10,6 +10,7 @@ use memssa_document::{Document, FunctionView, global_name};
 
 use crate::WhyError;
 use crate::why::subject_on;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum AliasOperand {
     /// Counted from 0.

@@ -8,6 +8,7 @@ use memssa_document::markup::{Inline, capitalized, code, compose, phrase, series
 
 use super::{Answer, Standing};
 use crate::Prose;
+
 impl Answer<'_> {
     pub(super) fn text(&self) -> Markup {
         let Pair { ours, across_iterations, .. } = self.pair;

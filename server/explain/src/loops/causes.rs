@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::report::{Cause, Load, State, Writer};
 use crate::{Explanation, Prose, hazard_words};
+
 /// Loads with one holder.
 pub(super) struct Group<'a> {
     /// There is at least one.

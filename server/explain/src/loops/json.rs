@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::report::{InputFile, Load, Loop, Omitted, Report, Writer};
 use crate::{JsonRemedy, MOST_REMEDIES, Remedy, remedy_paragraph};
+
 #[derive(Serialize)]
 struct ReportRecord<'a> {
     version: u32,

@@ -12,6 +12,7 @@ use memssa_analysis::cfg::LoopId;
 use memssa_document::{Document, FunctionView};
 use memssa_source::{Nodes, SourceFrame, definition_source, loop_owner, loop_source, own_frame};
 use rustc_hash::FxHashMap;
+
 /// For a loop that the profile never saw ending.
 const MOST_TRIPS: f64 = 1e9;
 /// What clang adds to each count, so that no weight is 0.

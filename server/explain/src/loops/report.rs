@@ -12,6 +12,7 @@ use serde::Serialize;
 use super::heat::Heat;
 use crate::vectorization::Vectorization;
 use crate::{AccessLine, LoadCount, Measured, Remedy};
+
 /// A loop is taken to run this many times as often as the one around it.
 const NESTING_WEIGHT: f64 = 4.0;
 /// What a load counts for if it has no remedy.

@@ -23,6 +23,7 @@ use crate::{
     Compiler, Depth, Explanation, LoadCopy, LoadCount, Prose, Remedy, SourceLoad, SourceLoop,
     TranslationUnit, place,
 };
+
 #[derive(Clone, Copy, Default)]
 pub struct LoopsOptions<'a> {
     /// Only the functions that this name selects, and the loops that were inlined from one of it.

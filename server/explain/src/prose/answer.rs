@@ -7,6 +7,7 @@ use memssa_source::Language;
 
 use super::Prose;
 use crate::{Cause, Explanation};
+
 /// A further cause is told only while the text has fewer words than this.
 const WORDS_BEFORE_MORE: usize = 45;
 pub const MOST_REMEDIES: usize = 2;

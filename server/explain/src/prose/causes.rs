@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::Prose;
 use super::nouns::sentence;
 use crate::{Cause, Explanation, Related};
+
 impl Prose<'_, '_> {
     /// One writer of a cause for each place in the source. Unrolling and inlining make the others.
     pub fn distinct<'e>(&self, explanation: &'e Explanation, cause: &Cause) -> Vec<&'e Related> {

@@ -8,6 +8,7 @@ use memssa_document::markup::{Inline, code, compose, words};
 use super::Prose;
 use crate::Explanation;
 use crate::globals_aa::WithGlobalsAa;
+
 impl Prose<'_, '_> {
     /// `None` unless it is known to change the answer.
     pub(super) fn with_globals_aa(&self, explanation: &Explanation) -> Option<Vec<Inline>> {

@@ -12,6 +12,7 @@ use memssa_source::{
 };
 
 use super::Prose;
+
 /// The origins of one pointer that are named.
 const MOST_ORIGINS: usize = 2;
 

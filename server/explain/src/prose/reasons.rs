@@ -9,6 +9,7 @@ use memssa_source::{Declaration, Language, access_name};
 use super::Prose;
 use super::nouns::sentence;
 use crate::Related;
+
 const UNSEEN: &str =
     "it cannot be seen into, and its attributes leave a change to this memory open";
 

@@ -11,6 +11,7 @@ use memssa_source::access_name;
 use super::Prose;
 use crate::explanation::MOST_CALLEE_WRITES;
 use crate::{Explanation, LlvmAnswer};
+
 /// The things that a callee writes are named if they are no more than these.
 const MOST_NAMED_WRITES: usize = 3;
 

@@ -10,6 +10,7 @@ use super::Prose;
 use super::nouns::sentence;
 use super::obstacles::{hazard_words, obstacle_words};
 use crate::Explanation;
+
 impl Prose<'_, '_> {
     pub fn verdict(&self, explanation: &Explanation) -> Vec<Inline> {
         let function = self.function;

@@ -12,6 +12,7 @@ use memssa_source::{Declaration, subprogram_number};
 
 use super::change::Flag;
 use super::recompile::Compiler;
+
 /// The symbols by which the C libraries give out `errno`, and their functions that read it.
 const ERRNO_READERS: &str = "errno __errno_location __errno __error ___errno _errno \
     perror err verr warn vwarn syslog";

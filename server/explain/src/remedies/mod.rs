@@ -27,6 +27,7 @@ pub(crate) use self::locals::suggest_locals;
 pub use self::recompile::{Compiler, CompilerOutput, NoIr, Replacement, recompile};
 use super::{Explanation, Prose};
 use crate::edits::knows_memory_attribute;
+
 /// The best first.
 pub fn suggest(
     prose: &Prose<'_, '_>,

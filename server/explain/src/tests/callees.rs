@@ -5,6 +5,7 @@ use memssa_analysis::summaries::{Opacity, SummarySource};
 use memssa_document::Document;
 
 use super::{ask, case, gain, module, twins, writers};
+
 /// `%v` is the second field of `%p`, which is passed to `@g`.
 fn calling(callees: &str) -> String {
     module(

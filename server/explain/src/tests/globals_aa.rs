@@ -6,6 +6,7 @@ use memssa_document::{Document, Settings};
 use super::{ask, looping, module};
 use crate::globals_aa::WithGlobalsAa;
 use crate::{Question, WhyFormat};
+
 const OTHERS: &str = "
 @hidden = internal global i32 0
 @left = internal global ptr null

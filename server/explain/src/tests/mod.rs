@@ -15,6 +15,7 @@ use memssa_analysis::explain::Standing;
 use memssa_document::{Document, Finding, FunctionView, Markup};
 
 use super::{Depth, Explanation, Prose, standing_diagnostics};
+
 const PRELUDE: &str = "
 @a = global [8 x i32] zeroinitializer
 @b = global [8 x i32] zeroinitializer

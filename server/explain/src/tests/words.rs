@@ -8,6 +8,7 @@ use memssa_source::source_frame;
 use crate::fixes::quick_fixes;
 use crate::fixture::{DIAMOND, with_cursor};
 use crate::{Question, WhyError, WhyFormat, WhyOptions, why};
+
 const BRIGHTEN: &str = "\
 define void @brighten(ptr %b, ptr %hist) !dbg !1 {
 entry:

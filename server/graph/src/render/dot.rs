@@ -7,6 +7,7 @@ use super::{Escaped, palette, shapes};
 use crate::diagram::{Diagram, EdgeKind, Node, NodeKind};
 use crate::rows::{Row, RowKind};
 use crate::selection::{Role, Selection};
+
 pub(crate) fn write(diagram: &Diagram, selection: Option<&Selection>) -> String {
     let links = selection.and_then(|selection| Links::new(diagram, selection));
     let dot = fmt::from_fn(|out| {

@@ -4,6 +4,7 @@ use super::{links, shapes};
 use crate::layout::label_width;
 use crate::rows::RowKind;
 use crate::selection::Role;
+
 const SAMPLE_WIDTH: f64 = 24.0;
 
 /// A piece of SVG, 20 pixels high, with its width.

@@ -15,6 +15,7 @@ use crate::diagram::Diagram;
 use crate::layout::{Layout, Point, Rectangle, SHORT_TAG, TAG_GAP, label_width};
 use crate::rows::{Row, RowKind};
 use crate::selection::{Role, Selection, Tag};
+
 /// How far a curve keeps from a node that it goes round.
 const CLEARANCE: f64 = 14.0;
 const LONGEST_REACH: f64 = 120.0;

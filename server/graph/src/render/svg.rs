@@ -12,6 +12,7 @@ use crate::layout::{COLUMN, HEADING_HEIGHT, INDENT, Layout, PADDING, Rectangle, 
 use crate::rows::Row;
 use crate::selection::Selection;
 use crate::text::columns;
+
 pub(super) const STYLE: &str = include_str!("../page/diagram.css");
 
 const MARGIN: f64 = 20.0;

@@ -14,6 +14,7 @@ use super::indices;
 use super::nest::{LoopNest, LoopPosition};
 use super::role::{Relation, Role};
 use crate::text::unmarked;
+
 /// What is known about one memory instruction.
 #[derive(Default)]
 pub(super) struct Answer {

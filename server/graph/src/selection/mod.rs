@@ -28,6 +28,7 @@ pub(super) use self::slice::{Slice, Step};
 use super::line_of;
 use super::render::html;
 use super::rows::Rows;
+
 /// The page names an access by the index of its id.
 #[derive(Debug, Serialize)]
 pub(super) struct Selection {

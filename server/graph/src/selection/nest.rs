@@ -9,6 +9,7 @@ use memssa_document::FunctionView;
 use serde::Serialize;
 
 use super::role::Relation;
+
 /// The nearest first. It serializes as the words beside a group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(crate) enum LoopPosition {

@@ -17,6 +17,7 @@ use super::role::Relation;
 use super::{Selection, Selector};
 use crate::budget::Share;
 use crate::line_of;
+
 /// What an answer costs beside its search, in steps: for its words, and for each writer's reason.
 const WORDING_STEPS: usize = 100;
 const WRITER_STEPS: usize = 2;

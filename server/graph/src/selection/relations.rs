@@ -16,6 +16,7 @@ use super::role::{Relation, Role};
 use super::{indices, operands};
 use crate::block_name;
 use crate::text::{cut_end, cut_middle};
+
 /// More curves than this cannot be told apart. The Slice view and the list have the others.
 const MOST_DRAWN_OF_A_ROLE: usize = 20;
 const MOST_BLOCKS_IN_A_TAG: usize = 3;

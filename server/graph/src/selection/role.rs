@@ -3,6 +3,7 @@
 use memssa_analysis::explain::{Certainty, Dependence, Iteration};
 use memssa_analysis::mssa::AccessId;
 use serde::Serialize;
+
 /// A writer or a reader.
 #[derive(Clone, Copy)]
 pub(super) struct Relation {

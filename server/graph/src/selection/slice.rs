@@ -15,6 +15,7 @@ use super::order::Order;
 use super::relations::Relations;
 use super::role::{Relation, Role};
 use crate::rows::Rows;
+
 /// Up to this many related accesses have a row each. Of more, each group folds into one.
 const MOST_UNFOLDED: usize = 12;
 /// What a small screen holds. Phis that would need more are counted among the others.

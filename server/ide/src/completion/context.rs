@@ -4,6 +4,7 @@ use ir_grammar::{ItemKind, Span, Token, TokenKind, comments, tokens_in};
 use memssa_document::ItemRef;
 
 use super::keywords::{self, Keywords};
+
 pub(super) struct Context<'a> {
     /// The word that is being typed. It is empty if none has been begun.
     pub(super) word: Span,

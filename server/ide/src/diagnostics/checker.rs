@@ -11,6 +11,7 @@ use memssa_explain::standing_diagnostics;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::with_stale_checks;
+
 /// Checks a document a little at a time, and after an edit checks only what that may have changed.
 pub struct Checker {
     document: Document,

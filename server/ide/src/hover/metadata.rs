@@ -6,6 +6,7 @@ use ir_grammar::{Item, Name};
 use memssa_analysis::semantics::{MetadataNode, TbaaTag};
 use memssa_document::markup::Inline;
 use memssa_document::{Markup, Part};
+
 /// Also ends a cycle of types.
 const LONGEST_PATH: usize = 32;
 const MOST_SCOPES: usize = 20;

@@ -5,6 +5,7 @@ use memssa_document::markup::Inline;
 use memssa_document::{FunctionView, ItemRef, Markup, Symbol, demangle};
 
 use super::{Hover, effects, metadata};
+
 /// How many bytes of a definition a hover shows. An initializer can run to megabytes.
 const LONGEST_LISTING: usize = 600;
 

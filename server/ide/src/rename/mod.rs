@@ -11,6 +11,7 @@ use ir_grammar::{
 use memssa_document::{Document, FunctionView, Symbol};
 
 use crate::references::{Occurrence, local_occurrences, symbol_occurrences};
+
 /// A range of the document, and the text to put there.
 type Edit = (Range<usize>, String);
 

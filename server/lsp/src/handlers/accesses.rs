@@ -8,6 +8,7 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{Location, TextDocumentPositionParams};
 
 use crate::server::Server;
+
 type Cursor = TextDocumentPositionParams;
 type Locations = Result<Option<Vec<Location>>>;
 

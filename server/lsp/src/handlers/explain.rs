@@ -6,6 +6,7 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
 use crate::server::{Server, Snapshot};
+
 pub(super) fn prepare(snapshot: &Snapshot, offset: usize) -> Option<Vec<CallHierarchyItem>> {
     let entry =
         memssa_explain::access_entry(&snapshot.document, snapshot.document.nearest_code(offset))?;

@@ -11,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::names::Names;
 use super::{Patch, apply};
 use crate::written::{self, is_flag, operand_span, operand_tokens, written_type, written_values};
+
 pub(super) struct Speller<'a> {
     pub(super) text: &'a str,
     pub(super) old: &'a Function,

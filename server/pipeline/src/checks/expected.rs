@@ -6,6 +6,7 @@ use memssa_document::{Analysis, ItemRef};
 
 use super::runs::Printing;
 use super::spelling::Numbering;
+
 /// What only the analyses of types and of scopes read.
 const TAGS: [&str; 3] = ["!tbaa", "!alias.scope", "!noalias"];
 

@@ -12,6 +12,7 @@ use regex_lite::Regex;
 
 use super::output::{Output, Role};
 use super::pattern::{Pattern, Variables};
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Verdict {
     /// On these lines. A `-NOT` has the whole lines that it guards.

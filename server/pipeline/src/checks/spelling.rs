@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use ir_grammar::{Function, Identifier, Kind, Span, TokenKind, ValueId, tokens};
 use memssa_document::{FunctionView, escape};
 use regex_lite::{Captures, Regex};
+
 /// Stands for text that no pattern can be known to match.
 pub(super) const UNKNOWN: &str = "\u{fffd}";
 const ANYTHING: &str = "{{.*}}";

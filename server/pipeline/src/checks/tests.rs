@@ -3,6 +3,7 @@ use memssa_document::Document;
 
 use super::{checks_update_at, stale_checks, update_checks};
 use crate::fixture::{DIAMOND, place};
+
 const TEST: &str = include_str!("../../../../docs/examples/test.ll");
 
 /// A `RUN` line, with more flags for `opt` and for FileCheck.

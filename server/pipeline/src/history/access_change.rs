@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::difference::Difference;
 use super::matching::Matching;
 use super::version::Version;
+
 /// Instructions and loops are the new version's.
 pub(super) enum AccessChange {
     /// Its users have another value now. Any heirs feed that value.

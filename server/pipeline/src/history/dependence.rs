@@ -9,6 +9,7 @@ use memssa_analysis::explain::{Explainer, HoistVerdict, LoopRead};
 use memssa_analysis::mssa::AccessId;
 use memssa_document::FunctionView;
 use memssa_explain::llvm_answer;
+
 #[derive(Default)]
 pub(super) struct Dependence {
     /// For a read whose address does not vary in its loop. Only that loop's writers count then.

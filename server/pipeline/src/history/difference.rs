@@ -11,6 +11,7 @@ use super::dependence::{Dependence, explainer};
 use super::matching::Matching;
 use super::timeline::Dump;
 use super::version::Version;
+
 /// How the dependence of an access has changed. Something has.
 pub(super) struct Difference {
     /// Its address varied in its loop before, so the two sets of writers do not compare.

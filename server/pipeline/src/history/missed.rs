@@ -8,6 +8,7 @@ use memssa_optimize::forwarding_source;
 
 use super::log::{DumpPoint, Run};
 use super::version::Version;
+
 /// LICM's `-licm-mssa-optimization-cap`: how often it asks the walker in one loop.
 pub(super) const LICM_QUERIES: usize = 100;
 /// GVN's `-memdep-block-scan-limit`: how many instructions of a block it looks through.

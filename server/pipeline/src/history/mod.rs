@@ -40,6 +40,7 @@ pub(crate) use self::pairs::{Pair, pairs};
 pub use self::steps::describe_last_change;
 pub use self::steps::{Direction, nearest_change};
 use self::timeline::Timeline;
+
 const GAPS: &str = "the log has dumps of only some passes, so a change may be the work of one \
     that ran before. Use `-print-changed`";
 const EXCERPTS: &str = "the log has functions without their module, so it lacks debug locations, \

@@ -17,6 +17,7 @@ use super::difference::{Difference, sparing_rules};
 use super::matching::Matching;
 use super::missed::{GVN_SCAN, LICM_QUERIES, MissedReason, Opportunity};
 use super::version::Version;
+
 type Words = Vec<Inline>;
 
 /// Of more writers than these, only the first is named.

@@ -9,6 +9,7 @@ use super::log::Log;
 use super::matching::Matching;
 use super::timeline::Timeline;
 use super::version::Version;
+
 /// How many bytes of older versions a hover reads.
 const HOVER_BUDGET: usize = 2 << 20;
 

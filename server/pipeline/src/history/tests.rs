@@ -4,6 +4,7 @@ use memssa_explain::Question;
 
 use super::{Direction, HistoryError, Subject, history, nearest_change};
 use crate::fixture::with_cursor;
+
 const SCALE: &str = include_str!("../../../../docs/examples/scale.log");
 
 /// Lines 1 and 2 of `a.c`.

@@ -11,6 +11,7 @@ use memssa_document::{ItemRef, Part};
 use rustc_hash::{FxHashMap, FxHasher};
 
 use super::log::{DumpPoint, Log, Run, Survey};
+
 /// In bytes. It keeps an unclosed quote from being read to the end, again and again.
 const LONGEST_NAME: usize = 4096;
 

@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 use super::dependence::Dependence;
 use super::matching::InstructionHashes;
 use super::timeline::Dump;
+
 pub(super) struct Version<'a> {
     /// The first that shows it.
     pub(super) dump: Dump<'a>,

@@ -6,6 +6,7 @@ use std::ops::Range;
 use ir_grammar::{Span, comments, tokens_in};
 use memssa_analysis::mssa::{AccessId, Mode};
 use memssa_document::{FunctionView, erasure, holds_annotation, may_hold_directive};
+
 pub(super) fn render(function: &FunctionView<'_>, mode: Mode) -> String {
     let source = &function.ir().source;
     let text = function.item.text();

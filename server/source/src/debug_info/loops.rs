@@ -11,6 +11,7 @@ use memssa_document::{FunctionView, short_name};
 use rustc_hash::FxHashSet;
 
 use super::{Nodes, SourceFrame};
+
 /// So many of a loop's branches, and as many of its other instructions, tell where it stands.
 const MOST_WITNESSES: usize = 128;
 

@@ -11,6 +11,7 @@ use memssa_document::{Document, FunctionView, ItemRef};
 use rustc_hash::FxHashSet;
 
 use super::{Nodes, SourceFrame};
+
 /// The offsets of the memory instructions that come from a line of the source, or from a
 /// function that is inlined there.
 ///

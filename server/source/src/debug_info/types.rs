@@ -6,6 +6,7 @@ use ir_grammar::{DebugFlags, DebugNode, DebugTag};
 
 use super::nodes::LONGEST_CHAIN;
 use super::{Nodes, identifier};
+
 /// How many members one type may list, those of its base classes and variants included.
 const MOST_MEMBERS: usize = 8192;
 const DEEPEST_BASE: u32 = 32;

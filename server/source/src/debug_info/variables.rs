@@ -12,6 +12,7 @@ use memssa_document::{FunctionView, Record, State};
 use rustc_hash::FxHashSet;
 
 use super::Nodes;
+
 /// How many blocks the search for a variable's last assignment visits.
 const MOST_BLOCKS: usize = 4096;
 

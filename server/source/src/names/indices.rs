@@ -7,6 +7,7 @@ use super::lvalue::{Lvalue, UNKNOWN};
 use super::members::has_index_at;
 use super::namer::{Namer, Query};
 use crate::debug_info::{Shape, SourceType};
+
 /// A longer index hides the array that it belongs to.
 const LONGEST_INDEX: usize = 32;
 const DEEPEST_OPERATION: u32 = 3;

@@ -8,6 +8,7 @@ use super::lvalue::{Lead, LeadKind, Lvalue};
 use super::namer::{Namer, Query};
 use super::{Role, Root, RootKind};
 use crate::debug_info::{Field, Language, Shape, SourceType};
+
 /// Also ends a cycle of types.
 const DEEPEST_FIELD: usize = 32;
 /// `a[i - 1]` starts before `a`, for the optimizer folds the constant into the field's offset.

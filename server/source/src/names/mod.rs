@@ -31,6 +31,7 @@ pub use self::parameters::Declaration;
 pub(crate) use self::root::Root;
 pub use self::root::{Declared, RootKind};
 use crate::debug_info::Nodes;
+
 /// Its `Display` is prose, with code in backticks.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SourceName {

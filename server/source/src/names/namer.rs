@@ -10,6 +10,7 @@ use memssa_document::{FunctionView, short_name};
 use super::SourceName;
 use super::lvalue::{Lvalue, UNKNOWN};
 use crate::debug_info::{Binding, Language, Nodes, Scope, Shape, Variables, loop_location};
+
 /// How many values one attempt may look at. It bounds the depth of the recursion too.
 const FUEL: u32 = 160;
 /// How many of the frames into which the user's own was inlined are tried.

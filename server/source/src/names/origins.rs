@@ -13,6 +13,7 @@ use super::namer::{Namer, Query, Roots};
 use super::spelling::value_name;
 use super::{Declared, Role, Root, RootKind};
 use crate::debug_info::{Binding, Shape, SourceType, identifier};
+
 /// How many phis and other values may flow into one phi.
 const MOST_MERGED: usize = 96;
 

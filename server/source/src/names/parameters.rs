@@ -7,6 +7,7 @@ use memssa_document::{FunctionView, short_name};
 use super::namer::{Namer, Roots};
 use super::root::{Root, RootKind};
 use crate::debug_info::{Nodes, Scope, SourceFrame, definition_source};
+
 /// A function as its source declares it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Declaration {

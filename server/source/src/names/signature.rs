@@ -4,6 +4,7 @@ use ir_grammar::{Function, Kind, ParameterFlags, ValueId};
 use memssa_document::{demangle, find_outside_brackets};
 
 use super::spelling::value_name;
+
 /// `None` unless the IR has one argument for each parameter. The ABI may split or drop some.
 pub(super) fn parameter_type(ir: &Function, argument: ValueId) -> Option<String> {
     if !matches!(ir[argument].kind, Kind::Argument(_)) {

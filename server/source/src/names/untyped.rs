@@ -13,6 +13,7 @@ use super::signature::{is_vector, parameter_type};
 use super::spelling::{unnumbered, value_name, variable_name};
 use super::{Declared, Root, RootKind};
 use crate::debug_info::Language;
+
 /// A TBAA access tag.
 pub(super) struct Tag<'a> {
     pub(super) access_name: &'a str,

@@ -8,6 +8,7 @@ use memssa_explain::Report;
 
 use super::snippet;
 use super::snippet::file_name;
+
 /// No further entry is begun after this many rows of the screen. Then come headings alone.
 const ROWS_OF_ENTRIES: usize = 50;
 const MOST_HEADINGS: usize = 10;

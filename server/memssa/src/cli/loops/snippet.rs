@@ -8,6 +8,7 @@ use memssa_source::SourceFrame;
 
 use crate::cli::compile::read_source;
 use crate::cli::terminal::shown;
+
 /// In colour. A file that cannot be read here is left out.
 pub(super) fn render(entry: &Entry) -> String {
     let mut underlines = Vec::from_iter(&entry.underlines);

@@ -5,6 +5,7 @@ use memssa_analysis::semantics::base_and_offset;
 
 use super::Matching;
 use super::marks::{DEPTH, operation, shape};
+
 impl Matching<'_, '_> {
     /// Of calls, whether they have the same operands.
     pub(crate) fn have_same_address(&self, old: ValueId, new: ValueId) -> bool {

@@ -8,6 +8,7 @@ use memssa_analysis::semantics::base_and_offset;
 use memssa_document::FunctionView;
 use memssa_source::Nodes;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+
 /// How far the operands of an address are followed.
 pub(super) const DEPTH: usize = 4;
 /// Also ends a cycle of `inlinedAt`.
