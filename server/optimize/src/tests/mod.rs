@@ -71,7 +71,7 @@ fn check(verb: &str, body: &str, twins: &[(&str, &str)], expected: Expect) {
     let text = module(body);
     let after = moved(verb, &text).unwrap();
     let lines = after.lines().skip(1).take_while(|&line| line != "}");
-    let mut found: String = lines.map(|line| format!("{line}\n")).collect();
+    let mut found: String = lines.map(|line| format!("{}\n", line.trim_end())).collect();
     for (old, new) in twins {
         assert!(text.contains(old), "no `{old}`");
         found += &format!("-- {}\n", moved(verb, &text.replacen(old, new, 1)).expect_err(new));

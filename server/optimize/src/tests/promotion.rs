@@ -52,7 +52,7 @@ fn a_counter_is_loaded_before_the_loop_and_stored_after_it() {
              br label %loop
             loop:
             %x.current = phi i32 [ %x.promoted, %e ], [ %y, %loop ]
- 
+
             %y = add i32 %x.current, 1
             %z = load i32, ptr @b
             br i1 %c, label %loop, label %exit
@@ -185,7 +185,7 @@ fn a_location_leaves_a_nest_one_loop_at_a_time() {
          br label %inner
         inner:
         %x.current = phi i32 [ %x.promoted.current, %outer ], [ %y, %inner ]
- 
+
         %y = add i32 %x.current, 1
         br i1 %c, label %inner, label %latch
         latch: br i1 %c, label %outer, label %exit
