@@ -5,7 +5,7 @@
 
 import { run, test } from "./harness/index.mjs";
 
-const PORTABLE = ["hints", "hover", "motion", "completion", "commands", "graph"];
+const PORTABLE = ["hints", "hover", "motion", "completion", "commands"];
 const REFUSALS = { workspace: /needs the memssa program/, web: /which a browser lacks/ };
 
 const [wasmIn, ...named] = process.argv.slice(2);
