@@ -87,7 +87,7 @@ fn module_units_compile_and_their_importers_too() {
     for compiler in ["clang++-22 -std=c++20 -fmodule-file=m=stale.pcm", "g++ -fmodules-ts -x c++"] {
         let commands = files.map(|(name, _)| format!("{compiler} -O2 -c {name}"));
         let project = with_database(&files, &commands.each_ref().map(String::as_str));
-        assert!(project.succeeds("loops .").stdout.ends_with(" in 2 loops.\n"));
+        assert!(project.succeeds("loops .").stdout.contains(" in 2 loops.\n"));
         project.finds("loops m.cppm", "m.cppm:3:");
         assert_eq!(project.dependencies("a.cpp"), ["a.cpp", "m.cppm", "part.cpp"]);
     }

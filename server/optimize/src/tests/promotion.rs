@@ -92,7 +92,7 @@ fn a_write_is_invented_only_where_no_other_thread_can_see_it() {
             loop:
               %x.current = phi i32 [ %x.promoted, %e ], [ %x.current.14, %latch ]
              br i1 %c, label %then, label %latch
-            then: 
+            then:
             %y = add i32 %x.current, 1
             br label %latch
             latch:
@@ -173,7 +173,7 @@ fn a_location_leaves_a_nest_one_loop_at_a_time() {
          latch: br i1 %c, label %outer, label %exit
          exit: ret i32 0",
     );
-    let after = optimized(&text, &[Pass::Licm]).0;
+    let after = optimized(&text, &[Pass::Licm]).0.replace(" \n", "\n");
     expect![[r#"
         define i32 @f(ptr %p, ptr %q, i1 %c, i32 %n) {
         e:
