@@ -30,7 +30,9 @@ fn opt_answers(text: &str, lines: &[u64]) -> Vec<String> {
 fn check(text: &str) -> BTreeSet<String> {
     let document = Document::new(text.to_owned());
     let mut titles = BTreeSet::new();
-    for line in 0..text.lines().count() {
+    // A label's line asks about its phi, which has no fixes.
+    let is_label = |line: &str| line.split_whitespace().next().is_some_and(|it| it.ends_with(':'));
+    for (line, _) in text.lines().enumerate().filter(|(_, line)| !is_label(line)) {
         let Ok(answer) =
             memssa_explain::why(&document, Question::Line(line), WhyFormat::Json.into())
                 .map(|it| it.1)

@@ -64,7 +64,7 @@ test("a fix is refused where the editor's line is not the compiler's", async (vs
   const source = { file: "odd.c", directory: "", line: 1, column: 1, function: "f" };
   const load = { name: "one", source, lines: [1], answer: "", writers: [] };
   const remedy = { title: "restrict", tested: "compiler", removes: [{ line: 1 }], edits: [edit] };
-  const loops = [{ function: "f", line: 1, source, loads: [load], remedies: [remedy] }];
+  const loops = [{ function: "f", line: 1, source, loads: [load], stores: [], remedies: [remedy] }];
   const report = vscode.write("odd.json", JSON.stringify({ loops, dependencies: [] }));
   await replaceLoops(vscode, "reporter", `touch "$4"; cat '${report}'`);
   await vscode.open("odd.c", "int one;\rint two;\nint three;\n");
