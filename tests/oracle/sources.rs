@@ -207,5 +207,5 @@ fn a_cause_speaks_in_the_names_of_the_source() {
 fn a_loop_stands_in_the_function_that_holds_all_of_it() {
     let [called, own] = answers("inlined-branch.rs", &[]).try_into().ok().unwrap();
     called.says(&["the loop at inlined-branch.rs:15"]);
-    own.says(&["the loop at inlined-branch.rs:21"]);
+    own.says(&["the library's loop at inlined-branch.rs:21"]);
 }

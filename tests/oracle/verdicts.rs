@@ -38,6 +38,7 @@ fn state_by_why(document: &Document, line: usize) -> Option<&'static str> {
         ("which the loop may write", "blocked"),
         ("but it cannot be hoisted", "blocked"),
         ("It stays behind", "guarded"),
+        ("would not move it above", "guarded"),
         ("its address does not change", "missed"),
         ("it never changes", "missed"),
     ];
