@@ -30,9 +30,7 @@ fn opt_answers(text: &str, lines: &[u64]) -> Vec<String> {
 fn check(text: &str) -> BTreeSet<String> {
     let document = Document::new(text.to_owned());
     let mut titles = BTreeSet::new();
-    // A label's line asks about its phi, which has no fixes.
-    let is_label = |line: &str| line.split_whitespace().next().is_some_and(|it| it.ends_with(':'));
-    for (line, _) in text.lines().enumerate().filter(|(_, line)| !is_label(line)) {
+    for line in 0..text.lines().count() {
         let Ok(answer) =
             memssa_explain::why(&document, Question::Line(line), WhyFormat::Json.into())
                 .map(|it| it.1)
@@ -40,6 +38,10 @@ fn check(text: &str) -> BTreeSet<String> {
             continue;
         };
         let answer: Value = serde_json::from_str(&answer).unwrap();
+        // A phi has no fixes.
+        if answer["incoming"].is_array() {
+            continue;
+        }
         let offers = memssa_explain::quick_fixes(
             &document,
             document.nearest_code(document.line(line).unwrap().start),
