@@ -9,9 +9,8 @@ use std::process::Command;
 
 use ir_grammar::{Function, Kind, TextModule, Type, ValueId};
 use memssa_document::Document;
-use memssa_explain::{Question, WhyFormat};
+use memssa_explain::{Depth, Explanation};
 use rayon::prelude::*;
-use serde_json::Value;
 
 use crate::motion::{PASSES, execute, optimize};
 use crate::tools::{self, run};
@@ -136,17 +135,17 @@ fn check(seed: usize) -> Option<[usize; 2]> {
         let keep = || tools::keep(&format!("csmith-{seed}.ll"), &module);
         let (loads, document) = (observe(&module)?, Document::new(module.clone()));
         for (&line, seen) in &loads {
-            let answer = memssa_explain::why(
-                &document,
-                Question::Line(line as usize - 1),
-                WhyFormat::Json.into(),
-            )
-            .map(|it| it.1)
-            .unwrap();
-            let answer: Value = serde_json::from_str(&answer).unwrap();
-            let is_listed = |&writer: &u64| match writer {
-                0 => answer["reachesEntry"] == true,
-                _ => answer["writers"].as_array().unwrap().iter().any(|it| it["line"] == writer),
+            // The rest of `why`'s answer is tried on copies of these vast functions, for minutes.
+            let offset = document.nearest_code(document.line(line as usize - 1).unwrap().start);
+            let function = document.function_at(offset).unwrap().thorough();
+            let (access, explainer) =
+                (function.access_at(offset).unwrap(), &mut function.explainer());
+            let answer = Explanation::of(&function, explainer, access, Depth::Writers).unwrap();
+            let is_listed = |&writer: &u64| match writer as usize {
+                0 => answer.reaches_entry,
+                line => {
+                    answer.writers.iter().any(|it| function.line_of(it.dependence.access) == line)
+                }
             };
             assert!(seen.iter().all(is_listed), "{}:{line} saw the lines {seen:?}", keep());
         }
