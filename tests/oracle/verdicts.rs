@@ -124,7 +124,7 @@ fn all_agree_on_random_programs() {
 fn all_agree_on_the_right_answer() {
     let read = |name: &str| fixtures::read(&format!("verdicts/{name}"));
     let clang = ["-xc", "-", "-O2", "-S", "-emit-llvm", "-o-"];
-    let compile = |name| run("clang-22", &clang, &read(name)).stdout;
+    let compile = |name| run("clang-22", &clang, &fixtures::read(&format!("advice/{name}"))).stdout;
     let replaceable =
         read("move-past-callee.ll").replace("define void", "define linkonce_odr void");
     for (name, text, expected) in [
