@@ -30,7 +30,7 @@ export interface Edit {
 export interface Remedy {
   title: string;
   removes: { line: number }[];
-  tested: "compiler" | "ir" | null;
+  tested: "compiler" | "ir";
   edits?: Edit[];
 }
 
