@@ -27,7 +27,7 @@ fn edits_of(folder: &Folder, name: &str) -> Vec<Value> {
 
 #[test]
 fn the_edits_read_as_their_author_would_write_them() {
-    for name in ["kept.c", "kept.cpp"] {
+    for name in ["kept.c", "kept.cpp", "kept.rs"] {
         let folder = Folder::new(&[(name, &fixtures::read(&format!("tuning/{name}")))]);
         edits_of(&folder, name).iter().for_each(|it| folder.follow(it));
         let edited = fs::read_to_string(folder.root.path().join(name)).unwrap();
@@ -37,10 +37,12 @@ fn the_edits_read_as_their_author_would_write_them() {
 
 #[test]
 fn what_cannot_be_shown_safe_is_refused() {
-    let folder = Folder::new(&[("refused.c", &fixtures::read("tuning/refused.c"))]);
-    let report = folder.json("loops refused.c --all --trials 100");
-    assert!(report["loops"].as_array().unwrap().len() >= 10);
-    assert_eq!(edits_of(&folder, "refused.c"), [] as [Value; 0]);
+    for (name, loops) in [("refused.c", 10), ("refused.rs", 9)] {
+        let folder = Folder::new(&[(name, &fixtures::read(&format!("tuning/{name}")))]);
+        let report = folder.json(&format!("loops {name} --trials 0"));
+        assert!(report["loops"].as_array().unwrap().len() >= loops, "{report}");
+        assert_eq!(edits_of(&folder, name), [] as [Value; 0]);
+    }
 }
 
 const PRELUDE: &str = "#include <stdio.h>

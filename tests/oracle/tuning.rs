@@ -88,6 +88,9 @@ fn the_filters_get_a_measured_patch_and_the_tree_stays_as_it_is() {
     let add = &loop_of(&report, "Histogram::add")["remedies"][0]["measured"];
     assert!(ratio(&add["memoryAccesses"]) < 0.95 && ratio(&add["instructions"]) > 0.99, "{add}");
     assert_eq!(loop_of(&report, "Image::invert")["share"], 0.0);
+    let smear = loop_of(&report, "smear");
+    assert_eq!(smear["rejected"][0], "if you keep `*weight` in a local, the output changes");
+    assert_eq!(smear["remedies"], Value::Array(Vec::new()));
     let headings =
         patch.lines().filter_map(|it| it.strip_prefix("# filters.cpp:")?.split(':').next());
     assert_eq!(Vec::from_iter(headings), ["19", "35"]);
@@ -116,6 +119,52 @@ fn an_edit_that_changes_what_the_program_does_is_dropped() {
         );
         assert!(!run.stdout.contains("remedy:") && files(&folder)["gain.diff"].is_empty());
     }
+}
+
+#[test]
+fn an_edit_that_the_source_speaks_against_is_measured_but_not_handed_over() {
+    let source = format!(
+        "{LOOP}static unsigned char big[1 << 18];
+void (*volatile call)(struct buf *) = fill;
+int main(int argc, char **argv) {{
+  struct buf b = {{big, sizeof big}};
+  if (argc > 1) b.data = (unsigned char *)&b.len;
+  call(&b);
+}}\n"
+    );
+    let folder = Folder::new(&[("main.c", &source)]);
+    let run =
+        tune(&folder, "clang-22 -O2 -gdwarf-4 main.c -o main", "./main", &["--patch", "gain.diff"]);
+    assert!(
+        run.stdout.contains("memory accesses, but the source does not rule out"),
+        "{}",
+        run.stdout
+    );
+    assert!(!run.stdout.contains("remedy:") && files(&folder)["gain.diff"].is_empty());
+}
+
+#[test]
+fn a_rust_loop_gets_a_slice_and_the_vectorizers_reason() {
+    let source = "#[inline(never)]
+fn bump(rows: &mut [Vec<u32>], y: usize, n: usize) {
+    for x in 0..n {
+        rows[y][x] += 3;
+    }
+}
+fn main() {
+    let n = std::env::args().count();
+    let mut rows = vec![vec![1; 4000 * n]; 9 * n];
+    (0..200).for_each(|y| bump(&mut rows, y % 9, 4000 * n));
+    bump(&mut rows, 99, n / 99);
+    println!(\"{}\", rows[3][5]);
+}\n";
+    let (folder, build) = (Folder::new(&[("main.rs", source)]), "rustc -Copt-level=3 -g main.rs");
+    let run = tune(&folder, build, "./main", &["--patch", "gain.diff", "--format", "json"]);
+    let bump = &serde_json::from_str::<Value>(&run.stdout).unwrap()["loops"][0];
+    assert!(bump["notVectorizedBecause"].as_str().unwrap().contains("dependent memory"), "{bump}");
+    assert_eq!(bump["remedies"][0]["tested"], "run");
+    assert_eq!(bump["remedies"][0]["vectorizes"], true);
+    assert_eq!(shell(&folder, &format!("patch -s -p1 < gain.diff && {build} && ./main 2")), "67\n");
 }
 
 #[test]

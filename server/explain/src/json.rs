@@ -326,7 +326,7 @@ impl JsonRemedy {
         Self {
             kind: remedy.change.kind(),
             title: plain(remedy.title.clone()),
-            removes: remedy.removes.iter().copied().filter_map(place).collect(),
+            removes: remedy.accesses().filter_map(place).collect(),
             tested: remedy.tested,
             vectorizes: remedy.vectorizes,
             measured: remedy.measured,

@@ -4,22 +4,21 @@ use ir_grammar::{Kind, ValueId};
 use memssa_analysis::cfg::LoopId;
 use memssa_document::FunctionView;
 use memssa_document::markup::printable;
-use memssa_source::{SourceFrame, access_name};
+use memssa_source::{Frames, Language, SourceFrame, access_name};
 
 use crate::source_loops::SourceLoop;
-
 const UNCOUNTABLE: [&str; 2] =
     ["uncountable loop", "could not determine number of loop iterations"];
 const DEPENDENT: &str = "unsafe dependent memory operations";
 /// How far from a loop's test its bound may be loaded.
 const LONGEST_CHAIN: usize = 4;
 
-/// What clang's loop vectorizer said of one compilation.
+/// What LLVM's loop vectorizer said of one compilation.
 #[derive(Default)]
 pub struct Remarks(Vec<Remark>);
 
 struct Remark {
-    /// Without its folder, as `file:line:column`.
+    /// Without its folder, as `file:line:column`. From rustc, ` in SYMBOL` follows.
     place: String,
     vectorization: Vectorization,
 }
@@ -66,13 +65,53 @@ impl Remarks {
         Remarks(remarks)
     }
 
-    /// `None` if the compiler said nothing of it, or judged its inlined copies differently.
-    pub(crate) fn of(&self, start: &SourceFrame) -> Option<Vectorization> {
-        let place = format!("{}:{}", start.place(), start.column);
-        let mut own = self.0.iter().filter(|it| it.place == place).map(|it| &it.vectorization);
-        let first = own.next()?;
-        own.all(|it| it.is_vectorized == first.is_vectorized).then(|| first.clone())
+    /// `None` if the compiler said nothing of the loop, or judged its copies differently.
+    pub(crate) fn of(
+        &self,
+        function: &FunctionView<'_>,
+        region: &SourceLoop,
+    ) -> Option<Vectorization> {
+        let is_rust = Language::of(function) == Language::Rust;
+        let places = if is_rust {
+            branches(function, region)?
+        } else {
+            vec![spelled(region.start.as_ref()?)]
+        };
+        let mut own =
+            self.0.iter().filter(|it| places.contains(&it.place)).map(|it| &it.vectorization);
+        let mut first = own.next()?.clone();
+        for other in own {
+            if other.is_vectorized != first.is_vectorized {
+                return None;
+            }
+            // It may be another loop's, which was inlined from the same iterator.
+            first.reason.take_if(|it| is_rust && other.reason.as_ref() != Some(it));
+        }
+        Some(first)
     }
+}
+
+fn spelled(frame: &SourceFrame) -> String {
+    format!("{}:{}", frame.place(), frame.column)
+}
+
+/// rustc does not say where a loop starts, so LLVM places its verdict at a branch in or before it.
+/// An outer loop gets none.
+fn branches(function: &FunctionView<'_>, region: &SourceLoop) -> Option<Vec<String>> {
+    let (ir, flow) = (function.ir(), function.flow());
+    let (symbol, mut places) = (ir.name.as_ref()?.text()?, Vec::new());
+    for &id in &region.loops {
+        let blocks = flow.loops().blocks(id);
+        if blocks.iter().any(|&it| flow.loops().innermost(it) != Some(id)) {
+            return None;
+        }
+        let blocks = blocks.iter().chain(flow.cfg().predecessors(flow.loops().header(id)));
+        let frames = blocks.filter_map(|&it| {
+            Frames::of(function, *ir.blocks[it].instructions.last()?).0.into_iter().next()
+        });
+        places.extend(frames.map(|it| format!("{} in {symbol}", spelled(&it))));
+    }
+    Some(places)
 }
 
 impl Vectorization {
@@ -86,7 +125,7 @@ impl Vectorization {
         function: &FunctionView<'_>,
         region: &SourceLoop,
     ) -> Option<Self> {
-        let said = remarks.of(region.start.as_ref()?)?;
+        let said = remarks.of(function, region)?;
         Some(Vectorization { cause: said.find_cause(function, region), ..said })
     }
 

@@ -19,7 +19,7 @@ const NO_ROOM: [&str; 4] =
 #[derive(Clone, Debug)]
 pub struct Compiled {
     pub ir: String,
-    /// What else the compiler said, with the remarks of clang's loop vectorizer.
+    /// What else the compiler said, with the remarks of the loop vectorizer.
     pub remarks: String,
     /// What ran, as a line for a shell, without the arguments that name our working files.
     pub command: String,

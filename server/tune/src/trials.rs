@@ -1,5 +1,8 @@
 //! Which of the hottest loops' remedies make the patch.
 
+use std::iter::repeat;
+use std::ptr;
+
 use memssa_explain::{HotLoop, Measured, Report, RunVerdict};
 use memssa_toolchain::Error;
 
@@ -10,8 +13,10 @@ use crate::patch::Patch;
 const MOST_TRIALS: usize = 12;
 /// The share of the instructions or the memory accesses that an edit must save.
 const LEAST_GAIN: f64 = 0.01;
-/// The share by which the other count may rise.
-const MOST_LOSS: f64 = 0.005;
+/// The other count may rise by this much of that.
+const MOST_LOSS: f64 = 0.25;
+
+const BEATEN: &str = "it does not work together with a better edit";
 
 pub struct Tuning {
     /// It is empty if no edit was kept.
@@ -38,25 +43,53 @@ pub fn tune(
 ) -> Result<Tuning, Error> {
     let hot_loops = report.hot_loops();
     let (mut kept, mut tried): (Vec<Kept<'_>>, _) = (Vec::new(), Vec::new());
-    for hot in &hot_loops {
-        for (position, remedy) in hot.remedies.iter().enumerate() {
+    // A doubted edit is never kept, so it gets only the trials that are left over.
+    for (is_doubted, hot) in [false, true].into_iter().flat_map(|it| repeat(it).zip(&hot_loops)) {
+        if kept.iter().any(|it| ptr::eq(it.hot, hot)) {
+            continue;
+        }
+        let remedies = hot.remedies.iter().enumerate();
+        for (position, remedy) in remedies.filter(|it| it.1.doubt().is_some() == is_doubted) {
             let neighbours = kept.iter().filter(|it| it.hot.function == hot.function);
             let neighbours = Vec::from_iter(neighbours.map(|it| &it.patch));
             let Some(patch) = Patch::of(remedy, bench.folder(), &neighbours) else { continue };
+            // Loops of one nest compete for the same text.
+            let rivals = Vec::from_iter(kept.iter().filter(|it| it.patch.overlaps(&patch)));
             if tried.len() == MOST_TRIALS
                 || tried.contains(&&remedy.edits)
-                || kept.iter().any(|it| it.patch.overlaps(&patch))
+                || is_doubted && !rivals.is_empty()
             {
                 continue;
             }
+            let to_beat: f64 = rivals.iter().map(|it| gain(it.measured)).sum();
             progress(tried.len(), &format!("trying an edit of {}", hot.function));
             tried.push(&remedy.edits);
             let verdict = match bench.attempt(patch.files())? {
                 Outcome::Same(measured) if matters(measured) => {
+                    if let Some(doubt) = remedy.doubt() {
+                        let reason = format!("it gives {measured}, but {doubt}");
+                        report.record(hot, remedy, RunVerdict::Useless(reason));
+                        break;
+                    }
+                    if gain(measured) <= to_beat {
+                        report.record(hot, remedy, RunVerdict::Useless(BEATEN.to_owned()));
+                        continue;
+                    }
+                    for Kept { hot, remedy, .. } in
+                        kept.extract_if(.., |it| it.patch.overlaps(&patch))
+                    {
+                        report.record(
+                            hot,
+                            &hot.remedies[remedy],
+                            RunVerdict::Useless(BEATEN.to_owned()),
+                        );
+                    }
                     kept.push(Kept { hot, remedy: position, patch, measured });
                     break;
                 }
-                Outcome::Same(measured) => RunVerdict::Useless(format!("it gives only {measured}")),
+                Outcome::Same(measured) => {
+                    RunVerdict::Useless(format!("it gains too little: {measured}"))
+                }
                 Outcome::Unbuilt => RunVerdict::Useless("the build fails".to_owned()),
                 Outcome::Differs(how) => RunVerdict::Harmful(how),
             };
@@ -81,8 +114,11 @@ pub fn tune(
             Outcome::Same(_) | Outcome::Differs(_) | Outcome::Unbuilt => {
                 let best = kept.remove(best);
                 for Kept { hot, remedy, .. } in kept.drain(..) {
-                    let reason = "it does not work together with a better edit".to_owned();
-                    report.record(hot, &hot.remedies[remedy], RunVerdict::Useless(reason));
+                    report.record(
+                        hot,
+                        &hot.remedies[remedy],
+                        RunVerdict::Useless(BEATEN.to_owned()),
+                    );
                 }
                 measured = Some(best.measured);
                 kept.push(best);
@@ -103,7 +139,7 @@ pub fn tune(
                 "The patch gives {measured}.\n{judge}, which is evidence and no proof: see that each edit's condition holds."
             )
         }
-        None if !tried.is_empty() => "Nothing is worth changing: no edit both keeps the output and saves 1% of the run.".to_owned(),
+        None if !tried.is_empty() => "Nothing is worth changing: no edit is safe, keeps the output and saves 1% of the run.".to_owned(),
         None if hot_loops.is_empty() => "Nothing is worth changing: no loop with stuck loads takes 1% of the run.".to_owned(),
         None => "Nothing is worth changing: no edit of the hot loops could be shown to be safe and to free a load.".to_owned(),
     };
@@ -112,7 +148,8 @@ pub fn tune(
 
 fn matters(measured: Measured) -> bool {
     let [instructions, accesses] = measured.savings();
-    instructions.max(accesses) >= LEAST_GAIN && instructions.min(accesses) >= -MOST_LOSS
+    let gain = instructions.max(accesses);
+    gain >= LEAST_GAIN && instructions.min(accesses) >= -MOST_LOSS * gain
 }
 
 fn gain(measured: Measured) -> f64 {

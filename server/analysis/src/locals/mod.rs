@@ -22,6 +22,22 @@ pub struct WrittenLoop<'a> {
     pub id: LoopId,
     /// All that its text holds, so also the first clause of a `for`, and what leads to a `return`.
     pub instructions: Vec<ValueId>,
+    /// Takes all pointers to be apart. What is kept then is an experiment, and no advice.
+    pub ignores_ties: bool,
+}
+
+/// Why a value cannot be kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unkept {
+    /// It is a local already, or no variable and fields lead to it.
+    NoField,
+    /// The loop speaks to another thread, a device or a `longjmp`.
+    NotPlain,
+    Touched(ValueId),
+    /// This instruction may change a pointer on the way to it.
+    Moved(ValueId),
+    /// The loop may end before it gets to the value, whose memory need not be there then.
+    Conditional,
 }
 
 /// How one value can be kept.
@@ -43,12 +59,13 @@ pub enum Accessor {
 }
 
 impl WrittenLoop<'_> {
-    /// `sample` is a load of the value, or a call of an [`Accessor`].
-    pub fn keep(&self, sample: ValueId) -> Option<Keeping> {
+    /// `sample` is an access of the value, or a call of an [`Accessor`].
+    pub fn keep(&self, sample: ValueId) -> Result<Keeping, Unkept> {
         let function = self.function;
-        let path = AccessPath::of(function, sample).filter(|it| it.is_exact)?;
-        if self.is_private(&path) || !self.is_plain() {
-            return None;
+        let path = AccessPath::of(function, sample);
+        let path = path.filter(|it| it.is_exact && !self.is_private(it)).ok_or(Unkept::NoField)?;
+        if !self.is_plain() {
+            return Err(Unkept::NotPlain);
         }
         let is_access = |&it: &ValueId| {
             self.accessor(it) == self.accessor(sample)
@@ -72,9 +89,12 @@ impl WrittenLoop<'_> {
                 && !self.points_to.may_free(function, call, path.pointer)
         };
         let all = [&others[..], &accesses].concat();
-        let varies = path.prefixes().any(|it| !self.touching(&all, &it, ModRef::WRITE).is_empty());
-        if varies || !observers.iter().all(can_be_told) {
-            return None;
+        let mut movers = path.prefixes().flat_map(|it| self.touching(&all, &it, ModRef::WRITE));
+        let untold = observers.iter().copied().find(|it| !can_be_told(it));
+        if let Some(unkept) =
+            untold.map(Unkept::Touched).or_else(|| movers.next().map(Unkept::Moved))
+        {
+            return Err(unkept);
         }
         let covers = |&it: &ValueId| {
             function.call(it).is_none()
@@ -85,10 +105,10 @@ impl WrittenLoop<'_> {
         let is_reached_from = |block| self.surely_reaches(block, &witnesses, &observers);
         let needs_guard = !(is_reached_from(self.flow.loops().header(self.id))
             || !is_updated && self.is_always_readable(&path));
-        if needs_guard && !is_reached_from(self.body_after_test()?) {
-            return None;
+        if needs_guard && !self.body_after_test().is_some_and(is_reached_from) {
+            return Err(Unkept::Conditional);
         }
-        Some(Keeping { accesses, is_updated, observers, needs_guard })
+        Ok(Keeping { accesses, is_updated, observers, needs_guard })
     }
 
     pub fn accessor(&self, call: ValueId) -> Option<Accessor> {
@@ -189,9 +209,11 @@ impl WrittenLoop<'_> {
                 _ => return false,
             };
             let pointer = function.pointer_operand(it);
-            conflict.contains(access)
-                && !is_apart
-                && pointer.is_none_or(|it| self.points_to.may_meet(function, path.pointer, it))
+            let may_meet = |pointer| match self.ignores_ties {
+                true => other.as_ref().is_some_and(|it| path.shares_object(function, it)),
+                false => self.points_to.may_meet(function, path.pointer, pointer),
+            };
+            conflict.contains(access) && !is_apart && pointer.is_none_or(may_meet)
         };
         instructions.iter().copied().filter(touches).collect()
     }

@@ -93,7 +93,7 @@ impl AccessPath {
         self.shares_object(function, other) && other.is_exact && self.bytes.end <= other.bytes.end
     }
 
-    fn shares_object(&self, function: &Function, other: &AccessPath) -> bool {
+    pub(super) fn shares_object(&self, function: &Function, other: &AccessPath) -> bool {
         let global = function.global_id(self.root);
         (self.root == other.root || global.is_some() && global == function.global_id(other.root))
             && self.steps.iter().map(|it| it.1).eq(other.steps.iter().map(|it| it.1))

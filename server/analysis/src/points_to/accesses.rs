@@ -49,19 +49,21 @@ impl PointsTo {
         })
     }
 
-    /// Whether a call frees anything, or hands the object of `pointer` to code that is not here.
+    /// Whether a call may free the object of `pointer`, or hand it to code that is not here.
     pub fn may_free(&self, function: &Function, call: ValueId, pointer: ValueId) -> bool {
         if let Some(callee) = self.definition(function, call) {
-            let is_exposed = |callee: &Body, it| callee.graph.is_exposed(it);
-            return callee.frees || self.passes(function, call, pointer, is_exposed);
+            let is_lost =
+                |it: &Body, object| it.graph.is_freed(object) || it.graph.is_exposed(object);
+            return callee.calls_through_pointer || self.passes(function, call, pointer, is_lost);
         }
         let Some((body, object)) = self.object_of(function, pointer) else { return true };
         let Body { graph, pointers, .. } = &self.bodies[body];
-        let given = function.call_arguments(call).iter().filter_map(|it| pointers.get(it));
-        jobs::frees(function, call)
-            || function.callee(call).and_then(|it| function.global(it)).is_none()
-            || !is_self_contained(function, call)
-                && graph.reachable(given.copied()).contains(&object)
+        let given = function.call_arguments(call).iter().filter_map(|it| pointers.get(it)).copied();
+        if jobs::frees(function, call) {
+            return self.is_one_of(body, object, given.map(|it| graph.object(it)).collect());
+        }
+        function.callee(call).and_then(|it| function.global(it)).is_none()
+            || !is_self_contained(function, call) && graph.reachable(given).contains(&object)
     }
 
     /// Whether the object of `pointer` may be one of the callee's objects that `is_meant` picks.

@@ -16,7 +16,7 @@ use crate::semantics::{
 
 /// A copy is followed in steps that fit the pointers of any target, up to this many bytes.
 const POINTER_ALIGN: usize = 4;
-const LONGEST_COPY: u64 = 256;
+const LONGEST_COPY: u64 = 8192;
 
 #[derive(Clone)]
 pub(super) struct Body {
@@ -30,7 +30,7 @@ pub(super) struct Body {
     pub(super) runs_unknown_code: bool,
     /// Whether it may not return, or touches memory in a way that its graph does not show.
     pub(super) reaches_outside: bool,
-    pub(super) frees: bool,
+    pub(super) calls_through_pointer: bool,
     pub(super) pointers: Arc<FxHashMap<ValueId, Pointer>>,
 }
 
@@ -54,7 +54,7 @@ impl Body {
             calls: Vec::new(),
             runs_unknown_code: false,
             reaches_outside: false,
-            frees: false,
+            calls_through_pointer: false,
             pointers: Arc::default(),
         };
         let mut reader = Reader { function, body, pointers: FxHashMap::default(), address_taken };
@@ -126,7 +126,7 @@ impl Reader<'_> {
 
     fn add_type(&mut self, pointer: Pointer, ty: &Type) {
         if let Type::Named(name) = ty {
-            self.body.graph.object_mut(pointer).add_struct(name);
+            self.body.graph.add_struct(pointer, name);
         }
     }
 
@@ -147,15 +147,19 @@ impl Reader<'_> {
                 self.access(address, value, ModRef::WRITE)?;
                 self.access(address, instruction, ModRef::READ)?;
             }
-            (Kind::GetElementPtr { source }, &[parent, ..]) => {
+            (Kind::GetElementPtr { source }, &[parent, ref indices @ ..]) => {
                 let (base, offset) = base_and_offset(function, instruction);
-                let is_variable = base == instruction;
-                let base = self.pointer(if is_variable { parent } else { base })?;
-                if is_variable {
-                    self.body.graph.collapse(base);
+                let (parent, is_variable) = (self.pointer(parent)?, base == instruction);
+                let pointer = if is_variable { parent } else { self.pointer(base)?.plus(offset) };
+                // An index into a member that holds only numbers reaches none of the pointers beside it.
+                let is_of_numbers = matches!(source, Type::Array(it) if it.length > 1)
+                    && !holds_pointers(function, source)
+                    && indices.first().is_some_and(|&it| function.integer(it) == Some(0));
+                if is_variable && !is_of_numbers {
+                    self.body.graph.collapse(parent);
                 }
-                self.add_type(base, source);
-                self.assign(instruction, base.plus(offset));
+                self.add_type(parent, source);
+                self.assign(instruction, pointer);
             }
             (Kind::Cast(_), &[source]) => {
                 let source = self.pointer(source)?;
@@ -216,7 +220,7 @@ impl Reader<'_> {
             callee.is_some_and(|it| matches!(&it.kind, GlobalKind::Function(it) if it.has_body));
         if !is_defined {
             self.body.reaches_outside |= !is_self_contained(function, call);
-            self.body.frees |= callee.is_none() || jobs::frees(function, call);
+            self.body.calls_through_pointer |= callee.is_none();
             self.unknown_call(call, &arguments);
         }
         if is_defined || callee.is_none() {
@@ -241,6 +245,7 @@ impl Reader<'_> {
             object.access |=
                 effects.on(MemoryKind::Argument) & operand_effect(function, call, position);
             object.is_exposed |= is_unknown;
+            object.is_freed |= jobs::frees(function, call);
         }
         if let (Some("memcpy" | "memcpy.inline" | "memmove"), &[Some(to), Some(from), ..]) =
             (function.intrinsic(call), arguments)
@@ -252,9 +257,22 @@ impl Reader<'_> {
         if let Some(&first) = arguments.iter().flatten().next()
             && function[call].ty.is_pointer()
             && !is_allocation
+            && !self.is_hook(call)
         {
             self.assign(call, first);
         }
+    }
+
+    /// Whether the callee is stored beside its first argument, as a user's allocator is beside its
+    /// context. Nothing says that two of its results are one object.
+    fn is_hook(&self, call: ValueId) -> bool {
+        let function = self.function;
+        let holder = |value: Option<ValueId>| {
+            let load = value.filter(|&it| matches!(function[it].kind, Kind::Load(_)))?;
+            Some(self.body.graph.object(*self.pointers.get(&function.pointer_operand(load)?)?))
+        };
+        let context = holder(function.call_arguments(call).first().copied());
+        context.is_some() && context == holder(function.callee(call))
     }
 
     fn copy(&mut self, to: Pointer, from: Pointer, length: Option<u64>) {

@@ -5,7 +5,7 @@ use std::mem::take;
 use std::sync::Arc;
 
 use ir_grammar::{Identifier, ModRef};
-use petgraph::graph::DiGraph;
+use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) type ObjectId = usize;
@@ -37,23 +37,30 @@ pub(super) struct Object {
     pub(super) access: ModRef,
     /// Whether code outside the module can get at it.
     pub(super) is_exposed: bool,
-    /// The named structs that it is accessed as.
-    structs: Vec<Arc<Identifier>>,
+    pub(super) is_freed: bool,
+    /// The named structs that it is accessed as, each with its offset.
+    structs: Vec<(Arc<Identifier>, i64)>,
 }
 
 impl Object {
-    pub(super) fn add_struct(&mut self, name: &Arc<Identifier>) {
-        if !self.structs.contains(name) {
-            self.structs.push(name.clone());
+    fn add_struct(&mut self, name: &Arc<Identifier>, offset: i64) {
+        let offset = if self.is_collapsed { 0 } else { offset };
+        if !self.structs.iter().any(|it| it.1 == offset && it.0 == *name) {
+            self.structs.push((name.clone(), offset));
         }
     }
 
-    fn learn_from(&mut self, other: &Object) {
+    /// `other` starts at `offset` in it.
+    fn learn_from(&mut self, other: &Object, offset: i64) {
         self.access |= other.access;
         self.is_exposed |= other.is_exposed;
-        other.structs.iter().for_each(|name| self.add_struct(name));
+        self.is_freed |= other.is_freed;
+        other.structs.iter().for_each(|it| self.add_struct(&it.0, offset.wrapping_add(it.1)));
     }
 }
+
+/// A pointer in a struct, by its offset there. `None` stands for all of them.
+pub(super) type Field = (Arc<Identifier>, Option<i64>);
 
 #[derive(Clone, Default)]
 pub(super) struct Graph {
@@ -92,6 +99,11 @@ impl Graph {
         &mut self.objects[object]
     }
 
+    pub(super) fn add_struct(&mut self, start: Pointer, name: &Arc<Identifier>) {
+        let Pointer { object, offset } = self.find(start);
+        self.objects[object].add_struct(name, offset);
+    }
+
     /// The pointer that is stored at `address`.
     pub(super) fn target(&mut self, address: Pointer) -> Pointer {
         self.known_target(address).unwrap_or_else(|| {
@@ -121,7 +133,7 @@ impl Graph {
                 let old = take(&mut self.objects[merged.object]);
                 self.objects[merged.object].merged_into = Some(start);
                 self.objects[kept.object].merges += old.merges + 1;
-                self.objects[kept.object].learn_from(&old);
+                self.objects[kept.object].learn_from(&old, start.offset);
                 if old.is_collapsed {
                     pending.push((kept, kept.plus(1)));
                 }
@@ -155,7 +167,8 @@ impl Graph {
             if object.is_collapsed {
                 self.collapse(start);
             }
-            self.object_mut(start).learn_from(object);
+            let Pointer { object: own, offset } = self.find(start);
+            self.objects[own].learn_from(object, offset);
             for (&offset, &target) in &object.fields {
                 pending.push((target, self.target(start.plus(offset))));
             }
@@ -190,8 +203,22 @@ impl Graph {
         self.objects[object].access
     }
 
-    pub(super) fn structs(&self, object: ObjectId) -> &[Arc<Identifier>] {
-        &self.objects[object].structs
+    pub(super) fn is_freed(&self, object: ObjectId) -> bool {
+        self.objects[object].is_freed
+    }
+
+    pub(super) fn structs(&self, object: ObjectId) -> impl Iterator<Item = &Arc<Identifier>> {
+        self.objects[object].structs.iter().map(|it| &it.0)
+    }
+
+    /// Each pointer that an object holds, as a field of each of its structs.
+    pub(super) fn fields(&self, object: ObjectId) -> impl Iterator<Item = (Field, Pointer)> {
+        let Object { structs, fields, is_collapsed, .. } = &self.objects[object];
+        structs.iter().flat_map(move |(name, start)| {
+            fields.iter().map(move |(offset, &target)| {
+                ((name.clone(), (!is_collapsed).then(|| offset.wrapping_sub(*start))), target)
+            })
+        })
     }
 
     pub(super) fn globals(&self) -> impl Iterator<Item = Pointer> {
@@ -220,14 +247,19 @@ impl Graph {
         self.reachable(exposed.map(|object| Pointer { object, offset: 0 })).contains(&object)
     }
 
-    /// The structs of the objects from which a chain of pointers leads back to themselves.
-    pub(super) fn self_referring_structs(&self) -> impl Iterator<Item = &Arc<Identifier>> {
+    /// The fields from which a chain of pointers leads back to their own object.
+    pub(super) fn fields_that_lead_back(&self) -> Vec<Field> {
         let edges = (0..self.objects.len()).flat_map(|object| {
             self.targets(object).map(move |target| (object as u32, self.object(target) as u32))
         });
         let graph = DiGraph::<(), ()>::from_edges(edges);
         let mut cycles = petgraph::algo::kosaraju_scc(&graph);
         cycles.retain(|it| it.len() > 1 || graph.contains_edge(it[0], it[0]));
-        cycles.into_iter().flatten().flat_map(|object| self.structs(object.index()))
+        let of_cycle = |cycle: Vec<NodeIndex>| {
+            let cycle = FxHashSet::from_iter(cycle.iter().map(|it| it.index()));
+            let fields = cycle.iter().flat_map(|&object| self.fields(object));
+            Vec::from_iter(fields.filter(|it| cycle.contains(&self.object(it.1))).map(|it| it.0))
+        };
+        cycles.into_iter().flat_map(of_cycle).collect()
     }
 }

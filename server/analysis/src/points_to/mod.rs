@@ -20,7 +20,7 @@ use petgraph::graph::DiGraph;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::body::{Body, CallSite};
-use self::graph::{Graph, ObjectId};
+use self::graph::{Field, Graph, ObjectId};
 
 /// The objects that may be copied into callers, and those that one question may visit.
 const MOST_STEPS: usize = 4_000_000;
@@ -36,8 +36,8 @@ pub struct PointsTo {
     address_taken: FxHashSet<Identifier>,
     /// What all functions and initializers together put into the globals.
     globals: Graph,
-    /// The structs of which some function has one that points into itself.
-    self_referring: FxHashSet<Arc<Identifier>>,
+    /// For each struct, the fields that in some function lead back to the same object.
+    leading_back: FxHashMap<Arc<Identifier>, FxHashSet<Option<i64>>>,
 }
 
 impl PointsTo {
@@ -79,7 +79,10 @@ impl PointsTo {
             globals.unify(held, named);
         }
         let graphs = bodies.iter().map(|it| &it.graph).chain([&globals]);
-        let self_referring = graphs.flat_map(Graph::self_referring_structs).cloned().collect();
+        let mut leading_back = FxHashMap::<_, FxHashSet<_>>::default();
+        for (name, offset) in graphs.flat_map(Graph::fields_that_lead_back) {
+            leading_back.entry(name).or_default().insert(offset);
+        }
         Some(Self {
             bodies,
             positions,
@@ -87,7 +90,7 @@ impl PointsTo {
             indirect_calls,
             address_taken,
             globals,
-            self_referring,
+            leading_back,
         })
     }
 
@@ -118,16 +121,18 @@ impl PointsTo {
     /// With no caller in sight, the types still tell what a loaded pointer or a global may be.
     fn is_tied_by_types(&self, body: usize, object: ObjectId, others: &[ObjectId]) -> bool {
         let Body { graph, parameters, .. } = &self.bodies[body];
-        let structs = graph.structs(object);
+        let structs = Vec::from_iter(graph.structs(object));
         let is_like = |&other: &ObjectId| {
-            graph.structs(other).iter().any(|it| structs.contains(it))
+            graph.structs(other).any(|it| structs.contains(&it))
                 && parameters.iter().flatten().all(|&it| graph.object(it) != other)
         };
-        others.iter().any(is_like)
-            || structs.iter().any(|it| self.self_referring.contains(it)) && {
-                let behind = graph.reachable(graph.targets(object));
-                others.iter().any(|it| behind.contains(it))
-            }
+        let leads_back = |(name, offset): &Field| {
+            let offsets = self.leading_back.get(name);
+            offsets.is_some_and(|it| offset.is_none() || it.contains(offset) || it.contains(&None))
+        };
+        let behind =
+            graph.reachable(graph.fields(object).filter(|it| leads_back(&it.0)).map(|it| it.1));
+        others.iter().any(|it| is_like(it) || behind.contains(it))
     }
 
     /// Whether some chain of calls makes `object` one of the `others`, or lets unknown code reach it.
@@ -199,7 +204,7 @@ fn join(bodies: &mut [Body], callers: &[Vec<(usize, usize)>], steps: &mut usize)
                 *steps = steps.checked_sub(caller.graph.import(&inner.graph, bindings))?;
                 caller.runs_unknown_code |= inner.runs_unknown_code;
                 caller.reaches_outside |= inner.reaches_outside;
-                caller.frees |= inner.frees;
+                caller.calls_through_pointer |= inner.calls_through_pointer;
             }
         }
     }

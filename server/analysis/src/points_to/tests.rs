@@ -101,6 +101,29 @@ fn a_struct_points_into_itself() {
 }
 
 #[test]
+fn only_the_field_that_leads_back_counts_against_other_structs_of_the_type() {
+    let main = "%back = getelementptr %S, ptr %x, i64 0, i32 HOLE\nstore ptr %x, ptr %back";
+    twins(WRITES_BUFFER, main, ["0", "1"]);
+}
+
+#[test]
+fn an_index_into_an_array_of_numbers_leaves_the_fields_apart() {
+    let main = "%back = getelementptr %S, ptr %x, i64 0, i32 1\nstore ptr %x, ptr %back
+        %array = getelementptr i8, ptr %x, i64 16
+        %element = getelementptr [2 x HOLE], ptr %array, i64 0, i64 %i";
+    twins(WRITES_BUFFER, main, ["ptr", "i16"]);
+}
+
+#[test]
+fn the_results_of_a_hook_are_apart_and_those_of_a_method_are_not() {
+    let main = "%slot = getelementptr %S, ptr %z, i64 0, i32 1
+        %context = load ptr, ptr %z\n%hook = load ptr, ptr HOLE
+        %s = call ptr %hook(ptr %context)\n%t = call ptr %hook(ptr %context)
+        call void @f(ptr %s, ptr %t)";
+    twins(WRITES_Q, main, ["%context", "%slot"]);
+}
+
+#[test]
 fn the_object_is_written_by_name() {
     let call = "call void @f(ptr HOLE, ptr null)";
     twins(

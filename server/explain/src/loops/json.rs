@@ -88,7 +88,7 @@ impl Report {
 
 fn load<'a>(each: &Loop, load: &'a Load) -> LoadRecord<'a> {
     let mut answer = load.findings.clone();
-    let remedies = each.remedies.iter().filter(|it| it.removes.contains(&load.id));
+    let remedies = each.remedies.iter().filter(|it| it.accesses().any(|it| it == load.id));
     if let Some(paragraph) = remedy_paragraph(remedies.take(MOST_REMEDIES).map(|it| it.words(true)))
     {
         answer.paragraph(paragraph);
@@ -105,5 +105,7 @@ fn load<'a>(each: &Loop, load: &'a Load) -> LoadRecord<'a> {
 }
 
 fn remedy(each: &Loop, remedy: &Remedy) -> JsonRemedy {
-    JsonRemedy::new(remedy, |id| Some(each.loads.iter().find(|it| it.id == id)?.copies[0].clone()))
+    JsonRemedy::new(remedy, |id| {
+        Some(each.loads.iter().chain(&each.stores).find(|it| it.id == id)?.copies[0].clone())
+    })
 }

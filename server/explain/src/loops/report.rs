@@ -67,8 +67,12 @@ pub(super) struct Loop {
     pub(super) estimate: Option<f64>,
     pub(super) heat: Heat,
     pub(super) vectorization: Option<Vectorization>,
+    /// What kept an edit from being made.
+    pub(super) obstacles: Vec<String>,
     /// For each remedy that a run has spoken against, why.
     pub(super) rejections: Vec<String>,
+    /// An edit that the source speaks against. It is only measured.
+    pub(super) doubted: Option<Remedy>,
     /// Whether the loads are only in the scalar copy of a vectorized loop.
     pub(super) is_fallback: bool,
     pub(super) is_unoptimised: bool,
@@ -185,6 +189,10 @@ impl Loop {
         let loads = self.loads.iter().chain(&self.stores).filter_map(|it| it.source.as_ref());
         let start = self.source.as_ref()?;
         [start].into_iter().chain(loads).find(|it| !it.is_in_library()).or(Some(start))
+    }
+
+    pub(super) fn has_accesses(&self) -> bool {
+        self.loads.len() + self.stores.len() > 0
     }
 
     pub(super) fn is_cold(&self) -> bool {

@@ -36,7 +36,7 @@ impl Report {
         let mut found: Vec<HotLoop> = Vec::new();
         for (position, each) in self.loops.iter().enumerate() {
             let Some(start) =
-                each.source.as_ref().filter(|_| each.heat.is_hot() && !each.loads.is_empty())
+                each.source.as_ref().filter(|_| each.heat.is_hot() && each.has_accesses())
             else {
                 continue;
             };
@@ -44,7 +44,8 @@ impl Report {
                 continue;
             }
             let copies = self.loops.iter().filter(|it| it.source == each.source);
-            let remedies = copies.flat_map(|it| &it.remedies).filter(|it| !it.edits.is_empty());
+            let remedies = copies.flat_map(|it| it.remedies.iter().chain(&it.doubted));
+            let remedies = remedies.filter(|it| !it.edits.is_empty());
             let mut remedies = Vec::from_iter(remedies.cloned());
             remedies.sort_by_key(|it| !matches!(it.change, Change::Locals(_)));
             let function = start.function.clone().unwrap_or_else(|| each.function.clone());
@@ -69,9 +70,7 @@ impl Report {
                 RunVerdict::Useless(reason) | RunVerdict::Harmful(reason) => {
                     let is_harmful = matches!(verdict, RunVerdict::Harmful(_));
                     each.remedies.retain(|it| !is_same(it) && !is_harmful);
-                    let title = plain(remedy.title.clone());
-                    let edit = title.split(", if ").next().unwrap_or_default();
-                    each.rejections.push(printable(&format!("if you {edit}, {reason}")));
+                    each.rejections.push(printable(&format!("if you {}, {reason}", remedy.edit())));
                 }
             }
         }

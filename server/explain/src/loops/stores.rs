@@ -4,13 +4,13 @@ use ir_grammar::{Kind, ValueId};
 use memssa_analysis::cfg::LoopId;
 use memssa_analysis::explain::{Explainer, LoopStore};
 use memssa_analysis::motion::Obstacle;
+use memssa_analysis::semantics::base_and_offset;
 use memssa_document::markup::{capitalized, compose, plain, words};
 use memssa_document::{FunctionView, Markup};
 use memssa_source::{access_name, loop_source, own_frame};
 
 use super::report::{Cause, Load, State, Writer};
-use crate::{Prose, SourceLoop, place};
-
+use crate::{LoadCopy, Prose, SourceLoad, SourceLoop, place};
 /// One copy of a store of the source.
 pub(super) type StoreCopy = (ValueId, LoopStore);
 
@@ -23,7 +23,7 @@ pub(super) fn stuck_stores(
     let (ir, loops) = (function.ir(), function.flow().loops());
     let mut stores = vec![Vec::new(); regions.len()];
     for store in ir.instructions().filter(|&it| matches!(ir[it].kind, Kind::Store(_))) {
-        if !runs_in_every_iteration(function, store) {
+        if !runs_in_every_iteration(function, store) || is_renewed(function, store) {
             continue;
         }
         let Some(in_loop @ LoopStore { id, .. }) = LoopStore::of(explainer, store) else {
@@ -50,6 +50,29 @@ fn runs_in_every_iteration(function: &FunctionView<'_>, store: ValueId) -> bool 
         latches.all(|&it| flow.dominators().dominates(block, it))
     };
     flow.loops().innermost(block).is_some_and(passes)
+}
+
+/// Whether it writes a local whose life starts anew in each iteration, and so is another each time.
+fn is_renewed(function: &FunctionView<'_>, store: ValueId) -> bool {
+    let (ir, loops) = (function.ir(), function.flow().loops());
+    let object = base_and_offset(ir, ir.operands(store)[1]).0;
+    let id = ir[store].block.and_then(|it| loops.innermost(it));
+    let blocks = id.iter().flat_map(|&it| loops.blocks(it));
+    matches!(ir[object].kind, Kind::Alloca { .. })
+        && blocks.flat_map(|&it| &ir.blocks[it].instructions).any(|&call| {
+            ir.intrinsic(call) == Some("lifetime.start")
+                && ir.call_arguments(call).last() == Some(&object)
+        })
+}
+
+/// An entry, as a remedy knows it.
+pub(super) fn as_source(function: &FunctionView<'_>, entry: &Load) -> SourceLoad {
+    let access = function.ssa().access(entry.id).expect("each store is a Def");
+    SourceLoad {
+        name: access_name(function, entry.id).map(|it| it.to_string()),
+        source: entry.source.clone(),
+        copies: vec![LoadCopy { access, instruction: entry.id, in_loop: None }],
+    }
 }
 
 /// One entry for each store of the source.

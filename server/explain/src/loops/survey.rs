@@ -16,7 +16,7 @@ use super::names::drop_scope;
 use super::profile::{self, Profile};
 use super::report::{InputFile, Load, Loop, Omitted, Report, State};
 use super::stores::{self, StoreCopy, stuck_stores};
-use crate::remedies::suggest_locals;
+use crate::remedies::{LocalsAdvice, suggest_locals};
 use crate::source_loops::{add_other_loops, source_loops};
 use crate::vectorization::{Remarks, Vectorization};
 use crate::{
@@ -35,6 +35,8 @@ pub struct LoopsOptions<'a> {
     /// What it said of the IR.
     pub remarks: Option<&'a Remarks>,
     pub profile: Option<&'a RunProfile>,
+    /// Whether the remedies of hot loops will be tried in the running program.
+    pub has_run: bool,
 }
 
 impl Report {
@@ -125,12 +127,14 @@ impl Surveyor<'_, '_> {
         profile: Option<&Profile<'_>>,
     ) -> Option<Loop> {
         let function = self.prose.function;
-        let LoopsOptions { profile: run, remarks, .. } = self.options;
+        let LoopsOptions { profile: run, remarks, all, has_run, .. } = self.options;
         self.heat = run.and_then(|it| Heat::of(it, function, region)).unwrap_or(Heat::Unknown);
         let vectorization = remarks.and_then(|it| Vectorization::of(it, function, region));
         // That a hot loop has nothing stuck is an answer too.
         let is_notable = matches!(self.heat, Heat::Share(_)) && self.heat.is_hot()
-            || vectorization.as_ref().is_some_and(|it| it.is_about_memory() && it.cause.is_some());
+            || vectorization
+                .as_ref()
+                .is_some_and(|it| all || it.is_about_memory() && it.cause.is_some());
         let (mut loads, mut remedies) = (Vec::new(), Vec::new());
         let (ir, loops) = (function.ir(), function.flow().loops());
         let copies = || region.loops.iter().copied();
@@ -148,8 +152,13 @@ impl Surveyor<'_, '_> {
             loops.header(copies().next().filter(|_| is_notable || loads.len() + stores.len() > 0)?);
         loads.sort_by(|first, second| second.share.total_cmp(&first.share));
         let listed = |it: &&SourceLoad| loads.iter().any(|load| load.id == it.first());
-        let listed = Vec::from_iter(region.loads.iter().filter(listed));
-        remedies.extend(suggest_locals(self.unit, function, region, &listed));
+        let stored = Vec::from_iter(stores.iter().map(|it| stores::as_source(function, it)));
+        let listed = Vec::from_iter(region.loads.iter().filter(listed).chain(&stored));
+        let has_run = has_run && self.heat.is_hot();
+        let LocalsAdvice { remedies: locals, obstacles } =
+            suggest_locals(self.unit, function, region, &listed, has_run).unwrap_or_default();
+        let mut load_count = LoadCount::of(function, region);
+        load_count.stores = stored;
         let label = function.locate(ir.source.labels[header]).start;
         let name = ir.name.as_ref()?;
         let mut result = Loop {
@@ -163,14 +172,16 @@ impl Surveyor<'_, '_> {
             estimate: profile.map(|profile| copies().map(|it| profile.iterations(it)).sum()),
             heat: self.heat,
             vectorization,
+            obstacles,
             rejections: Vec::new(),
+            doubted: None,
             is_fallback: copies().all(|it| profile::is_fallback(function, it)),
             is_unoptimised: ir.prototype.attributes.flags.contains(FunctionFlags::OPTNONE),
             calls: shares.values().map(|it| calls(function, it)).fold(f64::INFINITY, f64::min),
-            remedies: merged(region, &loads, remedies),
+            remedies: [merged(region, &loads, remedies), locals].concat(),
             loads,
             stores,
-            load_count: LoadCount::of(function, region),
+            load_count,
         };
         result.sort_remedies();
         Some(result)

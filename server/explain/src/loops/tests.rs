@@ -6,8 +6,14 @@ use serde_json::{Value, json};
 
 use super::{InputFile, LoopsOptions, Report};
 
-const ALL: LoopsOptions<'_> =
-    LoopsOptions { function: None, all: true, compiler: None, remarks: None, profile: None };
+const ALL: LoopsOptions<'_> = LoopsOptions {
+    function: None,
+    all: true,
+    compiler: None,
+    remarks: None,
+    profile: None,
+    has_run: false,
+};
 
 /// `body` is in a loop that counts `%i`. It may branch to `%latch`.
 fn looping(name: &str, body: &str) -> String {

@@ -27,6 +27,7 @@ pub struct Entry {
     pub notes: Vec<(&'static str, String)>,
     /// If everything is asked for, a line for each load. It starts `file:line:column:`.
     pub loads: Vec<String>,
+    pub has_patch: bool,
 }
 
 pub struct Underline {
@@ -123,11 +124,13 @@ impl Report {
         }
         if self.conclusion.is_some() && each.remedies.iter().all(|it| it.measured.is_none()) {
             notes.extend(each.rejections.iter().map(|it| ("no patch", it.clone())));
-            if notes.is_empty() && each.heat.is_hot() && !each.loads.is_empty() {
-                notes.push((
-                    "no patch",
-                    "no edit was shown to be safe and to free a load".to_owned(),
-                ));
+            if notes.is_empty() && each.heat.is_hot() && each.has_accesses() {
+                let obstacles = &each.obstacles[..each.obstacles.len().min(MOST_CAUSES)];
+                let reason = match obstacles {
+                    [] => "no edit was shown to be safe and to free a load".to_owned(),
+                    _ => printable(&obstacles.join("; ")),
+                };
+                notes.push(("no patch", reason));
             }
         }
         notes
@@ -156,17 +159,6 @@ impl Report {
         let others =
             Vec::from_iter(groups.iter().skip(most_causes).flat_map(|it| it.loads.clone()));
         notes.extend((!others.is_empty()).then(|| ("also", names(&others))));
-        let vectorization =
-            each.vectorization.as_ref().filter(|_| !each.is_fallback || each.loads.is_empty());
-        notes.extend(vectorization.map(|it| ("vectorized", it.words())));
-        let mut removed = FxHashSet::default();
-        // A further remedy is worth its line only if it helps a further load.
-        let remedies = each.remedies.iter().filter(|remedy| {
-            let known = removed.len();
-            removed.extend(remedy.removes.iter().copied());
-            all || removed.len() > known
-        });
-        notes.extend(self.remedy_notes(each, remedies.take(most_remedies)));
         let stores = by_holder(&each.stores);
         for group in
             stores.iter().take(if groups.is_empty() { most_causes } else { most_causes / 2 })
@@ -174,6 +166,17 @@ impl Report {
             let word = if group.loads.len() == 1 { "store" } else { "stores" };
             notes.extend([(word, names(&group.loads)), ("cause", group.cause())]);
         }
+        let vectorization =
+            each.vectorization.as_ref().filter(|_| !each.is_fallback || each.loads.is_empty());
+        notes.extend(vectorization.map(|it| ("vectorized", it.words())));
+        let mut removed = FxHashSet::default();
+        // A further remedy is worth its line only if it helps a further load.
+        let remedies = each.remedies.iter().filter(|remedy| {
+            let known = removed.len();
+            removed.extend(remedy.accesses());
+            all || removed.len() > known
+        });
+        notes.extend(self.remedy_notes(each, remedies.take(most_remedies)));
         let loads = each.loads.iter().chain(&each.stores).filter(|_| all).map(|load| {
             let place = place(load.source.as_ref(), load.copies[0].line);
             printable(&format!("{place}: {}: {}", load.state.name(), plain(load.title.clone())))
@@ -183,6 +186,7 @@ impl Report {
             underlines: groups.first().or(stores.first()).map_or(Vec::new(), underlines),
             notes,
             loads: loads.collect(),
+            has_patch: each.remedies.iter().any(|it| it.measured.is_some()),
         }
     }
 }
@@ -218,7 +222,7 @@ fn title(copies: &[&Loop], all: bool) -> String {
         (0, updated) => format!(": {}", count(updated, "updated load")),
         (_, updated) => format!(": {}, {updated} updated", stuck_counts(stuck, each.stores.len())),
     };
-    if each.is_fallback && each.loads.len() + each.stores.len() > 0 {
+    if each.is_fallback && each.has_accesses() {
         text += ", only in the vectorized loop's scalar fallback";
     }
     if let Heat::Share(share) = each.heat {

@@ -1,6 +1,8 @@
 //! The compiler's judgement of a report's remedies. One compilation serves all the loops of a
 //! module that have the same remedy.
 
+use memssa_source::Language;
+
 use super::report::Report;
 use crate::{Change, Compiler, Remedy, recompile};
 
@@ -60,9 +62,30 @@ impl Report {
             remedies.push(remedy);
         }
         for each in &mut self.loops {
-            each.remedies.retain(|it| it.tested.is_some() && !it.removes.is_empty());
+            let (useful, useless): (Vec<_>, Vec<_>) = (each.remedies.drain(..))
+                .filter(|it| it.tested.is_some())
+                .partition(|it| it.accesses().next().is_some());
+            each.obstacles.extend(useless.iter().filter_map(obstacle));
+            let (mut doubted, safe): (Vec<_>, _) =
+                useful.into_iter().partition(|it| it.doubt().is_some());
+            (each.remedies, each.doubted) = (safe, doubted.pop());
             each.sort_remedies();
         }
         self.rank();
+    }
+}
+
+/// Why an edit that the compiler was to test gains nothing.
+fn obstacle(remedy: &Remedy) -> Option<String> {
+    match &remedy.change {
+        _ if remedy.doubt().is_some() => None,
+        _ if !remedy.edits.is_empty() => {
+            Some(format!("if you {}, no load or store leaves the loop", remedy.edit()))
+        }
+        Change::Locals(locals) if locals.language != Language::Rust => Some(format!(
+            "the loop's text cannot be edited safely to {}, as when a macro hides an access",
+            remedy.edit()
+        )),
+        _ => None,
     }
 }

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use ir_grammar::ValueId;
 use memssa_analysis::explain::Promise;
-use memssa_document::markup::{Inline, code, compose, series, words};
-use memssa_source::SourceFrame;
+use memssa_document::count;
+use memssa_document::markup::{Inline, code, compose, plain, series, words};
+use memssa_source::{Language, SourceFrame};
 use serde::Serialize;
 
 #[derive(Clone, Debug)]
@@ -16,6 +17,8 @@ pub struct Remedy {
     pub title: Vec<Inline>,
     /// The loads that would go.
     pub(crate) removes: Vec<ValueId>,
+    /// The stores that would go.
+    pub(crate) stores: Vec<ValueId>,
     /// How many more would lose their writers, and stay behind a branch or a call.
     pub guarded: usize,
     /// `None` while it waits for the compiler. It is not shown then.
@@ -84,12 +87,13 @@ pub enum Change {
 pub type Position = (u32, u32);
 
 /// Values to keep in locals for the length of one loop, with what the IR knows and the text hides.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Locals {
     pub file: PathBuf,
-    pub is_cxx: bool,
-    /// Of the loop's keyword.
+    pub language: Language,
+    /// Of the loop's keyword. In Rust, of anything in the loop.
     pub start: Position,
+    /// In Rust the text tells what can be kept, and these are only known to be worth it.
     pub values: Vec<Kept>,
     /// Where it may be left by a `return` or a `goto`.
     pub jumps: Vec<Position>,
@@ -97,6 +101,8 @@ pub struct Locals {
     pub has_signed_test: Option<bool>,
     /// What no local may be called, such as a global that its function uses through a macro.
     pub taken_names: Vec<String>,
+    /// What speaks against the condition. Such an edit is only measured, and never offered.
+    pub doubt: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -120,6 +126,8 @@ pub enum KeptKind {
     Size,
     /// A container's pointer to its elements.
     Data,
+    /// Rust's, of all the elements.
+    Slice,
 }
 
 /// How a language says `noalias` of a parameter.
@@ -157,11 +165,44 @@ pub struct SourceEdit {
 }
 
 impl Remedy {
+    /// It is yet to be tested.
+    pub(super) fn new(change: Change, title: Vec<Inline>, removes: Vec<ValueId>) -> Remedy {
+        Remedy {
+            change,
+            title,
+            removes,
+            stores: Vec::new(),
+            guarded: 0,
+            tested: None,
+            edits: Vec::new(),
+            vectorizes: false,
+            measured: None,
+        }
+    }
+
+    /// The loads and the stores that would go.
+    pub(crate) fn accesses(&self) -> impl Iterator<Item = ValueId> {
+        self.removes.iter().chain(&self.stores).copied()
+    }
+
+    pub fn doubt(&self) -> Option<&str> {
+        let Change::Locals(locals) = &self.change else { return None };
+        locals.doubt.as_deref()
+    }
+
+    /// What to write, without its condition.
+    pub(crate) fn edit(&self) -> String {
+        plain(self.title.clone()).split(", if ").next().unwrap_or_default().to_owned()
+    }
+
     /// Its title, and what it was found to gain.
     pub fn words(&self, is_in_loop: bool) -> Vec<Inline> {
-        let mut gain = match (self.removes.len(), is_in_loop) {
-            (1, true) => "1 load leaves the loop".to_owned(),
-            (loads, true) => format!("{loads} loads leave the loop"),
+        let counts = [(self.removes.len(), "load"), (self.stores.len(), "store")];
+        let counts = counts.iter().filter(|it| it.0 > 0).map(|it| count(it.0, it.1));
+        let counts = Vec::from_iter(counts).join(" and ");
+        let mut gain = match (self.accesses().count(), is_in_loop) {
+            (1, true) => format!("{counts} leaves the loop"),
+            (_, true) => format!("{counts} leave the loop"),
             (_, false) => "the load goes".to_owned(),
         };
         if self.vectorizes {
@@ -191,14 +232,40 @@ impl Change {
 }
 
 impl Locals {
+    pub(super) fn new(start: &SourceFrame, language: Language, values: Vec<Kept>) -> Locals {
+        Locals {
+            file: start.path(),
+            language,
+            start: (start.line, start.column),
+            values,
+            jumps: Vec::new(),
+            has_signed_test: None,
+            taken_names: Vec::new(),
+            doubt: None,
+        }
+    }
+
     /// What to write, and when that is right.
     pub(crate) fn title(&self) -> Vec<Inline> {
         let names =
             |values: &[&Kept]| series(values.iter().map(|it| code(it.read())).collect(), "and");
-        let all = Vec::from_iter(&self.values);
+        let (slices, all): (Vec<_>, Vec<_>) =
+            self.values.iter().partition(|it| it.kind == KeptKind::Slice);
         let updated = Vec::from_iter(self.values.iter().filter(|it| it.kind == KeptKind::Updated));
         let (locals, them) = if all.len() == 1 { ("a local", "it") } else { ("locals", "them") };
         let [locals, them] = [locals, them].map(words);
+        if self.language == Language::Rust {
+            // The borrow checker proves what C has to promise.
+            let noun = words(if slices.len() == 1 { "a slice" } else { "slices" });
+            let steps = [
+                (!slices.is_empty()).then(|| compose("borrow {} as {}", [names(&slices), noun])),
+                (!all.is_empty()).then(|| compose("copy {} to {}", [names(&all), locals])),
+            ];
+            return compose(
+                "{} before the loop",
+                [series(steps.into_iter().flatten().collect(), "and")],
+            );
+        }
         if updated.is_empty() {
             let template = "keep {} in {}, if nothing changes {} during the loop";
             return compose(template, [names(&all), locals, them]);
@@ -213,10 +280,17 @@ impl Locals {
 }
 
 impl Kept {
+    pub fn new(expression: String, kind: KeptKind) -> Kept {
+        let (accesses, observers) = (Vec::new(), Vec::new());
+        Kept { expression, kind, c_type: None, accesses, observers, needs_guard: false }
+    }
+
     /// The expression that gives the local its value.
     pub fn read(&self) -> String {
         let method = match self.kind {
-            KeptKind::Invariant | KeptKind::Updated => return self.expression.clone(),
+            KeptKind::Invariant | KeptKind::Updated | KeptKind::Slice => {
+                return self.expression.clone();
+            }
             KeptKind::Size => "size()",
             KeptKind::Data => "data()",
         };

@@ -3,14 +3,13 @@
 //! A load is gone if the same loop of the source has no load of its place and name any more. Since
 //! a compiler may merge places and change names, no more count as gone than the loop has lost.
 
-use ir_grammar::{Identifier, ValueId};
+use ir_grammar::{Identifier, Kind, ValueId};
 use memssa_document::{FunctionView, contain};
-use memssa_source::SourceFrame;
+use memssa_source::{SourceFrame, access_name};
 
-use super::change::{Position, Remedy, SourceEdit, Test};
+use super::change::{KeptKind, Locals, Position, Remedy, SourceEdit, Test};
 use super::recompile::{NoIr, Recompiled};
-use crate::source_loops::{LoadCopy, SourceLoad, SourceLoop};
-
+use crate::source_loops::{LoadCopy, SourceLoad, SourceLoop, add_other_loops};
 /// A region's loads before the change. It outlives the IR that they were found in.
 #[derive(Clone)]
 pub struct LoadCount {
@@ -18,6 +17,7 @@ pub struct LoadCount {
     is_loop: bool,
     start: Option<SourceFrame>,
     loads: Vec<SourceLoad>,
+    pub(crate) stores: Vec<SourceLoad>,
 }
 
 impl LoadCount {
@@ -27,6 +27,7 @@ impl LoadCount {
             is_loop: !region.loops.is_empty(),
             start: region.start.clone(),
             loads: region.loads.clone(),
+            stores: Vec::new(),
         }
     }
 
@@ -40,16 +41,44 @@ impl LoadCount {
         let Some(gone) = gone else { return };
         (remedy.removes, remedy.guarded, remedy.tested) = (gone, 0, Some(Test::Compiler));
         remedy.edits = outcome.as_ref().map_or(Vec::new(), |it| it.edits.clone());
-        if let Ok(Recompiled { kept: Some(kept), .. }) = outcome {
+        if let Ok(after @ Recompiled { kept: Some(kept), .. }) = outcome {
             remedy.title = kept.title();
+            remedy.stores = self.gone_stores(after, kept).unwrap_or_default();
         }
     }
 
     /// Whether the recompiled loop is vectorized.
     pub(crate) fn is_vectorized_in(&self, after: &Recompiled) -> bool {
-        let Some(mut start) = self.start.clone() else { return false };
-        (start.line, start.column) = moved(&start, &after.edits);
-        after.remarks.of(&start).is_some_and(|it| it.is_vectorized)
+        let said = self.loop_in(after).and_then(|it| after.remarks.of(&it.0, &it.1));
+        said.is_some_and(|it| it.is_vectorized)
+    }
+
+    /// The recompiled function, and the copies of the loop in it.
+    fn loop_in<'a>(&self, after: &'a Recompiled) -> Option<(FunctionView<'a>, SourceLoop)> {
+        let function = after.document.function_named(self.symbol.as_ref()?)?;
+        let (start, mut regions) = (self.start.as_ref()?, Vec::new());
+        add_other_loops(&function, &mut regions);
+        regions.retain(|it| {
+            it.start.as_ref().is_some_and(|it| is_same_place(start, it, &after.edits))
+        });
+        Some((function, regions.pop()?))
+    }
+
+    /// Those of updated values that the loop stores no more, or only for an occasional call.
+    fn gone_stores(&self, after: &Recompiled, kept: &Locals) -> Option<Vec<ValueId>> {
+        let (function, region) = self.loop_in(after)?;
+        let (ir, loops) = (function.ir(), function.flow().loops());
+        let blocks = region.loops.iter().flat_map(|&it| loops.blocks(it));
+        let left = (blocks.flat_map(|&it| &ir.blocks[it].instructions))
+            .filter(|&&it| matches!(ir[it].kind, Kind::Store(_)))
+            .map(|&it| access_name(&function, it).map(|it| it.to_string()));
+        let left = Vec::from_iter(left);
+        let is_gone = |store: &&SourceLoad| {
+            let mut updated = kept.values.iter().filter(|it| it.kind == KeptKind::Updated);
+            let value = updated.find(|it| store.name == Some(format!("`{}`", it.expression)));
+            value.is_some_and(|it| !it.observers.is_empty() || !left.contains(&store.name))
+        };
+        Some(self.stores.iter().filter(is_gone).map(SourceLoad::first).collect())
     }
 
     /// Where it is open which have gone, `expected` go first.

@@ -1,27 +1,58 @@
-//! Which of a loop's loads the source could make once, into a local.
+//! Which of a loop's loads and stores the source could make once, with a local in between.
 
 use ir_grammar::{Kind, ValueId};
-use memssa_analysis::locals::{Accessor, WrittenLoop};
+use memssa_analysis::locals::{Accessor, Unkept, WrittenLoop};
 use memssa_document::FunctionView;
+use memssa_document::markup::{code, compose, plain, words};
 use memssa_source::{Language, SourceName, access_name, loop_owner, loop_source, loop_text};
 use rustc_hash::FxHashMap;
 
+use super::borrows::borrows;
 use super::change::{Change, Kept, KeptKind, Locals, Position, Remedy};
 use super::evidence::TranslationUnit;
+use crate::Prose;
 use crate::source_loops::{SourceLoad, SourceLoop};
 
-/// One remedy for all of `loads` that can be kept. Only the compiler can test it.
+#[derive(Default)]
+pub(crate) struct LocalsAdvice {
+    /// One for all that can be kept, and perhaps a doubted one for more. Only the compiler can test them.
+    pub(crate) remedies: Vec<Remedy>,
+    /// For each value that cannot be kept, why.
+    pub(crate) obstacles: Vec<String>,
+}
+
+/// A doubted remedy is made only for a run, which can tell what it would gain or break.
 pub(crate) fn suggest_locals(
     unit: &TranslationUnit<'_>,
     function: &FunctionView<'_>,
     region: &SourceLoop,
-    loads: &[&SourceLoad],
-) -> Option<Remedy> {
-    let (start, language) = (region.start.as_ref()?, Language::of(function));
-    if loads.is_empty() || start.is_in_library() || !matches!(language, Language::C | Language::Cxx)
-    {
-        return None;
-    }
+    accesses: &[&SourceLoad],
+    has_run: bool,
+) -> Option<LocalsAdvice> {
+    region.start.as_ref().filter(|it| !it.is_in_library())?;
+    let (all, obstacles) = match Language::of(function) {
+        _ if accesses.is_empty() || !unit.has_compiler() => return None,
+        Language::Rust => (vec![borrows(function, region)?], Vec::new()),
+        Language::C | Language::Cxx => in_c(unit, function, region, accesses, has_run)?,
+        _ => return None,
+    };
+    let is_load = |it: &ValueId| matches!(function.ir()[*it].kind, Kind::Load(_));
+    let loads = Vec::from_iter(accesses.iter().map(|it| it.first()).filter(is_load));
+    let remedy = |locals: Locals| {
+        let title = locals.title();
+        Remedy::new(Change::Locals(locals), title, loads.clone())
+    };
+    Some(LocalsAdvice { remedies: all.into_iter().map(remedy).collect(), obstacles })
+}
+
+fn in_c(
+    unit: &TranslationUnit<'_>,
+    function: &FunctionView<'_>,
+    region: &SourceLoop,
+    accesses: &[&SourceLoad],
+    has_run: bool,
+) -> Option<(Vec<Locals>, Vec<String>)> {
+    let start = region.start.as_ref()?;
     let owner = loop_owner(function, *region.loops.first()?)?;
     let original = unit.before_passes()?.function_named(&owner).filter(|it| !it.has_errors())?;
     let (ir, flow) = (original.ir(), original.flow());
@@ -40,15 +71,15 @@ pub(crate) fn suggest_locals(
     }) {
         return None;
     }
-    let locals = original.with_points_to(|points_to| {
+    let stuck = accesses.iter().filter_map(|it| Some((access_name(function, it.first())?, *it)));
+    let stuck = Vec::from_iter(stuck);
+    original.with_points_to(|points_to| {
         let instructions = text.iter().map(|it| it.0).collect();
-        let written = WrittenLoop { function: ir, flow, points_to, id, instructions };
-        let keeper = Keeper { original: &original, written, places };
-        Locals {
-            file: start.path(),
-            is_cxx: language == Language::Cxx,
-            start: (start.line, start.column),
-            values: keeper.values(function, loads),
+        let written =
+            WrittenLoop { function: ir, flow, points_to, id, instructions, ignores_ties: false };
+        let mut keeper = Keeper { original: &original, written, places };
+        let (values, refusals) = keeper.values(&stuck);
+        let safe = Locals {
             jumps: keeper.places_of(keeper.written.jumps()),
             has_signed_test: keeper.written.has_signed_test(),
             taken_names: ir
@@ -56,20 +87,22 @@ pub(crate) fn suggest_locals(
                 .values()
                 .filter_map(|it| Some(it.name.text()?.to_owned()))
                 .collect(),
+            ..Locals::new(start, Language::of(function), values)
+        };
+        let mut all = vec![safe.clone()];
+        if has_run {
+            keeper.written.ignores_ties = true;
+            let (values, _) = keeper.values(&stuck);
+            let mut doubts =
+                refusals.iter().filter(|it| values.iter().any(|own| own.expression == it.0));
+            all.extend(doubts.next().map(|it| Locals {
+                doubt: Some(keeper.obstacle(it)),
+                values: values.clone(),
+                ..safe
+            }));
         }
-    })?;
-    if locals.values.is_empty() {
-        return None;
-    }
-    Some(Remedy {
-        title: locals.title(),
-        change: Change::Locals(locals),
-        removes: loads.iter().map(|it| it.first()).collect(),
-        guarded: 0,
-        tested: None,
-        edits: Vec::new(),
-        vectorizes: false,
-        measured: None,
+        all.retain(|it| !it.values.is_empty());
+        (all, refusals.iter().filter(|_| has_run).map(|it| keeper.obstacle(it)).collect())
     })
 }
 
@@ -80,26 +113,45 @@ struct Keeper<'a> {
 }
 
 impl Keeper<'_> {
-    /// In the order of the source.
-    fn values(&self, function: &FunctionView<'_>, loads: &[&SourceLoad]) -> Vec<Kept> {
-        let stuck = loads.iter().filter_map(|it| Some((access_name(function, it.first())?, *it)));
-        let stuck = Vec::from_iter(stuck);
-        let (mut values, mut tried) = (Vec::new(), Vec::new());
+    /// What can be kept and what cannot, in the order of the source.
+    fn values(&self, stuck: &[(SourceName, &SourceLoad)]) -> (Vec<Kept>, Vec<(String, Unkept)>) {
+        let (mut values, mut refusals, mut tried) = (Vec::new(), Vec::new(), Vec::new());
         for &sample in &self.written.instructions {
             let candidates = match self.written.function[sample].kind {
-                Kind::Load(_) => self.field(sample, &stuck),
-                _ => self.container(sample, &stuck),
+                Kind::Load(_) => self.field(sample, stuck),
+                _ => self.container(sample, stuck),
             };
             for candidate in candidates.into_iter().flatten() {
                 let key = (candidate.expression.clone(), candidate.kind);
                 // An index could change, though its element is the same in the IR.
                 if !tried.contains(&key) && !candidate.expression.contains('[') {
+                    match self.keep(candidate) {
+                        Ok(kept) => values.push(kept),
+                        Err(Unkept::NoField) => {}
+                        Err(unkept) => refusals.push((key.0.clone(), unkept)),
+                    }
                     tried.push(key);
-                    values.extend(self.keep(candidate));
                 }
             }
         }
-        values
+        (values, refusals)
+    }
+
+    fn obstacle(&self, (expression, unkept): &(String, Unkept)) -> String {
+        let value = code(expression);
+        plain(match *unkept {
+            Unkept::Touched(other) => {
+                let other = Prose::new(self.original).cite(other);
+                compose("the source does not rule out that {} touches {}", [other, value])
+            }
+            Unkept::Moved(other) => compose(
+                "{} may change the address of {}",
+                [Prose::new(self.original).cite(other), value],
+            ),
+            Unkept::Conditional => compose("the loop may end without reading {}", [value]),
+            Unkept::NotPlain => words("the loop has a volatile or atomic access, or may `longjmp`"),
+            Unkept::NoField => compose("{} is no field", [value]),
+        })
     }
 
     fn field(&self, load: ValueId, stuck: &[(SourceName, &SourceLoad)]) -> Option<Vec<Candidate>> {
@@ -131,10 +183,10 @@ impl Keeper<'_> {
         Some(siblings.collect())
     }
 
-    fn keep(&self, candidate: Candidate) -> Option<Kept> {
+    fn keep(&self, candidate: Candidate) -> Result<Kept, Unkept> {
         let Candidate { sample, expression, c_type, kind } = candidate;
         let keeping = self.written.keep(sample)?;
-        Some(Kept {
+        Ok(Kept {
             expression,
             kind: if keeping.is_updated { KeptKind::Updated } else { kind },
             c_type,

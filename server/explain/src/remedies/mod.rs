@@ -3,6 +3,7 @@
 //! A remedy is offered only if a test has shown its gain, if it can be typed as it is worded, and if
 //! nothing in the translation unit contradicts its promise. Most loads have none.
 
+mod borrows;
 mod change;
 mod evidence;
 mod load_count;
@@ -23,7 +24,7 @@ pub use self::change::{
 };
 pub use self::evidence::TranslationUnit;
 pub use self::load_count::LoadCount;
-pub(crate) use self::locals::suggest_locals;
+pub(crate) use self::locals::{LocalsAdvice, suggest_locals};
 pub use self::recompile::{Compiler, CompilerOutput, NoIr, Replacement, recompile};
 use super::{Explanation, Prose};
 use crate::edits::knows_memory_attribute;
@@ -37,15 +38,9 @@ pub fn suggest(
 ) -> Vec<Remedy> {
     let function = prose.function;
     let adviser = Adviser { function, explanation, language: Language::of(function), unit };
-    let remedy = |change, removes, guarded, tested| Remedy {
-        title: prose.change(&change),
-        change,
-        removes,
-        guarded,
-        tested,
-        edits: Vec::new(),
-        vectorizes: false,
-        measured: None,
+    let remedy = |change, removes, guarded, tested| {
+        let title = prose.change(&change);
+        Remedy { guarded, tested, ..Remedy::new(change, title, removes) }
     };
     let mut remedies = Vec::new();
     for attribute_fix in &explanation.attribute_fixes {

@@ -18,6 +18,7 @@ use super::IF_MISSING;
 use super::copy::ProjectCopy;
 use super::flags::{self, Flags};
 use super::inventory::Inventory;
+use super::remarks;
 use crate::depfile;
 use crate::error::{Error, Result};
 use crate::job::{Compiled, Job};
@@ -49,9 +50,11 @@ impl CargoTarget {
         let target = cache.join("target");
         // Above a folder of this name, Cargo looks for no workspace.
         let copy = self.copy(&target.join("package"), job).map_err(&io)?;
-        // Cargo keeps the files of each set of arguments apart, so this one must not vary.
+        // Cargo keeps the files of each set of arguments apart, so these must not vary.
         let output = cache.join("module.ll");
+        let remarks = cache.join("remarks");
         _ = fs::remove_file(&output);
+        _ = fs::remove_dir_all(&remarks);
 
         // Cargo itself says what is wrong with its configuration.
         let config = Config::load_with_cwd(&self.package).ok();
@@ -74,7 +77,9 @@ impl CargoTarget {
         {
             cargo.environment.push((name, folder.to_string_lossy().into_owned()));
         }
-        let cargo = with_rustc_flags(cargo).with([format!("--emit=llvm-ir={}", output.display())]);
+        let cargo = with_rustc_flags(cargo)
+            .with([format!("--emit=llvm-ir={}", output.display())])
+            .with(remarks::flags(&remarks));
 
         let mut run =
             cargo.run(RunPurpose { stdout_limit: LARGEST_RESULT, ..job.purpose(IF_MISSING) })?;
@@ -89,7 +94,7 @@ impl CargoTarget {
         let files = depfile::read(rule.as_std_path(), &workspace);
         let files = files.iter().filter_map(|file| copy.original(file)).filter(|it| it.is_file());
         let mut compiled = job.finish(&shown, &output, run, files.collect())?;
-        compiled.ir = copy.restore_ir(&compiled.ir);
+        (compiled.ir, compiled.remarks) = (copy.restore_ir(&compiled.ir), remarks::read(&remarks));
 
         let words = [&self.flags.rustc[..], &tried.rustc, &rustflags].concat();
         let level =

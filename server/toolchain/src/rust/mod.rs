@@ -6,6 +6,7 @@ mod flags;
 mod generics;
 mod inventory;
 mod manifest;
+mod remarks;
 mod rustc;
 mod workspace;
 

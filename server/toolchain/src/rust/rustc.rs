@@ -7,6 +7,7 @@ use super::IF_MISSING;
 use super::copy::ProjectCopy;
 use super::flags::{self, Flags};
 use super::inventory::Inventory;
+use super::remarks;
 use crate::Options;
 use crate::depfile;
 use crate::error::{Error, Result};
@@ -61,6 +62,8 @@ impl Rustc {
             Some(copy) => copy.image(&self.directory.join(&self.file)),
             None => as_operand(&self.file),
         };
+        let remarks = job.scratch.join("remarks");
+        let command = command.with(remarks::flags(&remarks));
         let command = command.with(["--emit=dep-info"]).with([&file, Path::new("-o")]);
         let mut run = command.with([job.scratch.join("module")]).run(job.purpose(IF_MISSING))?;
         if !run.status.success() {
@@ -73,6 +76,7 @@ impl Rustc {
             files.map(|file| copy.as_ref().and_then(|it| it.original(&file)).unwrap_or(file));
         let mut compiled =
             job.finish(&shown, &job.scratch.join("module.ll"), run, files.collect())?;
+        compiled.remarks = remarks::read(&remarks);
         if let Some(copy) = copy {
             compiled.ir = copy.restore_ir(&compiled.ir);
         }

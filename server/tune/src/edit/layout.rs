@@ -111,7 +111,7 @@ impl<'a> Layout<'a> {
 /// Whether it is the whole body of another statement. After a `case`, C takes no declaration.
 pub(super) fn needs_braces(statement: Node<'_>) -> bool {
     statement.parent().is_some_and(|parent| match parent.kind() {
-        "compound_statement" => false,
+        "compound_statement" | "block" => false,
         "case_statement" => statement.kind() != "declaration",
         _ => true,
     })

@@ -3,15 +3,21 @@
 use std::iter::successors;
 
 use memssa_explain::{KeptKind, Locals, Replacement};
+use memssa_source::Language;
 use tree_sitter::Node;
 
+use super::borrows::borrow_before_loop;
 use super::layout::{Layout, Line, needs_braces};
 use super::syntax::{Grammar, Syntax, ancestors, children, descendants, holds};
 use super::uses::{Uses, leaves};
 
 /// The edits, in order, and those of the values for which they could be made.
 pub fn keep_in_locals(source: &[u8], locals: &Locals) -> Option<(Vec<Replacement>, Locals)> {
-    let syntax = Syntax::parse(source, if locals.is_cxx { Grammar::Cxx } else { Grammar::C })?;
+    if locals.language == Language::Rust {
+        return borrow_before_loop(source, locals);
+    }
+    let is_cxx = locals.language == Language::Cxx;
+    let syntax = Syntax::parse(source, if is_cxx { Grammar::Cxx } else { Grammar::C })?;
     let keyword = syntax.token_at(locals.start)?;
     let statement = keyword.parent().filter(|it| it.start_byte() == keyword.start_byte())?;
     if !matches!(keyword.kind(), "for" | "while" | "do") || !is_editable(&syntax, statement) {
@@ -37,7 +43,7 @@ pub fn keep_in_locals(source: &[u8], locals: &Locals) -> Option<(Vec<Replacement
     let kept = uses.into_iter().map(|it| Local::new(&syntax, it, &mut taken));
     let kept: Vec<Local<'_>> = kept.collect::<Option<_>>()?;
     let values = kept.iter().map(|it| it.uses.value.clone()).collect();
-    let edits = rewrite(&syntax, statement, guard, &kept, locals.is_cxx);
+    let edits = rewrite(&syntax, statement, guard, &kept, is_cxx);
     Some((edits, Locals { values, ..locals.clone() }))
 }
 

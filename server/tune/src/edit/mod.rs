@@ -1,7 +1,9 @@
 //! A remedy's edits, made in the syntax tree of the source as it stands, before the preprocessor.
 
+mod borrows;
 mod layout;
 mod locals;
+mod places;
 mod qualifiers;
 mod syntax;
 mod uses;

@@ -1,6 +1,6 @@
 //! Where a loop's text uses a value, held against where its IR does.
 //!
-//! Only text at which the IR has an access is replaced. That leaves out a macro's arguments, another
+//! Only text at which the IR has an access is replaced. That leaves out a macro's body, another
 //! variable of the same name, `sizeof` and `&`. A value that is updated is refused unless the text
 //! shows every access, every way out and every call that could see it.
 
@@ -25,7 +25,7 @@ impl<'a> Uses<'a> {
         value: &'a Kept,
     ) -> Option<Uses<'a>> {
         let wanted = bare(&match value.kind {
-            KeptKind::Data => value.expression.clone(),
+            KeptKind::Data | KeptKind::Slice => value.expression.clone(),
             KeptKind::Invariant | KeptKind::Updated | KeptKind::Size => value.read(),
         });
         let offsets = value.accesses.iter().map(|&it| offset_of(syntax.source, it));
@@ -80,7 +80,7 @@ fn is_candidate(node: Node<'_>, kind: KeptKind) -> bool {
     match kind {
         _ if parent.kind() == "qualified_identifier" => false,
         KeptKind::Size => node.kind() == "call_expression",
-        KeptKind::Data => {
+        KeptKind::Data | KeptKind::Slice => {
             is_place
                 && parent.kind() == "subscript_expression"
                 && parent.child_by_field_name("argument") == Some(node)

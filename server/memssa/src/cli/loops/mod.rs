@@ -215,7 +215,14 @@ fn survey(
     let (report, mut problems) = Report::of(
         document,
         origin,
-        LoopsOptions { function, all: arguments.all, compiler, remarks, profile },
+        LoopsOptions {
+            function,
+            all: arguments.all,
+            compiler,
+            remarks,
+            profile,
+            has_run: run.bench.is_some(),
+        },
     );
     // Their places are in IR that the user has not seen, so only errors are worth telling.
     problems.retain(|it| compilation.is_none() || it.severity == Severity::Error);

@@ -9,7 +9,7 @@ use memssa_explain::Report;
 use super::snippet;
 use super::snippet::file_name;
 
-/// No further entry is begun after this many rows of the screen. Then come headings alone.
+/// After this many rows of the screen, a loop without a patch gets only its heading.
 const ROWS_OF_ENTRIES: usize = 50;
 const MOST_HEADINGS: usize = 10;
 /// The width at which a line is taken to wrap.
@@ -21,19 +21,21 @@ pub(super) fn print(report: &Report, all: bool, has_code: bool) -> io::Result<()
     let shows_source = stdout.is_terminal() || AutoStream::choice(&stdout) != ColorChoice::Never;
     let entries = report.entries(all, &file_name);
     let has_summary = has_code || !entries.is_empty();
-    let (mut entries, mut page, mut rows) = (entries.iter(), String::new(), 0);
-    while (all || rows < ROWS_OF_ENTRIES)
-        && let Some(entry) = entries.next()
-    {
+    let (mut others, mut page, mut rows) = (Vec::new(), String::new(), 0);
+    for entry in &entries {
+        if !all && rows >= ROWS_OF_ENTRIES && !entry.has_patch {
+            others.push(&entry.heading);
+            continue;
+        }
         let text = if shows_source { snippet::render(entry) } else { entry.to_string() };
         let visible = anstream::adapter::strip_str(&text).to_string();
         rows += visible.lines().map(|it| it.chars().count() / COLUMNS + 1).sum::<usize>() + 1;
         page += &format!("{text}\n\n");
     }
-    if entries.len() > 0 {
-        entries.by_ref().take(MOST_HEADINGS).for_each(|it| page += &format!("{}\n", it.heading));
-        if entries.len() > 0 {
-            page += &format!("and {} more. ", entries.len());
+    if !others.is_empty() {
+        others.iter().take(MOST_HEADINGS).for_each(|it| page += &format!("{it}\n"));
+        if others.len() > MOST_HEADINGS {
+            page += &format!("and {} more. ", others.len() - MOST_HEADINGS);
         }
         page += "`--function NAME` gives the causes and remedies of one function.\n\n";
     }

@@ -37,7 +37,7 @@ pub(super) struct Run {
     pub(super) profile: Option<RunProfile>,
     /// A profile that the compiler reads.
     counts: Option<PathBuf>,
-    bench: Option<Bench>,
+    pub(super) bench: Option<Bench>,
 }
 
 impl Run {
