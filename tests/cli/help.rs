@@ -11,7 +11,7 @@ fn section(help: &str, heading: &str) -> Vec<String> {
     lines.take_while(|line| !line.is_empty()).map(|line| line.trim().to_owned()).collect()
 }
 
-fn subcommands() -> Vec<String> {
+pub(crate) fn subcommands() -> Vec<String> {
     let lines = section(&memssa(&["--help"], "").stdout, "Commands:");
     let names = lines.iter().map(|line| line.split(' ').next().unwrap().to_owned());
     names.filter(|name| name != "help").collect()

@@ -16,6 +16,7 @@ mod optimize;
 mod output;
 mod places;
 mod print;
+mod reference;
 mod released;
 mod update_checks;
 mod why;

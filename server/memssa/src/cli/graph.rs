@@ -19,7 +19,7 @@ use super::{Failure, Status, output, terminal};
 pub(super) struct Arguments {
     /// A file of LLVM IR, or `-` for standard input
     file: PathBuf,
-    /// Draw only the functions with this name
+    /// Take only the functions with this symbol, demangled name, or end of a path such as `brighten`
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
     /// Draw the function at this line, and select the line's access
@@ -33,7 +33,7 @@ pub(super) struct Arguments {
     /// The form of the output [default: by the name of the output, or html]
     #[arg(long, value_enum)]
     format: Option<Format>,
-    /// Write to OUT.html, OUT.svg or OUT.dot instead of standard output
+    /// Write to OUT.html, OUT.svg or OUT.dot. SVG and DOT hold one function
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
 }

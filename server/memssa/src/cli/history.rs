@@ -28,8 +28,7 @@ With opt or a compiler:
   memssa history brighten.c:3:27 --keep-log log.ll -- -O3
   memssa history log.ll --at brighten.c:5")]
 pub(super) struct Arguments {
-    /// The line of a load, a store or a call: in a log of `-print-changed` or `-print-after-all`,
-    /// or in a C, C++ or Rust file, which is compiled. In source a column may follow
+    /// The line of an access, as for `why`, or in a log of `-print-changed` or `-print-after-all`
     #[arg(value_name = "FILE:LINE", allow_hyphen_values = true)]
     place: String,
     /// Find the access by its debug location, which may be in a header. FILE then has no line
@@ -41,7 +40,7 @@ pub(super) struct Arguments {
     /// Run `opt` with this pipeline on FILE, which is a module of IR
     #[arg(long, value_name = "PIPELINE", conflicts_with_all = ["at", "function"])]
     passes: Option<String>,
-    /// The `opt` that runs it
+    /// The `opt` to run, such as your own build
     #[arg(long, value_name = "PATH", requires = "passes")]
     opt: Option<PathBuf>,
     /// Write the log that is made, and give each event its line in it

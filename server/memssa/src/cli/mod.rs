@@ -51,7 +51,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// List the loads that are stuck in loops, with their causes and remedies
+    /// List the loads and stores that are stuck in loops, with their causes and remedies
     Loops(loops::Arguments),
     /// Print each function with its MemorySSA, as `opt -passes='print<memoryssa>'` does
     Print(print::Arguments),
@@ -59,7 +59,7 @@ enum Command {
     Why(why::Arguments),
     /// Say whether two accesses or pointers may alias: LLVM's answer, ours, and the rule
     Alias(alias::Arguments),
-    /// Follow a load through LLVM's pipeline, and list the passes at which something happened to it
+    /// Follow an access through LLVM's pipeline, and list the passes at which something happened to it
     History(history::Arguments),
     /// Check a dump of MemorySSA against a fresh one, or compare two modules, whatever the numbers
     Diff(diff::Arguments),

@@ -20,13 +20,13 @@ pub(super) struct Arguments {
     /// The passes to run, in order [default: all]
     #[arg(long, value_name = "NAME,...", value_delimiter = ',', value_parser = pass_parser())]
     passes: Option<Vec<Pass>>,
-    /// Change only the functions with this name
+    /// Take only the functions with this symbol, demangled name, or end of a path such as `brighten`
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
     /// Also report each move that is not legal, and what stops it
     #[arg(long)]
     refusals: bool,
-    /// Write to this file, which may be the input, instead of standard output
+    /// Write to this file, which may be the input
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
 }

@@ -15,13 +15,13 @@ use super::{Failure, Format, Status, terminal};
 pub(super) struct Arguments {
     /// A file of LLVM IR, or `-` for standard input
     file: PathBuf,
-    /// Print only the functions with this name
+    /// Take only the functions with this symbol, demangled name, or end of a path such as `brighten`
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
     /// Add the clobber of every access, as `print<memoryssa-walker>` does
     #[arg(long, conflicts_with = "unoptimized")]
     walker: bool,
-    /// Give each MemoryUse the nearest write above it, whatever that writes
+    /// Give each MemoryUse the nearest write, as `print<memoryssa><no-ensure-optimized-uses>` does
     #[arg(long)]
     unoptimized: bool,
     #[command(flatten)]

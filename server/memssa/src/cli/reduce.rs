@@ -18,10 +18,10 @@ const MARK: &str = ", !memssa.reduce ";
 #[command(after_help = "Examples, with llvm-reduce:
   memssa reduce deflate.ll:1200 -o small.ll")]
 pub(super) struct Arguments {
-    /// The line of a load, a store or a call in a file of LLVM IR. `@f:%v` may stand for the line
+    /// The line of an access in IR. `@f:%v` may stand for the line
     #[arg(value_name = "FILE:LINE", allow_hyphen_values = true)]
     place: String,
-    /// Write the module to this file
+    /// Write the module to this file. The access is marked with `; HERE`
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
     #[command(flatten)]

@@ -25,17 +25,17 @@ With a compiler:
   memssa why brighten.c:5
   memssa why brighten.c:3:27 -- -O3")]
 pub(super) struct Arguments {
-    /// The line of a load, a store or a call: in a file of LLVM IR, in `-` for standard input, or
-    /// in a C, C++ or Rust file, which is compiled. In source a column may follow. In IR, `@f:%v` may stand for the line
+    /// The line of an access, in IR or in a C, C++ or Rust file. In source a column may follow. In
+    /// IR, `@f:%v` may stand for the line
     #[arg(value_name = "FILE:LINE", allow_hyphen_values = true)]
     place: String,
-    /// Find the access by its debug location. FILE then has no line
+    /// Find the access by its debug location, which may be in a header. FILE then has no line
     #[arg(long, value_name = "SOURCE:LINE[:COLUMN]", value_parser = FileLine::parse)]
     at: Option<FileLine>,
     /// Give the walker's answer at this line for other memory: `%p`, or `i32, ptr %p` as in a load
     #[arg(long, value_name = "LOCATION", conflicts_with = "at")]
     location: Option<String>,
-    /// List every writer, and every write that was passed
+    /// List every writer and reader, and every write that was passed
     #[arg(long)]
     all: bool,
     #[command(flatten)]

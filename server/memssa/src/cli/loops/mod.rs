@@ -42,13 +42,13 @@ pub(super) struct Arguments {
     /// List every loop and load, also what the loop really updates and what is library code
     #[arg(long)]
     all: bool,
-    /// Look only at the functions with this name
+    /// Take only the functions with this symbol, demangled name, or end of a path such as `brighten`
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
     /// How many remedies to try by recompiling
     #[arg(long, value_name = "N", default_value_t = 16)]
     trials: usize,
-    /// Write the IR of the one source to this file
+    /// Write the IR of the one source, to which the JSON's lines refer
     #[arg(long, value_name = "FILE")]
     save_ir: Option<PathBuf>,
     /// The form of the output
