@@ -54,18 +54,13 @@ fn the_tutorial_shows_what_its_commands_print() {
 }
 
 #[test]
-fn the_page_on_loops_shows_what_its_commands_print() {
-    check("docs/loops.md", &[("brighten.c", ".")]);
-}
-
-#[test]
-fn the_reference_shows_what_its_commands_print() {
-    check("docs/reference.md", &[("brighten.ll", ".")]);
+fn the_page_on_motion_shows_what_its_commands_print() {
+    check("docs/motion.md", &[("scale.ll", ".")]);
 }
 
 #[test]
 fn the_readme_shows_what_its_commands_print() {
-    check("README.md", &[("brighten.c", "docs/examples"), ("brighten.ll", "docs/examples")]);
+    check("README.md", &[("dump.ll", "docs/examples")]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-// What the extension reads of `memssa loops --format json`. docs/reference.md describes it.
+// What the extension reads of `memssa loops --format json`. docs/json.md describes it.
 
 /** Lines and columns count from 1, and columns count bytes. A column of 0 is not known. */
 export interface Frame {

@@ -1,4 +1,4 @@
-//! The explanation for programs. `docs/reference.md` describes each field.
+//! The explanation for programs. `docs/json.md` describes each field.
 
 use ir_grammar::ValueId;
 use memssa_analysis::explain::{AnnotatedFix, Iteration, Removal, Standing};

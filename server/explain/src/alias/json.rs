@@ -1,4 +1,4 @@
-//! The answer for programs. `docs/reference.md` describes each field.
+//! The answer for programs. `docs/json.md` describes each field.
 
 use memssa_analysis::explain::{Memory, Operand, PairResult};
 use memssa_document::markup::plain;

@@ -1,4 +1,4 @@
-//! The report for programs. `docs/reference.md` describes each field.
+//! The report for programs. `docs/json.md` describes each field.
 
 use memssa_document::markup::to_markdown_with;
 use memssa_source::SourceFrame;

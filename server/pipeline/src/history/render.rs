@@ -1,4 +1,4 @@
-//! A history as text for a terminal, and as JSON. `docs/reference.md` describes the fields.
+//! A history as text for a terminal, and as JSON. `docs/json.md` describes the fields.
 
 use std::fmt::Write;
 
