@@ -5,14 +5,15 @@
 
 use std::hash::BuildHasher;
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use ir_grammar::Name;
 use rustc_hash::FxBuildHasher;
 
 use super::tree::{Element, Tree};
-use super::{ChunkKey, Slot};
-
+use super::{ALL_KEYS, ChunkKey, Slot};
 const METADATA_PER_BUCKET: u32 = 64;
+const PAGE: u64 = 256;
 
 #[derive(Clone)]
 struct Posting {
@@ -36,29 +37,68 @@ fn posting_key(bucket: u64, chunk: ChunkKey) -> u128 {
 }
 
 #[derive(Clone)]
-pub(super) struct NameIndex(Tree<Posting>);
+pub(super) struct NameIndex {
+    postings: Tree<Posting>,
+    /// The buckets of metadata that this version was asked for. A source line or a name takes
+    /// hundreds of nodes, and the tree would take most of that time.
+    pages: Arc<Page<Page<Box<[Posting]>>>>,
+}
+
+/// It is made when it is first read, so an edit only has to drop it.
+struct Page<T>(OnceLock<Box<[OnceLock<T>]>>);
+
+impl<T> Default for Page<T> {
+    fn default() -> Self {
+        Self(OnceLock::new())
+    }
+}
+
+impl<T> Page<T> {
+    fn get(&self, index: u64, make: impl FnOnce() -> T) -> &T {
+        let cells = self.0.get_or_init(|| (0..PAGE).map(|_| OnceLock::new()).collect());
+        cells[index as usize].get_or_init(make)
+    }
+}
 
 impl NameIndex {
     pub(super) fn new(slots: &[Slot]) -> NameIndex {
-        NameIndex(Tree::from_sorted(&postings(slots)))
+        NameIndex { postings: Tree::from_sorted(&postings(slots)), pages: Arc::default() }
     }
 
     pub(super) fn replace(&mut self, old: &[Slot], new: &[Slot]) {
-        postings(old).into_iter().for_each(|posting| self.0.remove(posting.key()));
-        postings(new).into_iter().for_each(|posting| self.0.insert(posting));
+        postings(old).into_iter().for_each(|posting| self.postings.remove(posting.key()));
+        postings(new).into_iter().for_each(|posting| self.postings.insert(posting));
+        self.pages = Arc::default();
     }
 
     /// The slot and entry of the first definition among `keys`.
     pub(super) fn find(&self, name: &Name, keys: &Range<ChunkKey>) -> Option<(&Slot, usize)> {
         let bucket = bucket(name);
-        let (mut next, end) = (posting_key(bucket, keys.start), posting_key(bucket, keys.end));
-        loop {
-            let posting = self.0.at_or_after(next).filter(|posting| posting.key() < end)?;
-            if let Some(entry) = posting.slot.chunk.find(name, posting.entry) {
-                return Some((&posting.slot, entry));
-            }
-            next = posting.key() + 1;
+        if matches!(name, Name::Metadata(_)) && bucket < PAGE * PAGE && *keys == ALL_KEYS {
+            let page = self.pages.get(bucket / PAGE, Page::default);
+            let postings = page.get(bucket % PAGE, || self.filed(bucket, keys).cloned().collect());
+            return postings.iter().find_map(|it| it.find(name));
         }
+        self.filed(bucket, keys).find_map(|it| it.find(name))
+    }
+
+    fn filed(
+        &self,
+        bucket: u64,
+        keys: &Range<ChunkKey>,
+    ) -> impl Iterator<Item = &Posting> + use<'_> {
+        let (mut next, end) = (posting_key(bucket, keys.start), posting_key(bucket, keys.end));
+        std::iter::from_fn(move || {
+            let posting = self.postings.at_or_after(next).filter(|it| it.key() < end)?;
+            next = posting.key() + 1;
+            Some(posting)
+        })
+    }
+}
+
+impl Posting {
+    fn find(&self, name: &Name) -> Option<(&Slot, usize)> {
+        Some((&self.slot, self.slot.chunk.find(name, self.entry)?))
     }
 }
 

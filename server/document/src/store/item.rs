@@ -1,6 +1,5 @@
 //! Handles on the top-level items of a document, and on the modules that they form.
 
-use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -87,8 +86,6 @@ impl<'a> ItemRef<'a> {
 pub struct Part<'a> {
     pub document: &'a Document,
     pub keys: Range<ChunkKey>,
-    /// Where nodes were found, by their numbers. An item names a few runs of nodes in turns.
-    recent_metadata: [Cell<Option<&'a Slot>>; 32],
 }
 
 impl<'a> Part<'a> {
@@ -106,15 +103,8 @@ impl<'a> Part<'a> {
         self.keys.contains(&key)
     }
 
-    /// Faster than [`lookup`](Self::lookup) for many names in a row.
     pub fn defines(&self, name: &Name) -> bool {
-        let &Name::Metadata(number) = name else { return self.lookup(name).is_some() };
-        let recent = &self.recent_metadata[number as usize / 32 % self.recent_metadata.len()];
-        if recent.get().is_some_and(|slot| slot.chunk.find(name, 0).is_some()) {
-            return true;
-        }
-        recent.set(self.lookup(name).map(|item| item.slot));
-        recent.get().is_some()
+        self.lookup(name).is_some()
     }
 }
 
@@ -160,12 +150,12 @@ impl Document {
     pub fn part_of(&self, key: ChunkKey) -> Part<'_> {
         // Every debug node is looked up through a part, and few files have a banner.
         if self.slots.size().banners == 0 {
-            return Part { document: self, keys: ALL_KEYS, recent_metadata: Default::default() };
+            return Part { document: self, keys: ALL_KEYS };
         }
         let banners = self.size_before(key + 1).banners;
         let banner = |number| self.slots.seek(|_, end| end.banners >= number).map(|it| it.1.key);
         let start = banner(banners).filter(|_| banners > 0).unwrap_or(ALL_KEYS.start);
         let end = banner(banners + 1).unwrap_or(ALL_KEYS.end);
-        Part { document: self, keys: start..end, recent_metadata: Default::default() }
+        Part { document: self, keys: start..end }
     }
 }

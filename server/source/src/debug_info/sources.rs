@@ -26,6 +26,7 @@ pub fn claim_files(document: &mut Document, files: impl IntoIterator<Item = Path
 
 pub fn is_library_file(document: &Document, path: &str) -> bool {
     let slashed = path.replace('\\', "/");
-    LIBRARIES.iter().any(|library| slashed.contains(library))
+    let mut folders = slashed.match_indices(['/', '.']).map(|(at, _)| &slashed[at..]);
+    folders.any(|rest| LIBRARIES.iter().any(|library| rest.starts_with(library)))
         && !document.claimed_files.contains(Path::new(path))
 }
