@@ -16,6 +16,7 @@ use memssa_analysis::summaries::Sketch;
 use memssa_analysis::verify::{self, Flaw};
 use rustc_hash::FxHashMap;
 
+use crate::addresses::Addresses;
 use crate::records::Records;
 
 /// What the module answered for each name, failed look-ups too, and for its release of LLVM.
@@ -47,6 +48,7 @@ pub struct Analysis {
     pub parsed: Parsed<Function>,
     pub(super) records: OnceLock<Records>,
     pub(super) dump: OnceLock<Dump>,
+    addresses: OnceLock<Addresses>,
     flow: OnceLock<Flow>,
     flaws: OnceLock<Vec<Flaw>>,
     ssa: OnceLock<MemorySsa>,
@@ -72,6 +74,7 @@ impl Analysis {
             parsed,
             records: OnceLock::new(),
             dump: OnceLock::new(),
+            addresses: OnceLock::new(),
             flow: OnceLock::new(),
             flaws: OnceLock::new(),
             ssa: OnceLock::new(),
@@ -99,6 +102,10 @@ impl Analysis {
 
     pub fn ir(&self) -> &Function {
         &self.parsed.value
+    }
+
+    pub fn addresses(&self) -> &Addresses {
+        self.addresses.get_or_init(|| Addresses::new(self.ir()))
     }
 
     pub fn flow(&self) -> &Flow {

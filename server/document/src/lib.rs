@@ -7,6 +7,7 @@
 //! It may not know what debug metadata means, why an access is where it is, or any editor. It touches
 //! no file, process or clock.
 
+mod addresses;
 mod analysis;
 mod annotations;
 mod cache;

@@ -9,7 +9,7 @@ use super::gep_offsets;
 const MOST_STEPS: usize = 128;
 
 /// A value as another plus a constant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Sum {
     pub base: ValueId,
     pub constant: i64,

@@ -3,8 +3,8 @@
 //! Compilers name an argument and an `alloca` after its variable, and clang names a GEP after its
 //! field. TBAA tells a field from an element. A name that LLVM may have changed is not used.
 
-use ir_grammar::{AttachmentKind, Function, Kind, MetadataId, Type, ValueId};
-use memssa_analysis::semantics::{Sum, gep_offsets};
+use ir_grammar::{Function, Kind, MetadataId, Type, ValueId};
+use memssa_analysis::semantics::Sum;
 
 use super::lvalue::Lvalue;
 use super::members::{starting_at, vtable_pointer_of};
@@ -13,7 +13,6 @@ use super::signature::{is_vector, parameter_type};
 use super::spelling::{unnumbered, value_name, variable_name};
 use super::{Declared, Root, RootKind};
 use crate::debug_info::Language;
-
 /// A TBAA access tag.
 pub(super) struct Tag<'a> {
     pub(super) access_name: &'a str,
@@ -227,7 +226,8 @@ impl<'a> Namer<'a> {
             };
             Sum::of(ir, gep) == wanted && (is_direct || is_step())
         };
-        let geps = query.address.into_iter().chain(ir.instructions()).filter(|&it| names_field(it));
+        let geps = query.address.iter().chain(self.function.addresses().geps(wanted));
+        let geps = geps.copied().filter(|&it| names_field(it));
         geps.filter_map(|gep| {
             // Inlining adds `.i` to a name.
             unnumbered(variable_name(value_name(ir, gep)?.trim_end_matches(".i"))?)
@@ -241,30 +241,11 @@ impl<'a> Namer<'a> {
         let ir = self.function.ir();
         let is_field = |tag| Tag::read(ir, tag).is_some_and(|it| it.is_field);
         query.tag.is_some_and(is_field) && query.terms.is_empty()
-            || self.accesses_through(query.base).any(|(access, sum)| {
-                let tag = ir.attached_node(access, AttachmentKind::Tbaa);
-                sum.is_some() && tag.is_some_and(is_field)
-            })
+            || query.base.is_some_and(|it| self.function.addresses().tags(it).any(is_field))
     }
 
     /// Whether nothing is accessed through the query's base but what it points to.
     fn is_only_access(&self, query: &Query) -> bool {
-        self.accesses_through(query.base).all(|(_, offset)| offset == Some(0))
-    }
-
-    /// The loads and stores whose address is made from `base`, each with its constant offset.
-    fn accesses_through(
-        &self,
-        base: Option<ValueId>,
-    ) -> impl Iterator<Item = (ValueId, Option<i64>)> {
-        let ir = self.function.ir();
-        ir.instructions().filter_map(move |access| {
-            let sum = Sum::of(ir, ir.pointer_operand(access)?);
-            if Some(sum.base) == base {
-                return Some((access, Some(sum.constant)));
-            }
-            gep_offsets(ir, sum.base)?;
-            (Some(Sum::of(ir, ir.operands(sum.base)[0]).base) == base).then_some((access, None))
-        })
+        query.base.is_none_or(|it| !self.function.addresses().has_offsets(it))
     }
 }
