@@ -260,16 +260,26 @@ fn are_vscales(function: &Function, first: Variable, second: Variable) -> bool {
 
 impl AliasAnalysis<'_> {
     pub(super) fn decompose(&mut self, pointer: ValueId) -> Decomposition {
-        let known = self.decompositions.get(&pointer).cloned();
-        let sum = known.unwrap_or_else(|| {
-            let sum = self.decompose_afresh(pointer);
-            self.decompositions.insert(pointer, sum.clone());
-            sum
-        });
+        let sum = self.decomposition(pointer).clone();
         if sum.is_cut_short {
             self.hit(Limit::SearchDepth);
         }
         sum
+    }
+
+    /// A pointer's base and offset, if that is all there is to it. The difference of two such
+    /// offsets cannot wrap.
+    pub(super) fn constant_offset(&mut self, pointer: ValueId) -> Option<(ValueId, i32)> {
+        let sum = self.decomposition(pointer);
+        let is_plain = sum.terms.is_empty() && !sum.is_cut_short && sum.width > 32;
+        Some((sum.base, sum.offset.try_into().ok().filter(|_| is_plain)?))
+    }
+
+    fn decomposition(&mut self, pointer: ValueId) -> &Decomposition {
+        if !self.decompositions.contains_key(&pointer) {
+            self.decompositions.insert(pointer, self.decompose_afresh(pointer));
+        }
+        &self.decompositions[&pointer]
     }
 
     fn decompose_afresh(&self, pointer: ValueId) -> Decomposition {

@@ -19,6 +19,20 @@ struct Distance {
 }
 
 impl AliasAnalysis<'_> {
+    /// The commonest case of [`Self::compare_offsets`], which needs no further question and no cache.
+    pub(super) fn are_two_fields(&mut self, first: Extent, second: Extent, at: Iterations) -> bool {
+        let mut bytes = |it: Extent| {
+            let (base, start) = self.constant_offset(it.pointer).filter(|_| it.offset == 0)?;
+            Some((base, start..start.checked_add(it.size.fixed()?.try_into().ok()?)?))
+        };
+        let Some(((base, first), (other, second))) = bytes(first).zip(bytes(second)) else {
+            return false;
+        };
+        base == other
+            && (first.end <= second.start || second.end <= first.start)
+            && !self.may_vary(base, at)
+    }
+
     pub(super) fn compare_offsets(&mut self, gep: Side, other: Side, at: Iterations) -> Answer {
         let (function, mut sizes) = (self.function, [gep.extent.size, other.extent.size]);
         if sizes.iter().all(|size| size.known().is_none()) {

@@ -65,6 +65,10 @@ impl AliasAnalysis<'_> {
         } else if self.cache.is_exhausted(self.limits.nesting) || self.is_cancelled() {
             self.hit(Limit::Nesting);
             Answer::MAY
+        } else if first.object == second.object
+            && self.are_two_fields(first.extent, second.extent, at)
+        {
+            Answer::no(Rule::DisjointOffsets)
         } else {
             self.cached(first.extent, second.extent, at, |this| this.open(first, second, at))
         };
