@@ -5,6 +5,7 @@ use std::fs;
 use expect_test::{Expect, expect};
 
 use crate::fixtures;
+use crate::folder::Folder;
 use crate::tools::{MEMSSA, output, run};
 
 #[track_caller]
@@ -89,6 +90,33 @@ fn a_kept_log_gives_the_history_of_a_header_again() {
     let before = fs::read(&source).unwrap();
     let refused = output(MEMSSA, &["history", &format!("{source}:2"), "--keep-log", &source], "");
     assert_eq!((refused.status.code(), fs::read(&source).unwrap()), (Some(2), before));
+}
+
+#[test]
+fn the_passes_on_other_loops_are_left_out_and_the_history_stays_the_same() {
+    let each = |it| format!("  for (int i = 0; i < *n; i++) out[i] += *gain * {it};\n");
+    let source = format!(
+        "void f(int *restrict out, int *n, int *gain) {{\n{}}}\n",
+        String::from_iter((2..6).map(each))
+    );
+    let folder = Folder::new(&[("a.c", &source)]);
+    let options = "-mllvm -print-changed -mllvm -print-module-scope -fno-discard-value-names";
+    let line = format!("clang-22 -O2 -g -S -emit-llvm {options} a.c 2>whole.log");
+    assert_eq!(folder.run(folder.command("sh").args(["-c", &line])).status, 0);
+    let changes = |call| {
+        let history = folder.json(call);
+        let events = history["loads"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .flat_map(|it| it["events"].as_array().unwrap());
+        Vec::from_iter(events.map(|it| format!("{} {}", it["pass"], it["change"])))
+    };
+    let own = changes("history a.c:4 --keep-log own.log");
+    assert!(own.contains(&r#""LICMPass" "hoisted""#.to_owned()), "{own:?}");
+    assert_eq!(own, changes("history whole.log --at a.c:4"));
+    let size = |name| fs::metadata(folder.root.path().join(name)).unwrap().len();
+    assert!(size("own.log") < size("whole.log"));
 }
 
 /// A loop that loads from `%p` after the instructions of `above`.

@@ -22,7 +22,7 @@ pub use self::diff::{
     Diff, DiffInput, DumpOrigin, Stage, diff_dump, diff_modules, is_dump, stages,
 };
 pub use self::history::{
-    Direction, Event, History, HistoryError, Subject, callers, describe_last_change,
-    functions_at_source, history, history_of_input, nearest_change,
+    Direction, Event, History, HistoryError, Subject, blocks_of_other_loops, callers,
+    describe_last_change, functions_at_source, history, history_of_input, nearest_change,
 };
 pub use self::print::{PrintFormat, PrintMode, PrintOptions, annotated_function, print};

@@ -19,7 +19,7 @@ const NO_ROOM: [&str; 4] =
 #[derive(Clone, Debug)]
 pub struct Compiled {
     pub ir: String,
-    /// What else the compiler said, with the remarks of the loop vectorizer.
+    /// What else the compiler said, with the remarks of the loop vectorizer or the log of the passes.
     pub remarks: String,
     /// What ran, as a line for a shell, without the arguments that name our working files.
     pub command: String,
@@ -34,7 +34,7 @@ pub(crate) struct Job<'a> {
     pub(crate) flags: &'a [String],
     /// As in [`Trial`](crate::Trial), with canonical paths.
     pub(crate) files: Vec<(PathBuf, &'a [u8])>,
-    /// If there are any, they make LLVM write a log of its passes, which is then the result.
+    /// LLVM's options that make it tell of its passes.
     pub(crate) log_options: &'a [String],
     pub(crate) scratch: &'a Path,
     pub(crate) notes: &'a [String],
@@ -69,19 +69,21 @@ impl Job<'_> {
                 "wrote no IR, so nothing was analysed. Leave out any flag that stops it early",
             );
         }
-        let mut ir = into_text(fs::read(output).map_err(Error::io(self.subject))?);
-        let mut remarks = run.complaint;
-        if !self.log_options.is_empty() {
-            ir = std::mem::take(&mut remarks);
-            ir.drain(..ir.find("*** IR ").unwrap_or(ir.len()));
-        } else if !ir.contains("\ntarget triple = ") {
+        let ir = into_text(fs::read(output).map_err(Error::io(self.subject))?);
+        if !ir.contains("\ntarget triple = ") {
             return refuse(
                 "wrote something other than LLVM IR, so nothing was analysed. Check that it is \
                  the compiler that you mean",
             );
         }
         let notes = self.notes.iter().map(|note| printable(note)).collect();
-        Ok(Compiled { ir, remarks, command: command.to_string(), notes, dependencies })
+        Ok(Compiled {
+            ir,
+            remarks: run.complaint,
+            command: command.to_string(),
+            notes,
+            dependencies,
+        })
     }
 
     pub(crate) fn failure(&self, command: &Invocation, run: &Finished, advice: &str) -> Error {

@@ -95,16 +95,7 @@ impl Unit {
         self.compile_with(&Trial { flags, files: Vec::new() })
     }
 
-    /// In place of IR, the whole module after each pass that changes a function of these symbols.
-    pub fn log_passes(&self, symbols: &[String]) -> Result<Compiled> {
-        let filter = format!("-filter-print-funcs={}", symbols.join(","));
-        self.run(
-            &Trial::default(),
-            &["-print-changed".into(), "-print-module-scope".into(), filter],
-        )
-    }
-
-    fn run(&self, trial: &Trial, log_options: &[String]) -> Result<Compiled> {
+    pub(crate) fn run(&self, trial: &Trial, log_options: &[String]) -> Result<Compiled> {
         self.in_job(trial, log_options, |job| match &self.compiler {
             Compiler::Clang(clang) => clang.compile(job),
             Compiler::Rustc(rustc) => rustc.compile(job),

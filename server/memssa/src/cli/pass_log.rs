@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use memssa_document::Document;
 use memssa_document::markup::printable;
-use memssa_pipeline::{callers, functions_at_source};
-use memssa_toolchain::{Error, ErrorKind, Unit};
-
-/// LLVM prints the module twice for each pass on each of them.
+use memssa_pipeline::{blocks_of_other_loops, callers, functions_at_source};
+use memssa_toolchain::{Compiled, Error, ErrorKind, Logged, Unit};
+/// LLVM prints the module for each pass on each of them.
 const MOST_FUNCTIONS: usize = 3;
 /// In bytes, before any pass. The log has about 80 copies of the module for each function.
 const LARGEST_MODULE: usize = 12 << 20;
@@ -21,7 +20,8 @@ pub(super) struct PassLog {
     pub(super) dependencies: Vec<PathBuf>,
 }
 
-/// Compiles three times: to find the line's function, to see whether that is inlined away, and for the log.
+/// Compiles three times: to find the line's function, to list the passes and see whether that is
+/// inlined away, and for the log.
 pub(super) fn make(unit: &Unit, path: &Path, line: u32) -> Result<PassLog, Error> {
     let refuse = |message: String| Error { kind: ErrorKind::WrongCall, path: path.into(), message };
     let before = Document::new(unit.compile_without_passes(&[])?.ir);
@@ -41,7 +41,8 @@ pub(super) fn make(unit: &Unit, path: &Path, line: u32) -> Result<PassLog, Error
             LARGEST_MODULE >> 20
         )));
     }
-    let after = Document::new(unit.compile()?.ir);
+    let schedule = unit.schedule()?;
+    let after = Document::new(schedule.compiled.ir.clone());
     if !symbols.iter().any(|it| after.has_function(it)) {
         let mut hosts = functions_at_source(&after, &file, line);
         if hosts.is_empty() {
@@ -53,19 +54,20 @@ pub(super) fn make(unit: &Unit, path: &Path, line: u32) -> Result<PassLog, Error
     let unlogged = symbols.split_off(symbols.len().min(MOST_FUNCTIONS)).len();
     let most = (LARGEST_MODULE / before.len().max(1)).min(symbols.len());
     let unlogged = unlogged + symbols.split_off(most).len();
-    let mut log = unit.log_passes(&symbols)?;
+    let others = symbols.iter().map(|it| (&**it, blocks_of_other_loops(&before, it, &file, line)));
+    let others = Vec::from_iter(others);
+    let is_other_loop = |header: &str, function: &str| {
+        others.iter().any(|it| it.0 == function && it.1.iter().any(|it| it == header))
+    };
+    let logged =
+        Logged { symbols: &symbols, is_other_loop: &is_other_loop, module_size: before.len() };
+    let document = Document::new(unit.log_passes(&schedule, &logged)?);
+    let Compiled { command, mut notes, dependencies, .. } = schedule.compiled;
     if unlogged > 0 {
         let all = symbols.len() + unlogged;
-        log.notes.push(format!("{all} functions hold this line. The log is of {}", symbols.len()));
+        notes.push(format!("{all} functions hold this line. The log is of {}", symbols.len()));
     }
-    let document = Document::new(log.ir);
-    Ok(PassLog {
-        document,
-        file,
-        command: printable(&log.command),
-        notes: log.notes,
-        dependencies: log.dependencies,
-    })
+    Ok(PassLog { document, file, command: printable(&command), notes, dependencies })
 }
 
 /// Where functions were inlined whose line has left no trace: their nearest callers that `after` has.

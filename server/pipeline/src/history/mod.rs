@@ -25,8 +25,9 @@ mod timeline;
 mod version;
 
 use std::fmt;
+use std::iter::successors;
 
-use ir_grammar::{Identifier, Kind, Name};
+use ir_grammar::{Identifier, Kind, Name, ValueId};
 use memssa_document::{Document, ItemRef};
 use memssa_explain::Question;
 use memssa_source::{comes_from, definitions_at_source};
@@ -37,10 +38,8 @@ use self::follow::AccessHistory;
 pub use self::input::history_of_input;
 use self::log::Log;
 pub(crate) use self::pairs::{Pair, pairs};
-pub use self::steps::describe_last_change;
-pub use self::steps::{Direction, nearest_change};
+pub use self::steps::{Direction, describe_last_change, nearest_change};
 use self::timeline::Timeline;
-
 const GAPS: &str = "the log has dumps of only some passes, so a change may be the work of one \
     that ran before. Use `-print-changed`";
 const EXCERPTS: &str = "the log has functions without their module, so it lacks debug locations, \
@@ -139,6 +138,30 @@ pub fn history<'a>(
 /// The symbols of the functions of a module that hold code of a line of the source.
 pub fn functions_at_source(document: &Document, file: &str, line: u32) -> Vec<String> {
     definitions_at_source(document, file, line).filter_map(symbol).collect()
+}
+
+/// The names of a function's blocks that lie in a loop with no code of a line of the source.
+pub fn blocks_of_other_loops(
+    document: &Document,
+    symbol: &str,
+    file: &str,
+    line: u32,
+) -> Vec<String> {
+    let Some(function) = document.function_named(&Identifier::Text(symbol.into())) else {
+        return Vec::new();
+    };
+    let (ir, loops) = (function.ir(), function.flow().loops());
+    let own = ir.instructions().filter(|&it| comes_from(&function, it, file, line));
+    let around = |it: ValueId| {
+        successors(ir[it].block.and_then(|it| loops.innermost(it)), |&it| loops.parent(it))
+    };
+    let holders = FxHashSet::from_iter(own.flat_map(around));
+    let blocks = ir
+        .blocks
+        .iter()
+        .filter(|it| loops.innermost(it.0).is_some_and(|it| !holders.contains(&it)));
+    // A number is another block's after the next pass.
+    blocks.filter_map(|it| it.1.name.text().map(str::to_owned)).collect()
 }
 
 /// The symbols of the functions of a module that name one of `callees`, which are among them.

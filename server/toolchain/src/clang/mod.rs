@@ -124,10 +124,9 @@ impl Clang {
         }
         // What else clang writes, it writes beside this.
         let output = job.scratch.join("module.ll");
-        let logging = job.log_options.iter().flat_map(|option| ["-mllvm", option]);
-        let action = Vec::from_iter(logging.chain(FOR_IR));
+        working_files.extend(job.log_options.iter().flat_map(|it| ["-mllvm".into(), it.into()]));
         let Success { command, run, mut dependencies } =
-            self.run(job, &action, &working_files, &output)?;
+            self.run(job, &FOR_IR, &working_files, &output)?;
         dependencies.extend(imported);
         dependencies.retain(|file| !file.starts_with(job.scratch));
         let mut compiled = job.finish(&command, &output, run, dependencies)?;

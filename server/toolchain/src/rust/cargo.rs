@@ -24,6 +24,8 @@ use crate::error::{Error, Result};
 use crate::job::{Compiled, Job};
 use crate::process::{Invocation, LARGEST_RESULT, RunPurpose};
 
+/// Above a `package` in `target`, Cargo looks for no workspace.
+const COPY: &str = "target/package";
 const ADVICE: &str = "Make `cargo build --release` pass. Features may follow `--`";
 
 #[derive(Debug)]
@@ -48,8 +50,7 @@ impl CargoTarget {
         let turn = File::create(cache.join("lock")).map_err(&io)?;
         turn.lock().map_err(&io)?;
         let target = cache.join("target");
-        // Above a folder of this name, Cargo looks for no workspace.
-        let copy = self.copy(&target.join("package"), job).map_err(&io)?;
+        let copy = self.copy(&cache.join(COPY), job).map_err(&io)?;
         // Cargo keeps the files of each set of arguments apart, so these must not vary.
         let output = cache.join("module.ll");
         let remarks = cache.join("remarks");
@@ -63,7 +64,7 @@ impl CargoTarget {
         let cargo = self.cargo(&rustflags).with(&tried.cargo);
         let with_rustc_flags = |cargo: Invocation| {
             let cargo = cargo.with(["--"]).with(&self.flags.rustc).with(&tried.rustc);
-            flags::for_ir(cargo, &self.bootstrap(config.as_ref()), job)
+            flags::for_ir(cargo, &self.bootstrap(config.as_ref()))
         };
         let shown = with_rustc_flags(cargo.clone()).with(["--emit=llvm-ir"]);
         let manifest = copy.image(&self.package).join("Cargo.toml");
@@ -79,7 +80,7 @@ impl CargoTarget {
         }
         let cargo = with_rustc_flags(cargo)
             .with([format!("--emit=llvm-ir={}", output.display())])
-            .with(remarks::flags(&remarks));
+            .with(flags::for_messages(job, &remarks));
 
         let mut run =
             cargo.run(RunPurpose { stdout_limit: LARGEST_RESULT, ..job.purpose(IF_MISSING) })?;
@@ -94,7 +95,8 @@ impl CargoTarget {
         let files = depfile::read(rule.as_std_path(), &workspace);
         let files = files.iter().filter_map(|file| copy.original(file)).filter(|it| it.is_file());
         let mut compiled = job.finish(&shown, &output, run, files.collect())?;
-        (compiled.ir, compiled.remarks) = (copy.restore_ir(&compiled.ir), remarks::read(&remarks));
+        compiled.ir = copy.restore_ir(&compiled.ir);
+        compiled.remarks += &remarks::read(&remarks);
 
         let words = [&self.flags.rustc[..], &tried.rustc, &rustflags].concat();
         let level =
@@ -105,6 +107,11 @@ impl CargoTarget {
             compiled.notes.push(note.to_owned());
         }
         Ok(compiled)
+    }
+
+    /// With the user's paths in place of the copy's.
+    pub(crate) fn restore(&self, ir: &str) -> io::Result<String> {
+        Ok(ProjectCopy::at(&self.cache()?.join(COPY), &self.workspace)?.restore_ir(ir))
     }
 
     /// With link-time optimisation, a crate's IR is not yet optimised or holds all its dependencies.

@@ -23,6 +23,15 @@ pub(crate) struct ProjectCopy {
 }
 
 impl ProjectCopy {
+    /// The copy in `root` of a project that holds `original`.
+    pub(super) fn at(root: &Path, original: &Path) -> io::Result<ProjectCopy> {
+        let drive = match original.components().next() {
+            Some(Component::Prefix(prefix)) => prefix.as_os_str().to_string_lossy().into_owned(),
+            _ => String::new(),
+        };
+        Ok(ProjectCopy { root: dunce::canonicalize(root)?, drive })
+    }
+
     /// Brings the copy in `root` up to date, with `edits` in place of their files. Only what has
     /// changed is written, so Cargo builds no more than it must, and what a build script made stays.
     pub(crate) fn update(
@@ -31,11 +40,8 @@ impl ProjectCopy {
         edits: &[(PathBuf, &[u8])],
     ) -> io::Result<ProjectCopy> {
         fs::create_dir_all(root)?;
-        let drive = match inventory.items.keys().next().and_then(|it| it.components().next()) {
-            Some(Component::Prefix(prefix)) => prefix.as_os_str().to_string_lossy().into_owned(),
-            _ => String::new(),
-        };
-        let copy = ProjectCopy { root: dunce::canonicalize(root)?, drive };
+        let copy =
+            ProjectCopy::at(root, inventory.items.keys().next().map_or(Path::new(""), |it| it))?;
         let record_file = root.with_extension("json");
         let old: Record =
             serde_json::from_slice(&fs::read(&record_file).unwrap_or_default()).unwrap_or_default();

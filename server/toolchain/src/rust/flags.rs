@@ -81,9 +81,15 @@ pub(super) fn optimisation(words: &[String]) -> Option<&str> {
 ///
 /// rustc leaves a small function for its callers' crates to compile, so that it would be missing.
 /// Only an unstable flag stops that, which the variable allows for the `crates`, or with `1` for all.
-pub(super) fn for_ir(mut command: Invocation, crates: &str, job: &Job<'_>) -> Invocation {
+pub(super) fn for_ir(mut command: Invocation, crates: &str) -> Invocation {
     command.environment.push((BOOTSTRAP, crates.to_owned()));
-    command
-        .with(["-Cdebuginfo=2", "-Ccodegen-units=1", "-Zcross-crate-inline-threshold=never"])
-        .with(job.log_options.iter().map(|option| format!("-Cllvm-args={option}")))
+    command.with(["-Cdebuginfo=2", "-Ccodegen-units=1", "-Zcross-crate-inline-threshold=never"])
+}
+
+/// Makes rustc tell of its passes, or else write its vectorizer's remarks into a folder.
+pub(super) fn for_messages(job: &Job<'_>, remarks: &Path) -> Vec<String> {
+    match job.log_options {
+        [] => vec!["-Cremark=loop-vectorize".into(), format!("-Zremark-dir={}", remarks.display())],
+        options => options.iter().map(|option| format!("-Cllvm-args={option}")).collect(),
+    }
 }

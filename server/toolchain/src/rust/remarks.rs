@@ -8,10 +8,6 @@ use std::path::Path;
 
 use yaml_rust2::{Yaml, YamlLoader};
 
-pub(super) fn flags(folder: &Path) -> [String; 2] {
-    ["-Cremark=loop-vectorize".to_owned(), format!("-Zremark-dir={}", folder.display())]
-}
-
 /// As clang prints them, with ` in SYMBOL` after each place.
 pub(super) fn read(folder: &Path) -> String {
     let files = fs::read_dir(folder).into_iter().flatten().flatten();

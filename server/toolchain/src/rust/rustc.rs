@@ -54,7 +54,7 @@ impl Rustc {
         let tried = Flags::sort(job.flags, false, job.subject)?.rustc;
         let command = Invocation::new("rustc", &self.directory).with(&self.flags).with(tried);
         // The user may have named the crate otherwise, so all crates are allowed: there is one.
-        let command = flags::for_ir(command, "1", job).with(["-Awarnings", "--emit=llvm-ir"]);
+        let command = flags::for_ir(command, "1").with(["-Awarnings", "--emit=llvm-ir"]);
         let shown = command.clone().with([as_operand(&self.file)]);
 
         let copy = if job.files.is_empty() { None } else { Some(self.copy(job)?) };
@@ -63,7 +63,7 @@ impl Rustc {
             None => as_operand(&self.file),
         };
         let remarks = job.scratch.join("remarks");
-        let command = command.with(remarks::flags(&remarks));
+        let command = command.with(flags::for_messages(job, &remarks));
         let command = command.with(["--emit=dep-info"]).with([&file, Path::new("-o")]);
         let mut run = command.with([job.scratch.join("module")]).run(job.purpose(IF_MISSING))?;
         if !run.status.success() {
@@ -76,7 +76,7 @@ impl Rustc {
             files.map(|file| copy.as_ref().and_then(|it| it.original(&file)).unwrap_or(file));
         let mut compiled =
             job.finish(&shown, &job.scratch.join("module.ll"), run, files.collect())?;
-        compiled.remarks = remarks::read(&remarks);
+        compiled.remarks += &remarks::read(&remarks);
         if let Some(copy) = copy {
             compiled.ir = copy.restore_ir(&compiled.ir);
         }
