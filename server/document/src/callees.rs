@@ -46,15 +46,15 @@ impl<'a> FunctionView<'a> {
             bodies: RefCell::default(),
         };
         let (ir, flow) = (self.ir(), self.flow());
+        let tables = &self.item.document.results.summaries;
+        let shared = || lock(tables).entry(module.part.keys.start).or_default().clone();
         let summaries = match self.callee_budget {
             CalleeBudget::Interactive => {
-                Summaries::within(ir, flow, &module, self.callee_budget.budget())
+                // The check of a whole file would keep a summary of each function.
+                let shared = self.last_callees.map(|_| shared()).unwrap_or_default();
+                Summaries::within(ir, flow, &module, self.callee_budget.budget(), shared)
             }
-            CalleeBudget::Thorough => {
-                let tables = &self.item.document.results.summaries;
-                let shared = lock(tables).entry(module.part.keys.start).or_default().clone();
-                Summaries::complete(ir, flow, &module, shared)
-            }
+            CalleeBudget::Thorough => Summaries::complete(ir, flow, &module, shared()),
         };
         let (names, bodies) = (module.names.into_inner(), module.bodies.into_inner());
         Arc::new(Callees { summaries, names, bodies })

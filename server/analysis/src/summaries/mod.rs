@@ -25,7 +25,7 @@ pub(crate) use self::attributes::declared_touches;
 pub(crate) use self::callees::CalleesOf;
 pub use self::sketch::Sketch;
 use self::summary::Summary;
-use self::table::{Table, read_all};
+use self::table::{Readings, Table, read_all};
 pub(crate) use self::touch::{Base, Ending, Touch, TouchKind};
 use crate::alias::{LentArgument, ProofBasis};
 use crate::cfg::Flow;
@@ -108,11 +108,34 @@ impl Callee {
     }
 }
 
+/// Those that are called in a loop come first, in case the budget runs out.
+fn callees(function: &Function, flow: &Flow) -> Vec<Callee> {
+    let returns = |&call: &ValueId| {
+        function.call(call).is_some()
+            && !call_flags(function, call).contains(FunctionFlags::NORETURN)
+    };
+    let mut calls = Vec::from_iter(function.instructions().filter(returns));
+    calls.sort_by_key(|&call| {
+        function[call].block.and_then(|it| flow.loops().innermost(it)).is_none()
+    });
+    calls.into_iter().filter_map(|it| Callee::of(function, it)).collect()
+}
+
 impl Summaries {
     /// Reads at most `budget` bytes of bodies. What is read depends on nothing but the function and
-    /// the budget.
-    pub fn within(function: &Function, flow: &Flow, module: &dyn Bodies, budget: usize) -> Self {
-        Self::new(function, flow, module, budget, SharedSummaries::default()).unwrap_or_default()
+    /// the budget. `shared` only spares work, and only if the budget leaves no body out.
+    pub fn within(
+        function: &Function,
+        flow: &Flow,
+        module: &dyn Bodies,
+        budget: usize,
+        shared: SharedSummaries,
+    ) -> Self {
+        let callees = callees(function, flow);
+        let readings = read_all(&callees, module, budget, |_| false);
+        let is_whole = readings.iter().all(|it| it.1.as_ref().err() != Some(&Opacity::PastBudget));
+        let table = if is_whole { shared } else { SharedSummaries::default() };
+        Self::new(function, &callees, module, readings, table).unwrap_or_default()
     }
 
     /// Reads all bodies that `shared` lacks.
@@ -122,28 +145,21 @@ impl Summaries {
         module: &dyn Bodies,
         shared: SharedSummaries,
     ) -> Self {
-        Self::new(function, flow, module, usize::MAX, shared).unwrap_or_default()
+        let callees = callees(function, flow);
+        // Reading is most of the work, so other threads may go on meanwhile.
+        let is_known = |name: &_| shared.0.read().is_ok_and(|it| it.known.contains_key(name));
+        let readings = read_all(&callees, module, usize::MAX, is_known);
+        Self::new(function, &callees, module, readings, shared).unwrap_or_default()
     }
 
     /// `None` if the request was cancelled, or a panic has left the table half solved.
     fn new(
         function: &Function,
-        flow: &Flow,
+        callees: &[Callee],
         module: &dyn Bodies,
-        budget: usize,
+        readings: Readings,
         shared: SharedSummaries,
     ) -> Option<Self> {
-        let returns =
-            |&call: &ValueId| !call_flags(function, call).contains(FunctionFlags::NORETURN);
-        let mut calls = Vec::from_iter(function.instructions().filter(returns));
-        calls.retain(|&it| function.call(it).is_some());
-        calls.sort_by_key(|&call| {
-            function[call].block.and_then(|it| flow.loops().innermost(it)).is_none()
-        });
-        let callees = Vec::from_iter(calls.into_iter().filter_map(|it| Callee::of(function, it)));
-        // Reading is most of the work, so other threads may go on meanwhile.
-        let is_known = |name: &_| shared.0.read().is_ok_and(|it| it.known.contains_key(name));
-        let readings = read_all(&callees, module, budget, is_known);
         if module.is_cancelled() {
             return None;
         }

@@ -16,7 +16,7 @@ const BYTES_PER_TASK: usize = if cfg!(test) { 200 } else { 1 << 20 };
 
 /// One definition, one banner, or some small items.
 pub(super) struct Chunk {
-    /// The chunks of a text that was just opened share that text; an edited one has its own.
+    /// The chunks of a file that is only read share its text. In an editor each has its own.
     buffer: Arc<String>,
     range: Range<usize>,
     pub(super) entries: Box<[Entry]>,
@@ -42,7 +42,7 @@ pub(super) struct Run {
 
 impl Chunk {
     /// Divides a whole text, on all cores.
-    pub(super) fn split_all(buffer: &Arc<String>, form: FileForm) -> Vec<Arc<Chunk>> {
+    pub(super) fn split_all(buffer: &Arc<String>, form: FileForm) -> Vec<Chunk> {
         let mut cuts = vec![0];
         while let Some(cut) = item_after(buffer, cuts[cuts.len() - 1] + BYTES_PER_TASK, form) {
             cuts.push(cut);
@@ -54,7 +54,7 @@ impl Chunk {
             runs.truncate(open);
             runs.push(Chunk::split(buffer, cuts[open]..buffer.len(), form));
         }
-        runs.into_iter().flat_map(|run| run.chunks).map(Arc::new).collect()
+        runs.into_iter().flat_map(|run| run.chunks).collect()
     }
 
     /// Divides `range`, which must start where an item does.

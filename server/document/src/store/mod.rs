@@ -75,7 +75,7 @@ impl Default for Caches {
     fn default() -> Caches {
         Caches {
             analyses: Cache::new(1 << 20),
-            sketches: Cache::new(16 << 20),
+            sketches: Cache::new(6 << 20),
             surveys: Cache::new(256 << 20),
         }
     }
@@ -128,8 +128,18 @@ impl Element for Slot {
 impl Document {
     /// Finds the items of `text`, and parses none of them.
     pub fn new(text: String) -> Document {
+        Document::of_chunks(text, |chunk| chunk)
+    }
+
+    /// Each chunk has a text of its own, so an edit frees what it replaces.
+    pub fn for_editing(text: String) -> Document {
+        Document::of_chunks(text, Chunk::detach)
+    }
+
+    fn of_chunks(text: String, finish: fn(Chunk) -> Chunk) -> Document {
         let form = FileForm::of(&text);
-        let slots = edit::spread(Chunk::split_all(&Arc::new(text), form), ALL_KEYS);
+        let chunks = Chunk::split_all(&Arc::new(text), form).into_iter().map(finish);
+        let slots = edit::spread(chunks.map(Arc::new).collect(), ALL_KEYS);
         Document {
             slots: Tree::from_sorted(&slots),
             names: NameIndex::new(&slots),

@@ -49,7 +49,7 @@ impl Server {
 
     /// Returns the document's versions, which end when it is closed.
     pub(super) fn open(&self, item: TextDocumentItem) -> watch::Receiver<Snapshot> {
-        let mut document = Document::new(item.text);
+        let mut document = Document::for_editing(item.text);
         document.set_settings(self.settings.borrow().clone());
         let (sender, receiver) = watch::channel(Snapshot {
             uri: item.uri.clone(),

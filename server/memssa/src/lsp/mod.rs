@@ -18,6 +18,8 @@ const LAST_WRITE: Duration = Duration::from_secs(1);
 pub(crate) fn run() -> io::Result<std::convert::Infallible> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
+        // The allocator keeps pages for each thread, and hands them on only when that ends.
+        .thread_keep_alive(Duration::ZERO)
         .max_blocking_threads(memssa_lsp::MOST_JOBS)
         .thread_stack_size(crate::STACK_SIZE)
         .build()?;
