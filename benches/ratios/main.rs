@@ -1,6 +1,6 @@
 //! Speed and memory of the release binary, as ratios against `opt-22` in the same run.
 //!
-//!     cargo bench --bench ratios -- FILE.ll... [--only print|loops|optimize|diff|history|editor|graph|scaling|web]
+//!     cargo bench --bench ratios -- FILE.ll... [--source FILE.c[:LINE]]... [--only TABLE]
 //!
 //! It prints the tables of `docs/performance.md`, which has the method. Memory is read from Linux's
 //! `/proc`.
@@ -14,6 +14,7 @@ mod graph;
 mod growth;
 mod history;
 mod scaling;
+mod sources;
 mod web;
 
 use std::fs;
@@ -29,6 +30,9 @@ const RUNS: usize = 9;
 struct Arguments {
     /// Files of LLVM IR. A relative path starts at the repository's root
     files: Vec<PathBuf>,
+    /// For the table on sources: a C file for `loops`, or with `:LINE` for `history`. It may be repeated
+    #[arg(long, value_name = "FILE[:LINE]")]
+    source: Vec<String>,
     /// Print one table instead of all
     #[arg(long, value_enum)]
     only: Option<Table>,
@@ -49,18 +53,22 @@ enum Table {
     Optimize,
     /// `memssa history` on a long log, against `memssa print`
     History,
+    /// `memssa history` and `memssa loops` from source, against one compilation
+    Source,
     /// An editing session on the largest file
     Editor,
     /// The graph of each file's function with the most blocks
     Graph,
-    /// Generated inputs, and others ten times their size
+    /// The editor on generated functions, and on others ten times their size
     Scaling,
+    /// Each command on generated inputs, and on others ten times their size
+    Growth,
     /// `print` as WebAssembly, against the binary on one thread
     Web,
 }
 
 fn main() {
-    let Arguments { mut files, only, .. } = Arguments::parse();
+    let Arguments { mut files, source, only, .. } = Arguments::parse();
     // Cargo runs a benchmark in its package's folder.
     std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")).unwrap();
     files.sort_by_cached_key(|file| size(file));
@@ -84,6 +92,9 @@ fn main() {
     if is_wanted(Table::History) {
         history::measure();
     }
+    if is_wanted(Table::Source) {
+        sources::measure(source);
+    }
     if let Some(largest) = files.last().filter(|_| is_wanted(Table::Editor)) {
         editor::measure(largest);
     }
@@ -92,6 +103,8 @@ fn main() {
     }
     if is_wanted(Table::Scaling) {
         scaling::measure();
+    }
+    if is_wanted(Table::Growth) {
         growth::measure();
     }
     if is_wanted(Table::Web) && !files.is_empty() {
