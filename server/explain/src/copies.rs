@@ -2,13 +2,12 @@
 
 use ir_grammar::{Kind, ValueId};
 use memssa_analysis::alias::underlying_object;
-use memssa_analysis::explain::{Dependence, Derivation, Explainer, Removal};
+use memssa_analysis::explain::{Dependence, Explainer, Removal};
 use memssa_analysis::motion::{CopyMove, CopyVerdict, Surroundings};
 use memssa_analysis::semantics::Transfer;
 use memssa_document::FunctionView;
 
 use crate::explanation::{CopyExplanation, Related, Side};
-
 impl CopyExplanation {
     pub(crate) fn of(
         function: &FunctionView<'_>,
@@ -57,11 +56,7 @@ fn side(
     index: usize,
 ) -> Side {
     let (ir, found) = (function.ir(), explainer.writers_of_argument(call, index));
-    let relate = |&dependence: &Dependence| {
-        let instruction = function.ssa()[dependence.access].instruction()?;
-        let derivation = Derivation::of(explainer, &dependence, instruction, call);
-        Some(Related { dependence, instruction, derivation, is_blocker: false })
-    };
+    let relate = |&it: &Dependence| Related::writer(function, explainer, it, call);
     let object = underlying_object(ir, ir.operands(call)[index]);
     Side {
         writers: found.writers.iter().filter_map(relate).collect(),

@@ -1,6 +1,8 @@
 //! All that is known about one access, as one value. Text, JSON, hover, graph and the report on
 //! loops only render it.
 
+use std::sync::Arc;
+
 use ir_grammar::ValueId;
 use memssa_analysis::alias::Rule;
 use memssa_analysis::explain::{
@@ -88,6 +90,8 @@ pub struct Related {
     pub derivation: Derivation,
     /// Whether it holds the access in its loop.
     pub is_blocker: bool,
+    /// At [`Depth::Loop`], further writers that it stands for.
+    pub(crate) alike: Option<Arc<[ValueId]>>,
 }
 
 pub struct Readers {
@@ -100,6 +104,19 @@ pub struct Cause {
     /// Positions among the explanation's writers. There is at least one.
     pub writers: Vec<usize>,
     pub is_blocker: bool,
+}
+
+impl Cause {
+    /// Those of its writers, and of the ones that they stand for.
+    pub(crate) fn instructions<'a>(
+        &'a self,
+        all: &'a [Related],
+    ) -> impl Iterator<Item = ValueId> + 'a {
+        self.writers.iter().map(|&position| &all[position]).flat_map(|writer| {
+            let alike = writer.alike.as_deref().unwrap_or_default();
+            [writer.instruction].into_iter().chain(alike.iter().copied())
+        })
+    }
 }
 
 pub struct LlvmAnswer {

@@ -6,22 +6,21 @@ use std::mem::discriminant;
 use ir_grammar::ValueId;
 use memssa_analysis::alias::Rule;
 use memssa_analysis::explain::{
-    AttributeFix, Dependence, Derivation, Explainer, LoopRead, LoopStore, Reason, Removal,
+    AttributeFix, Blocker, Dependence, Derivation, Explainer, LoopRead, LoopStore, Reason, Removal,
     Standing, Types,
 };
 use memssa_analysis::mssa::{AccessId, Clobber, Mode};
 use memssa_analysis::summaries::SummarySource;
 use memssa_document::FunctionView;
 use memssa_source::{access_name, split_off_defs};
+use rustc_hash::FxHashSet;
 
 use super::dumped::Dumped;
-use super::explanation::CopyExplanation;
 use super::explanation::{
-    Cause, Depth, Explanation, LlvmAnswer, MOST_CALLEE_WRITES, Readers, Related,
+    Cause, CopyExplanation, Depth, Explanation, LlvmAnswer, MOST_CALLEE_WRITES, Readers, Related,
 };
 use super::globals_aa::WithGlobalsAa;
 use super::{Prose, TranslationUnit, suggest};
-
 impl Explanation {
     /// `None` for a MemoryPhi. An explainer can serve any number of explanations.
     pub fn of(
@@ -50,18 +49,27 @@ impl Explanation {
             Depth::Writers | Depth::Remedies | Depth::Whole => explainer.writers(access),
         };
         let steps = explainer.steps_spent();
-        if let Some(in_loop) = in_loop.as_ref().filter(|_| depth == Depth::Loop) {
-            (found.writers, found.is_complete) =
-                (in_loop.dependences(explainer, instruction), true);
+        let mut writers = Vec::new();
+        match in_loop {
+            Some(in_loop) if depth == Depth::Loop => {
+                found.is_complete = true;
+                for Blocker { dependence, alike } in in_loop.blockers(explainer, instruction) {
+                    let writer = Related::writer(function, explainer, dependence, instruction);
+                    writers.extend(writer.map(|it| Related { is_blocker: true, alike, ..it }));
+                }
+            }
+            _ => {
+                let blockers = in_loop.map_or(Vec::new(), |it| it.writers(explainer, instruction));
+                let blockers = FxHashSet::from_iter(blockers);
+                for &dependence in &found.writers {
+                    let writer = Related::writer(function, explainer, dependence, instruction);
+                    writers.extend(writer.map(|it| Related {
+                        is_blocker: blockers.contains(&it.instruction),
+                        ..it
+                    }));
+                }
+            }
         }
-        let relate = |&dependence: &Dependence| {
-            let writer = function.ssa()[dependence.access].instruction()?;
-            let derivation = Derivation::of(explainer, &dependence, writer, instruction);
-            let is_blocker =
-                in_loop.as_ref().is_some_and(|it| it.blockers.contains(&dependence.access));
-            Some(Related { dependence, instruction: writer, derivation, is_blocker })
-        };
-        let writers = Vec::from_iter(found.writers.iter().filter_map(relate));
         // Text with errors, or MemorySSA with a doubtful fact, may lack a reader.
         let is_sound = !function.has_errors() && !function.ir().globals_facts.is_doubtful;
         let removal = if is_sound { Removal::of(explainer, instruction) } else { None };
@@ -94,7 +102,7 @@ impl Explanation {
         };
         // Where we see no writer in a loop, the cause may be one that LLVM sees.
         if depth != Depth::Loop || explanation.writers.is_empty() {
-            explanation.llvm = explanation.judge(function, explainer);
+            explanation.llvm = explanation.judge(function, explainer, depth);
             let fresh = explanation.llvm.as_ref().map(|it| it.clobber.access);
             explanation.dumped = Dumped::of(function, access, fresh);
         }
@@ -141,6 +149,7 @@ impl Explanation {
         &self,
         function: &FunctionView<'_>,
         explainer: &mut Explainer<'_>,
+        depth: Depth,
     ) -> Option<LlvmAnswer> {
         let clobber = llvm_answer(function, self.access)?;
         let is_limited = |it: &Related| matches!(it.dependence.rule, Rule::Limit(_));
@@ -158,7 +167,10 @@ impl Explanation {
             }
             _ => Vec::new(),
         };
-        let with_globals_aa = WithGlobalsAa::of(function, self.access, clobber, standing);
+        // It reads the whole module, and the report on loops does not tell of it.
+        let with_globals_aa = (depth != Depth::Loop)
+            .then(|| WithGlobalsAa::of(function, self.access, clobber, standing))
+            .flatten();
         Some(LlvmAnswer { clobber, standing, callee_writes, with_globals_aa })
     }
 
@@ -181,12 +193,25 @@ impl Explanation {
         let relate = |&dependence: &Dependence| {
             let instruction = function.ssa()[dependence.access].instruction()?;
             let derivation = Derivation::of(explainer, &dependence, self.instruction, instruction);
-            Some(Related { dependence, instruction, derivation, is_blocker: false })
+            Some(Related { dependence, instruction, derivation, is_blocker: false, alike: None })
         };
         Readers {
             list: readers.readers.iter().filter_map(relate).collect(),
             is_complete: readers.is_complete,
         }
+    }
+}
+
+impl Related {
+    pub(super) fn writer(
+        function: &FunctionView<'_>,
+        explainer: &mut Explainer<'_>,
+        dependence: Dependence,
+        reader: ValueId,
+    ) -> Option<Related> {
+        let instruction = function.ssa()[dependence.access].instruction()?;
+        let derivation = Derivation::of(explainer, &dependence, instruction, reader);
+        Some(Related { dependence, instruction, derivation, is_blocker: false, alike: None })
     }
 }
 
@@ -212,7 +237,8 @@ pub(super) fn group(writers: &[Related]) -> Vec<Cause> {
     causes.sort_by_key(|cause| {
         let reason = &writers[cause.writers[0]].derivation.reason;
         let is_marker = matches!(reason, Reason::StartsLifetime | Reason::EndsLifetime);
-        let weight = (!is_marker, reason.is_real(), reason.orders(), cause.writers.len());
+        let weight =
+            (!is_marker, reason.is_real(), reason.orders(), cause.instructions(writers).count());
         Reverse(cause.is_blocker.then_some(weight))
     });
     causes

@@ -42,7 +42,8 @@ pub use self::gather::llvm_answer;
 pub use self::json::{AccessLine, JsonRemedy, place};
 pub use self::location::clobber_of_location;
 pub use self::loops::{
-    Entry, HotLoop, InputFile, LineCosts, LoopsOptions, Report, RunProfile, RunVerdict, Underline,
+    Entry, HotLoop, InputFile, LineCosts, LoopsOptions, Report, RunProfile, RunVerdict, Trial,
+    Underline,
 };
 pub use self::phi::describe_phi;
 pub use self::prose::{MOST_REMEDIES, Prose, hazard_words, obstacle_words, remedy_paragraph};

@@ -15,7 +15,8 @@ const LONGEST_ANNOTATION: usize = 80;
 /// For a read that nothing holds in its loop. Of any other, the explanation says what does.
 pub fn describe_hoisting(function: &FunctionView<'_>, instruction: ValueId, text: &mut Markup) {
     let ir = function.ir();
-    let attempts = super::attempts(function, &[Action::Hoist], instruction).unwrap_or_default();
+    let attempts =
+        super::attempts(function, &[Action::Hoist], Some(instruction)).unwrap_or_default();
     let Some(Attempt { outcome: Ok(planned), .. }) = attempts.first() else { return };
     let mut words = vec![Inline::Strong("Can be hoisted".to_owned())];
     if let Landmark::Block(header) = planned.landmark() {

@@ -50,7 +50,7 @@ pub fn moves(document: &Document, offset: usize) -> Vec<Move> {
         return Vec::new();
     };
     let actions: Vec<_> = Pass::ALL.iter().flat_map(|pass| pass.actions()).copied().collect();
-    let attempts = match attempts(&function, &actions, instruction) {
+    let attempts = match attempts(&function, &actions, Some(instruction)) {
         Ok(attempts) => attempts,
         Err(reason) => {
             let title = "Move this instruction".to_owned();
@@ -77,23 +77,23 @@ pub fn moves(document: &Document, offset: usize) -> Vec<Move> {
     attempts.iter().map(offer).collect()
 }
 
-/// The load or store whose value a load could be replaced by.
-pub fn forwarding_source(function: &FunctionView<'_>, load: ValueId) -> Option<ValueId> {
-    let attempts = attempts(function, &[Action::Forward], load).ok()?;
-    match attempts.first()?.outcome.as_ref().ok()?.landmark() {
-        Landmark::Instruction(source) => Some(source),
+/// Each load that can be replaced, with the load or store whose value it would take.
+pub fn forwarding_sources(function: &FunctionView<'_>) -> impl Iterator<Item = (ValueId, ValueId)> {
+    let attempts = attempts(function, &[Action::Forward], None).unwrap_or_default();
+    attempts.into_iter().filter_map(|attempt| match attempt.outcome.ok()?.landmark() {
+        Landmark::Instruction(source) => Some((attempt.instruction, source)),
         Landmark::Block(_) => None,
-    }
+    })
 }
 
 fn attempts(
     function: &FunctionView<'_>,
     actions: &[Action],
-    instruction: ValueId,
+    focus: Option<ValueId>,
 ) -> Result<Vec<Attempt>, String> {
     check_text(function)?;
     let (ir, flow, ssa) = (function.ir(), function.flow(), function.ssa());
-    motion::attempts(&surroundings(function), ir, flow, ssa, actions, instruction)
+    motion::attempts(&surroundings(function), ir, flow, ssa, actions, focus)
         .map_err(|refusal| Prose { function, moved: function.ir() }.plain_reason(refusal, None))
 }
 

@@ -141,7 +141,7 @@ pub fn tune(
         }
         None if !tried.is_empty() => "Nothing is worth changing: no edit is safe, keeps the output and saves 1% of the run.".to_owned(),
         None if hot_loops.is_empty() => "Nothing is worth changing: no loop with stuck loads takes 1% of the run.".to_owned(),
-        None => "Nothing is worth changing: no edit of the hot loops could be shown to be safe and to free a load.".to_owned(),
+        None => "Nothing is worth changing: no safe edit is known that takes a load or a store out of a hot loop.".to_owned(),
     };
     Ok(Tuning { diff, measured, conclusion })
 }

@@ -52,6 +52,10 @@ impl Location {
         Self { tags: Tags::of(function, access), ..self }
     }
 
+    pub(crate) fn at(self, pointer: ValueId) -> Self {
+        Self { pointer, ..self }
+    }
+
     pub(crate) fn without_tags(self) -> Self {
         Self { tags: Tags::default(), ..self }
     }

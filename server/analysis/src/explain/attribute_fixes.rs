@@ -39,6 +39,8 @@ pub struct AttributeFix {
 pub(super) struct Trials {
     copy: Option<Function>,
     in_loops: FxHashMap<(Vec<Promise>, LoopId), Arc<AttributeFix>>,
+    /// For each object, the calls and parameters that capture it.
+    pub(super) captures: FxHashMap<ValueId, Vec<(ValueId, usize)>>,
 }
 
 impl AttributeFix {
@@ -234,7 +236,14 @@ impl Explainer<'_> {
     ) -> Option<Vec<ValueId>> {
         let function = self.function;
         let (query, mut stores) = (Query::of(function, load), Vec::new());
-        for &(_, def) in self.defs_in(id).iter() {
+        let suspects = self.suspects(load, id, true);
+        if !suspects
+            .iter()
+            .any(|it| it.alike.is_none() && self.writes_same_field(it.instruction, load))
+        {
+            return None;
+        }
+        for def in self.suspects(load, id, false).into_iter().map(|it| it.instruction) {
             let verdict = llvm.clobbers(def, &query, Iterations::Same.into());
             if verdict.clobbers {
                 let is_twin = matches!(Class::of(function, def), Class::Store(_))

@@ -83,7 +83,7 @@ impl Explainer<'_> {
         let Self { flow, ssa, .. } = *self;
         let in_loop = LoopRead::of(self, access);
         let mut dependences = match &in_loop {
-            Some(in_loop) => self.blocking(load, in_loop),
+            Some(in_loop) => in_loop.blockers(self, load).iter().map(|it| it.dependence).collect(),
             None => self.writers(access).writers,
         };
         let mut writers = Vec::new();
@@ -139,13 +139,14 @@ impl Explainer<'_> {
         let noalias = self.noalias(object);
         let mut uncaptured = Vec::new();
         if noalias.is_some() || self.alias.is_local_object(object) {
-            let promises =
-                self.alias.capturing_uses(object).into_iter().map(|(call, parameter)| {
-                    Some(Promise::CapturesNone {
-                        callee: self.amendable_parameter(call, parameter)?.0,
-                        parameter,
-                    })
-                });
+            let captures = self.trials.captures.entry(object);
+            let captures = captures.or_insert_with(|| self.alias.capturing_uses(object)).clone();
+            let promises = captures.into_iter().map(|(call, parameter)| {
+                Some(Promise::CapturesNone {
+                    callee: self.amendable_parameter(call, parameter)?.0,
+                    parameter,
+                })
+            });
             extend_unique(
                 &mut uncaptured,
                 promises.collect::<Option<Vec<_>>>().unwrap_or_default(),

@@ -10,6 +10,7 @@ use ir_grammar::{Function, Kind, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::search::State;
+use super::suspects::{Footprint, Group, Suspect};
 use super::writers::Finding;
 use super::{Dependence, Explainer, Iteration, SEARCH_LIMIT};
 use crate::alias::{Iterations, Location, Query, Rule};
@@ -18,7 +19,6 @@ use crate::legality::refusal::{Hazard, Obstacle, Refusal};
 use crate::legality::{safety, shape};
 use crate::mssa::AccessId;
 use crate::semantics::{AccessKind, access_kind, base_and_offset};
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HoistVerdict {
     /// The address depends on this value, which changes from one iteration to the next.
@@ -72,21 +72,26 @@ impl HoistVerdict {
 }
 
 /// A Use against the innermost loop around it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LoopRead {
     pub id: LoopId,
     pub verdict: HoistVerdict,
-    /// The loop's Defs that may write the memory before the loop is left. None is looked for if the
-    /// address varies.
-    pub blockers: Vec<AccessId>,
+}
+
+/// A Def that may write the memory of a read before their loop is left.
+pub struct Blocker {
+    pub dependence: Dependence,
+    /// The later stores that do so for the same reason, if there are many.
+    pub alike: Option<Arc<[ValueId]>>,
 }
 
 /// What has been worked out about loops.
 #[derive(Default)]
 pub(super) struct LoopCache {
-    defs: FxHashMap<LoopId, Arc<[(AccessId, ValueId)]>>,
+    pub(super) groups: FxHashMap<LoopId, Arc<[Group]>>,
+    pub(super) instructions: FxHashMap<LoopId, Arc<[(ValueId, Option<Footprint>)]>>,
     verdicts: FxHashMap<(ValueId, LoopId), HoistVerdict>,
-    blockers: FxHashMap<(ValueId, LoopId), Vec<AccessId>>,
+    first_writers: FxHashMap<(ValueId, LoopId), ValueId>,
     /// How many Defs were held against a read.
     pub(super) steps: usize,
     most_steps: Option<usize>,
@@ -100,20 +105,43 @@ impl LoopRead {
         let Explainer { flow, ssa, .. } = *explainer;
         let read = ssa[access].instruction().filter(|_| ssa[access].is_use())?;
         let id = flow.loops().innermost(ssa.block(access))?;
-        let verdict = explainer.verdict(read, id);
-        Some(Self { id, verdict, blockers: explainer.blockers(read, id).to_vec() })
+        Some(Self { id, verdict: explainer.verdict(read, id) })
     }
 
-    /// The blockers, as writers of `read`.
-    pub fn dependences(&self, explainer: &mut Explainer<'_>, read: ValueId) -> Vec<Dependence> {
-        explainer.blocking(read, self)
+    /// Each of the loop's Defs that may write the memory of `read`. None is looked for if the
+    /// address varies.
+    pub fn writers(&self, explainer: &mut Explainer<'_>, read: ValueId) -> Vec<ValueId> {
+        let query = Query::of(explainer.function, read);
+        let at = Iterations::Around(explainer.flow.loops().header(self.id));
+        let mut writers = Vec::new();
+        for Suspect { instruction, alike, .. } in self.suspects(explainer, read) {
+            if explainer.clobbers(instruction, &query, at.into()).clobbers {
+                writers.push(instruction);
+                writers.extend_from_slice(alike.as_deref().unwrap_or_default());
+            }
+        }
+        writers
     }
 
-    /// The blockers that really write the memory of `read`.
+    /// The same, with what each is to `read`. That is far quicker than a search of the whole
+    /// function, but does not tell whether a certain write hides another.
+    pub fn blockers(&self, explainer: &mut Explainer<'_>, read: ValueId) -> Vec<Blocker> {
+        let suspects = self.suspects(explainer, read).into_iter();
+        suspects.filter_map(|it| explainer.blocker(read, self.id, it)).collect()
+    }
+
+    fn suspects(&self, explainer: &mut Explainer<'_>, read: ValueId) -> Vec<Suspect> {
+        if !explainer.loop_cache.first_writers.contains_key(&(read, self.id)) {
+            return Vec::new();
+        }
+        explainer.alias.forget_questions();
+        explainer.suspects(read, self.id, true).into_iter().take(SEARCH_LIMIT as usize).collect()
+    }
+
+    /// The writers that really write the memory of `read`.
     pub fn updaters(&self, explainer: &mut Explainer<'_>, read: ValueId) -> Vec<ValueId> {
-        let ssa = explainer.ssa;
-        let blockers = self.blockers.iter().filter_map(|&it| ssa[it].instruction());
-        blockers.filter(|&it| explainer.writes_same_field(it, read)).collect()
+        let writers = self.writers(explainer, read).into_iter();
+        writers.filter(|&it| explainer.writes_same_field(it, read)).collect()
     }
 
     /// Makes the verdict that of a larger loop, which has `defs` too. Returns the one that changes it.
@@ -218,7 +246,7 @@ impl Explainer<'_> {
 
     /// [`Self::verdict`], as a move needs it.
     pub(crate) fn check_free(&mut self, root: ValueId, id: LoopId) -> Result<(), Refusal> {
-        let Self { function, flow, ssa, .. } = *self;
+        let Self { function, flow, .. } = *self;
         Err(match self.verdict(root, id) {
             HoistVerdict::Free => return Ok(()),
             HoistVerdict::Varies(value) | HoistVerdict::Follows(value) => {
@@ -228,8 +256,7 @@ impl Explainer<'_> {
             HoistVerdict::Guarded(guard, hazard) => Obstacle::Guards(hazard).at(guard),
             HoistVerdict::Pinned(refusal) => refusal,
             HoistVerdict::Updated | HoistVerdict::Blocked | HoistVerdict::Unknown => {
-                let first = self.blockers(root, id).first();
-                if let Some(writer) = first.and_then(|&it| ssa[it].instruction()) {
+                if let Some(&writer) = self.loop_cache.first_writers.get(&(root, id)) {
                     let at = Iterations::Around(flow.loops().header(id));
                     self.check_unwritten(root, Location::of(function, root).as_ref(), writer, at)?;
                 }
@@ -238,37 +265,28 @@ impl Explainer<'_> {
         })
     }
 
-    /// The Defs that [`Self::verdict`] has found to be writers.
-    pub(crate) fn blockers(&self, access: ValueId, id: LoopId) -> &[AccessId] {
-        self.loop_cache.blockers.get(&(access, id)).map_or(&[], Vec::as_slice)
-    }
-
-    /// A loop's blockers as dependences. That is far quicker than a search of the whole function,
-    /// but does not tell whether a certain write hides another.
-    pub(super) fn blocking(&mut self, read: ValueId, in_loop: &LoopRead) -> Vec<Dependence> {
+    fn blocker(&mut self, read: ValueId, id: LoopId, suspect: Suspect) -> Option<Blocker> {
         let Self { function, flow, ssa, .. } = *self;
-        let (query, at) =
-            (Query::of(function, read), Iterations::Around(flow.loops().header(in_loop.id)));
-        let dependence = |&def: &AccessId| {
-            let writer = ssa[def].instruction()?;
-            let is_above = flow.cycles().rank(ssa.block(def))
-                < flow.cycles().rank(function[read].block?)
-                || flow.dominates(function, writer, read);
-            let iteration = if is_above { Iteration::Same } else { Iteration::Earlier };
-            // The address is the same in every iteration, which names inside the loop do not show.
-            let same = State { query, apart: Iterations::Same.into() };
-            let is_certain = self.certainty(writer, &same).is_some();
-            let state = if is_certain { same } else { State { query, apart: at.into() } };
-            let (Finding::Writes(found), _) = self.examine(def, writer, &state) else {
+        let Suspect { def, instruction: writer, alike, .. } = suspect;
+        let (query, at) = (Query::of(function, read), Iterations::Around(flow.loops().header(id)));
+        let across = State { query, apart: at.into() };
+        let (Finding::Writes(mut found), _) = self.examine(def, writer, &across) else {
+            return None;
+        };
+        // The address is the same in every iteration, which names inside the loop do not show.
+        let same = State { query, apart: Iterations::Same.into() };
+        if self.certainty(writer, &same).is_some() {
+            let (Finding::Writes(certain), _) = self.examine(def, writer, &same) else {
                 return None;
             };
-            Some(Dependence {
-                iteration,
-                lapsed_rule: found.lapsed_rule.filter(|_| !is_above),
-                ..found
-            })
-        };
-        in_loop.blockers.iter().filter_map(dependence).collect()
+            found = certain;
+        }
+        let is_above = flow.cycles().rank(ssa.block(def))
+            < flow.cycles().rank(function[read].block?)
+            || flow.dominates(function, writer, read);
+        let iteration = if is_above { Iteration::Same } else { Iteration::Earlier };
+        let lapsed_rule = found.lapsed_rule.filter(|_| !is_above);
+        Some(Blocker { dependence: Dependence { iteration, lapsed_rule, ..found }, alike })
     }
 
     /// Given that its operands leave the loop.
@@ -293,30 +311,33 @@ impl Explainer<'_> {
         if self.ssa.access(access).is_none() || self.alias.is_constant_load(access).is_some() {
             return HoistVerdict::Free;
         }
-        let (query, defs) = (Query::of(self.function, access), self.defs_in(id));
+        let query = Query::of(self.function, access);
         let at = Iterations::Around(self.flow.loops().header(id));
-        let (mut verdict, mut blockers) = (HoistVerdict::Free, Vec::new());
+        let mut verdict = HoistVerdict::Free;
         self.alias.forget_questions();
-        for (count, &(def, writer)) in defs.iter().filter(|it| it.1 != access).enumerate() {
+        for (count, suspect) in self.suspects(access, id, true).into_iter().enumerate() {
+            let writer = suspect.instruction;
             if count >= SEARCH_LIMIT as usize || !self.take_step() {
-                verdict = verdict.or(HoistVerdict::Unknown);
-                break;
+                return verdict.or(HoistVerdict::Unknown);
+            }
+            // After the first writer, only one that really writes the memory is news.
+            if verdict == HoistVerdict::Blocked && !self.writes_same_field(writer, access) {
+                continue;
             }
             let answer = self.clobbers(writer, &query, at.into());
             if answer.clobbers {
-                blockers.push(def);
-                verdict = verdict.or(HoistVerdict::Blocked);
+                self.loop_cache.first_writers.entry((access, id)).or_insert(writer);
                 if self.loop_cache.stops_at_first_writer {
-                    break;
+                    return HoistVerdict::Blocked;
                 }
-                if verdict != HoistVerdict::Updated && self.writes_same_field(writer, access) {
-                    verdict = HoistVerdict::Updated;
+                if self.writes_same_field(writer, access) {
+                    return HoistVerdict::Updated;
                 }
+                verdict = HoistVerdict::Blocked;
             } else if answer.rule == Rule::EquivalentBody {
                 verdict = verdict.or(HoistVerdict::Pinned(Obstacle::Replaceable.at(writer)));
             }
         }
-        self.loop_cache.blockers.insert((access, id), blockers);
         verdict
     }
 
@@ -328,15 +349,6 @@ impl Explainer<'_> {
         first.size == second.size
             && (first.pointer == second.pointer
                 || self.alias.distance(first.pointer, second.pointer, Iterations::Same) == Some(0))
-    }
-
-    pub(super) fn defs_in(&mut self, id: LoopId) -> Arc<[(AccessId, ValueId)]> {
-        let Self { flow, ssa, .. } = *self;
-        let accesses = flow.loops().blocks(id).iter().flat_map(|&block| ssa.in_block(block));
-        let defs = accesses
-            .filter(|&it| !ssa[it].is_use())
-            .filter_map(|it| Some((it, ssa[it].instruction()?)));
-        self.loop_cache.defs.entry(id).or_insert_with(|| defs.collect()).clone()
     }
 }
 

@@ -20,6 +20,7 @@ mod search;
 mod skipped;
 mod standing;
 pub(crate) mod stores;
+mod suspects;
 #[cfg(test)]
 mod tests;
 mod updates;
@@ -34,7 +35,7 @@ pub use self::annotations::Annotation;
 pub use self::attribute_fixes::AttributeFix;
 pub use self::contradictions::Contradiction;
 pub use self::fixes::{AnnotatedFix, Freed};
-pub use self::hoist_verdict::{HoistVerdict, LoopRead};
+pub use self::hoist_verdict::{Blocker, HoistVerdict, LoopRead};
 pub use self::pairs::{Memory, Operand, Pair, PairResult, Relation};
 pub use self::promise::Promise;
 pub use self::readers::Readers;
@@ -67,6 +68,7 @@ pub struct Explainer<'a> {
     translator: Translator<'a>,
     /// LLVM's walker with its limits lifted. Most functions never need it.
     lifted: Option<Walker<'a>>,
+    search_limit: u32,
     steps_left: u32,
     loop_cache: hoist_verdict::LoopCache,
     stores: stores::StoreCache,
@@ -90,6 +92,7 @@ impl<'a> Explainer<'a> {
             other_types: FxHashMap::default(),
             translator: Translator::new(function, flow),
             lifted: None,
+            search_limit: SEARCH_LIMIT,
             steps_left: SEARCH_LIMIT,
             loop_cache: hoist_verdict::LoopCache::default(),
             stores: stores::StoreCache::default(),
@@ -116,9 +119,14 @@ impl<'a> Explainer<'a> {
         self.alias.cancel_on(cancellation);
     }
 
+    /// Lowers the steps that a search for writers may take.
+    pub fn limit_searches(&mut self, steps: u32) {
+        self.search_limit = steps.min(SEARCH_LIMIT);
+    }
+
     /// The steps that the last search for writers took.
     pub fn steps_spent(&self) -> u32 {
-        SEARCH_LIMIT.saturating_sub(self.steps_left)
+        self.search_limit.saturating_sub(self.steps_left)
     }
 
     /// The steps that all questions about loops and about what becomes of a write have taken.

@@ -70,7 +70,7 @@ impl Explainer<'_> {
 
 /// Whether the source would spell two pointers alike, as `&s->io->room`, though each may load
 /// `s->io` for itself. A phi has the path that all its inputs have.
-fn have_same_path(function: &Function, first: ValueId, second: ValueId) -> bool {
+pub(super) fn have_same_path(function: &Function, first: ValueId, second: ValueId) -> bool {
     const MOST_PAIRS: usize = 128;
     // Each pair is to be so many bytes apart.
     let (mut pending, mut seen) = (vec![(first, second, 0i64)], FxHashSet::default());

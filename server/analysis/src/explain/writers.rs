@@ -3,8 +3,8 @@
 use ir_grammar::{Kind, TypeSize, ValueId};
 use rustc_hash::FxHashMap;
 
+use super::Explainer;
 use super::search::{State, Step};
-use super::{Explainer, SEARCH_LIMIT};
 use crate::alias::{Answer, Iterations, Overlap, Query, Rule};
 use crate::mssa::AccessId;
 
@@ -49,7 +49,7 @@ pub struct Writers {
     pub constant: Option<Rule>,
     /// Whether the access may see memory as the function found it.
     pub reaches_entry: bool,
-    /// If not, the search ran into [`SEARCH_LIMIT`], and any other Def may be a writer too.
+    /// If not, the search ran into its limit, and any other Def may be a writer too.
     pub is_complete: bool,
 }
 
@@ -153,7 +153,7 @@ impl Explainer<'_> {
     }
 
     fn writers_for(&mut self, query: Query) -> Writers {
-        self.steps_left = SEARCH_LIMIT;
+        self.steps_left = self.search_limit;
         let mut places = FxHashMap::default();
         let mut findings: Vec<(AccessId, Findings)> = Vec::new();
         let outcome =

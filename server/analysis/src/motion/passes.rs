@@ -17,17 +17,17 @@ use crate::mssa::MemorySsa;
 const ROUND_LIMIT: usize = 64;
 
 /// Plans each of `actions` that makes sense for one instruction. The moves are alternatives.
-/// An error says why nothing may move in this function.
+/// Without a `focus`, all instructions are tried. An error says why nothing may move in this function.
 pub fn attempts(
     surroundings: &Surroundings<'_>,
     function: &Function,
     flow: &Flow,
     ssa: &MemorySsa,
     actions: &[Action],
-    instruction: ValueId,
+    focus: Option<ValueId>,
 ) -> Result<Vec<Attempt>, Refusal> {
     well_formed::check(function, flow)?;
-    let mut context = Context::new(function, flow, ssa, surroundings, Some(instruction));
+    let mut context = Context::new(function, flow, ssa, surroundings, focus);
     Ok(actions.iter().flat_map(|&action| plan(&mut context, action)).collect())
 }
 

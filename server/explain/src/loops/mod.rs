@@ -23,3 +23,4 @@ pub use self::report::{InputFile, Report};
 pub use self::runs::{HotLoop, RunVerdict};
 pub use self::survey::LoopsOptions;
 pub use self::text::{Entry, Underline};
+pub use self::trials::Trial;

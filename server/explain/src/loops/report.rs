@@ -1,18 +1,19 @@
 //! What is known of the loops of one module or many, and the order in which it matters.
 
 use std::cmp::Reverse;
+use std::ops::AddAssign;
 
 use ir_grammar::ValueId;
 use memssa_analysis::explain::HoistVerdict;
 use memssa_document::Markup;
 use memssa_document::markup::Inline;
 use memssa_source::SourceFrame;
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::heat::Heat;
 use crate::vectorization::Vectorization;
 use crate::{AccessLine, LoadCount, Measured, Remedy};
-
 /// A loop is taken to run this many times as often as the one around it.
 const NESTING_WEIGHT: f64 = 4.0;
 /// What a load counts for if it has no remedy.
@@ -50,6 +51,13 @@ pub(super) struct Omitted {
     pub(super) library: usize,
 }
 
+impl AddAssign for Omitted {
+    fn add_assign(&mut self, other: Omitted) {
+        self.updated += other.updated;
+        self.library += other.library;
+    }
+}
+
 /// A loop of the source within one function of the IR.
 pub(super) struct Loop {
     /// A position among the report's origins.
@@ -76,6 +84,8 @@ pub(super) struct Loop {
     /// Whether the loads are only in the scalar copy of a vectorized loop.
     pub(super) is_fallback: bool,
     pub(super) is_unoptimised: bool,
+    /// If not, its loads have no names, causes or remedies.
+    pub(super) is_explained: bool,
     /// How many an iteration is guessed to make.
     pub(super) calls: f64,
     /// Those that run most often are first.
@@ -100,8 +110,27 @@ pub(super) struct Load {
     pub(super) share: f64,
     pub(super) is_in_library: bool,
     pub(super) findings: Markup,
-    /// There is at least one.
+    /// There is at least one, if its loop is explained.
     pub(super) causes: Vec<Cause>,
+}
+
+impl Load {
+    /// With only what ranking its loop takes.
+    pub(super) fn new(id: ValueId, source: Option<SourceFrame>, state: State) -> Load {
+        let (name, title, copies, findings, causes) = Default::default();
+        Load {
+            id,
+            name,
+            title,
+            source,
+            copies,
+            state,
+            share: 0.0,
+            is_in_library: false,
+            findings,
+            causes,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -147,8 +176,7 @@ impl Report {
                 .loops
                 .extend(loops.into_iter().map(|it| Loop { origin: first + it.origin, ..it }));
             whole.origins.extend(origins);
-            whole.omitted.updated += omitted.updated;
-            whole.omitted.library += omitted.library;
+            whole.omitted += omitted;
             whole.has_function |= has_function;
         }
         whole.rank();
@@ -156,11 +184,7 @@ impl Report {
     }
 
     pub(super) fn rank(&mut self) {
-        // The bits of numbers that are not negative are in the numbers' order.
-        self.loops.sort_by_cached_key(|each| {
-            let (class, weight) = each.weight();
-            Reverse((class, weight.to_bits()))
-        });
+        self.loops.sort_by_cached_key(Loop::rank);
     }
 
     pub fn has_function(&self) -> bool {
@@ -199,11 +223,18 @@ impl Loop {
         matches!(self.heat, Heat::NeverRan | Heat::Unsampled)
     }
 
+    /// The lowest matters most.
+    pub(super) fn rank(&self) -> impl Ord + use<> {
+        let (class, weight) = self.weight();
+        // The bits of numbers that are not negative are in the numbers' order.
+        Reverse((class, weight.to_bits()))
+    }
+
     /// A class, and within it what there is to gain.
     fn weight(&self) -> (u8, f64) {
+        let removed = FxHashSet::from_iter(self.remedies.iter().flat_map(|it| &it.removes));
         let worth = |load: &Load| {
-            let has_remedy = self.remedies.iter().any(|it| it.removes.contains(&load.id));
-            load.share * if has_remedy { 1.0 } else { UNAVOIDABLE_WEIGHT }
+            load.share * if removed.contains(&load.id) { 1.0 } else { UNAVOIDABLE_WEIGHT }
         };
         let own = self.stuck().filter(|load| !load.is_in_library);
         let loads = own.clone().map(worth).fold(0.0, |sum, it| sum + it);

@@ -1,43 +1,45 @@
 //! The stores that run in every iteration of a loop, though their address does not change.
 
+use std::iter::repeat;
+
 use ir_grammar::{Kind, ValueId};
 use memssa_analysis::cfg::LoopId;
 use memssa_analysis::explain::{Explainer, LoopStore};
 use memssa_analysis::motion::Obstacle;
 use memssa_analysis::semantics::base_and_offset;
+use memssa_document::FunctionView;
 use memssa_document::markup::{capitalized, compose, plain, words};
-use memssa_document::{FunctionView, Markup};
 use memssa_source::{access_name, loop_source, own_frame};
+use rustc_hash::FxHashMap;
 
 use super::report::{Cause, Load, State, Writer};
 use crate::{LoadCopy, Prose, SourceLoad, SourceLoop, place};
-/// One copy of a store of the source.
-pub(super) type StoreCopy = (ValueId, LoopStore);
-
 /// Those of each region, after a region is added for each loop that has only stores.
 pub(super) fn stuck_stores(
     function: &FunctionView<'_>,
     explainer: &mut Explainer<'_>,
     regions: &mut Vec<SourceLoop>,
-) -> Vec<Vec<StoreCopy>> {
+) -> Vec<Vec<ValueId>> {
     let (ir, loops) = (function.ir(), function.flow().loops());
     let mut stores = vec![Vec::new(); regions.len()];
+    let ids =
+        regions.iter().enumerate().flat_map(|(position, it)| it.loops.iter().zip(repeat(position)));
+    let mut by_loop = FxHashMap::from_iter(ids.map(|(&id, position)| (id, position)));
     for store in ir.instructions().filter(|&it| matches!(ir[it].kind, Kind::Store(_))) {
-        if !runs_in_every_iteration(function, store) || is_renewed(function, store) {
-            continue;
-        }
-        let Some(in_loop @ LoopStore { id, .. }) = LoopStore::of(explainer, store) else {
-            continue;
-        };
-        let start = loop_source(function, loops.header(id));
-        let is_same =
-            |it: &SourceLoop| it.loops.contains(&id) || start.is_some() && it.start == start;
-        let position = regions.iter().position(is_same).unwrap_or(regions.len());
-        if position == regions.len() {
-            regions.push(SourceLoop { loops: vec![id], start, loads: Vec::new() });
-            stores.push(Vec::new());
-        }
-        stores[position].push((store, in_loop));
+        let id =
+            runs_in_every_iteration(function, store).then(|| LoopStore::loop_of(explainer, store));
+        let Some(id) = id.flatten().filter(|_| !is_renewed(function, store)) else { continue };
+        let position = *by_loop.entry(id).or_insert_with(|| {
+            let start = loop_source(function, loops.header(id));
+            let known =
+                start.as_ref().and_then(|_| regions.iter().position(|it| it.start == start));
+            known.unwrap_or_else(|| {
+                regions.push(SourceLoop { loops: vec![id], start, loads: Vec::new() });
+                stores.push(Vec::new());
+                regions.len() - 1
+            })
+        });
+        stores[position].push(store);
     }
     stores
 }
@@ -69,30 +71,38 @@ fn is_renewed(function: &FunctionView<'_>, store: ValueId) -> bool {
 pub(super) fn as_source(function: &FunctionView<'_>, entry: &Load) -> SourceLoad {
     let access = function.ssa().access(entry.id).expect("each store is a Def");
     SourceLoad {
-        name: access_name(function, entry.id).map(|it| it.to_string()),
+        name: entry.name.as_ref().map(|it| format!("`{it}`")),
         source: entry.source.clone(),
         copies: vec![LoadCopy { access, instruction: entry.id, in_loop: None }],
     }
 }
 
-/// One entry for each store of the source.
-pub(super) fn entries(prose: &Prose<'_, '_>, copies: &[StoreCopy]) -> Vec<Load> {
-    let mut entries: Vec<Load> = Vec::new();
-    for entry in copies.iter().filter_map(|&(store, in_loop)| entry(prose, store, in_loop)) {
-        let is_copy = |it: &&mut Load| {
-            it.source == entry.source && plain(it.title.clone()) == plain(entry.title.clone())
-        };
-        match entries.iter_mut().find(is_copy) {
-            Some(known) => known.copies.extend(entry.copies),
-            None => entries.push(entry),
-        }
+/// One entry for each store of the source. None is explained yet.
+pub(super) fn entries(prose: &Prose<'_, '_>, copies: &[ValueId]) -> Vec<Load> {
+    let (function, mut entries) = (prose.function, Vec::new());
+    let mut positions = FxHashMap::default();
+    for &store in copies {
+        let (name, source) = (access_name(function, store), own_frame(function, store));
+        let title = prose.memory(store, name.as_ref());
+        let key = (source.as_ref().map(|it| (it.path(), it.line, it.column)), plain(title.clone()));
+        let position = *positions.entry(key).or_insert_with(|| {
+            let name = name.as_ref().and_then(|it| it.exact()).map(str::to_owned);
+            entries.push(Load {
+                name,
+                title,
+                share: 1.0,
+                ..Load::new(store, source, State::Blocked)
+            });
+            entries.len() - 1
+        });
+        entries[position].copies.extend(function.ssa().access(store).map(|it| place(function, it)));
     }
     entries
 }
 
-fn entry(prose: &Prose<'_, '_>, store: ValueId, in_loop: LoopStore) -> Option<Load> {
-    let function = prose.function;
-    let (name, source) = (access_name(function, store), own_frame(function, store));
+pub(super) fn explain(prose: &Prose<'_, '_>, explainer: &mut Explainer<'_>, entry: &mut Load) {
+    let (function, store) = (prose.function, entry.id);
+    let in_loop = LoopStore::of(explainer, store).expect("its address does not change");
     let (state, text) = match in_loop.refusal {
         Some(refusal) => {
             let is_guarded = matches!(refusal.obstacle, Obstacle::Guards(_));
@@ -106,18 +116,7 @@ fn entry(prose: &Prose<'_, '_>, store: ValueId, in_loop: LoopStore) -> Option<Lo
         let line = function.line_of(function.ssa().access(it)?);
         Some(Writer { title: plain(prose.action(it)), line, source: own_frame(function, it) })
     });
-    let mut findings = Markup::default();
-    findings.paragraph(prose.store_in_loop(store, in_loop));
-    Some(Load {
-        id: store,
-        name: name.as_ref().and_then(|it| it.exact()).map(str::to_owned),
-        title: prose.memory(store, name.as_ref()),
-        source,
-        copies: vec![place(function, function.ssa().access(store)?)],
-        state,
-        share: 1.0,
-        is_in_library: false,
-        findings,
-        causes: vec![Cause { holder: plain(text.clone()), reason: String::new(), text, writer }],
-    })
+    entry.state = state;
+    entry.findings.paragraph(prose.store_in_loop(store, in_loop));
+    entry.causes.push(Cause { holder: plain(text.clone()), reason: String::new(), text, writer });
 }

@@ -4,7 +4,8 @@ use ir_grammar::{BlockId, FunctionFlags, Kind, ValueId};
 use memssa_analysis::cfg::LoopId;
 use memssa_analysis::explain::{Explainer, HoistVerdict};
 use memssa_document::{
-    ChunkReport, Diagnostic, Document, FunctionView, ItemRef, contain, global_name, short_name,
+    ChunkKey, ChunkReport, Diagnostic, Document, FunctionView, ItemRef, contain, global_name,
+    short_name,
 };
 use memssa_source::{Nodes, Role, SourceFrame, access_name, definition_source, loop_source};
 use rayon::prelude::*;
@@ -15,7 +16,7 @@ use super::heat::{Heat, RunProfile};
 use super::names::drop_scope;
 use super::profile::{self, Profile};
 use super::report::{InputFile, Load, Loop, Omitted, Report, State};
-use super::stores::{self, StoreCopy, stuck_stores};
+use super::stores::{self, stuck_stores};
 use crate::remedies::{LocalsAdvice, suggest_locals};
 use crate::source_loops::{add_other_loops, source_loops};
 use crate::vectorization::{Remarks, Vectorization};
@@ -23,7 +24,6 @@ use crate::{
     Compiler, Depth, Explanation, LoadCopy, LoadCount, Prose, Remedy, SourceLoad, SourceLoop,
     TranslationUnit, place,
 };
-
 #[derive(Clone, Copy, Default)]
 pub struct LoopsOptions<'a> {
     /// Only the functions that this name selects, and the loops that were inlined from one of it.
@@ -37,45 +37,93 @@ pub struct LoopsOptions<'a> {
     pub profile: Option<&'a RunProfile>,
     /// Whether the remedies of hot loops will be tried in the running program.
     pub has_run: bool,
+    /// For a page that tells of only so many loops in full. The others get no causes or remedies.
+    pub most_explained: Option<usize>,
+}
+
+/// A loop as it was found, which is enough to come back to it.
+struct Found<'a> {
+    definition: ItemRef<'a>,
+    region: SourceLoop,
+    stores: Vec<ValueId>,
+    entry: Loop,
 }
 
 impl Report {
     /// Works on all cores. Also returns what is wrong with the functions' text.
-    pub fn of(
-        document: &Document,
+    pub fn of<'a>(
+        document: &'a Document,
         origin: InputFile,
         options: LoopsOptions<'_>,
     ) -> (Report, Vec<Diagnostic>) {
         let named = document.definitions_named(options.function).map(|it| it.slot.key);
         let named = FxHashSet::from_iter(named);
         let unit = TranslationUnit::new(options.compiler);
-        let survey = |definition: ItemRef<'_>| {
+        let survey = |definition: ItemRef<'a>| {
             let inlined = options.function.filter(|_| !named.contains(&definition.slot.key));
             let surveyed = contain(|| {
                 let function = FunctionView::transient(definition).thorough();
-                let report = survey(&unit, &function, inlined, options)?;
-                Some((report, ChunkReport::of_text(&function)))
+                let found = survey(&unit, &function, inlined, options)?;
+                Some((found, ChunkReport::of_text(&function)))
             });
-            let failure = || Some((Report::default(), ChunkReport::of_failure(definition)));
-            let (report, problems) = surveyed.unwrap_or_else(failure)?;
-            Some((report, (definition.slot.key, problems)))
+            let failure = || Some((Default::default(), ChunkReport::of_failure(definition)));
+            let (found, problems) = surveyed.unwrap_or_else(failure)?;
+            Some((found, (definition.slot.key, problems)))
         };
         let definitions = Vec::from_iter(document.definitions_named(None));
-        let (reports, problems): (Vec<_>, Vec<_>) =
+        let (surveys, mut problems): (Vec<_>, Vec<_>) =
             definitions.into_par_iter().with_max_len(4).filter_map(survey).unzip();
-        let has_function = options.function.is_none() || !reports.is_empty();
-        let report = Report { origins: vec![origin], has_function, ..Report::join(reports) };
+        let has_function = options.function.is_none() || !surveys.is_empty();
+        let mut report = Report { origins: vec![origin], has_function, ..Report::default() };
+        surveys.iter().for_each(|it| report.omitted += it.1);
+        let mut found = Vec::from_iter(surveys.into_iter().flat_map(|it| it.0));
+        if let Some(most) = options.most_explained {
+            problems.extend(explain_first(&unit, &mut found, most, options));
+            problems.sort_by_key(|it| it.0);
+        }
+        report.loops = found.into_iter().map(|it| it.entry).collect();
+        report.rank();
         (report, document.gather(problems.iter().map(|(key, it)| (*key, it))))
     }
 }
 
-/// With `inlined`, only the loops of that function, and `None` if there is none.
-fn survey(
+/// A remedy only lifts a loop in the order, so these stay the first. Returns the functions that fail.
+fn explain_first(
     unit: &TranslationUnit<'_>,
-    function: &FunctionView<'_>,
+    found: &mut [Found<'_>],
+    most: usize,
+    options: LoopsOptions<'_>,
+) -> Vec<(ChunkKey, ChunkReport)> {
+    let mut first = Vec::from_iter(found.iter_mut().filter(|it| !it.entry.is_cold()));
+    first.sort_by_cached_key(|it| it.entry.rank());
+    let mut places = FxHashSet::default();
+    first.retain(|it| {
+        it.entry.place().is_none_or(|it| places.insert((it.path(), it.line, it.column)))
+    });
+    first.truncate(most);
+    first.sort_by_key(|it| it.definition.slot.key);
+    let explain = |loops: &mut [&mut Found<'_>]| {
+        let definition = loops[0].definition;
+        let work = || {
+            let function = FunctionView::transient(definition).thorough();
+            let mut surveyor = Surveyor::new(unit, &function, options, true);
+            for Found { region, stores, entry, .. } in loops {
+                *entry = surveyor.survey(region, stores).expect("it was listed before");
+            }
+        };
+        contain(work).is_none().then(|| (definition.slot.key, ChunkReport::of_failure(definition)))
+    };
+    let functions = first.par_chunk_by_mut(|a, b| a.definition.slot.key == b.definition.slot.key);
+    functions.filter_map(explain).collect()
+}
+
+/// With `inlined`, only the loops of that function, and `None` if there is none.
+fn survey<'a>(
+    unit: &TranslationUnit<'_>,
+    function: &FunctionView<'a>,
     inlined: Option<&str>,
     options: LoopsOptions<'_>,
-) -> Option<Report> {
+) -> Option<(Vec<Found<'a>>, Omitted)> {
     let loops = function.flow().loops();
     let is_wanted = |id: LoopId| {
         let owner = || loop_source(function, loops.header(id))?.function;
@@ -84,48 +132,56 @@ fn survey(
         })
     };
     if !loops.ids().any(is_wanted) {
-        return inlined.is_none().then(Report::default);
+        return inlined.is_none().then(Default::default);
     }
-    let mut explainer = function.explainer();
-    let mut regions = source_loops(function, &mut explainer, LoadCopy::is_stuck);
+    let mut surveyor = Surveyor::new(unit, function, options, options.most_explained.is_none());
+    let mut regions = source_loops(function, &mut surveyor.explainer, LoadCopy::is_stuck);
     if options.remarks.is_some() || options.profile.is_some() {
         add_other_loops(function, &mut regions);
     }
-    let stores = stuck_stores(function, &mut explainer, &mut regions);
+    let stores = stuck_stores(function, &mut surveyor.explainer, &mut regions);
     let regions =
-        regions.iter().zip(&stores).filter(|it| it.0.loops.iter().copied().any(is_wanted));
-    let prose = Prose::new(function);
-    let profile = Profile::of(function);
-    let mut surveyor = Surveyor {
-        unit,
-        prose,
-        explainer,
-        options,
-        heat: Heat::Unknown,
-        omitted: Omitted::default(),
-    };
-    let loops = regions.filter_map(|(it, stores)| surveyor.survey(it, stores, profile.as_ref()));
-    Some(Report { loops: loops.collect(), omitted: surveyor.omitted, ..Report::default() })
+        regions.into_iter().zip(stores).filter(|it| it.0.loops.iter().copied().any(is_wanted));
+    let found = regions.filter_map(|(region, stores)| {
+        let entry = surveyor.survey(&region, &stores)?;
+        Some(Found { definition: function.item, region, stores, entry })
+    });
+    Some((found.collect(), surveyor.omitted))
 }
 
 struct Surveyor<'v, 'a> {
     unit: &'v TranslationUnit<'v>,
     prose: Prose<'v, 'a>,
     explainer: Explainer<'v>,
+    profile: Option<Profile<'v>>,
     options: LoopsOptions<'v>,
+    explains: bool,
     /// Of the loop at hand.
     heat: Heat,
     omitted: Omitted,
 }
 
-impl Surveyor<'_, '_> {
+impl<'v, 'a> Surveyor<'v, 'a> {
+    fn new(
+        unit: &'v TranslationUnit<'v>,
+        function: &'v FunctionView<'a>,
+        options: LoopsOptions<'v>,
+        explains: bool,
+    ) -> Self {
+        Surveyor {
+            unit,
+            prose: Prose::new(function),
+            explainer: function.explainer(),
+            profile: Profile::of(function),
+            options,
+            explains,
+            heat: Heat::Unknown,
+            omitted: Omitted::default(),
+        }
+    }
+
     /// `None` if all its loads and stores are left out.
-    fn survey(
-        &mut self,
-        region: &SourceLoop,
-        stores: &[StoreCopy],
-        profile: Option<&Profile<'_>>,
-    ) -> Option<Loop> {
+    fn survey(&mut self, region: &SourceLoop, stores: &[ValueId]) -> Option<Loop> {
         let function = self.prose.function;
         let LoopsOptions { profile: run, remarks, all, has_run, .. } = self.options;
         self.heat = run.and_then(|it| Heat::of(it, function, region)).unwrap_or(Heat::Unknown);
@@ -151,12 +207,17 @@ impl Surveyor<'_, '_> {
         let header =
             loops.header(copies().next().filter(|_| is_notable || loads.len() + stores.len() > 0)?);
         loads.sort_by(|first, second| second.share.total_cmp(&first.share));
-        let listed = |it: &&SourceLoad| loads.iter().any(|load| load.id == it.first());
+        let ids = FxHashSet::from_iter(loads.iter().map(|it| it.id));
+        let listed = |it: &&SourceLoad| ids.contains(&it.first());
         let stored = Vec::from_iter(stores.iter().map(|it| stores::as_source(function, it)));
         let listed = Vec::from_iter(region.loads.iter().filter(listed).chain(&stored));
         let has_run = has_run && self.heat.is_hot();
-        let LocalsAdvice { remedies: locals, obstacles } =
-            suggest_locals(self.unit, function, region, &listed, has_run).unwrap_or_default();
+        let LocalsAdvice { remedies: locals, obstacles } = self
+            .explains
+            .then(|| suggest_locals(self.unit, function, region, &listed, has_run))
+            .flatten()
+            .unwrap_or_default();
+        let profile = self.profile.as_ref();
         let mut load_count = LoadCount::of(function, region);
         load_count.stores = stored;
         let label = function.locate(ir.source.labels[header]).start;
@@ -175,6 +236,7 @@ impl Surveyor<'_, '_> {
             obstacles,
             rejections: Vec::new(),
             doubted: None,
+            is_explained: self.explains,
             is_fallback: copies().all(|it| profile::is_fallback(function, it)),
             is_unoptimised: ir.prototype.attributes.flags.contains(FunctionFlags::OPTNONE),
             calls: shares.values().map(|it| calls(function, it)).fold(f64::INFINITY, f64::min),
@@ -195,16 +257,19 @@ impl Surveyor<'_, '_> {
             .or_else(|| profile.is_intact(copies[0]).then(|| profile.iterations(copies[0])))
     }
 
-    fn stores(&mut self, region: &SourceLoop, copies: &[StoreCopy]) -> Vec<Load> {
+    fn stores(&mut self, region: &SourceLoop, copies: &[ValueId]) -> Vec<Load> {
         let mut stores = stores::entries(&self.prose, copies);
         for store in &mut stores {
             store.is_in_library =
                 is_in_library(self.prose.function, region, &store.source, store.id);
-            drop_scopes(store, region);
         }
         let found = stores.len();
         stores.retain(|it| self.options.all || !it.is_in_library);
         self.omitted.library += found - stores.len();
+        for store in stores.iter_mut().filter(|_| self.explains) {
+            stores::explain(&self.prose, &mut self.explainer, store);
+            drop_scopes(store, region);
+        }
         stores
     }
 
@@ -223,6 +288,10 @@ impl Surveyor<'_, '_> {
             *if is_in_library { &mut self.omitted.library } else { &mut self.omitted.updated } += 1;
             return None;
         }
+        let found = Load { is_in_library, ..Load::new(load.first(), source.clone(), state) };
+        if !self.explains {
+            return Some((found, Vec::new()));
+        }
         let explanation = Explanation::within(
             self.unit,
             function,
@@ -231,16 +300,12 @@ impl Surveyor<'_, '_> {
             Depth::Loop,
         )?;
         let load = Load {
-            id: load.first(),
             name: explanation.name.as_ref().and_then(|it| it.exact()).map(str::to_owned),
             title: prose.memory(copy.instruction, explanation.name.as_ref()),
-            source: source.clone(),
             copies: copies.iter().map(|it| place(function, it.access)).collect(),
-            state,
-            share: 0.0,
-            is_in_library,
             findings: prose.findings(&explanation),
             causes: causes(prose, &explanation),
+            ..found
         };
         Some((load, explanation.remedies))
     }

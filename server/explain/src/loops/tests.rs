@@ -13,6 +13,7 @@ const ALL: LoopsOptions<'_> = LoopsOptions {
     remarks: None,
     profile: None,
     has_run: false,
+    most_explained: None,
 };
 
 /// `body` is in a loop that counts `%i`. It may branch to `%latch`.
@@ -253,4 +254,55 @@ fn a_name_cannot_steer_the_terminal() {
     for line in lines.chain(entry.loads) {
         assert!(!line.contains(char::is_control), "{line:?}");
     }
+}
+
+/// A load of `%p`, and stores to the first `count` elements of `base`.
+fn many_stores(base: &str, count: usize) -> String {
+    let store = |it| {
+        format!(
+            "%a{it} = getelementptr inbounds i32, ptr {base}, i64 {it}\nstore i32 %v, ptr %a{it}\n"
+        )
+    };
+    looping("f", &format!("%v = load i32, ptr %p\n{}", String::from_iter((1..=count).map(store))))
+}
+
+#[test]
+fn many_stores_to_one_base_give_the_answer_that_few_do() {
+    for count in [4, 40] {
+        let load = |text: &str| loops(&report(text, ALL))[0]["loads"][0].clone();
+        let blocked = load(&many_stores("%q", count));
+        let others = format!("and {} more like it", count - 1);
+        assert!(blocked["answer"].as_str().unwrap().contains(&others), "{blocked}");
+        assert_eq!(
+            load(&many_stores("%q", count).replace("ptr %p,", "ptr noalias %p,"))["state"],
+            "missed"
+        );
+        assert_eq!(load(&many_stores("%p", count))["state"], "missed");
+        assert_eq!(
+            load(&many_stores("%p", count).replace("%p, i64 3\n", "%p, i64 0\n"))["state"],
+            "updated"
+        );
+    }
+}
+
+#[test]
+fn a_page_explains_its_first_loops_as_the_whole_report_does() {
+    let second_load = format!("{BLOCKED}\n%w = load i8, ptr %p");
+    let text = [looping("a", BLOCKED), looping("b", &second_load), looping("c", BLOCKED)].concat();
+    let [whole, page] = [None, Some(1)].map(|most_explained| {
+        report(&text, LoopsOptions { most_explained, ..ALL }).entries(false, &|it| it.file.clone())
+    });
+    assert_eq!(page[0].to_string(), whole[0].to_string());
+    assert!(page.iter().map(|it| &it.heading).eq(whole.iter().map(|it| &it.heading)));
+    assert_eq!(Vec::from_iter(page.iter().map(|it| it.is_explained)), [true, false, false]);
+}
+
+#[test]
+fn a_store_to_a_local_of_one_iteration_is_not_stuck() {
+    let stores = |marker: &str| {
+        let body = format!("{marker}\nstore i64 %i, ptr %local\ncall void @use(ptr %local)");
+        let text = looping("f", &body).replace("entry:", "entry:\n%local = alloca i64");
+        loops(&report(&(text + "declare void @use(ptr)"), ALL)).len()
+    };
+    assert_eq!([stores(""), stores("call void @llvm.lifetime.start.p0(ptr %local)")], [1, 0]);
 }

@@ -27,6 +27,8 @@ pub struct Entry {
     pub notes: Vec<(&'static str, String)>,
     /// If everything is asked for, a line for each load. It starts `file:line:column:`.
     pub loads: Vec<String>,
+    /// If not, only the heading is of use.
+    pub is_explained: bool,
     pub has_patch: bool,
 }
 
@@ -127,7 +129,8 @@ impl Report {
             if notes.is_empty() && each.heat.is_hot() && each.has_accesses() {
                 let obstacles = &each.obstacles[..each.obstacles.len().min(MOST_CAUSES)];
                 let reason = match obstacles {
-                    [] => "no edit was shown to be safe and to free a load".to_owned(),
+                    [] => "no safe edit is known that takes a load or a store out of the loop"
+                        .to_owned(),
                     _ => printable(&obstacles.join("; ")),
                 };
                 notes.push(("no patch", reason));
@@ -186,6 +189,7 @@ impl Report {
             underlines: groups.first().or(stores.first()).map_or(Vec::new(), underlines),
             notes,
             loads: loads.collect(),
+            is_explained: each.is_explained,
             has_patch: each.remedies.iter().any(|it| it.measured.is_some()),
         }
     }

@@ -22,14 +22,12 @@ impl Trial {
 }
 
 impl Report {
-    /// At most `most`, for the loops that matter most.
-    pub fn trials(&self, most: usize) -> Vec<Trial> {
+    /// At most `most`, for the loops that matter most and that a page of `most_explained` shows.
+    pub fn trials(&self, most: usize, most_explained: Option<usize>) -> Vec<Trial> {
         let mut trials: Vec<Trial> = Vec::new();
-        for each in self
-            .loops
-            .iter()
-            .filter(|it| self.origins[it.origin].command.is_some() && !it.is_cold())
-        {
+        let shown = self.loops.iter().filter(|it| it.is_explained && !it.is_cold());
+        let shown = shown.take(most_explained.unwrap_or(usize::MAX));
+        for each in shown.filter(|it| self.origins[it.origin].command.is_some()) {
             for Remedy { change, .. } in &each.remedies {
                 let is_same = |it: &Trial| it.origin == each.origin && it.change == *change;
                 if trials.len() < most && !trials.iter().any(is_same) {

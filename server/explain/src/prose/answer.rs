@@ -123,6 +123,7 @@ impl Prose<'_, '_> {
         let mut places = Vec::from_iter(
             readers.list.iter().take(MOST_READERS).map(|it| self.place(it.instruction)),
         );
+        places.dedup_by_key(|it| plain(it.clone()));
         places.extend((readers.list.len() > MOST_READERS).then(|| words("…")));
         let places =
             (!places.is_empty()).then(|| compose(" ({})", [places.join(&Inline::from(", "))]));

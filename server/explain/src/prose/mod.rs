@@ -20,7 +20,7 @@ mod whole;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use ir_grammar::Identifier;
+use ir_grammar::{Identifier, ValueId};
 use memssa_document::FunctionView;
 use memssa_source::Language;
 use rustc_hash::FxHashMap;
@@ -29,21 +29,26 @@ pub use self::answer::{MOST_REMEDIES, remedy_paragraph};
 pub use self::obstacles::{hazard_words, obstacle_words};
 pub(crate) use self::whole::{certainty_name, label};
 
+/// Some writers, each with whether it stands for others, and one of them all for each place.
+type Distinct = (Vec<(ValueId, bool)>, Rc<[ValueId]>);
+
 /// Speaks of the instructions of one function, and of its callees.
 pub struct Prose<'v, 'a> {
     pub function: &'v FunctionView<'a>,
     language: Language,
     callees: RefCell<FxHashMap<Identifier, Option<Rc<FunctionView<'a>>>>>,
+    last_cause: RefCell<Option<Distinct>>,
 }
 
 impl<'v, 'a> Prose<'v, 'a> {
     pub fn new(function: &'v FunctionView<'a>) -> Self {
-        Self { function, language: Language::of(function), callees: RefCell::default() }
+        Self { language: Language::of(function), ..Self::without_source(function) }
     }
 
     /// For words that must not depend on debug information, and need not read it.
     pub(super) fn without_source(function: &'v FunctionView<'a>) -> Self {
-        Self { function, language: Language::Unknown, callees: RefCell::default() }
+        let (callees, last_cause) = Default::default();
+        Self { function, language: Language::Unknown, callees, last_cause }
     }
 
     pub fn callee(&self, name: &Identifier) -> Option<Rc<FunctionView<'a>>> {

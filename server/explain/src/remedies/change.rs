@@ -49,11 +49,7 @@ impl Measured {
 impl fmt::Display for Measured {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let change = |saving: f64| {
-            format!(
-                "{:.1}% {}",
-                saving.abs() * 100.0,
-                if saving < -0.0005 { "more" } else { "fewer" }
-            )
+            format!("{:.1}% {}", saving.abs() * 100.0, if saving < 0.0 { "more" } else { "fewer" })
         };
         let ([instructions, accesses], [before, after]) =
             (self.savings().map(change), self.instructions);

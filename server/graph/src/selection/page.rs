@@ -108,6 +108,11 @@ impl Selector<'_> {
             }
             // An access is a reader of those among its writers whose memory it may read.
             for &writer in &answer.writers {
+                // The first question about a writer follows it through the function.
+                if spent + explainer.loop_steps_spent() >= share.steps {
+                    findings.has_all_readers = false;
+                    break;
+                }
                 if explainer.may_read(access, writer.access) {
                     findings.readers.push((writer.access, Relation { access, ..writer }));
                 }

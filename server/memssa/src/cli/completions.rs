@@ -12,6 +12,7 @@ use super::{Cli, Failure, Status};
   memssa completions bash > ~/.local/share/bash-completion/completions/memssa
   memssa completions fish > ~/.config/fish/completions/memssa.fish")]
 pub(super) struct Arguments {
+    /// The shell that will read the script
     shell: Shell,
 }
 

@@ -27,25 +27,37 @@ pub(super) fn explainer<'v>(version: &'v FunctionView<'_>) -> Explainer<'v> {
 }
 
 impl Dependence {
-    pub(super) fn of(version: &FunctionView<'_>, instruction: ValueId) -> Dependence {
+    pub(super) fn of(
+        version: &FunctionView<'_>,
+        explainer: &mut Explainer<'_>,
+        instruction: ValueId,
+    ) -> Dependence {
         let Some(access) = version.ssa().access(instruction) else { return Dependence::default() };
-        let mut explainer = explainer(version);
-        let in_loop = LoopRead::of(&mut explainer, access).filter(LoopRead::has_invariant_address);
+        let in_loop = LoopRead::of(explainer, access).filter(LoopRead::has_invariant_address);
         let (writers, is_complete) = match &in_loop {
-            Some(in_loop) => (in_loop.blockers.clone(), in_loop.verdict != HoistVerdict::Unknown),
+            Some(in_loop) => {
+                (in_loop.writers(explainer, instruction), in_loop.verdict != HoistVerdict::Unknown)
+            }
             None => {
                 let found = explainer.writers(access);
-                (found.writers.iter().map(|it| it.access).collect(), found.is_complete)
+                let writers =
+                    found.writers.iter().filter_map(|it| version.ssa()[it.access].instruction());
+                (writers.collect(), found.is_complete)
             }
         };
         let updated = in_loop.as_ref().filter(|it| it.verdict == HoistVerdict::Updated);
         Dependence {
-            updaters: updated.map_or(Vec::new(), |it| it.updaters(&mut explainer, instruction)),
+            updaters: updated.map_or(Vec::new(), |it| it.updaters(explainer, instruction)),
             verdict: in_loop.map(|it| (it.id, it.verdict)),
-            writers: writers.iter().filter_map(|&it| version.ssa()[it].instruction()).collect(),
+            writers,
             is_complete,
-            clobber: llvm_answer(version, access).map(|it| it.access),
+            ..Dependence::by_llvm(version, instruction)
         }
+    }
+
+    pub(super) fn by_llvm(version: &FunctionView<'_>, instruction: ValueId) -> Dependence {
+        let answer = version.ssa().access(instruction).and_then(|it| llvm_answer(version, it));
+        Dependence { clobber: answer.map(|it| it.access), ..Dependence::default() }
     }
 
     /// Whether LLVM's answer keeps the read in its loop.

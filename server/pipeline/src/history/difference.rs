@@ -29,12 +29,18 @@ impl Difference {
     pub(super) fn of(matching: &Matching<'_, '_>, old: ValueId, new: ValueId) -> Option<Self> {
         let (before, after) = (matching.old.dependence(old), matching.new.dependence(new));
         let became_invariant = before.verdict.is_none()
+            && before.is_complete
             && after.verdict.is_some()
             && matching.old.loop_of(old).is_some();
         let (mut gained, mut lost) = (Vec::new(), Vec::new());
         if before.verdict.is_some() == after.verdict.is_some()
             && before.is_complete
             && after.is_complete
+            && !before
+                .writers
+                .iter()
+                .map(|&it| matching.kept(it))
+                .eq(after.writers.iter().map(|&it| Some(it)))
         {
             // A copy of a writer is no news, and neither is the loss of one copy among several.
             let places = |version: &Version<'_>, writers: &[ValueId]| {
@@ -98,8 +104,8 @@ pub(super) fn is_by_globals_aa(
 ) -> bool {
     let (before, after) = (matching.old.dump, matching.new.dump);
     let loses_them = || {
-        let writers =
-            Dependence::of(&Version::new(Dump { survey: after.survey, ..before }), old).writers;
+        let version = Version::new(Dump { survey: after.survey, ..before });
+        let writers = &version.dependence(old).writers;
         !lost.is_empty() && lost.iter().all(|it| !writers.contains(it))
     };
     before.survey != after.survey && (before.fingerprint == after.fingerprint || loses_them())

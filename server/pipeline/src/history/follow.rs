@@ -110,8 +110,9 @@ impl<'a> Timeline<'_, 'a> {
         is_wanted: impl Fn(&Version<'a>, ValueId) -> bool,
     ) -> Vec<AccessHistory> {
         let Some(first) = self.first().map(Version::new) else { return Vec::new() };
-        let wanted = first.accesses().filter(|&it| is_wanted(&first, it));
-        let mut threads = Vec::from_iter(wanted.map(|access| AccessHistory {
+        let wanted = Vec::from_iter(first.accesses().filter(|&it| is_wanted(&first, it)));
+        first.prepare(&wanted);
+        let mut threads = Vec::from_iter(wanted.into_iter().map(|access| AccessHistory {
             events: vec![self.opening(&first, access)],
             ..AccessHistory::new(self, &first, access)
         }));
@@ -134,6 +135,12 @@ impl<'a> Timeline<'_, 'a> {
             }
             let Some(next) = next else { break };
             let matching = Matching::new(&version, &next);
+            let live =
+                threads.iter().flat_map(|it| &it.live).filter(|&&it| !matching.is_displaced(it));
+            let (old, new): (Vec<_>, Vec<_>) =
+                live.filter_map(|&it| Some((it, matching.kept(it)?))).unzip();
+            version.prepare(&old);
+            next.prepare(&new);
             threads.iter_mut().for_each(|thread| self.advance(thread, &matching));
             let followed = FxHashSet::from_iter(threads.iter().flat_map(|it| &it.live).copied());
             for access in next.accesses().filter(|it| !followed.contains(it)) {

@@ -4,7 +4,6 @@ use ir_grammar::{Kind, ValueId};
 use memssa_analysis::cfg::LoopId;
 use memssa_analysis::explain::{HoistVerdict, LoopRead, Standing};
 use memssa_explain::{Depth, Explanation};
-use memssa_optimize::forwarding_source;
 
 use super::log::{DumpPoint, Run};
 use super::version::Version;
@@ -37,7 +36,10 @@ impl Opportunity {
         load: ValueId,
     ) -> Option<Opportunity> {
         let has_run = matches!(run.moment, DumpPoint::After | DumpPoint::Unchanged);
-        if !has_run || !matches!(version.ir()[load].kind, Kind::Load(_)) {
+        if !has_run
+            || !matches!(version.ir()[load].kind, Kind::Load(_))
+            || version.is_one_of_many(load)
+        {
             return None;
         }
         // That a load could go must not rest on a mistake of `globals-aa`.
@@ -45,7 +47,7 @@ impl Opportunity {
             return None;
         }
         if run.is_gvn() {
-            return forwarding_source(version, load).map(Opportunity::Forward);
+            return version.forwarding_source(load).map(Opportunity::Forward);
         }
         let id = version.loop_of(load).filter(|_| run.pass == "LICMPass")?;
         let header = &version.ir().blocks[version.flow().loops().header(id)].name;

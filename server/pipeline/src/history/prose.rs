@@ -29,6 +29,7 @@ pub(super) fn state(version: &Version<'_>, access: ValueId) -> Words {
     let updaters = || writers(version, &dependence.updaters);
     let writers = || writers(version, &dependence.writers);
     match dependence.verdict {
+        _ if version.is_one_of_many(access) => words("it is one of many accesses at its place"),
         _ if !dependence.is_complete => words("its writers are too many to find"),
         Some((_, HoistVerdict::Updated)) => compose("updated in its loop, by {}", [updaters()]),
         Some((_, HoistVerdict::Follows(feeder))) => {

@@ -12,10 +12,10 @@ use crate::alias::{Iterations, Location};
 use crate::cfg::LoopId;
 use crate::explain::Explainer;
 use crate::explain::hoist_verdict::{HoistVerdict, may_be_invariant};
+use crate::explain::suspects::Footprint;
 use crate::legality::refusal::{Hazard, Obstacle, Refusal};
 use crate::legality::{safety, shape};
 use crate::semantics::{self, library};
-
 pub(crate) struct Promotion {
     /// The loop's loads and stores of the location.
     pub(crate) accesses: Vec<ValueId>,
@@ -38,13 +38,18 @@ pub struct LoopStore {
 }
 
 impl LoopStore {
-    pub fn of(explainer: &mut Explainer<'_>, store: ValueId) -> Option<Self> {
+    /// The loop, if [`LoopStore::of`] has an answer. That costs far less.
+    pub fn loop_of(explainer: &mut Explainer<'_>, store: ValueId) -> Option<LoopId> {
         let Explainer { function, flow, .. } = *explainer;
         let id = flow.loops().innermost(function[store].block?)?;
         if !safety::is_store(function, store) || safety::check_movable(function, store).is_err() {
             return None;
         }
-        explainer.check_invariant(function.operands(store)[1], id).ok()?;
+        explainer.check_invariant(function.operands(store)[1], id).ok().map(|()| id)
+    }
+
+    pub fn of(explainer: &mut Explainer<'_>, store: ValueId) -> Option<Self> {
+        let id = Self::loop_of(explainer, store)?;
         let refusal = explainer.promotion(store, id).and_then(|it| it.exits).err();
         Some(Self { id, refusal: refusal.filter(|_| explainer.check_hoists(store, id).is_err()) })
     }
@@ -66,7 +71,7 @@ impl Explainer<'_> {
             return Err(Obstacle::Guards(Hazard::InventsWrite).at(guard));
         }
         self.check_free(store, id)?;
-        let mut earlier = self.instructions_in(id);
+        let mut earlier = self.neighbours(store, id);
         earlier.retain(|&it| it != store && !flow.dominates(function, store, it));
         self.check_apart(
             store,
@@ -136,8 +141,9 @@ impl Explainer<'_> {
         }
     }
 
-    /// Those that access memory, or may not continue.
-    fn instructions_in(&mut self, id: LoopId) -> Vec<ValueId> {
+    /// The loop's instructions that access memory or may not continue, but for those that access
+    /// other bytes from the base of `store`.
+    fn neighbours(&mut self, store: ValueId, id: LoopId) -> Vec<ValueId> {
         let Self { function, flow, ssa, .. } = *self;
         let all = flow.loops().blocks(id).iter().flat_map(|&it| &function.blocks[it].instructions);
         let matters = |&it: &ValueId| {
@@ -145,9 +151,17 @@ impl Explainer<'_> {
                 || function.call(it).is_some()
                 || function[it].kind == Kind::CatchSwitch
         };
-        let instructions: Vec<_> = all.copied().filter(matters).collect();
+        let list = || {
+            all.copied()
+                .filter(matters)
+                .map(|it| (it, Footprint::of(function, flow, it, id)))
+                .collect()
+        };
+        let instructions = self.loop_cache.instructions.entry(id).or_insert_with(list);
         self.loop_cache.steps += instructions.len();
-        instructions
+        let own = Footprint::of(function, flow, store, id);
+        let misses = |it: &Option<_>| own.iter().zip(it).any(|(own, it)| own.misses(it));
+        instructions.iter().filter(|it| !misses(&it.1)).map(|it| it.0).collect()
     }
 
     /// The plain accesses with the address and type of `store`, and the loop's other instructions.
@@ -161,8 +175,12 @@ impl Explainer<'_> {
             return Err(Obstacle::Limit.at(store));
         }
         let pointer = function.operands(store)[1];
-        Ok(self.instructions_in(id).into_iter().partition(|&access| {
-            accessed_type(function, access) == accessed_type(function, store)
+        let object = self.alias.underlying_object(pointer);
+        Ok(self.neighbours(store, id).into_iter().partition(|&access| {
+            function
+                .pointer_operand(access)
+                .is_some_and(|it| self.alias.underlying_object(it) == object)
+                && accessed_type(function, access) == accessed_type(function, store)
                 && safety::check_movable(function, access).is_ok()
                 && function.pointer_operand(access).is_some_and(|other| {
                     function[other].ty == function[pointer].ty

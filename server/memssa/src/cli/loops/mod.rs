@@ -10,7 +10,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use memssa_document::Severity;
-use memssa_explain::{Compiler, InputFile, LoopsOptions, Report};
+use memssa_explain::{Compiler, InputFile, LoopsOptions, Report, Trial};
 use memssa_toolchain::{is_source, on_all_cores};
 
 use self::progress::Progress;
@@ -137,7 +137,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Failure> {
         }
     }
     run.require_lines(&report.dependencies)?;
-    try_remedies(&mut report, &surveyed, arguments.trials, progress);
+    let trials = report.trials(arguments.trials, most_explained(arguments, &run));
+    try_remedies(&mut report, &trials, &surveyed, progress);
     run.finish(&arguments.run, &mut report)?;
     match arguments.format {
         Format::Text => {
@@ -212,6 +213,7 @@ fn survey(
         command: compilation.as_ref().map(|it| it.command.clone()),
     };
     let (remarks, profile) = (compilation.as_ref().map(|it| &it.remarks), run.profile.as_ref());
+    let (has_run, most_explained) = (run.bench.is_some(), most_explained(arguments, run));
     let (report, mut problems) = Report::of(
         document,
         origin,
@@ -221,7 +223,8 @@ fn survey(
             compiler,
             remarks,
             profile,
-            has_run: run.bench.is_some(),
+            has_run,
+            most_explained,
         },
     );
     // Their places are in IR that the user has not seen, so only errors are worth telling.
@@ -251,12 +254,22 @@ fn tell(source: &Source, survey: &Result<Survey, Failure>, told: &mut Vec<String
     }
 }
 
-fn try_remedies(report: &mut Report, subjects: &[&Subject<'_>], most: usize, progress: Progress) {
-    let trials = report.trials(most);
+/// A page has room for few loops, so the others need no causes and no trials.
+fn most_explained(arguments: &Arguments, run: &Run) -> Option<usize> {
+    let is_page = matches!(arguments.format, Format::Text) && !arguments.all && run.bench.is_none();
+    is_page.then_some(page::MOST_ENTRIES)
+}
+
+fn try_remedies(
+    report: &mut Report,
+    trials: &[Trial],
+    subjects: &[&Subject<'_>],
+    progress: Progress,
+) {
     let show = |done| progress.show(done, trials.len(), "remedies recompiled");
     show(0);
     let verdicts = on_all_cores(
-        &trials,
+        trials,
         |trial| match subjects[trial.origin()] {
             Subject::Source(source) => Some(report.judge(trial, source)),
             Subject::Ir(_) => None,

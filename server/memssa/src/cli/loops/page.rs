@@ -11,6 +11,8 @@ use super::snippet::file_name;
 
 /// After this many rows of the screen, a loop without a patch gets only its heading.
 const ROWS_OF_ENTRIES: usize = 50;
+/// Few pages have room for more.
+pub(super) const MOST_ENTRIES: usize = 10;
 const MOST_HEADINGS: usize = 10;
 /// The width at which a line is taken to wrap.
 const COLUMNS: usize = 120;
@@ -23,7 +25,7 @@ pub(super) fn print(report: &Report, all: bool, has_code: bool) -> io::Result<()
     let has_summary = has_code || !entries.is_empty();
     let (mut others, mut page, mut rows) = (Vec::new(), String::new(), 0);
     for entry in &entries {
-        if !all && rows >= ROWS_OF_ENTRIES && !entry.has_patch {
+        if !entry.is_explained || !all && rows >= ROWS_OF_ENTRIES && !entry.has_patch {
             others.push(&entry.heading);
             continue;
         }

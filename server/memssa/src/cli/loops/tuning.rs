@@ -38,6 +38,8 @@ pub(super) struct Run {
     /// A profile that the compiler reads.
     counts: Option<PathBuf>,
     pub(super) bench: Option<Bench>,
+    /// That of the bench, as the user named it.
+    folder: Option<PathBuf>,
 }
 
 impl Run {
@@ -47,7 +49,7 @@ impl Run {
             let profile = read_profile(file)?;
             let file = std::path::absolute(file)?;
             let counts = matches!(profile, RunProfile::Counted).then_some(file);
-            return Ok(Run { profile: Some(profile), counts, bench: None });
+            return Ok(Run { profile: Some(profile), counts, ..Run::default() });
         }
         let Some(build) = arguments.build.clone() else { return Ok(Run::default()) };
         let [folder] = paths else { return Err(needs_folder()) };
@@ -61,7 +63,12 @@ impl Run {
         let started = Bench::start(folder, commands, &|step| progress.step(step));
         progress.clear();
         let (bench, profile) = started?;
-        Ok(Run { profile: Some(profile), counts: None, bench: Some(bench) })
+        Ok(Run {
+            profile: Some(profile),
+            counts: None,
+            bench: Some(bench),
+            folder: Some(folder.clone()),
+        })
     }
 
     /// What a compiler needs for the profile.
@@ -103,7 +110,9 @@ impl Run {
         if tuning.measured.is_some() {
             tuning.conclusion += &match &arguments.patch {
                 Some(file) => {
-                    format!("\nApply it in the folder with `patch -p1 < {}`.", shown(file))
+                    let folder = self.folder.filter(|it| it != Path::new("."));
+                    let folder = folder.map_or(String::new(), |it| format!(" -d {}", shown(&it)));
+                    format!("\nApply it with `patch -p1{folder} < {}`.", shown(file))
                 }
                 None => "\n`--patch OUT` writes it to a file.".to_owned(),
             };
