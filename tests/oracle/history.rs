@@ -35,11 +35,11 @@ fn a_call_blocks_a_load_until_its_attributes_are_inferred() {
         "inferred-callee.c:11",
         &[],
         expect![[r#"
-        `*n` (inferred-callee.c:11:24) in `copy`
-          at the start                blocked by the call to `put` (inferred-callee.c:12)
-          PostOrderFunctionAttrsPass  `put` gains `memory(argmem: write)`: no writer is left in its loop; LLVM's clobber is now `liveOnEntry`
-          LICMPass                    hoisted out of the loop at inferred-callee.c:11
-    "#]],
+            `*n` (inferred-callee.c:11:24) in `copy`
+              at the start  blocked by the call to `put` (inferred-callee.c:12)
+              InlinerPass   `put` gains `memory(argmem: write)`: no writer is left in its loop; LLVM's clobber is now `liveOnEntry`
+              LICMPass      hoisted out of the loop at inferred-callee.c:11
+        "#]],
     );
     check_source(
         "inferred-callee.c:11",

@@ -78,7 +78,7 @@ pub(super) fn as_source(function: &FunctionView<'_>, entry: &Load) -> SourceLoad
 }
 
 /// One entry for each store of the source. None is explained yet.
-pub(super) fn entries(prose: &Prose<'_, '_>, copies: &[ValueId]) -> Vec<Load> {
+pub(super) fn entries(prose: &Prose<'_, '_>, copies: &[ValueId], with_lines: bool) -> Vec<Load> {
     let (function, mut entries) = (prose.function, Vec::new());
     let mut positions = FxHashMap::default();
     for &store in copies {
@@ -95,7 +95,9 @@ pub(super) fn entries(prose: &Prose<'_, '_>, copies: &[ValueId]) -> Vec<Load> {
             });
             entries.len() - 1
         });
-        entries[position].copies.extend(function.ssa().access(store).map(|it| place(function, it)));
+        // An access is spelled with LLVM's answers, which take the whole function.
+        let access = function.ssa().access(store).filter(|_| with_lines);
+        entries[position].copies.extend(access.map(|it| place(function, it)));
     }
     entries
 }

@@ -258,7 +258,7 @@ impl<'v, 'a> Surveyor<'v, 'a> {
     }
 
     fn stores(&mut self, region: &SourceLoop, copies: &[ValueId]) -> Vec<Load> {
-        let mut stores = stores::entries(&self.prose, copies);
+        let mut stores = stores::entries(&self.prose, copies, self.explains);
         for store in &mut stores {
             store.is_in_library =
                 is_in_library(self.prose.function, region, &store.source, store.id);

@@ -29,7 +29,9 @@ fn predicate(obstacle: Obstacle) -> &'static str {
         Obstacle::Writes(_) => "may write its memory",
         Obstacle::Reads(_) => "may read the stored value",
         Obstacle::Orders => "is atomic, and may pass memory between threads",
-        Obstacle::Varies => "feeds it, and may change from one iteration to the next",
+        Obstacle::Varies => {
+            "is needed for an operand, and may change from one iteration to the next"
+        }
         Obstacle::Unavailable => "computes an operand, and cannot move with it",
         Obstacle::Guards(_) => "may keep it from running",
         Obstacle::MayNotContinue => "may unwind or never finish, and the memory could then be seen",

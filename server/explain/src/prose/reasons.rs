@@ -324,6 +324,6 @@ fn opacity_words(opacity: Opacity) -> &'static str {
         Opacity::Indirect => "it may run any code",
         Opacity::Replaceable => "another definition may replace the one here",
         Opacity::Unusable => "its body here proves nothing",
-        Opacity::PastBudget => "its code is past the budget for reading callees",
+        Opacity::PastBudget => "its code is past the limit for reading callees",
     }
 }

@@ -64,7 +64,7 @@ fn a_write_of_an_earlier_iteration_blocks() {
         Pass::Licm,
         "hoist `%old",
         expect![[r#"
-        14: licm: cannot hoist `%old` out of the loop: line 10 feeds it, and may change from one iteration to the next
+        14: licm: cannot hoist `%old` out of the loop: line 10 is needed for an operand, and may change from one iteration to the next
     "#]],
     );
     check(
@@ -72,7 +72,7 @@ fn a_write_of_an_earlier_iteration_blocks() {
         Pass::Licm,
         "hoist `%prev",
         expect![[r#"
-        10: licm: cannot hoist `%prev` out of the loop: line 7 feeds it, and may change from one iteration to the next
+        10: licm: cannot hoist `%prev` out of the loop: line 7 is needed for an operand, and may change from one iteration to the next
     "#]],
     );
 }
@@ -87,7 +87,7 @@ fn noalias_does_not_cover_a_loaded_pointer() {
             9: licm: hoist `%dst` out of the loop at `%bb1`
             10: licm: hoist `%kp` out of the loop at `%bb1`
             11: licm: cannot hoist `%k` out of the loop: line 15 may write its memory (not proved to be another object)
-            13: licm: cannot hoist `%x` out of the loop: line 8 feeds it, and may change from one iteration to the next
+            13: licm: cannot hoist `%x` out of the loop: line 8 is needed for an operand, and may change from one iteration to the next
         "#]],
     );
 }

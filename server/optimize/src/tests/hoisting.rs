@@ -32,7 +32,7 @@ fn a_load_leaves_with_its_address() {
             br i1 %c, label %loop, label %exit
             exit: ret i32 0
             -- Line 4 may write its memory (not proved to be another object)
-            -- Line 3 feeds it, and may change from one iteration to the next
+            -- Line 3 is needed for an operand, and may change from one iteration to the next
             -- It is volatile or atomic
             -- Line 4 is atomic, and may pass memory between threads
             -- Line 4 is atomic, and may pass memory between threads

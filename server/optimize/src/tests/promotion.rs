@@ -207,7 +207,7 @@ fn nothing_leaves_a_loop_that_disables_licm() {
     assert_eq!(after, disabled);
     expect![[r#"
         3: licm: cannot hoist `%x` out of the loop: line 5 may write its memory (`same-pointer`)
-        5: licm: cannot hoist the store out of the loop: line 3 feeds it, and may change from one iteration to the next
+        5: licm: cannot hoist the store out of the loop: line 3 is needed for an operand, and may change from one iteration to the next
         6: licm: cannot hoist `%z` out of the loop: line 7 closes a loop that is marked `llvm.licm.disable`
         3: licm: cannot sink `%x` out of the loop: line 7 closes a loop that is marked `llvm.licm.disable`
         5: licm: cannot keep its memory in a register in the loop: line 7 closes a loop that is marked `llvm.licm.disable`

@@ -79,7 +79,7 @@ fn a_store_sinks_to_every_exit() {
             -- Line 5 may write its memory (not proved to be another object)
             -- Line 5 may unwind or never finish, and the memory could then be seen
             -- Line 4 may keep it from running, and the move would invent a write
-            -- Line 3 feeds it, and may change from one iteration to the next
+            -- Line 3 is needed for an operand, and may change from one iteration to the next
             -- It has no exit to go to that only the loop leads to
         "#]],
     );
