@@ -45,7 +45,8 @@ const REMEDIES: [(&str, &[&str]); 19] = [
 ];
 
 /// What each file may keep in locals. No other file may keep anything.
-const KEPT: [(&str, &str); 15] = [
+const KEPT: [(&str, &str); 16] = [
+    ("accumulate-through-pointer.c", "keep `*total` in a local and store it back"),
     ("array-member.c", "keep `r->fill` in a local,"),
     ("byte-member.cpp", "keep `this->cursor` in a local and store it back"),
     ("callback-parameter.c", "keep `s->n` and `s->k` in locals,"),

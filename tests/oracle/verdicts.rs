@@ -85,7 +85,7 @@ fn check_agreement(name: &str, text: &str) -> States {
         let by_why = state_by_why(&document, line);
         // A constant is said never to change, whatever its address does.
         assert!(
-            by_why == state || note.contains("feeds it") && by_why == Some("missed"),
+            by_why == state || note.contains("for an operand") && by_why == Some("missed"),
             "{place}"
         );
         let phrases: &[&str] = match state {
@@ -93,8 +93,10 @@ fn check_agreement(name: &str, text: &str) -> States {
             _ if moved != text => continue,
             Some("guarded") => &["may keep it from running", "may free its memory"],
             Some("updated") => &["may write its memory", "is atomic"],
-            Some(_) => &["may write its memory", "atomic", "feeds it", "the linker may replace"],
-            None => &["feeds it", "volatile or atomic"],
+            Some(_) => {
+                &["may write its memory", "atomic", "for an operand", "the linker may replace"]
+            }
+            None => &["for an operand", "volatile or atomic"],
         };
         assert!(phrases.iter().any(|it| note.contains(it)), "{place}");
     }

@@ -89,7 +89,7 @@ pub struct Blocker {
 #[derive(Default)]
 pub(super) struct LoopCache {
     pub(super) groups: FxHashMap<LoopId, Arc<[Group]>>,
-    pub(super) instructions: FxHashMap<LoopId, Arc<[(ValueId, Option<Footprint>)]>>,
+    pub(super) instructions: FxHashMap<LoopId, Vec<(ValueId, Option<Footprint>)>>,
     verdicts: FxHashMap<(ValueId, LoopId), HoistVerdict>,
     first_writers: FxHashMap<(ValueId, LoopId), ValueId>,
     /// How many Defs were held against a read.

@@ -197,7 +197,7 @@ fn a_store_is_no_writer_of_a_call_that_does_not_touch_it() {
 fn a_hover_says_where_its_budget_ends() {
     let text = g(&"store i32 0, ptr %x\n".repeat(30_000));
     let hover = super::glance(&text, "load i32").to_string();
-    assert!(hover.contains("past the budget"), "{hover}");
+    assert!(hover.contains("past the limit"), "{hover}");
     assert_eq!(gain(&text, "%v = "), Some("callee-body"));
 }
 
