@@ -45,13 +45,14 @@ const REMEDIES: [(&str, &[&str]); 19] = [
 ];
 
 /// What each file may keep in locals. No other file may keep anything.
-const KEPT: [(&str, &str); 16] = [
+const KEPT: [(&str, &str); 17] = [
     ("accumulate-through-pointer.c", "keep `*total` in a local and store it back"),
     ("array-member.c", "keep `r->fill` in a local,"),
     ("byte-member.cpp", "keep `this->cursor` in a local and store it back"),
     ("callback-parameter.c", "keep `s->n` and `s->k` in locals,"),
     ("copy-to-local-zero-trips.c", "keep `*k` in a local,"),
     ("false-guard.c", "keep `f->n` and `f->v` in locals,"),
+    ("grow-must-write.c", "keep `l.used` in a local and store it back"),
     ("kept-flags.cpp", "keep `r->fill` in a local,"),
     ("kept-method.cpp", "keep `this->pixels.size()`, `this->pixels.data()` and `this->gain` in"),
     ("kept-restrict.c", "keep `b->len`, `b->data` and `b->bias` in locals,"),

@@ -1,6 +1,7 @@
 //! Values kept in locals for the length of a C or C++ loop.
 
 use std::iter::successors;
+use std::num::NonZeroU64;
 
 use memssa_explain::{KeptKind, Locals, Replacement};
 use memssa_source::Language;
@@ -26,7 +27,7 @@ pub fn keep_in_locals(source: &[u8], locals: &Locals) -> Option<(Vec<Replacement
     let guard = Guard::of(&syntax, statement, locals.has_signed_test);
     let values = locals.values.iter().filter(|it| !it.needs_guard || guard.is_some());
     let mut uses = Vec::from_iter(values.filter_map(|it| Uses::of(&syntax, locals, statement, it)));
-    let guard = guard.filter(|_| uses.iter().any(|it| it.value.needs_guard));
+    let guard = guard.filter(|it| !it.always_passes && uses.iter().any(|it| it.value.needs_guard));
     // Of `s->io` and `s->io->room`, the longer is replaced.
     let all = Vec::from_iter(uses.iter().flat_map(|it| it.nodes.clone()));
     let moved = guard.as_ref().and_then(|it| it.first_clause);
@@ -103,6 +104,8 @@ struct Guard<'a> {
     test: String,
     /// That of a `for`, if the test needs it to have run.
     first_clause: Option<Node<'a>>,
+    /// Nobody would write `if (100 > 0)`.
+    always_passes: bool,
 }
 
 impl<'a> Guard<'a> {
@@ -122,12 +125,14 @@ impl<'a> Guard<'a> {
         if let Some(bound) = first_clause.and_then(|it| bound_from_zero(syntax, it, test))
             && let Some(is_signed) = is_signed
         {
-            let test = format!("{} {} 0", syntax.text(bound), if is_signed { ">" } else { "!=" });
-            return Some(Guard { test, first_clause: None });
+            let bound = syntax.text(bound);
+            let test = format!("{bound} {} 0", if is_signed { ">" } else { "!=" });
+            let always_passes = bound.parse::<NonZeroU64>().is_ok();
+            return Some(Guard { test, first_clause: None, always_passes });
         }
-        first_clause
-            .is_none_or(is_one_line)
-            .then(|| Guard { test: syntax.text(test).to_owned(), first_clause })
+        let test = syntax.text(test).to_owned();
+        let guard = Guard { test, first_clause, always_passes: false };
+        first_clause.is_none_or(is_one_line).then_some(guard)
     }
 }
 
@@ -230,7 +235,7 @@ fn rewrite(
     let mut layout = Layout::new(syntax, statement);
     let (mut before, mut closers, mut depth): (Vec<Line>, Vec<Line>, _) =
         (Vec::new(), Vec::new(), 0);
-    if let Some(Guard { test, first_clause }) = guard {
+    if let Some(Guard { test, first_clause, .. }) = guard {
         if let Some(clause) = first_clause {
             let is_declaration = clause.kind() == "declaration";
             if is_declaration && !needs_braces(statement) {
