@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr2, memmem};
 
-use crate::lexer::{Token, TokenKind, next_token};
+use crate::lexer::{Token, TokenKind, is_name_byte, next_token};
 use crate::tokens::tokens;
 use crate::{Banner, BannerKind, Name};
 
@@ -170,10 +170,7 @@ impl<'text> Starts<'text> {
     /// The kind of the item that opens the line. Most lines are settled without lexing them.
     fn enter_line(&mut self) -> Option<ItemKind> {
         let line = &self.text[self.line.clone()];
-        if is_plain_assignment(line) {
-            return None;
-        }
-        if line.starts_with("    #dbg_") && memchr(b'}', line.as_bytes()).is_none() {
+        if starts_like_statement(line.as_bytes()) && memchr(b'}', line.as_bytes()).is_none() {
             return None;
         }
         if let Some((name, node)) = split_numbered_node(line) {
@@ -253,13 +250,21 @@ fn measure_line(text: &[u8]) -> (usize, bool) {
     }
 }
 
-/// Most instructions: `%name = word`, with no `y` for a `type` and no `}` before a further item.
+/// The commonest lines of a body, as compilers print them. Only after a `}` could one hold an item.
 #[inline]
-fn is_plain_assignment(line: &str) -> bool {
-    let Some(rest) = line.as_bytes().strip_prefix(b"  %") else { return false };
-    let equals = rest.iter().position(|&byte| byte == b'=');
-    equals.and_then(|at| rest.get(at + 2)).is_some_and(u8::is_ascii_lowercase)
-        && memchr2(b'y', b'}', rest).is_none()
+fn starts_like_statement(line: &[u8]) -> bool {
+    let after_name = |rest: &[u8]| rest.iter().take_while(|&&it| is_name_byte(it)).count();
+    match line {
+        [b' ', b' ', b'%', rest @ ..] => match &rest[after_name(rest)..] {
+            [b' ', b'=', b' ', b't', b'y', ..] => false,
+            tail => matches!(tail, [b' ', b'=', b' ', b'a'..=b'z', ..]),
+        },
+        [b' ', b' ', rest @ ..] => ["store ", "br ", "call ", "tail ", "  #dbg_"]
+            .iter()
+            .any(|it| rest.starts_with(it.as_bytes())),
+        [b'\n'] => true,
+        _ => after_name(line) > 0 && line.get(after_name(line)) == Some(&b':'),
+    }
 }
 
 /// What stands before and after the `=` of `!7 = ...`, which is most of a debug build's items.

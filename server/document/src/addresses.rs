@@ -12,6 +12,8 @@ pub struct Addresses {
     with_offsets: FxHashSet<ValueId>,
     /// The TBAA tags of those at a constant offset.
     tags: FxHashMap<ValueId, FxHashSet<MetadataId>>,
+    /// By the pointer that they store.
+    stores: FxHashMap<Sum, Vec<ValueId>>,
 }
 
 impl Addresses {
@@ -20,6 +22,11 @@ impl Addresses {
         for instruction in ir.instructions() {
             if let Kind::GetElementPtr { .. } = ir[instruction].kind {
                 all.geps.entry(Sum::of(ir, instruction)).or_default().push(instruction);
+            }
+            if let (Kind::Store(_), &[value, _]) = (&ir[instruction].kind, ir.operands(instruction))
+                && ir[value].ty.is_pointer()
+            {
+                all.stores.entry(Sum::of(ir, value)).or_default().push(instruction);
             }
             let Some(pointer) = ir.pointer_operand(instruction) else { continue };
             let Sum { base, constant } = Sum::of(ir, pointer);
@@ -36,6 +43,11 @@ impl Addresses {
     /// The GEPs that give this address.
     pub fn geps(&self, address: Sum) -> &[ValueId] {
         self.geps.get(&address).map_or(&[], Vec::as_slice)
+    }
+
+    /// The stores that put this address into memory.
+    pub fn stores(&self, address: Sum) -> &[ValueId] {
+        self.stores.get(&address).map_or(&[], Vec::as_slice)
     }
 
     /// Whether a load or a store from `base` is at another offset than 0, or at a variable one.

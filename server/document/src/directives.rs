@@ -96,7 +96,7 @@ pub fn escape(text: &str) -> String {
 /// Each word that a colon follows, with the rest of the text.
 fn headings(text: &str) -> impl Iterator<Item = (&str, &str)> {
     memchr::memchr_iter(b':', text.as_bytes()).map(|colon| {
-        let before = text[..colon].trim_end_matches(VERBATIM);
+        let before = text[..colon].strip_suffix(VERBATIM).unwrap_or(&text[..colon]);
         let rest =
             before.trim_end_matches(|it: char| it.is_ascii_alphanumeric() || "-_".contains(it));
         (&before[rest.len()..], &text[colon + 1..])
@@ -104,10 +104,10 @@ fn headings(text: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 fn split_suffix(word: &str) -> (&str, Kind) {
-    if let Some((prefix, _)) = word.split_once("-COUNT-") {
-        return (prefix, Kind::Unordered);
-    }
     match word.rsplit_once('-') {
+        Some((start, _)) if let Some(prefix) = start.strip_suffix("-COUNT") => {
+            (prefix, Kind::Unordered)
+        }
         Some((prefix, "NEXT")) => (prefix, Kind::Next),
         Some((prefix, "LABEL")) => (prefix, Kind::Label),
         Some((prefix, "NOT")) => (prefix, Kind::Not),

@@ -148,8 +148,9 @@ impl Document {
     }
 
     pub fn part_of(&self, key: ChunkKey) -> Part<'_> {
-        // Every debug node is looked up through a part, and few files have a banner.
-        if self.slots.size().banners == 0 {
+        // Every debug node is looked up through a part. Most files have no banner but a first `; ModuleID`.
+        let first = self.slots.at_or_after(ALL_KEYS.start);
+        if first.is_none_or(|it| it.chunk.size.banners == self.slots.size().banners) {
             return Part { document: self, keys: ALL_KEYS };
         }
         let banners = self.size_before(key + 1).banners;

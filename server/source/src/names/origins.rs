@@ -228,11 +228,8 @@ impl<'a> Namer<'a> {
         if !ir.call(buffer)?.result.flags.contains(ParameterFlags::NOALIAS) {
             return None;
         }
-        let is_buffer = |value| Sum::of(ir, value) == Sum { base: buffer, constant: 0 };
-        let mut stores = ir
-            .instructions()
-            .filter(|&it| matches!(ir[it].kind, Kind::Store(_)) && is_buffer(ir.operands(it)[0]));
-        stores.find_map(|store| self.loaded(store).filter(|it| it.lead.is_some()))
+        let stores = self.function.addresses().stores(Sum { base: buffer, constant: 0 });
+        stores.iter().find_map(|&store| self.loaded(store).filter(|it| it.lead.is_some()))
     }
 
     /// A pointer itself, rather than what it leads to.
