@@ -41,6 +41,7 @@ pub use parallel::on_all_cores;
 pub use pass_log::Logged;
 pub use perf::perf_report;
 pub use plan::plan;
+pub use process::quoted;
 pub use reduce::reduce;
 pub use rust::{GenericFunction, generic_functions};
 pub use unit::{Trial, Unit};

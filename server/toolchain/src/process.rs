@@ -137,7 +137,8 @@ impl fmt::Display for Invocation {
     }
 }
 
-fn quoted(word: &OsStr) -> String {
+/// As a shell would take it.
+pub fn quoted(word: &OsStr) -> String {
     let word = printable(&word.to_string_lossy()).replace('\n', "\u{fffd}");
     // The library would also quote `-std=c11`, which needs none after the program's name.
     let is_plain = |it: char| it.is_alphanumeric() || "-_=+,./:".contains(it);

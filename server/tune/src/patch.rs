@@ -87,11 +87,11 @@ impl Patch {
             let end = if name.contains(' ') { "\t" } else { "" };
             let edited = file.edited();
             let diff = TextDiff::from_lines(&file.original[..], &edited[..]);
-            let (old, new) = (format!("a/{name}{end}"), format!("b/{name}{end}"));
-            diff.unified_diff()
-                .header(&old, &new)
-                .to_writer(&mut out)
-                .expect("a vector takes all bytes");
+            out.extend(format!("--- a/{name}{end}\n+++ b/{name}{end}\n").bytes());
+            // The writer of a whole diff would replace the bytes that are not UTF-8.
+            for hunk in diff.unified_diff().iter_hunks() {
+                hunk.to_writer(&mut out).expect("a vector takes all bytes");
+            }
         }
         out
     }

@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use memssa_explain::{Report, RunProfile};
-use memssa_toolchain::clean_up_on_signals;
+use memssa_toolchain::{clean_up_on_signals, quoted};
 use memssa_tune::{Bench, Commands, read_profile, tune};
 
 use super::progress::Progress;
-use crate::cli::terminal::shown;
 use crate::cli::{Failure, Status, output};
 
 const LOSS: &str = "the patch would replace it";
@@ -111,8 +110,9 @@ impl Run {
             tuning.conclusion += &match &arguments.patch {
                 Some(file) => {
                     let folder = self.folder.filter(|it| it != Path::new("."));
-                    let folder = folder.map_or(String::new(), |it| format!(" -d {}", shown(&it)));
-                    format!("\nApply it with `patch -p1{folder} < {}`.", shown(file))
+                    let folder = folder
+                        .map_or(String::new(), |it| format!(" -d {}", quoted(it.as_os_str())));
+                    format!("\nApply it with `patch -p1{folder} < {}`.", quoted(file.as_os_str()))
                 }
                 None => "\n`--patch OUT` writes it to a file.".to_owned(),
             };
