@@ -141,9 +141,13 @@ impl Report {
 
     fn entry(&self, copies: &[&Loop], all: bool, name_file: FileNamer<'_>) -> Entry {
         let each = copies[0];
-        let place = |source: Option<&SourceFrame>, line: usize| match source {
+        let origin = &self.origins[each.origin];
+        // The user has not seen the IR of a source, so there its lines are the last resort.
+        let (nearest, prefix) =
+            origin.command.as_ref().map_or((None, ""), |_| (each.place(), "IR of "));
+        let place = |source: Option<&SourceFrame>, line: usize| match source.or(nearest) {
             Some(it) => format!("{}:{}:{}", name_file(it), it.line, it.column.max(1)),
-            None => format!("{}:{line}:1", self.origins[each.origin].file),
+            None => format!("{prefix}{}:{line}:1", origin.file),
         };
         let heading = format!("{}: {}", place(each.place(), each.line), title(copies, all));
         let groups = by_holder(&each.loads);

@@ -7,8 +7,8 @@ use memssa_analysis::summaries::Site;
 use memssa_document::markup::{Inline, capitalized, code, compose, series, words};
 use memssa_document::{global_name, short_name};
 use memssa_source::{
-    Language, Role, SourceName, access_name, integer_name, is_library_loop, loop_source, own_frame,
-    pointee_name, pointer_name,
+    Language, Role, SourceName, access_name, definition_source, integer_name, is_library_loop,
+    loop_source, own_frame, pointee_name, pointer_name,
 };
 
 use super::Prose;
@@ -24,7 +24,9 @@ impl Prose<'_, '_> {
         if let Some(frame) = own_frame(function, instruction) {
             return vec![Inline::Source { text: frame.place(), offset }];
         }
-        let text = format!("line {}", function.item.document.line_number(offset) + 1);
+        // Beside places in the source, a bare "line" would be taken for one of them.
+        let kind = if definition_source(function).is_some() { "IR line" } else { "line" };
+        let text = format!("{kind} {}", function.item.document.line_number(offset) + 1);
         vec![Inline::Link { text, offset }]
     }
 
