@@ -156,7 +156,14 @@ test("what was typed survives a reload, an example, a link and another tab", asy
   await type(tab, " ; second", /^clobber.ll$/);
   await tab.reload();
   await line(tab, "; second").waitFor();
-  await tab.close();
+  // The reloaded tab shows its text before it has stored it.
+  const witness = await page.context().newPage();
+  await witness.goto(tab.url());
+  await eventually(async () => {
+    await witness.reload();
+    await line(witness, "; second").waitFor({ timeout: 2000 });
+  });
+  await Promise.all([tab.close(), witness.close()]);
   await type(page, " ; third", /clobber \(2\).ll/);
 
   await choose(page, "A dead store", "@opaque");
