@@ -45,20 +45,21 @@ const REMEDIES: [(&str, &[&str]); 19] = [
 ];
 
 /// What each file may keep in locals. No other file may keep anything.
-const KEPT: [(&str, &str); 17] = [
+const KEPT: [(&str, &str); 18] = [
     ("accumulate-through-pointer.c", "keep `*total` in a local and store it back"),
     ("array-member.c", "keep `r->fill` in a local,"),
     ("byte-member.cpp", "keep `this->cursor` in a local and store it back"),
     ("callback-parameter.c", "keep `s->n` and `s->k` in locals,"),
     ("copy-to-local-zero-trips.c", "keep `*k` in a local,"),
     ("false-guard.c", "keep `f->n` and `f->v` in locals,"),
-    ("grow-must-write.c", "keep `l.used` in a local and store it back"),
+    ("grow-must-write.c", "keep `l.used` and `l.room` in locals and store `l.used` back"),
     ("kept-flags.cpp", "keep `r->fill` in a local,"),
     ("kept-method.cpp", "keep `this->pixels.size()`, `this->pixels.data()` and `this->gain` in"),
     ("kept-restrict.c", "keep `b->len`, `b->data` and `b->bias` in locals,"),
     ("profiled.c", "keep `*k` in a local,"),
     ("profiled.c", "keep `b->k` and `b->d` in locals,"),
     ("profiled.c", "keep `b->n`, `b->k` and `b->d` in locals,"),
+    ("pure-error-function.c", "keep `ms->end` in a local, if nothing else changes or frees it"),
     ("ref-qualified-method.cpp", "keep `this->n` and `this->k` in locals,"),
     ("restrict-constructor.cpp", "keep `this->n` and `this->out` in locals,"),
     (

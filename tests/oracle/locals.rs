@@ -47,10 +47,11 @@ fn what_cannot_be_shown_safe_is_refused() {
 
 const PRELUDE: &str = "#include <stdio.h>
 #include <stdlib.h>
-struct state { unsigned char *out; unsigned at, sum, gain; int count; struct state *peer; };
+struct state { unsigned char *out; unsigned at, sum, gain; int count; struct state *peer; unsigned low : 3, : 0, wide : 8; };
 unsigned scale = 3, ticks;
 #define BUMP(s) ((s)->sum += 7)
 #define LEAVE_IF(c) do { if (c) return 9; } while (0)
+#define CHANGE_AND(jump) if (change(s), t & 1) jump
 #define CALLED __attribute__((noinline)) static
 CALLED void see(struct state *s) { ticks = ticks * 3 + s->sum + s->at; }
 CALLED void change(struct state *s) { s->sum ^= 5; s->gain++; }
@@ -76,7 +77,8 @@ fn pick<'a>(rng: &mut Rng, choices: &[&'a str]) -> &'a str {
 }
 
 fn statement(rng: &mut Rng, depth: usize) -> String {
-    let values = ["s->gain", "s->sum", "s->at", "scale", "*k", "i", "t", "mix(t)"];
+    let values =
+        ["s->gain", "s->sum", "s->at", "scale", "*k", "i", "t", "mix(t)", "(s->low - 9 < 0)"];
     let value = format!("{} + {}", pick(rng, &values), pick(rng, &values));
     let test = format!("({value}) % {} == 1", rng.u32(2..9));
     match rng.u32(0..if depth < 2 { 19 } else { 12 }) {
@@ -86,7 +88,17 @@ fn statement(rng: &mut Rng, depth: usize) -> String {
         7 => format!("t += {value};"),
         8 => format!(
             "if ({test}) {}",
-            pick(rng, &["see(s);", "change(s);", "rescale();", "printf(\"%u \", s->sum);"])
+            pick(
+                rng,
+                &[
+                    "see(s);",
+                    "change(s);",
+                    "rescale();",
+                    "{ CHANGE_AND(break); }",
+                    "{ CHANGE_AND(continue); }",
+                    "printf(\"%u \", s->sum);"
+                ]
+            )
         ),
         9 | 10 => format!(
             "if ({test}) {}",
@@ -94,7 +106,13 @@ fn statement(rng: &mut Rng, depth: usize) -> String {
         ),
         11 => pick(
             rng,
-            &["BUMP(s);", "LEAVE_IF(t % 5 == 2);", "scale++;", "if (s->peer) t += s->peer->gain;"],
+            &[
+                "BUMP(s);",
+                "LEAVE_IF(t % 5 == 2);",
+                "scale++;",
+                "s->out[i & 63] = (s->wide += 77) >> 1;",
+                "if (s->peer) t += s->peer->gain;",
+            ],
         )
         .to_owned(),
         12..=15 => format!(
@@ -128,6 +146,8 @@ fn program(seed: u64) -> String {
                 ("for (; i < n && t != 77; i++) {", "}"),
                 ("while (i++ < n) {", "}"),
                 ("while (i < n) { i++;", "}"),
+                ("while (s->count-- > 0) { i++;", "}"),
+                ("if (n) for (;;) { t += s->gain; if (i++ >= n) return t;", "}"),
                 ("if (n) do {", "} while (++i < n);"),
             ])
             .unwrap();

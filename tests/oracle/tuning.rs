@@ -143,6 +143,79 @@ int main(int argc, char **argv) {{
     assert!(!run.stdout.contains("remedy:") && files(&folder)["gain.diff"].is_empty());
 }
 
+/// The diff for `a.c`, after the report's own command has applied it.
+fn patched(source: &[u8]) -> String {
+    let (folder, build) = (Folder::new(&[]), "clang-22 -O2 -gdwarf-4 a.c -o a");
+    fs::write(folder.root.path().join("a.c"), source).unwrap();
+    let before = shell(&folder, &format!("{build} && ./a unseen"));
+    let run = tune(&folder, build, "./a", &["--patch", "my gain.diff"]);
+    let apply = run.stdout.split("Apply it with `").nth(1).expect(&run.stdout).split('`').next();
+    let line = format!("{} -s && {build} && ./a unseen", apply.unwrap());
+    assert_eq!(shell(&folder, &line), before);
+    String::from_utf8_lossy(&files(&folder)["my gain.diff"]).into_owned()
+}
+
+#[test]
+fn restrict_takes_the_place_of_locals_that_a_macro_keeps_from_their_gain() {
+    let diff = patched(
+        b"#include <stdio.h>
+struct grid { int width, stride, *cells; }; /* Ma\xdfe, in Latin-1 */
+#define AT(g, x, y) g->cells[y * g->stride + x]
+__attribute__((noinline)) void lift(struct grid *g, int y) {
+  for (int x = 0; x < g->width; x++) AT(g, x, y) += 3;
+}
+static int cells[200000];
+int main(int argc, char **argv) {
+  struct grid g = {90000 / argc, 90000, cells};
+  lift(&g, 1);
+  printf(\"%d %d\", cells[90007], cells[170000]);
+}\n",
+    );
+    assert!(diff.contains("*restrict g") && !diff.contains("const int width"), "{diff}");
+}
+
+#[test]
+fn an_outer_loop_takes_the_values_of_its_inner_one_along() {
+    let diff = patched(
+        b"#include <stdio.h>
+struct writer { unsigned char *out; unsigned long at, bits; int count; };
+__attribute__((noinline)) void pack(struct writer *w, int n) {
+  for (int i = 0; i < n; i++) {
+    w->bits |= (unsigned long)(i & 63) << w->count;
+    w->count += 6 + i % 5;
+    while (w->count >= 8) {
+      w->out[w->at++] = w->bits;
+      w->bits >>= 8;
+      w->count -= 8;
+    }
+  }
+}
+static unsigned char out[200000];
+int main(int argc, char **argv) {
+  struct writer w = {out};
+  pack(argc > 1 ? 0 : &w, 50000 * (2 - argc));
+  pack(&w, 77 * argc);
+  printf(\"%lu %lu %d\", w.at, w.bits, out[99]);
+}\n",
+    );
+    assert!(diff.find("at = w->at;").unwrap() < diff.rfind("for (int i").unwrap(), "{diff}");
+}
+
+#[test]
+fn an_access_without_a_place_is_not_given_a_line_of_the_source() {
+    let source = "struct text { char *bytes; long length; };
+void escape(struct text *t, const char *s, int n) {
+  for (int i = 0; i < n; i++) {
+    if (s[i] == 34) { t->bytes[t->length++] = 92; t->bytes[t->length++] = 34; }
+    else t->bytes[t->length++] = s[i];
+  }
+}\n";
+    let report = Folder::new(&[("a.c", source)]).memssa("loops a.c --all --trials 0").stdout;
+    let lines = report.lines().filter_map(|it| it.strip_prefix("a.c:")?.split(':').next());
+    assert!(lines.map(|it| it.parse::<u32>().unwrap()).max().unwrap() <= 5, "{report}");
+    assert!(report.contains("(IR line "), "{report}");
+}
+
 #[test]
 fn a_rust_loop_gets_a_slice_and_the_vectorizers_reason() {
     let source = "#[inline(never)]

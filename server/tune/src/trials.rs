@@ -3,7 +3,7 @@
 use std::iter::repeat;
 use std::ptr;
 
-use memssa_explain::{HotLoop, Measured, Report, RunVerdict};
+use memssa_explain::{HotLoop, Measured, Remedy, Report, RunVerdict};
 use memssa_toolchain::Error;
 
 use crate::bench::{Bench, Outcome};
@@ -16,7 +16,7 @@ const LEAST_GAIN: f64 = 0.01;
 /// The other count may rise by this much of that.
 const MOST_LOSS: f64 = 0.25;
 
-const BEATEN: &str = "it does not work together with a better edit";
+const BEATEN: &str = "it rules out another edit, which gains as much or more";
 
 pub struct Tuning {
     /// It is empty if no edit was kept.
@@ -25,6 +25,30 @@ pub struct Tuning {
     pub measured: Option<Measured>,
     /// In sentences.
     pub conclusion: String,
+}
+
+/// Each gets the trials that those before it leave over.
+#[derive(Clone, Copy, PartialEq)]
+enum Round {
+    /// One edit for each loop.
+    First,
+    /// In place of that, one that frees an access which it leaves.
+    Wider,
+    /// These are measured, and never kept.
+    Doubted,
+}
+
+impl Round {
+    /// `kept` is what the remedy's loop has so far.
+    fn tries(self, remedy: &Remedy, kept: Option<&Remedy>) -> bool {
+        match (self, remedy.doubt(), kept) {
+            (Round::First, None, None) | (Round::Doubted, Some(_), None) => true,
+            (Round::Wider, None, Some(kept)) => {
+                remedy.accesses().any(|access| kept.accesses().all(|it| it != access))
+            }
+            _ => false,
+        }
+    }
 }
 
 struct Kept<'a> {
@@ -43,21 +67,23 @@ pub fn tune(
 ) -> Result<Tuning, Error> {
     let hot_loops = report.hot_loops();
     let (mut kept, mut tried): (Vec<Kept<'_>>, _) = (Vec::new(), Vec::new());
-    // A doubted edit is never kept, so it gets only the trials that are left over.
-    for (is_doubted, hot) in [false, true].into_iter().flat_map(|it| repeat(it).zip(&hot_loops)) {
-        if kept.iter().any(|it| ptr::eq(it.hot, hot)) {
-            continue;
-        }
-        let remedies = hot.remedies.iter().enumerate();
-        for (position, remedy) in remedies.filter(|it| it.1.doubt().is_some() == is_doubted) {
-            let neighbours = kept.iter().filter(|it| it.hot.function == hot.function);
+    let rounds = [Round::First, Round::Wider, Round::Doubted];
+    for (round, hot) in rounds.into_iter().flat_map(|it| repeat(it).zip(&hot_loops)) {
+        let own = kept.iter().find(|it| ptr::eq(it.hot, hot)).map(|it| &hot.remedies[it.remedy]);
+        for (position, remedy) in
+            hot.remedies.iter().enumerate().filter(|it| round.tries(it.1, own))
+        {
+            let Some(alone) = Patch::of(remedy, bench.folder(), &[]) else { continue };
+            // Loops of one nest compete for the same text.
+            let is_rival = |it: &Kept<'_>| ptr::eq(it.hot, hot) || it.patch.overlaps(&alone);
+            let neighbours =
+                kept.iter().filter(|it| it.hot.function == hot.function && !is_rival(it));
             let neighbours = Vec::from_iter(neighbours.map(|it| &it.patch));
             let Some(patch) = Patch::of(remedy, bench.folder(), &neighbours) else { continue };
-            // Loops of one nest compete for the same text.
-            let rivals = Vec::from_iter(kept.iter().filter(|it| it.patch.overlaps(&patch)));
+            let rivals = Vec::from_iter(kept.iter().filter(|it| is_rival(it)));
             if tried.len() == MOST_TRIALS
                 || tried.contains(&&remedy.edits)
-                || is_doubted && !rivals.is_empty()
+                || round == Round::Doubted && !rivals.is_empty()
             {
                 continue;
             }
@@ -71,13 +97,11 @@ pub fn tune(
                         report.record(hot, remedy, RunVerdict::Useless(reason));
                         break;
                     }
-                    if gain(measured) <= to_beat {
+                    if to_beat > 0.0 && gain(measured) < to_beat + LEAST_GAIN {
                         report.record(hot, remedy, RunVerdict::Useless(BEATEN.to_owned()));
                         continue;
                     }
-                    for Kept { hot, remedy, .. } in
-                        kept.extract_if(.., |it| it.patch.overlaps(&patch))
-                    {
+                    for Kept { hot, remedy, .. } in kept.extract_if(.., |it| is_rival(it)) {
                         report.record(
                             hot,
                             &hot.remedies[remedy],
@@ -91,6 +115,8 @@ pub fn tune(
                     RunVerdict::Useless(format!("it gains too little: {measured}"))
                 }
                 Outcome::Unbuilt => RunVerdict::Useless("the build fails".to_owned()),
+                // The narrower promise has held.
+                Outcome::Differs(how) if round == Round::Wider => RunVerdict::Useless(how),
                 Outcome::Differs(how) => RunVerdict::Harmful(how),
             };
             let is_harmful = matches!(verdict, RunVerdict::Harmful(_));

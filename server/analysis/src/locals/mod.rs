@@ -45,10 +45,17 @@ pub struct Keeping {
     /// What the local can stand in for. If the loop updates the value, it must do so for all.
     pub accesses: Vec<ValueId>,
     pub is_updated: bool,
-    /// The calls before which it must be stored, and after which it must be read again.
+    /// The calls before which an updated value must be stored, and after which any must be read again.
     pub observers: Vec<ValueId>,
     /// Whether it may be read only once the loop's test has passed.
     pub needs_guard: bool,
+}
+
+pub struct Test {
+    /// Where it leads if it passes.
+    body: BlockId,
+    /// Whether it can be made twice, unlike `n--`.
+    pub is_pure: bool,
 }
 
 /// What a standard container is asked for.
@@ -83,7 +90,7 @@ impl WrittenLoop<'_> {
         let conflict = if is_updated { ModRef::all() } else { ModRef::WRITE };
         let observers = self.touching(&others, &path, conflict);
         let can_be_told = |&call: &ValueId| {
-            is_updated
+            self.accessor(sample).is_none()
                 && function.call(call).is_some()
                 && !self.runs_in_every_iteration(call)
                 && !self.points_to.may_free(function, call, path.pointer)
@@ -100,12 +107,12 @@ impl WrittenLoop<'_> {
             function.call(it).is_none()
                 && AccessPath::of(function, it).is_some_and(|it| path.is_covered_by(function, &it))
         };
-        let witnesses = others.iter().copied().filter(|it| !is_updated && covers(it));
+        let witnesses = others.iter().copied().filter(covers);
         let witnesses = Vec::from_iter(witnesses.chain(accesses.iter().copied()));
         let is_reached_from = |block| self.surely_reaches(block, &witnesses, &observers);
         let needs_guard = !(is_reached_from(self.flow.loops().header(self.id))
             || !is_updated && self.is_always_readable(&path));
-        if needs_guard && !self.body_after_test().is_some_and(is_reached_from) {
+        if needs_guard && !self.test().is_some_and(|it| is_reached_from(it.body)) {
             return Err(Unkept::Conditional);
         }
         Ok(Keeping { accesses, is_updated, observers, needs_guard })
@@ -141,6 +148,26 @@ impl WrittenLoop<'_> {
                 }
                 (kind, _) => *kind == Kind::Return,
             }
+        })
+    }
+
+    /// The branches that may be a `break` or a `continue`.
+    pub fn breaks(&self) -> impl Iterator<Item = ValueId> {
+        const OTHERS: [&str; 6] = ["if.", "cond.", "land.", "lor.", "sw.bb", "sw.default"];
+        let is_break = |&it: &ValueId| {
+            self.function[it].kind == Kind::Branch
+                && self.function.targets(it).iter().any(|&it| !self.is_one_of(it, &OTHERS))
+        };
+        self.instructions.iter().copied().filter(is_break)
+    }
+
+    /// Whether control may go on below it. A `for (;;)` without a `break` has no block for that.
+    pub fn may_end(&self) -> bool {
+        let (loops, dominators) = (self.flow.loops(), self.flow.dominators());
+        self.function.blocks.ids().any(|block| {
+            self.is_one_of(block, &["for.end", "while.end", "do.end"])
+                && !loops.contains(self.id, block)
+                && dominators.dominates(loops.header(self.id), block)
         })
     }
 
@@ -282,13 +309,11 @@ impl WrittenLoop<'_> {
         true
     }
 
-    /// The body's first block, if the loop starts with a test that can be made twice.
-    fn body_after_test(&self) -> Option<BlockId> {
+    /// That with which a `for` or a `while` starts.
+    pub fn test(&self) -> Option<Test> {
         let function = self.function;
-        let is_one_of =
-            |block, kinds: &[&str]| kinds.iter().any(|kind| self.name_of(block).starts_with(kind));
         let header = self.flow.loops().header(self.id);
-        if !is_one_of(header, &["for.cond", "while.cond"]) {
+        if !self.is_one_of(header, &["for.cond", "while.cond"]) {
             return None;
         }
         let has_effect = |&it: &ValueId| match function[it].kind {
@@ -299,21 +324,24 @@ impl WrittenLoop<'_> {
             _ => false,
         };
         let (mut pending, mut seen, mut body) = (vec![header], FxHashSet::default(), None);
+        let mut is_pure = true;
         while let Some(block) = pending.pop() {
-            if function.blocks[block].instructions.iter().any(has_effect) {
-                return None;
-            }
+            is_pure &= !function.blocks[block].instructions.iter().any(has_effect);
             for &next in function.successors(block) {
-                if is_one_of(next, &["land.", "lor.", "cond."]) {
+                if self.is_one_of(next, &["land.", "lor.", "cond."]) {
                     pending.extend(Some(next).filter(|&it| seen.insert(it)));
-                } else if is_one_of(next, &["for.body", "while.body"]) {
+                } else if self.is_one_of(next, &["for.body", "while.body"]) {
                     body = Some(next);
                 } else if self.flow.loops().contains(self.id, next) {
                     return None;
                 }
             }
         }
-        body
+        Some(Test { body: body?, is_pure })
+    }
+
+    fn is_one_of(&self, block: BlockId, kinds: &[&str]) -> bool {
+        kinds.iter().any(|kind| self.name_of(block).starts_with(kind))
     }
 
     fn name_of(&self, block: BlockId) -> &str {

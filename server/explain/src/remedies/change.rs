@@ -93,8 +93,14 @@ pub struct Locals {
     pub values: Vec<Kept>,
     /// Where it may be left by a `return` or a `goto`.
     pub jumps: Vec<Position>,
+    /// Where it may have a `break` or a `continue`.
+    pub breaks: Vec<Position>,
     /// If its test is one `<` of integers, whether that is signed.
     pub has_signed_test: Option<bool>,
+    /// Whether its test can be made twice, unlike `n--`.
+    pub has_pure_test: bool,
+    /// Whether control may go on below it.
+    pub may_end: bool,
     /// What no local may be called, such as a global that its function uses through a macro.
     pub taken_names: Vec<String>,
     /// What speaks against the condition. Such an edit is only measured, and never offered.
@@ -177,7 +183,7 @@ impl Remedy {
     }
 
     /// The loads and the stores that would go.
-    pub(crate) fn accesses(&self) -> impl Iterator<Item = ValueId> {
+    pub fn accesses(&self) -> impl Iterator<Item = ValueId> {
         self.removes.iter().chain(&self.stores).copied()
     }
 
@@ -235,7 +241,10 @@ impl Locals {
             start: (start.line, start.column),
             values,
             jumps: Vec::new(),
+            breaks: Vec::new(),
             has_signed_test: None,
+            has_pure_test: false,
+            may_end: true,
             taken_names: Vec::new(),
             doubt: None,
         }
@@ -263,7 +272,10 @@ impl Locals {
             );
         }
         if updated.is_empty() {
-            let template = "keep {} in {}, if nothing changes {} during the loop";
+            let template = match all.iter().all(|it| it.observers.is_empty()) {
+                true => "keep {} in {}, if nothing changes {} during the loop",
+                false => "keep {} in {}, if nothing else changes or frees {} during the loop",
+            };
             return compose(template, [names(&all), locals, them]);
         }
         let stored = if updated.len() == all.len() { them.clone() } else { names(&updated) };

@@ -1,10 +1,15 @@
 //! Which of a loop's loads and stores the source could make once, with a local in between.
 
+use std::cmp::Reverse;
+
 use ir_grammar::{Kind, ValueId};
+use memssa_analysis::cfg::LoopId;
 use memssa_analysis::locals::{Accessor, Unkept, WrittenLoop};
 use memssa_document::FunctionView;
 use memssa_document::markup::{code, compose, plain, words};
-use memssa_source::{Language, SourceName, access_name, loop_owner, loop_source, loop_text};
+use memssa_source::{
+    Language, SourceFrame, SourceName, access_name, loop_owner, loop_source, loop_text, own_frame,
+};
 use rustc_hash::FxHashMap;
 
 use super::borrows::borrows;
@@ -52,13 +57,10 @@ fn in_c(
     accesses: &[&SourceLoad],
     has_run: bool,
 ) -> Option<(Vec<Locals>, Vec<String>)> {
-    let start = region.start.as_ref()?;
     let owner = loop_owner(function, *region.loops.first()?)?;
     let original = unit.before_passes()?.function_named(&owner).filter(|it| !it.has_errors())?;
     let (ir, flow) = (original.ir(), original.flow());
-    let is_meant =
-        |&id: &_| loop_source(&original, flow.loops().header(id)).as_ref() == Some(start);
-    let [id] = Vec::from_iter(flow.loops().ids().filter(is_meant))[..] else { return None };
+    let (id, start) = written_loop(&original, region.start.as_ref()?, accesses)?;
     let text = loop_text(&original, id);
     let places = FxHashMap::from_iter(text.iter().copied());
     // What has no place in the loop's text, such as an included line, could not be edited.
@@ -71,7 +73,10 @@ fn in_c(
     }) {
         return None;
     }
-    let stuck = accesses.iter().filter_map(|it| Some((access_name(function, it.first())?, *it)));
+    // A run can tell whether it pays to take the values of inner loops along.
+    let inner = region.loops.iter().filter(|_| has_run).flat_map(|&it| inner_loads(function, it));
+    let stuck = accesses.iter().map(|it| it.first()).chain(inner);
+    let stuck = stuck.filter_map(|it| Some((access_name(function, it)?, own_frame(function, it))));
     let stuck = Vec::from_iter(stuck);
     original.with_points_to(|points_to| {
         let instructions = text.iter().map(|it| it.0).collect();
@@ -81,13 +86,16 @@ fn in_c(
         let (values, refusals) = keeper.values(&stuck);
         let safe = Locals {
             jumps: keeper.places_of(keeper.written.jumps()),
+            breaks: keeper.places_of(keeper.written.breaks()),
             has_signed_test: keeper.written.has_signed_test(),
+            has_pure_test: keeper.written.test().is_some_and(|it| it.is_pure),
+            may_end: keeper.written.may_end(),
             taken_names: ir
                 .globals
                 .values()
                 .filter_map(|it| Some(it.name.text()?.to_owned()))
                 .collect(),
-            ..Locals::new(start, Language::of(function), values)
+            ..Locals::new(&start, Language::of(function), values)
         };
         let mut all = vec![safe.clone()];
         if has_run {
@@ -106,6 +114,37 @@ fn in_c(
     })
 }
 
+/// The loop that starts at `start`. A pass may drop the place of a `for (;;)`, which is then known
+/// by its first statement, so else it is the innermost that holds this and the accesses.
+fn written_loop(
+    original: &FunctionView<'_>,
+    start: &SourceFrame,
+    accesses: &[&SourceLoad],
+) -> Option<(LoopId, SourceFrame)> {
+    let (loops, position) = (original.flow().loops(), |it: &SourceFrame| (it.line, it.column));
+    let all = loops.ids().filter_map(|id| Some((id, loop_source(original, loops.header(id))?)));
+    let mut above = Vec::from_iter(
+        all.filter(|it| it.1.file == start.file && position(&it.1) <= position(start)),
+    );
+    above.sort_by_key(|it| Reverse(position(&it.1)));
+    let last =
+        accesses.iter().filter_map(|it| it.source.as_ref()).chain([start]).map(position).max();
+    let holds_all = |id| loop_text(original, id).iter().any(|it| Some(it.1) >= last);
+    let (id, own) = above.iter().find(|it| it.1 == *start || holds_all(it.0))?;
+    // The loops of one macro share a place.
+    above.iter().all(|it| it.0 == *id || it.1 != *own).then(|| (*id, own.clone()))
+}
+
+fn inner_loads(function: &FunctionView<'_>, id: LoopId) -> impl Iterator<Item = ValueId> {
+    let (ir, loops) = (function.ir(), function.flow().loops());
+    let blocks = loops.blocks(id).iter().filter(move |&&it| loops.innermost(it) != Some(id));
+    let instructions = blocks.flat_map(|&it| &ir.blocks[it].instructions).copied();
+    instructions.filter(|&it| matches!(ir[it].kind, Kind::Load(_)))
+}
+
+/// An access that the optimizer has left in the loop.
+type Stuck = (SourceName, Option<SourceFrame>);
+
 struct Keeper<'a> {
     original: &'a FunctionView<'a>,
     written: WrittenLoop<'a>,
@@ -114,7 +153,7 @@ struct Keeper<'a> {
 
 impl Keeper<'_> {
     /// What can be kept and what cannot, in the order of the source.
-    fn values(&self, stuck: &[(SourceName, &SourceLoad)]) -> (Vec<Kept>, Vec<(String, Unkept)>) {
+    fn values(&self, stuck: &[Stuck]) -> (Vec<Kept>, Vec<(String, Unkept)>) {
         let (mut values, mut refusals, mut tried) = (Vec::new(), Vec::new(), Vec::new());
         for &sample in &self.written.instructions {
             let candidates = match self.written.function[sample].kind {
@@ -154,7 +193,7 @@ impl Keeper<'_> {
         })
     }
 
-    fn field(&self, load: ValueId, stuck: &[(SourceName, &SourceLoad)]) -> Option<Vec<Candidate>> {
+    fn field(&self, load: ValueId, stuck: &[Stuck]) -> Option<Vec<Candidate>> {
         let name = access_name(self.original, load).filter(|it| it.is_typeable)?;
         stuck.iter().find(|it| it.0.exact() == Some(&name.expression))?;
         let SourceName { expression, c_type, .. } = name;
@@ -162,17 +201,12 @@ impl Keeper<'_> {
     }
 
     /// The optimizer shares loads between `size()` and `[]`, so one stuck load stands for both.
-    fn container(
-        &self,
-        call: ValueId,
-        stuck: &[(SourceName, &SourceLoad)],
-    ) -> Option<Vec<Candidate>> {
+    fn container(&self, call: ValueId, stuck: &[Stuck]) -> Option<Vec<Candidate>> {
         let is_accessor =
             |&it: &ValueId| self.written.accessor(it).is_some() && self.written.has_path(it);
         let place = Some(call).filter(is_accessor).map(|it| self.places[&it])?;
-        let here = stuck
-            .iter()
-            .filter(|it| it.1.source.as_ref().is_some_and(|it| (it.line, it.column) == place));
+        let here =
+            stuck.iter().filter(|it| it.1.as_ref().is_some_and(|it| (it.line, it.column) == place));
         let expression = here.filter_map(|it| it.0.container.as_ref()).next()?.expression.clone();
         let siblings = self.written.instructions.iter().copied().filter(is_accessor);
         let siblings = siblings.filter(|&it| self.written.is_same_object(call, it)).map(|it| {

@@ -108,9 +108,11 @@ impl<'a> Namer<'a> {
             }
             None => place.member(name, field.ty),
         };
-        match field.is_bit_field || field.ty.is_none() {
-            true => Break(member),
-            false => Continue((member, query)),
+        match field.ty {
+            // No variable of its type wraps or is promoted as it is.
+            _ if field.is_bit_field => Break(member.untypeable()),
+            None => Break(member),
+            Some(_) => Continue((member, query)),
         }
     }
 

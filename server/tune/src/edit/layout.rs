@@ -76,6 +76,30 @@ impl<'a> Layout<'a> {
         self.insert(statement.end_byte(), text);
     }
 
+    /// Makes a `do` of a `while`, with some nodes of its test replaced.
+    pub(super) fn test_last(
+        &mut self,
+        statement: Node<'_>,
+        test: Node<'_>,
+        mut replaced: Vec<(Node<'_>, String)>,
+        shift: usize,
+    ) {
+        let (mut text, start) = (self.syntax.text(test).to_owned(), test.start_byte());
+        replaced.sort_by_key(|it| it.0.start_byte());
+        for (node, new) in replaced.iter().rev() {
+            text.replace_range(node.start_byte() - start..node.end_byte() - start, new);
+        }
+        let head = statement.start_byte()..test.parent().unwrap_or(test).end_byte();
+        let is_glued = self.syntax.source.get(head.end).is_some_and(|it| !it.is_ascii_whitespace());
+        self.edits.push((head, if is_glued { "do " } else { "do" }.to_owned()));
+        let body = statement.child_by_field_name("body");
+        let gap = match body.is_some_and(|it| it.kind() == "compound_statement") {
+            true => " ".to_owned(),
+            false => self.break_line(statement, statement, shift),
+        };
+        self.insert(statement.end_byte(), format!("{gap}while ({text});"));
+    }
+
     /// In order, and no two touch.
     pub(super) fn finish(mut self) -> Vec<Replacement> {
         self.edits.retain(|(range, text)| !range.is_empty() || !text.is_empty());

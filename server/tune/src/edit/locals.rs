@@ -1,15 +1,15 @@
 //! Values kept in locals for the length of a C or C++ loop.
 
 use std::iter::successors;
-use std::num::NonZeroU64;
 
 use memssa_explain::{KeptKind, Locals, Replacement};
 use memssa_source::Language;
 use tree_sitter::Node;
 
 use super::borrows::borrow_before_loop;
+use super::guard::Guard;
 use super::layout::{Layout, Line, needs_braces};
-use super::syntax::{Grammar, Syntax, ancestors, children, descendants, holds};
+use super::syntax::{Grammar, Syntax, ancestors, descendants, holds};
 use super::uses::{Uses, leaves};
 
 /// The edits, in order, and those of the values for which they could be made.
@@ -24,13 +24,14 @@ pub fn keep_in_locals(source: &[u8], locals: &Locals) -> Option<(Vec<Replacement
     if !matches!(keyword.kind(), "for" | "while" | "do") || !is_editable(&syntax, statement) {
         return None;
     }
-    let guard = Guard::of(&syntax, statement, locals.has_signed_test);
+    let guard = Guard::of(&syntax, statement, locals);
     let values = locals.values.iter().filter(|it| !it.needs_guard || guard.is_some());
     let mut uses = Vec::from_iter(values.filter_map(|it| Uses::of(&syntax, locals, statement, it)));
-    let guard = guard.filter(|it| !it.always_passes && uses.iter().any(|it| it.value.needs_guard));
+    let guard =
+        guard.filter(|_| uses.iter().any(|it| it.value.needs_guard)).unwrap_or(Guard::Needless);
     // Of `s->io` and `s->io->room`, the longer is replaced.
     let all = Vec::from_iter(uses.iter().flat_map(|it| it.nodes.clone()));
-    let moved = guard.as_ref().and_then(|it| it.first_clause);
+    let moved = guard.first_clause();
     for each in &mut uses {
         each.nodes.retain(|&node| {
             !all.iter().chain(&moved).any(|&other| other != node && holds(other, node))
@@ -44,7 +45,7 @@ pub fn keep_in_locals(source: &[u8], locals: &Locals) -> Option<(Vec<Replacement
     let kept = uses.into_iter().map(|it| Local::new(&syntax, it, &mut taken));
     let kept: Vec<Local<'_>> = kept.collect::<Option<_>>()?;
     let values = kept.iter().map(|it| it.uses.value.clone()).collect();
-    let edits = rewrite(&syntax, statement, guard, &kept, is_cxx);
+    let edits = rewrite(&syntax, statement, &guard, &kept, locals);
     Some((edits, Locals { values, ..locals.clone() }))
 }
 
@@ -97,64 +98,6 @@ fn is_editable(syntax: &Syntax<'_>, statement: Node<'_>) -> bool {
             || statement.kind() == "for_range_loop")
         && !(text.contains("\\\n") || text.contains("\\\r"))
         && !descendants(statement).any(is_obstacle)
-}
-
-/// A test before the loop, which passes exactly if its body will run.
-struct Guard<'a> {
-    test: String,
-    /// That of a `for`, if the test needs it to have run.
-    first_clause: Option<Node<'a>>,
-    /// Nobody would write `if (100 > 0)`.
-    always_passes: bool,
-}
-
-impl<'a> Guard<'a> {
-    fn of(syntax: &Syntax<'_>, statement: Node<'a>, is_signed: Option<bool>) -> Option<Guard<'a>> {
-        let mut test = statement.child_by_field_name("condition")?;
-        if statement.kind() == "while_statement" {
-            let [_, inner, _] = children(test)[..] else { return None };
-            test = inner;
-        }
-        let first_clause = statement.child_by_field_name("initializer");
-        let is_one_line =
-            |it: Node<'_>| !syntax.text(it).is_empty() && !syntax.text(it).contains('\n');
-        if statement.kind() == "do_statement" || test.kind() == "declaration" || !is_one_line(test)
-        {
-            return None;
-        }
-        if let Some(bound) = first_clause.and_then(|it| bound_from_zero(syntax, it, test))
-            && let Some(is_signed) = is_signed
-        {
-            let bound = syntax.text(bound);
-            let test = format!("{bound} {} 0", if is_signed { ">" } else { "!=" });
-            let always_passes = bound.parse::<NonZeroU64>().is_ok();
-            return Some(Guard { test, first_clause: None, always_passes });
-        }
-        let test = syntax.text(test).to_owned();
-        let guard = Guard { test, first_clause, always_passes: false };
-        first_clause.is_none_or(is_one_line).then_some(guard)
-    }
-}
-
-/// The `n` of `for (T i = 0; i < n; …)`.
-fn bound_from_zero<'a>(
-    syntax: &Syntax<'_>,
-    first_clause: Node<'_>,
-    test: Node<'a>,
-) -> Option<Node<'a>> {
-    let [declarator] =
-        Vec::from_iter(first_clause.children_by_field_name("declarator", &mut first_clause.walk()))
-            [..]
-    else {
-        return None;
-    };
-    let text = |node: Node<'_>, field| Some(syntax.text(node.child_by_field_name(field)?));
-    let (counter, bound) = (text(declarator, "declarator")?, test.child_by_field_name("right")?);
-    let is_plain = text(declarator, "value")? == "0"
-        && text(test, "left")? == counter
-        && text(test, "operator")? == "<"
-        && descendants(bound).all(|it| syntax.text(it) != counter);
-    is_plain.then_some(bound)
 }
 
 /// What a new local must not be called: it would hide something, or be hidden.
@@ -213,11 +156,31 @@ impl<'a> Local<'a> {
             Some(ty) => ty.clone(),
             None => format!("__typeof__({place})"),
         };
-        let qualifier = if self.is_updated() { "" } else { "const " };
+        let qualifier = if self.is_updated() || !uses.observers.is_empty() { "" } else { "const " };
         match ty.ends_with('*') {
             true => format!("{ty}{qualifier}{name} = {place};"),
             false => format!("{qualifier}{ty} {name} = {place};"),
         }
+    }
+
+    /// What the local replaces for one use, and with what text.
+    fn put(&self, syntax: &Syntax<'_>, node: Node<'a>) -> (Node<'a>, String) {
+        // The brackets of `(*p)++` have no use without the star.
+        let outer = node.parent().filter(|it| {
+            it.kind() == "parenthesized_expression"
+                && it.child_count() == 3
+                && it.parent().is_some_and(|it| {
+                    matches!(
+                        it.kind(),
+                        "update_expression" | "subscript_expression" | "field_expression"
+                    )
+                })
+        });
+        let node = outer.unwrap_or(node);
+        // `return*p` needs a space that it did not need before.
+        let is_glued =
+            syntax.source[..node.start_byte()].last().is_some_and(u8::is_ascii_alphanumeric);
+        (node, format!("{}{}", if is_glued { " " } else { "" }, self.name))
     }
 
     fn store(&self) -> String {
@@ -228,15 +191,16 @@ impl<'a> Local<'a> {
 fn rewrite(
     syntax: &Syntax<'_>,
     statement: Node<'_>,
-    guard: Option<Guard<'_>>,
+    guard: &Guard<'_>,
     kept: &[Local<'_>],
-    is_cxx: bool,
+    locals: &Locals,
 ) -> Vec<Replacement> {
+    let is_cxx = locals.language == Language::Cxx;
     let mut layout = Layout::new(syntax, statement);
     let (mut before, mut closers, mut depth): (Vec<Line>, Vec<Line>, _) =
         (Vec::new(), Vec::new(), 0);
-    if let Some(Guard { test, first_clause, .. }) = guard {
-        if let Some(clause) = first_clause {
+    if let Some(test) = guard.test(syntax) {
+        if let Some(clause) = guard.first_clause() {
             let is_declaration = clause.kind() == "declaration";
             if is_declaration && !needs_braces(statement) {
                 before.push((0, "{".to_owned()));
@@ -262,31 +226,20 @@ fn rewrite(
         let seen = kept.iter().filter(|it| it.uses.observers.contains(&observer));
         let reloads = seen.clone().filter(|_| !leaves(observer));
         let reloads = Vec::from_iter(reloads.map(|it| (0, format!("{} = {};", it.name, it.place))));
-        layout.open(observer, &Vec::from_iter(seen.map(|it| (0, it.store()))), 0, shift);
+        let stores = seen.filter(|it| it.is_updated()).map(|it| (0, it.store()));
+        layout.open(observer, &Vec::from_iter(stores), 0, shift);
         layout.close(observer, &reloads, shift);
     }
 
-    let stores = kept.iter().filter(|it| it.is_updated()).map(|it| (depth, it.store()));
-    layout.close(statement, &Vec::from_iter(stores.chain(closers)), 0);
-    for local in kept {
-        for &node in &local.uses.nodes {
-            // The brackets of `(*p)++` have no use without the star.
-            let outer = node.parent().filter(|it| {
-                it.kind() == "parenthesized_expression"
-                    && it.child_count() == 3
-                    && it.parent().is_some_and(|it| {
-                        matches!(
-                            it.kind(),
-                            "update_expression" | "subscript_expression" | "field_expression"
-                        )
-                    })
-            });
-            let node = outer.unwrap_or(node);
-            // `return*p` needs a space that it did not need before.
-            let is_glued =
-                syntax.source[..node.start_byte()].last().is_some_and(u8::is_ascii_alphanumeric);
-            layout.replace(node, &format!("{}{}", if is_glued { " " } else { "" }, local.name));
-        }
+    let uses = kept.iter().flat_map(|it| it.uses.nodes.iter().map(|&node| it.put(syntax, node)));
+    let mut uses = Vec::from_iter(uses);
+    if let Guard::Moved { test } = *guard {
+        let inside = Vec::from_iter(uses.extract_if(.., |it| holds(test, it.0)));
+        layout.test_last(statement, test, inside, shift);
     }
+    uses.iter().for_each(|(node, name)| layout.replace(*node, name));
+    let stores =
+        kept.iter().filter(|it| it.is_updated() && locals.may_end).map(|it| (depth, it.store()));
+    layout.close(statement, &Vec::from_iter(stores.chain(closers)), 0);
     layout.finish()
 }

@@ -1,6 +1,7 @@
 //! A remedy's edits, made in the syntax tree of the source as it stands, before the preprocessor.
 
 mod borrows;
+mod guard;
 mod layout;
 mod locals;
 mod places;

@@ -13,7 +13,7 @@ pub(super) struct Uses<'a> {
     pub(super) value: &'a Kept,
     /// What the local replaces. There is at least one.
     pub(super) nodes: Vec<Node<'a>>,
-    /// The statements that must find the value in memory. Their text stays.
+    /// The statements that must find the value in memory, or may change it there. Their text stays.
     pub(super) observers: Vec<Node<'a>>,
 }
 
@@ -50,13 +50,19 @@ impl<'a> Uses<'a> {
                 return None;
             }
             observers.extend(descendants(statement).filter(|&it| leaves(it)));
-            for &call in &value.observers {
-                observers.push(statement_of(syntax.token_at(call)?, statement)?);
-            }
-            observers.sort_by_key(Node::start_byte);
-            observers.dedup();
-            nodes.retain(|&node| !observers.iter().any(|&it| holds(it, node)));
         }
+        for &call in &value.observers {
+            let observer = statement_of(syntax.token_at(call)?, statement)?;
+            // A `break` in its macro would skip what is put after it.
+            let is_inside = |&it: &_| syntax.token_at(it).is_none_or(|it| holds(observer, it));
+            if !leaves(observer) && locals.breaks.iter().any(is_inside) {
+                return None;
+            }
+            observers.push(observer);
+        }
+        observers.sort_by_key(Node::start_byte);
+        observers.dedup();
+        nodes.retain(|&node| !observers.iter().any(|&it| holds(it, node)));
         (!nodes.is_empty()).then_some(Uses { value, nodes, observers })
     }
 }
