@@ -308,6 +308,19 @@ fn an_outer_loop_does_not_get_the_share_of_its_inner_one() {
 }
 
 #[test]
+fn an_inlined_line_is_split_among_its_loops_by_their_other_lines() {
+    let each = " for (int i = 0; i < *n; i++) bump(o + i);\n";
+    let source = format!(
+        "static void bump(char *o) {{ ++*o; }}\nvoid f(char *o, int *n) {{\n{each}{each}}}\n"
+    );
+    let profile = "events: Ir\nfl=a.c\nfn=f\n1 50\n3 45\n4 5\n";
+    let report = Folder::new(&[("a.c", &source), ("run", profile)])
+        .json("loops a.c --profile run --trials 0");
+    let shares = report["loops"].as_array().unwrap().iter().map(|it| it["share"].as_f64().unwrap());
+    assert_eq!(Vec::from_iter(shares.map(|it| (it * 10.0).round())), [9.0, 1.0]);
+}
+
+#[test]
 fn the_compilers_reason_not_to_vectorize_is_tied_to_our_cause() {
     let name = "conditional-self-assign.c";
     let folder = Folder::new(&[(name, &fixtures::read(&format!("tuning/{name}")))]);

@@ -1,17 +1,14 @@
-//! A loop's share of a real run.
-//!
-//! A profile knows lines, not loops. A loop has the cost of the lines that its own blocks come from,
-//! so not that of an inner loop or of a callee. An inlined line counts within the functions in which
-//! the loop's own lines ran.
+//! What a real run says of a loop.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use memssa_analysis::cfg::LoopId;
 use memssa_document::{FunctionView, short_name};
-use memssa_source::{Frames, SourceFrame, loop_text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::profile::Profile;
+use super::shares::shares;
 use crate::SourceLoop;
 
 /// From this share of the run on, a loop is worth a look.
@@ -36,17 +33,25 @@ pub(super) enum Heat {
 }
 
 impl Heat {
+    /// `known` keeps the shares of all the function's loops.
     pub(super) fn of(
         profile: &RunProfile,
         function: &FunctionView<'_>,
         region: &SourceLoop,
+        known: &OnceCell<FxHashMap<LoopId, f64>>,
     ) -> Option<Heat> {
         let RunProfile::Lines(costs) = profile else {
             let counts = Profile::of(function)?;
             let ran = region.loops.iter().any(|&it| counts.iterations(it) > 0.0);
             return Some(if ran { Heat::Ran } else { Heat::NeverRan });
         };
-        Some(match costs.share(function, region.start.as_ref()?, &region.loops)? {
+        let name = short_name(function.ir().name.as_ref()?.text()?);
+        // Then its code ran without line tables.
+        if !costs.has_lines_of(&region.start.as_ref()?.path()) && costs.unplaced.contains(&name) {
+            return None;
+        }
+        let shares = known.get_or_init(|| shares(costs, function, &name));
+        Some(match *shares.get(region.loops.first()?)? {
             0.0 if costs.is_sampled => Heat::Unsampled,
             0.0 => Heat::NeverRan,
             share => Heat::Share(share),
@@ -113,60 +118,17 @@ impl LineCosts {
         self.files.keys().filter(|it| Some(likeness(it)) == best).collect()
     }
 
-    fn costs(&self, file: &Path, lines: &FxHashSet<u32>) -> Vec<(usize, u64)> {
-        let files = self.spellings(file).into_iter().map(|it| &self.files[it]);
-        files
-            .flat_map(|file| lines.iter().filter_map(|it| file.get(it)))
-            .flatten()
-            .copied()
-            .collect()
+    /// Each with a function that it ran in.
+    pub(super) fn of_lines(&self, file: &Path) -> impl Fn(u32) -> Vec<(usize, u64)> + use<'_> {
+        let files = Vec::from_iter(self.spellings(file).into_iter().map(|it| &self.files[it]));
+        move |line| files.iter().filter_map(|it| it.get(&line)).flatten().copied().collect()
     }
 
-    /// Of the loop at `start`, which has these copies. `None` if its code ran without line tables.
-    fn share(
-        &self,
-        function: &FunctionView<'_>,
-        start: &SourceFrame,
-        copies: &[LoopId],
-    ) -> Option<f64> {
-        let (ir, loops, file) = (function.ir(), function.flow().loops(), start.path());
-        let name = short_name(ir.name.as_ref()?.text()?);
-        if !self.has_lines_of(&file) && self.unplaced.contains(&name) {
-            return None;
-        }
-        let (mut own, mut inlined) =
-            (FxHashSet::default(), FxHashMap::<_, FxHashSet<_>>::default());
-        let mut deeper = FxHashSet::default();
-        for &id in copies {
-            let places = FxHashMap::from_iter(loop_text(function, id));
-            for &instruction in loops.blocks(id).iter().flat_map(|&it| &ir.blocks[it].instructions)
-            {
-                let Some(&(line, _)) = places.get(&instruction) else { continue };
-                let frames = Frames::of(function, instruction).0;
-                let Some(innermost) = frames.first() else { continue };
-                if ir[instruction].block.and_then(|it| loops.innermost(it)) != Some(id) {
-                    deeper.insert((innermost.path(), innermost.line));
-                } else if innermost.line == line && innermost.path() == file {
-                    own.insert(line);
-                } else {
-                    inlined.entry(innermost.path()).or_default().insert(innermost.line);
-                }
-            }
-        }
-        // An inner loop leaves its set-up and its odd iterations in this one, with its own lines.
-        own.retain(|&line| line == start.line || !deeper.contains(&(file.clone(), line)));
-        for (file, lines) in &mut inlined {
-            lines.retain(|&line| !deeper.contains(&(file.clone(), line)));
-        }
-        // In Rust, all of a loop's instructions may come from its iterator.
-        let mut costs = self.costs(&file, &own);
-        let mut hosts = FxHashSet::from_iter(costs.iter().map(|it| it.0));
-        if own.is_empty() {
-            hosts.extend(self.functions.iter().filter(|it| it.0.contains(&name)).map(|it| *it.1));
-        }
-        for (file, lines) in &inlined {
-            costs.extend(self.costs(file, lines).into_iter().filter(|it| hosts.contains(&it.0)));
-        }
-        Some(costs.iter().fold(0.0, |sum, it| sum + it.1 as f64) / self.total.max(1) as f64)
+    pub(super) fn functions_named(&self, name: &str) -> impl Iterator<Item = usize> {
+        self.functions.iter().filter(move |it| it.0.contains(name)).map(|it| *it.1)
+    }
+
+    pub(super) fn share(&self, cost: f64) -> f64 {
+        cost / self.total.max(1) as f64
     }
 }

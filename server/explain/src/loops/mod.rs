@@ -11,6 +11,7 @@ mod names;
 mod profile;
 mod report;
 mod runs;
+mod shares;
 mod stores;
 mod survey;
 #[cfg(test)]

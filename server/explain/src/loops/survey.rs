@@ -1,5 +1,7 @@
 //! From a module to its report.
 
+use std::cell::OnceCell;
+
 use ir_grammar::{BlockId, FunctionFlags, Kind, ValueId};
 use memssa_analysis::cfg::LoopId;
 use memssa_analysis::explain::{Explainer, HoistVerdict};
@@ -156,6 +158,7 @@ struct Surveyor<'v, 'a> {
     profile: Option<Profile<'v>>,
     options: LoopsOptions<'v>,
     explains: bool,
+    shares: OnceCell<FxHashMap<LoopId, f64>>,
     /// Of the loop at hand.
     heat: Heat,
     omitted: Omitted,
@@ -175,6 +178,7 @@ impl<'v, 'a> Surveyor<'v, 'a> {
             profile: Profile::of(function),
             options,
             explains,
+            shares: OnceCell::new(),
             heat: Heat::Unknown,
             omitted: Omitted::default(),
         }
@@ -184,7 +188,9 @@ impl<'v, 'a> Surveyor<'v, 'a> {
     fn survey(&mut self, region: &SourceLoop, stores: &[ValueId]) -> Option<Loop> {
         let function = self.prose.function;
         let LoopsOptions { profile: run, remarks, all, has_run, .. } = self.options;
-        self.heat = run.and_then(|it| Heat::of(it, function, region)).unwrap_or(Heat::Unknown);
+        self.heat = run
+            .and_then(|it| Heat::of(it, function, region, &self.shares))
+            .unwrap_or(Heat::Unknown);
         let vectorization = remarks.and_then(|it| Vectorization::of(it, function, region));
         // That a hot loop has nothing stuck is an answer too.
         let is_notable = matches!(self.heat, Heat::Share(_)) && self.heat.is_hot()
