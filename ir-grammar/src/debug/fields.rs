@@ -27,7 +27,7 @@ pub struct DebugFields {
     pub count: u64,
     /// A parameter's position, counted from 1.
     pub argument: u64,
-    /// A basic type's `encoding`, or a compile unit's language: `DW_LANG_Rust`.
+    /// A basic type's `encoding`, a macro's body, or a compile unit's language: `DW_LANG_Rust`.
     pub constant: Option<SmolStr>,
 }
 

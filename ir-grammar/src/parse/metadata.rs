@@ -97,6 +97,7 @@ impl Parser<'_, '_> {
                     node.linkage_name = Some(self.string()?.into())
                 }
                 (TokenKind::String, "directory:") => node.directory = Some(self.string()?.into()),
+                (TokenKind::String, "value:") => node.fields.constant = Some(self.string()?.into()),
                 (TokenKind::Integer, _) => {
                     let digits = self.bump();
                     node.fields.set_integer(field, self.spelling(digits));

@@ -9,9 +9,9 @@ mod debug_info;
 mod names;
 
 pub use self::debug_info::{
-    Frames, Language, Nodes, SourceFrame, accesses_at_source, claim_files, comes_from,
+    Frames, Language, Macros, Nodes, SourceFrame, accesses_at_source, claim_files, comes_from,
     compiled_functions, definition_source, definitions_at_source, describe_source, is_library_file,
-    is_library_loop, loop_owner, loop_source, loop_text, member_source, own_frame,
+    is_library_loop, loop_owner, loop_source, loop_text, macros, member_source, own_frame,
     restrict_keyword, source_frame, split_off_defs, subprogram_number,
 };
 pub use self::names::{

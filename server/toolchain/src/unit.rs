@@ -85,11 +85,11 @@ impl Unit {
         self.run(trial, &[])
     }
 
-    /// The IR that LLVM's first pass is given.
+    /// The IR that LLVM's first pass is given. That of C and C++ describes the macros too.
     pub fn compile_without_passes(&self, further: &[String]) -> Result<Compiled> {
         let flags: &[&str] = match self.is_rust() {
             true => &["-Cno-prepopulate-passes"],
-            false => &["-Xclang", "-disable-llvm-passes"],
+            false => &["-Xclang", "-disable-llvm-passes", "-Xclang", "-debug-info-macro"],
         };
         let flags = further.iter().cloned().chain(flags.iter().map(|&it| it.to_owned())).collect();
         self.compile_with(&Trial { flags, files: Vec::new() })

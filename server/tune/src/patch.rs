@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use memssa_explain::{Change, Remedy, Replacement};
 use similar::TextDiff;
 
-use crate::edit::{keep_in_locals, offset_of};
+use crate::edit::{keep_in_locals, offset_of, words};
 
 /// By the files' canonical paths.
 #[derive(Clone, Default)]
@@ -44,10 +44,8 @@ impl Patch {
         }
         if let (Change::Locals(locals), Some(file)) = (&remedy.change, files.values_mut().next()) {
             let texts = neighbours.iter().flat_map(|it| it.0.values()).flat_map(|it| &it.edits);
-            let words =
-                texts.flat_map(|it| it.1.split(|it: char| !it.is_alphanumeric() && it != '_'));
             let mut locals = locals.clone();
-            locals.taken_names.extend(words.map(str::to_owned));
+            locals.taken_names.extend(texts.flat_map(|it| words(&it.1)).map(str::to_owned));
             file.edits = keep_in_locals(&file.original, &locals)?.0;
         }
         (!files.is_empty()).then_some(Patch(files))

@@ -7,7 +7,9 @@
 
 mod path;
 
-use ir_grammar::{BlockId, Function, Kind, Linkage, ModRef, Ordering, Predicate, ValueId};
+use ir_grammar::{
+    AttachmentKind, BlockId, Function, Kind, Linkage, ModRef, Ordering, Predicate, ValueId,
+};
 use rustc_hash::FxHashSet;
 
 use self::path::AccessPath;
@@ -107,11 +109,18 @@ impl WrittenLoop<'_> {
             function.call(it).is_none()
                 && AccessPath::of(function, it).is_some_and(|it| path.is_covered_by(function, &it))
         };
-        let witnesses = others.iter().copied().filter(covers);
-        let witnesses = Vec::from_iter(witnesses.chain(accesses.iter().copied()));
-        let is_reached_from = |block| self.surely_reaches(block, &witnesses, &observers);
+        // To read a `bool` that was never set is undefined, so only its own load vouches for it.
+        let must_be_set =
+            accesses.iter().any(|&it| function.attachment(it, AttachmentKind::NoUndef).is_some());
+        let (witnesses, stops): (Vec<_>, Vec<_>) = accesses
+            .iter()
+            .partition(|&&it| !must_be_set || !matches!(function[it].kind, Kind::Store(_)));
+        let covering = others.iter().copied().filter(|it| !must_be_set && covers(it));
+        let (witnesses, stops) =
+            (Vec::from_iter(covering.chain(witnesses)), [&observers[..], &stops].concat());
+        let is_reached_from = |block| self.surely_reaches(block, &witnesses, &stops);
         let needs_guard = !(is_reached_from(self.flow.loops().header(self.id))
-            || !is_updated && self.is_always_readable(&path));
+            || !is_updated && !must_be_set && self.is_always_readable(&path));
         if needs_guard && !self.test().is_some_and(|it| is_reached_from(it.body)) {
             return Err(Unkept::Conditional);
         }
@@ -281,12 +290,12 @@ impl WrittenLoop<'_> {
                 .is_some_and(|it| path.bytes.end.unsigned_abs() <= it.dereferenceable)
     }
 
-    /// Whether each way from `start` comes to one of `accesses` within the iteration, and before any
-    /// call that could make the memory valid or never return.
-    fn surely_reaches(&self, start: BlockId, accesses: &[ValueId], observers: &[ValueId]) -> bool {
+    /// Whether each way from `start` comes to one of `accesses` within the iteration, and before
+    /// `stops` and any call that could make the memory valid or never return.
+    fn surely_reaches(&self, start: BlockId, accesses: &[ValueId], stops: &[ValueId]) -> bool {
         let (function, loops) = (self.function, self.flow.loops());
         let is_stop = |&it: &ValueId| {
-            observers.contains(&it)
+            stops.contains(&it)
                 || function.call(it).is_some() && !self.points_to.is_self_contained(function, it)
         };
         let (mut pending, mut seen) = (vec![start], FxHashSet::from_iter([start]));

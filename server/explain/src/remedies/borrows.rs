@@ -11,9 +11,11 @@ use crate::source_loops::SourceLoop;
 
 const OPERATORS: [&str; 5] = ["::index", "::index_mut", "::deref", "::deref_mut", "::len"];
 
-/// A downloaded crate counts as a library elsewhere, but its containers are no slices.
+/// A downloaded crate counts as a library elsewhere, but its containers are no slices. A `LazyCell`
+/// runs the user's code when it is first read.
 fn is_standard(file: &str) -> bool {
     ["library/core/src", "library/alloc/src"].iter().any(|it| file.replace('\\', "/").contains(it))
+        && !file.ends_with("lazy.rs")
 }
 
 pub(super) fn borrows(function: &FunctionView<'_>, region: &SourceLoop) -> Option<Locals> {

@@ -2,12 +2,13 @@
 
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use ir_grammar::ValueId;
 use memssa_analysis::explain::Promise;
 use memssa_document::count;
 use memssa_document::markup::{Inline, code, compose, plain, series, words};
-use memssa_source::{Language, SourceFrame};
+use memssa_source::{Language, Macros, SourceFrame};
 use serde::Serialize;
 
 #[derive(Clone, Debug)]
@@ -103,6 +104,8 @@ pub struct Locals {
     pub may_end: bool,
     /// What no local may be called, such as a global that its function uses through a macro.
     pub taken_names: Vec<String>,
+    /// Those of the whole translation unit.
+    pub macros: Arc<Macros>,
     /// What speaks against the condition. Such an edit is only measured, and never offered.
     pub doubt: Option<String>,
 }
@@ -246,6 +249,7 @@ impl Locals {
             has_pure_test: false,
             may_end: true,
             taken_names: Vec::new(),
+            macros: Arc::default(),
             doubt: None,
         }
     }

@@ -3,12 +3,12 @@
 //! Inlining destroys the evidence of calls. So where there is a compiler, it is asked for the IR that
 //! no pass has run on. Where there is none, a function that was inlined gets no promise.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use ir_grammar::{Function, Identifier, Kind, Name, Type, ValueId};
 use memssa_analysis::semantics::base_and_offset;
 use memssa_document::{Document, FunctionView};
-use memssa_source::{Declaration, subprogram_number};
+use memssa_source::{Declaration, Macros, macros, subprogram_number};
 
 use super::change::Flag;
 use super::recompile::Compiler;
@@ -21,11 +21,12 @@ const ERRNO_READERS: &str = "errno __errno_location __errno __error ___errno _er
 pub struct TranslationUnit<'a> {
     compiler: Option<&'a dyn Compiler>,
     before_passes: OnceLock<Option<Document>>,
+    macros: OnceLock<Arc<Macros>>,
 }
 
 impl<'a> TranslationUnit<'a> {
     pub fn new(compiler: Option<&'a dyn Compiler>) -> Self {
-        Self { compiler, before_passes: OnceLock::new() }
+        Self { compiler, ..Self::default() }
     }
 
     pub(super) fn has_compiler(&self) -> bool {
@@ -35,6 +36,12 @@ impl<'a> TranslationUnit<'a> {
     pub(crate) fn before_passes(&self) -> Option<&Document> {
         let compile = || self.compiler?.compile_without_passes().ok().map(Document::new);
         self.before_passes.get_or_init(compile).as_ref()
+    }
+
+    /// `None` if the compiler has not told them, since some are always predefined.
+    pub(super) fn macros(&self) -> Option<Arc<Macros>> {
+        let read = || Arc::new(self.before_passes().map(macros).unwrap_or_default());
+        Some(self.macros.get_or_init(read).clone()).filter(|it| !it.is_empty())
     }
 
     /// A promise that is made `in_source` binds the inlined copies of the function too.

@@ -57,7 +57,7 @@ fn in_c(
     accesses: &[&SourceLoad],
     has_run: bool,
 ) -> Option<(Vec<Locals>, Vec<String>)> {
-    let owner = loop_owner(function, *region.loops.first()?)?;
+    let (owner, macros) = (loop_owner(function, *region.loops.first()?)?, unit.macros()?);
     let original = unit.before_passes()?.function_named(&owner).filter(|it| !it.has_errors())?;
     let (ir, flow) = (original.ir(), original.flow());
     let (id, start) = written_loop(&original, region.start.as_ref()?, accesses)?;
@@ -95,6 +95,7 @@ fn in_c(
                 .values()
                 .filter_map(|it| Some(it.name.text()?.to_owned()))
                 .collect(),
+            macros,
             ..Locals::new(&start, Language::of(function), values)
         };
         let mut all = vec![safe.clone()];

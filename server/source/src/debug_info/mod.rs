@@ -3,6 +3,7 @@
 mod declaration;
 mod frames;
 mod loops;
+mod macros;
 mod nodes;
 mod search;
 mod sources;
@@ -16,6 +17,7 @@ pub use self::declaration::{
 pub use self::frames::{Frames, SourceFrame, describe_source, own_frame, source_frame};
 pub(crate) use self::loops::loop_location;
 pub use self::loops::{is_library_loop, loop_owner, loop_source, loop_text, split_off_defs};
+pub use self::macros::{Macros, macros};
 pub use self::nodes::Nodes;
 pub(crate) use self::nodes::identifier;
 pub use self::search::{accesses_at_source, comes_from, compiled_functions, definitions_at_source};

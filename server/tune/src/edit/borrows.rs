@@ -7,7 +7,7 @@ use tree_sitter::Node;
 
 use super::layout::{Layout, Line};
 use super::places::{Place, Step, is_invariant, is_method, is_written};
-use super::syntax::{Grammar, Syntax, ancestors, children, descendants, holds};
+use super::syntax::{Grammar, Syntax, ancestors, children, descendants, holds, words};
 
 const LOOPS: [&str; 3] = ["for_expression", "while_expression", "loop_expression"];
 
@@ -64,7 +64,13 @@ pub(super) fn borrow_before_loop(
     hoisted.sort_by_key(|it| it.kind == KeptKind::Slice);
     let kept = |it: &Hoisted<'_>| Kept::new(syntax.text(it.nodes[0]).to_owned(), it.kind);
     let values = Vec::from_iter(hoisted.iter().map(kept));
-    let edits = rewrite(&syntax, function, statement, guard.filter(|_| needs_guard), &hoisted);
+    let edits = rewrite(
+        &syntax,
+        function,
+        statement,
+        guard.filter(|it| needs_guard && !it.is_empty()),
+        &hoisted,
+    );
     (!values.is_empty()).then(|| (edits, Locals { values, ..locals.clone() }))
 }
 
@@ -227,7 +233,7 @@ fn comes_first(syntax: &Syntax<'_>, node: Node<'_>, part: Node<'_>) -> bool {
         && !descendants(part).any(|it| it.end_byte() <= node.start_byte() && has_effect(syntax, it))
 }
 
-/// A test before the loop, which passes exactly if its body will run.
+/// A test before the loop, which passes exactly if its body will run. It is empty if that is sure.
 fn guard(syntax: &Syntax<'_>, whole: Node<'_>) -> Option<String> {
     let head = whole.child_by_field_name("value").or(whole.child_by_field_name("condition"))?;
     let is_plain = |it: Node<'_>| !has_effect(syntax, it) && !it.kind().starts_with("let_");
@@ -239,7 +245,37 @@ fn guard(syntax: &Syntax<'_>, whole: Node<'_>) -> Option<String> {
     }
     let [start, dots, end] = children(head)[..] else { return None };
     let operator = [("..", ">"), ("..=", ">=")].into_iter().find(|it| it.0 == dots.kind())?.1;
-    Some(format!("{} {operator} {}", syntax.text(end), syntax.text(start)))
+    let texts = [start, end].map(|it| syntax.text(it));
+    if let [Ok(start), Ok(end)] = texts.map(str::parse::<u64>) {
+        return (start < end).then(String::new);
+    }
+    [start, end]
+        .into_iter()
+        .any(has_own_type)
+        .then(|| format!("{} {operator} {}", texts[1], texts[0]))
+}
+
+/// `1 << bits` has none. It takes its type from the loop, and in a test would be an `i32`.
+fn has_own_type(mut node: Node<'_>) -> bool {
+    // The left operand's type is the result's. Beside a literal, so is the right one's, but for a shift.
+    while matches!(
+        node.kind(),
+        "binary_expression" | "unary_expression" | "parenthesized_expression"
+    ) {
+        let is_shift = children(node).iter().any(|it| matches!(it.kind(), "<<" | ">>"));
+        let right = node.child_by_field_name("right").filter(|_| !is_shift);
+        let Some(left) = node.named_child(0) else { return false };
+        node = right.filter(|_| left.kind() == "integer_literal").unwrap_or(left);
+    }
+    matches!(
+        node.kind(),
+        "identifier"
+            | "scoped_identifier"
+            | "field_expression"
+            | "index_expression"
+            | "call_expression"
+            | "type_cast_expression"
+    )
 }
 
 fn rewrite(
@@ -250,12 +286,10 @@ fn rewrite(
     hoisted: &[Hoisted<'_>],
 ) -> Vec<Replacement> {
     // A format string may name a variable too.
-    let words = descendants(function).filter(|it| {
+    let texts = descendants(function).filter(|it| {
         matches!(it.kind(), "identifier" | "self" | "string_content" | "shorthand_field_identifier")
     });
-    let words =
-        words.flat_map(|it| syntax.text(it).split(|it: char| !it.is_alphanumeric() && it != '_'));
-    let mut taken = Vec::from_iter(words.map(str::to_owned));
+    let mut taken = Vec::from_iter(texts.flat_map(|it| words(syntax.text(it))).map(str::to_owned));
     let (mut layout, depth) = (Layout::new(syntax, statement), usize::from(guard.is_some()));
     let mut before: Vec<Line> = Vec::from_iter(guard.iter().map(|it| (0, format!("if {it} {{"))));
     for each in hoisted {

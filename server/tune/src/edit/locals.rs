@@ -3,13 +3,14 @@
 use std::iter::successors;
 
 use memssa_explain::{KeptKind, Locals, Replacement};
-use memssa_source::Language;
+use memssa_source::{Language, Macros};
 use tree_sitter::Node;
 
 use super::borrows::borrow_before_loop;
 use super::guard::Guard;
 use super::layout::{Layout, Line, needs_braces};
-use super::syntax::{Grammar, Syntax, ancestors, descendants, holds};
+use super::macros::{bodies, is_several_statements};
+use super::syntax::{Grammar, Syntax, ancestors, descendants, holds, words};
 use super::uses::{Uses, leaves};
 
 /// The edits, in order, and those of the values for which they could be made.
@@ -21,7 +22,9 @@ pub fn keep_in_locals(source: &[u8], locals: &Locals) -> Option<(Vec<Replacement
     let syntax = Syntax::parse(source, if is_cxx { Grammar::Cxx } else { Grammar::C })?;
     let keyword = syntax.token_at(locals.start)?;
     let statement = keyword.parent().filter(|it| it.start_byte() == keyword.start_byte())?;
-    if !matches!(keyword.kind(), "for" | "while" | "do") || !is_editable(&syntax, statement) {
+    if !matches!(keyword.kind(), "for" | "while" | "do")
+        || !is_editable(&syntax, statement, &locals.macros)
+    {
         return None;
     }
     let guard = Guard::of(&syntax, statement, locals);
@@ -50,7 +53,7 @@ pub fn keep_in_locals(source: &[u8], locals: &Locals) -> Option<(Vec<Replacement
 }
 
 /// Whether the text is all there is to the loop, and control enters it only at its top.
-fn is_editable(syntax: &Syntax<'_>, statement: Node<'_>) -> bool {
+fn is_editable(syntax: &Syntax<'_>, statement: Node<'_>, macros: &Macros) -> bool {
     let is_obstacle = |node: Node<'_>| match node.kind() {
         "labeled_statement"
         | "lambda_expression"
@@ -66,6 +69,13 @@ fn is_editable(syntax: &Syntax<'_>, statement: Node<'_>) -> bool {
             switch.is_none_or(|it| !holds(statement, it))
         }
         "compound_statement" => node.parent().is_some_and(|it| it.kind().ends_with("_expression")),
+        // New braces around it would take in all its statements.
+        "expression_statement"
+            if needs_braces(node)
+                && node.parent().is_some_and(|it| it.kind() != "case_statement") =>
+        {
+            bodies(macros, syntax.text(node)).into_iter().any(is_several_statements)
+        }
         kind => kind.starts_with("preproc_"),
     };
     // A pragma or an attribute belongs to the statement that follows it, and may hide in a macro.
@@ -105,11 +115,9 @@ fn taken_names(syntax: &Syntax<'_>, statement: Node<'_>, locals: &Locals) -> Vec
     let function = ancestors(statement).find(|it| it.kind() == "function_definition");
     let own = descendants(function.unwrap_or(syntax.root()))
         .filter(|it| matches!(it.kind(), "identifier" | "type_identifier"));
-    let macros = descendants(syntax.root())
-        .filter(|it| matches!(it.kind(), "preproc_def" | "preproc_function_def"));
-    let is_separator = |it: char| !it.is_alphanumeric() && it != '_';
-    let words = own.chain(macros).flat_map(|it| syntax.text(it).split(is_separator));
-    words.map(str::to_owned).chain(locals.taken_names.iter().cloned()).collect()
+    let own = Vec::from_iter(own.map(|it| syntax.text(it))).join(" ");
+    let texts = bodies(&locals.macros, &own).into_iter().chain([own.as_str()]);
+    texts.flat_map(words).map(str::to_owned).chain(locals.taken_names.iter().cloned()).collect()
 }
 
 struct Local<'a> {
@@ -128,9 +136,10 @@ impl<'a> Local<'a> {
         if uses.value.kind == KeptKind::Data {
             place += ".data()";
         }
-        let words = place.split(|it: char| !it.is_alphanumeric() && it != '_');
         let words = Vec::from_iter(
-            words.map(|it| it.trim_matches('_')).filter(|&it| !it.is_empty() && it != "this"),
+            words(&place)
+                .map(|it| it.trim_matches('_'))
+                .filter(|&it| !it.is_empty() && it != "this"),
         );
         let last = words.last()?;
         let mut names =

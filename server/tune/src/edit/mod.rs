@@ -4,6 +4,7 @@ mod borrows;
 mod guard;
 mod layout;
 mod locals;
+mod macros;
 mod places;
 mod qualifiers;
 mod syntax;
@@ -11,4 +12,4 @@ mod uses;
 
 pub use self::locals::keep_in_locals;
 pub use self::qualifiers::qualify;
-pub(crate) use self::syntax::offset_of;
+pub(crate) use self::syntax::{offset_of, words};

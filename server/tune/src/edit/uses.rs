@@ -1,12 +1,14 @@
 //! Where a loop's text uses a value, held against where its IR does.
 //!
-//! Only text at which the IR has an access is replaced. That leaves out a macro's body, another
+//! Text at which the IR has an access is replaced. That leaves out a macro's body, another
 //! variable of the same name, `sizeof` and `&`. A value that is updated is refused unless the text
 //! shows every access, every way out and every call that could see it.
 
 use memssa_explain::{Kept, KeptKind, Locals};
+use memssa_source::Language;
 use tree_sitter::Node;
 
+use super::macros::{bodies_around, takes_more_than_values};
 use super::syntax::{Syntax, ancestors, descendants, holds, offset_of};
 
 pub(super) struct Uses<'a> {
@@ -30,11 +32,10 @@ impl<'a> Uses<'a> {
         });
         let offsets = value.accesses.iter().map(|&it| offset_of(syntax.source, it));
         let offsets: Vec<usize> = offsets.collect::<Option<_>>()?;
-        let mut nodes = Vec::from_iter(descendants(statement).filter(|&node| {
-            is_candidate(node, value.kind)
-                && offsets.iter().any(|&it| is_accessed_at(node, it))
-                && bare(syntax.text(node)) == wanted
-        }));
+        let spelled = descendants(statement)
+            .filter(|&it| is_candidate(it, value.kind) && bare(syntax.text(it)) == wanted);
+        let (mut nodes, mut unused): (Vec<_>, Vec<_>) =
+            spelled.partition(|&node| offsets.iter().any(|&it| is_accessed_at(node, it)));
         // The expression is copied to other places, where it must mean the same.
         let words = Vec::from_iter(descendants(*nodes.first()?).map(|it| syntax.text(it)));
         if descendants(statement).any(|it| is_declared(it) && words.contains(&syntax.text(it))) {
@@ -42,7 +43,7 @@ impl<'a> Uses<'a> {
         }
         let mut observers = Vec::new();
         if value.kind == KeptKind::Updated {
-            // A macro's name is the place of all that it expands to.
+            // A macro's name is the place of all that its body expands to.
             let is_macro = |&it: &_| syntax.token_at(it).is_none_or(|it| it.is_named());
             if locals.jumps.iter().any(is_macro)
                 || !offsets.iter().all(|&at| nodes.iter().any(|&it| is_accessed_at(it, at)))
@@ -62,7 +63,25 @@ impl<'a> Uses<'a> {
         }
         observers.sort_by_key(Node::start_byte);
         observers.dedup();
-        nodes.retain(|&node| !observers.iter().any(|&it| holds(it, node)));
+        let is_left = |node| observers.iter().any(|&it| holds(it, node));
+        let macros = |node: Node<'_>| bodies_around(&locals.macros, syntax, node);
+        let is_misused = |&node: &Node<'_>| macros(node).into_iter().any(takes_more_than_values);
+        nodes.retain(|&it| !is_left(it));
+        if value.kind == KeptKind::Updated {
+            // An `assert` that this build leaves out must not read stale memory in another.
+            unused.retain(|&it| !is_left(it) && !macros(it).is_empty());
+            let may_be_address = |it: &Node<'_>| {
+                locals.language == Language::Cxx
+                    || ancestors(*it)
+                        .take_while(|it| it.kind() != "argument_list")
+                        .any(|it| syntax.text(it).starts_with('&'))
+            };
+            if unused.iter().any(may_be_address) || nodes.iter().chain(&unused).any(is_misused) {
+                return None;
+            }
+            nodes.extend(unused);
+        }
+        nodes.retain(|it| !is_misused(it));
         (!nodes.is_empty()).then_some(Uses { value, nodes, observers })
     }
 }
