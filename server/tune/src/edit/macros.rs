@@ -31,7 +31,15 @@ pub(super) fn bodies_around<'a>(
 
 /// Whether it may take an argument's address or its spelling, which a local does not share.
 pub(super) fn takes_more_than_values(body: &str) -> bool {
-    body.replace("&&", "").contains(['&', '#'])
+    // After a cast, the two meanings of `&` look alike. But a number or `p->field` is no argument.
+    let may_be_argument = |operand: &str| {
+        let operand = operand.trim_start_matches([' ', '(']);
+        let rest =
+            operand.trim_start_matches(|it: char| it.is_alphanumeric() || "_) ".contains(it));
+        operand.starts_with(|it: char| it.is_alphabetic() || it == '_')
+            && !["->", "["].iter().any(|it| rest.starts_with(it))
+    };
+    body.contains('#') || body.replace("&&", "").split('&').skip(1).any(may_be_argument)
 }
 
 /// Such as `flush(w); count++`, of which an `if` without braces governs only the first.
@@ -43,4 +51,29 @@ pub(super) fn is_several_statements(body: &str) -> bool {
         let goes_on = || ["else", "while"].iter().any(|it| rest().starts_with(it));
         depth == 0 && ";}".contains(character) && !rest().is_empty() && !goes_on()
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{is_several_statements, takes_more_than_values};
+
+    #[test]
+    fn an_address_or_a_spelling_is_more_than_a_value() {
+        for body in ["&x", "(char *) &(x)", "f(&x, p->y)", "puts(#x)"] {
+            assert!(takes_more_than_values(body), "{body}");
+        }
+        for body in ["(x) && (y)", "(x) & 255", "(x) & (s)->mask", "&x[1]"] {
+            assert!(!takes_more_than_values(body), "{body}");
+        }
+    }
+
+    #[test]
+    fn one_statement_may_have_several_parts() {
+        for body in ["f(); g()", "{ f(); } g()", "if (x) { f(); } n++"] {
+            assert!(is_several_statements(body), "{body}");
+        }
+        for body in ["f();", "do { f(); g(); } while (0)", "if (x) f(); else g()", "for (;;) f()"] {
+            assert!(!is_several_statements(body), "{body}");
+        }
+    }
 }
