@@ -90,6 +90,8 @@ pub struct Blocker {
 pub(super) struct LoopCache {
     pub(super) groups: FxHashMap<LoopId, Arc<[Group]>>,
     pub(super) instructions: FxHashMap<LoopId, Vec<(ValueId, Option<Footprint>)>>,
+    /// How many instructions those two hold.
+    held: usize,
     verdicts: FxHashMap<(ValueId, LoopId), HoistVerdict>,
     first_writers: FxHashMap<(ValueId, LoopId), ValueId>,
     /// How many Defs were held against a read.
@@ -97,6 +99,18 @@ pub(super) struct LoopCache {
     most_steps: Option<usize>,
     /// A move needs no more, so it gets `Blocked` for `Updated`, and `Follows` for `Varies`.
     pub(super) stops_at_first_writer: bool,
+}
+
+impl LoopCache {
+    /// Before a list of so many is kept. Each loop of a nest lists the instructions of all within it.
+    pub(super) fn make_room(&mut self, instructions: usize) {
+        const MOST_HELD: usize = 1 << 17;
+        self.steps += instructions;
+        if self.held > MOST_HELD.max(4 * instructions) {
+            (self.groups, self.instructions, self.held) = Default::default();
+        }
+        self.held += instructions;
+    }
 }
 
 impl LoopRead {
@@ -310,6 +324,9 @@ impl Explainer<'_> {
     fn verdict_by_writes(&mut self, access: ValueId, id: LoopId) -> HoistVerdict {
         if self.ssa.access(access).is_none() || self.alias.is_constant_load(access).is_some() {
             return HoistVerdict::Free;
+        }
+        if !self.take_step() {
+            return HoistVerdict::Unknown;
         }
         let query = Query::of(self.function, access);
         let at = Iterations::Around(self.flow.loops().header(id));

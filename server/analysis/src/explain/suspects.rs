@@ -16,6 +16,7 @@ use crate::cfg::{Flow, LoopId};
 use crate::legality::safety;
 use crate::mssa::AccessId;
 use crate::semantics::base_and_offset;
+
 /// Fewer stores than this are asked one by one.
 const SMALLEST_GROUP: usize = 16;
 
@@ -136,27 +137,26 @@ impl Explainer<'_> {
 
     fn groups(&mut self, id: LoopId) -> Arc<[Group]> {
         let Self { function, flow, ssa, .. } = *self;
-        let group = || {
-            let accesses = flow.loops().blocks(id).iter().flat_map(|&block| ssa.in_block(block));
-            let defs = accesses.filter(|&it| !ssa[it].is_use());
-            let defs = defs.filter_map(|it| Some((it, ssa[it].instruction()?)));
-            let (mut groups, mut places) = (Vec::<Vec<_>>::new(), FxHashMap::default());
-            for (position, (def, instruction)) in defs.enumerate() {
-                let footprint = Footprint::of(function, flow, instruction, id);
-                let key = footprint.as_ref().zip(Location::of(function, instruction));
-                let key = key.map(|(it, location)| location.at(it.base));
-                let place =
-                    key.map_or(groups.len(), |it| *places.entry(it).or_insert(groups.len()));
-                groups.resize_with(groups.len().max(place + 1), Vec::new);
-                groups[place]
-                    .push((Suspect { position, def, instruction, alike: None }, footprint));
-            }
-            let group = |members: Vec<(Suspect, _)>| Group {
-                rest: members[1..].iter().map(|it| it.0.instruction).collect(),
-                members,
-            };
-            groups.into_iter().map(group).collect()
+        if let Some(known) = self.loop_cache.groups.get(&id) {
+            return known.clone();
+        }
+        let accesses = flow.loops().blocks(id).iter().flat_map(|&block| ssa.in_block(block));
+        let defs = accesses.filter(|&it| !ssa[it].is_use());
+        let defs = defs.filter_map(|it| Some((it, ssa[it].instruction()?)));
+        let (mut groups, mut places) = (Vec::<Vec<_>>::new(), FxHashMap::default());
+        for (position, (def, instruction)) in defs.enumerate() {
+            let footprint = Footprint::of(function, flow, instruction, id);
+            let key = footprint.as_ref().zip(Location::of(function, instruction));
+            let key = key.map(|(it, location)| location.at(it.base));
+            let place = key.map_or(groups.len(), |it| *places.entry(it).or_insert(groups.len()));
+            groups.resize_with(groups.len().max(place + 1), Vec::new);
+            groups[place].push((Suspect { position, def, instruction, alike: None }, footprint));
+        }
+        let group = |members: Vec<(Suspect, _)>| Group {
+            rest: members[1..].iter().map(|it| it.0.instruction).collect(),
+            members,
         };
-        self.loop_cache.groups.entry(id).or_insert_with(group).clone()
+        self.loop_cache.make_room(groups.iter().map(Vec::len).sum());
+        self.loop_cache.groups.entry(id).or_insert(groups.into_iter().map(group).collect()).clone()
     }
 }

@@ -151,13 +151,14 @@ impl Explainer<'_> {
                 || function.call(it).is_some()
                 || function[it].kind == Kind::CatchSwitch
         };
-        let list = || {
-            all.copied()
-                .filter(matters)
-                .map(|it| (it, Footprint::of(function, flow, it, id)))
-                .collect()
-        };
-        let instructions = self.loop_cache.instructions.entry(id).or_insert_with(list);
+        if !self.loop_cache.instructions.contains_key(&id) {
+            let list =
+                all.copied().filter(matters).map(|it| (it, Footprint::of(function, flow, it, id)));
+            let list = Vec::from_iter(list);
+            self.loop_cache.make_room(list.len());
+            self.loop_cache.instructions.insert(id, list);
+        }
+        let instructions = &self.loop_cache.instructions[&id];
         self.loop_cache.steps += instructions.len();
         let own = Footprint::of(function, flow, store, id);
         let misses = |it: &Option<_>| own.iter().zip(it).any(|(own, it)| own.misses(it));
