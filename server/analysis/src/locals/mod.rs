@@ -119,8 +119,8 @@ impl WrittenLoop<'_> {
         let (witnesses, stops) =
             (Vec::from_iter(covering.chain(witnesses)), [&observers[..], &stops].concat());
         let is_reached_from = |block| self.surely_reaches(block, &witnesses, &stops);
-        let needs_guard = !(is_reached_from(self.flow.loops().header(self.id))
-            || !is_updated && !must_be_set && self.is_always_readable(&path));
+        let is_readable = !is_updated && !must_be_set && self.is_always_readable(&path);
+        let needs_guard = !is_readable && !is_reached_from(self.flow.loops().header(self.id));
         if needs_guard && !self.test().is_some_and(|it| is_reached_from(it.body)) {
             return Err(Unkept::Conditional);
         }
