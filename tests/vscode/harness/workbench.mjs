@@ -238,6 +238,9 @@ export class Workbench {
       await this.page.keyboard.press("Escape");
       await this.page.keyboard.press(keys);
       await row.waitFor({ timeout: 3000 });
+      // A view that is still opening closes the menu, and the next key would go to the text.
+      await sleep(500);
+      await row.waitFor({ timeout: 100 });
       return row;
     });
   }
