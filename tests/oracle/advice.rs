@@ -8,7 +8,7 @@ use crate::fixtures;
 use crate::folder::Folder;
 
 /// The remedies of each file, as their titles start. Any other file has none.
-const REMEDIES: [(&str, &[&str]); 19] = [
+const REMEDIES: [(&str, &[&str]); 20] = [
     ("array-member.c", &["compile with `-Xclang -new-struct-path-tbaa`"]),
     ("byte-member.cpp", &["write `HexWriter::emit(…) __restrict`"]),
     ("callback-parameter.c", &["declare `s` `restrict`", "declare `o` `restrict`"]),
@@ -38,6 +38,7 @@ const REMEDIES: [(&str, &[&str]); 19] = [
            and its definition (restrict-declaration-too.cpp:5)",
         ],
     ),
+    ("restrict-seen-by-template.cpp", &["declare `k` `__restrict`"]),
     ("rust-const-pointer-as-mut.rs", &["pass `k` as `&` in place of `*const`"]),
     ("split-loop-writes-it.c", &["declare `s` `restrict`"]),
     ("vector-member.cpp", &["write `Image::brighten(…) __restrict`"]),
@@ -45,7 +46,7 @@ const REMEDIES: [(&str, &[&str]); 19] = [
 ];
 
 /// What each file may keep in locals. No other file may keep anything.
-const KEPT: [(&str, &str); 18] = [
+const KEPT: [(&str, &str); 19] = [
     ("accumulate-through-pointer.c", "keep `*total` in a local and store it back"),
     ("array-member.c", "keep `r->fill` in a local,"),
     ("byte-member.cpp", "keep `this->cursor` in a local and store it back"),
@@ -62,6 +63,7 @@ const KEPT: [(&str, &str); 18] = [
     ("pure-error-function.c", "keep `ms->end` in a local, if nothing else changes or frees it"),
     ("ref-qualified-method.cpp", "keep `this->n` and `this->k` in locals,"),
     ("restrict-constructor.cpp", "keep `this->n` and `this->out` in locals,"),
+    ("restrict-seen-by-template.cpp", "keep `*k` in a local,"),
     (
         "split-loop-writes-it.c",
         "keep `s->io` and `s->io->room` in locals and store `s->io->room` back",

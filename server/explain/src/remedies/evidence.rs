@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use ir_grammar::{Function, Identifier, Kind, Name, Type, ValueId};
 use memssa_analysis::semantics::base_and_offset;
 use memssa_document::{Document, FunctionView};
-use memssa_source::{Declaration, Macros, macros, subprogram_number};
+use memssa_source::{Declaration, Language, Macros, macros, subprogram_number};
 
 use super::change::Flag;
 use super::recompile::Compiler;
@@ -60,7 +60,9 @@ impl<'a> TranslationUnit<'a> {
         if !self.has_compiler() {
             return allows(function, argument);
         }
-        self.original(function, argument).is_some_and(|(it, argument)| allows(&it, argument))
+        self.original(function, argument).is_some_and(|(it, argument)| {
+            allows(&it, argument) && !is_passed_by_reference(&it, argument)
+        })
     }
 
     /// The function and its argument before any pass, which may drop an argument.
@@ -93,6 +95,19 @@ impl<'a> TranslationUnit<'a> {
             Flag::StructPathTbaa => !bodies.any(|it| leaves_an_array(it.ir())),
         }
     }
+}
+
+/// Whether a C++ parameter itself is handed to a call, where a template would see its `__restrict`.
+fn is_passed_by_reference(function: &FunctionView<'_>, argument: usize) -> bool {
+    let ir = function.ir();
+    let variable = ir.instructions().find_map(|it| match (&ir[it].kind, ir.operands(it)) {
+        (Kind::Store(_), &[value, variable]) if ir.arguments.get(argument) == Some(&value) => {
+            Some(variable)
+        }
+        _ => None,
+    });
+    let passes = |call| ir.call_arguments(call).iter().any(|&it| Some(it) == variable);
+    Language::of(function) == Language::Cxx && ir.instructions().any(passes)
 }
 
 /// Whether a function makes a polymorphic object in memory that it was given, as placement `new` does.

@@ -5,7 +5,7 @@ use std::iter::successors;
 use memssa_explain::{Qualifier, Replacement};
 use tree_sitter::Node;
 
-use super::syntax::{Grammar, Syntax, children, descendants};
+use super::syntax::{Grammar, Syntax, ancestors, children, descendants, words};
 
 /// `function` is declared on `line`.
 pub fn qualify(
@@ -25,6 +25,7 @@ pub fn qualify(
         let declarator = declarator(&syntax, line, function)?;
         let list = declarator.child_by_field_name("parameters")?;
         match qualifier {
+            _ if shows_type(&syntax, declarator, qualifier, function) => None,
             Qualifier::Restrict { parameter, keyword } => {
                 let offset = before_name(&syntax, declarator, list, parameter)?;
                 Some((offset..offset, format!("{keyword} ")))
@@ -40,6 +41,35 @@ pub fn qualify(
             }
         }
     })
+}
+
+/// The qualifier is part of a type, so a template that is given that type may do something else.
+fn shows_type(
+    syntax: &Syntax<'_>,
+    declarator: Node<'_>,
+    qualifier: &Qualifier,
+    function: &str,
+) -> bool {
+    match qualifier {
+        Qualifier::Restrict { parameter, .. } => {
+            let definition = ancestors(declarator).find(|it| it.kind() == "function_definition");
+            let words = Vec::from_iter(definition.iter().flat_map(|&it| words(syntax.text(it))));
+            let takes_type = |it: &str| matches!(it.trim_matches('_'), "decltype" | "typeof");
+            words.windows(2).any(|it| takes_type(it[0]) && it[1] == parameter)
+        }
+        // The grammar misreads `&A::f` among a template's arguments, so the text is searched.
+        Qualifier::RestrictThis => {
+            let text = String::from_utf8_lossy(syntax.source);
+            let is_name = |it: char| it.is_alphanumeric() || "_: ".contains(it);
+            let mut operands = text
+                .split('&')
+                .skip(1)
+                .filter_map(|it| it.split_at_checked(it.find(|it| !is_name(it))?));
+            let member = format!("::{}", function.rsplit("::").next().unwrap_or_default());
+            operands.any(|(name, rest)| name.trim().ends_with(&member) && !rest.starts_with('('))
+        }
+        Qualifier::Reference { .. } => false,
+    }
 }
 
 /// A macro may have renamed the function, so another name on its line will do.
@@ -124,6 +154,7 @@ mod tests {
             "int EXPORT renamed(const Image &«restrict »p = Image()) {}",
             "void f(void (*g)(int *p), int *«restrict »p) {}",
             "void f(PARAMETERS) { int *p; }",
+            "void f(int *p) { g<decltype(p)>(); }",
             "",
         ] {
             check(&restrict, "f", marked);
@@ -138,6 +169,8 @@ mod tests {
             ("A::operator()", "int operator()(int i)« __restrict» {}"),
             ("A::f", "void A::f(char *out)« __restrict» & {}"),
             ("A::f", "void A::f(int"),
+            ("A::f", "void A::f() {} int v = Is<decltype(&A::f)>::v;"),
+            ("A::f", "int &A::f()« __restrict» {}"),
         ] {
             check(&Qualifier::RestrictThis, function, marked);
         }
