@@ -156,14 +156,9 @@ test("what was typed survives a reload, an example, a link and another tab", asy
   await type(tab, " ; second", /^clobber.ll$/);
   await tab.reload();
   await line(tab, "; second").waitFor();
-  // The reloaded tab shows its text before it has stored it.
-  const witness = await page.context().newPage();
-  await witness.goto(tab.url());
-  await eventually(async () => {
-    await witness.reload();
-    await line(witness, "; second").waitFor({ timeout: 2000 });
-  });
-  await Promise.all([tab.close(), witness.close()]);
+  // A rescued text is shown first, and has its address once it is stored.
+  await tab.waitForFunction(() => location.hash.includes("draft="));
+  await tab.close();
   await type(page, " ; third", /clobber \(2\).ll/);
 
   await choose(page, "A dead store", "@opaque");
