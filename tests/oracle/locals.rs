@@ -12,16 +12,22 @@ use crate::fixtures;
 use crate::folder::Folder;
 
 /// Each comes once, the last in the file first.
-fn edits_of(folder: &Folder, name: &str) -> Vec<Value> {
+fn all_edits_of(folder: &Folder, name: &str) -> Vec<Value> {
     let report = folder.json(&format!("loops {name} --all --trials 100"));
     let remedies = report["loops"]
         .as_array()
         .unwrap()
         .iter()
         .flat_map(|it| it["remedies"].as_array().unwrap());
-    let mut remedies = Vec::from_iter(remedies.filter(|it| it["kind"] == "locals").cloned());
+    let mut remedies = Vec::from_iter(remedies.filter(|it| it["edits"][0].is_object()).cloned());
     remedies.sort_by_key(|it| std::cmp::Reverse(it["edits"][0]["line"].as_u64()));
     remedies.dedup_by_key(|it| it["edits"].clone());
+    remedies
+}
+
+fn edits_of(folder: &Folder, name: &str) -> Vec<Value> {
+    let mut remedies = all_edits_of(folder, name);
+    remedies.retain(|it| it["kind"] == "locals");
     remedies
 }
 
@@ -173,9 +179,9 @@ fn program(seed: u64) -> String {
     )
 }
 
-fn behaviour(folder: &Folder) -> String {
-    let flags = ["-w", "-O0", "-fsanitize=address", "random.c", "-o", "random"];
-    let built = folder.run(folder.command("gcc").args(flags));
+fn behaviour(folder: &Folder, compiler: &str, level: &str) -> String {
+    let flags = ["-w", level, "-fsanitize=address", "random.c", "-o", "random"];
+    let built = folder.run(folder.command(compiler).args(flags));
     assert_eq!(built.status, 0, "{}", built.stderr);
     let run = folder.run(folder.command("./random").env("ASAN_OPTIONS", "detect_leaks=0"));
     assert_eq!(run.status, 0, "{}", run.stderr);
@@ -185,20 +191,29 @@ fn behaviour(folder: &Folder) -> String {
 #[test]
 fn no_edit_changes_what_a_random_program_does() {
     let programs = env::var("MEMSSA_EDITED").map_or(6, |it| it.parse().unwrap());
-    let (mut applied, mut stored_back) = (0, 0);
+    let (mut applied, mut stored_back, mut promised) = (0, 0, 0);
     for seed in 0..programs {
         let text = program(seed);
         let folder = Folder::new(&[("random.c", &text)]);
-        let remedies = edits_of(&folder, "random.c");
-        let before = (!remedies.is_empty()).then(|| behaviour(&folder));
-        for remedy in remedies {
-            folder.follow(&remedy);
-            assert_eq!(Some(behaviour(&folder)), before, "seed {seed}: {remedy}\n{text}");
-            folder.write("random.c", &text);
-            applied += 1;
-            stored_back += u64::from(remedy["title"].as_str().unwrap().contains(" back"));
+        let (locals, promises): (Vec<_>, Vec<_>) =
+            all_edits_of(&folder, "random.c").into_iter().partition(|it| it["kind"] == "locals");
+        applied += locals.len() as u64;
+        stored_back +=
+            locals.iter().filter(|it| it["title"].as_str().unwrap().contains(" back")).count()
+                as u64;
+        promised += promises.len();
+        // Only an optimizer acts on `restrict`.
+        for (remedies, compiler, level) in [(locals, "gcc", "-O0"), (promises, "clang-22", "-O2")] {
+            let before = (!remedies.is_empty()).then(|| behaviour(&folder, compiler, level));
+            for remedy in remedies {
+                folder.follow(&remedy);
+                let after = behaviour(&folder, compiler, level);
+                assert_eq!(Some(after), before, "seed {seed}: {remedy}\n{text}");
+                folder.write("random.c", &text);
+            }
         }
     }
+    println!("{promised} edits add `restrict`");
     println!("{applied} edits of {programs} programs, of which {stored_back} store a value back");
-    assert!(applied >= programs && stored_back >= programs / 3);
+    assert!(applied >= programs && stored_back >= programs / 3 && promised > 0);
 }
