@@ -263,7 +263,7 @@ fn starts_like_statement(line: &[u8]) -> bool {
             .iter()
             .any(|it| rest.starts_with(it.as_bytes())),
         [b'\n'] => true,
-        _ => after_name(line) > 0 && line.get(after_name(line)) == Some(&b':'),
+        _ => matches!(line.split_at(after_name(line)), ([_, ..], [b':', ..])),
     }
 }
 

@@ -73,20 +73,19 @@ pub fn tune(
         for (position, remedy) in
             hot.remedies.iter().enumerate().filter(|it| round.tries(it.1, own))
         {
+            if tried.len() == MOST_TRIALS || tried.contains(&&remedy.edits) {
+                continue;
+            }
             let Some(alone) = Patch::of(remedy, bench.folder(), &[]) else { continue };
             // Loops of one nest compete for the same text.
             let is_rival = |it: &Kept<'_>| ptr::eq(it.hot, hot) || it.patch.overlaps(&alone);
-            let neighbours =
-                kept.iter().filter(|it| it.hot.function == hot.function && !is_rival(it));
-            let neighbours = Vec::from_iter(neighbours.map(|it| &it.patch));
-            let Some(patch) = Patch::of(remedy, bench.folder(), &neighbours) else { continue };
-            let rivals = Vec::from_iter(kept.iter().filter(|it| is_rival(it)));
-            if tried.len() == MOST_TRIALS
-                || tried.contains(&&remedy.edits)
-                || round == Round::Doubted && !rivals.is_empty()
-            {
+            let (rivals, others): (Vec<_>, Vec<_>) = kept.iter().partition(|it| is_rival(it));
+            if round == Round::Doubted && !rivals.is_empty() {
                 continue;
             }
+            let neighbours = others.iter().filter(|it| it.hot.function == hot.function);
+            let neighbours = Vec::from_iter(neighbours.map(|it| &it.patch));
+            let Some(patch) = Patch::of(remedy, bench.folder(), &neighbours) else { continue };
             let to_beat: f64 = rivals.iter().map(|it| gain(it.measured)).sum();
             progress(tried.len(), &format!("trying an edit of {}", hot.function));
             tried.push(&remedy.edits);

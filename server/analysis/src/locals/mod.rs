@@ -112,12 +112,14 @@ impl WrittenLoop<'_> {
         // To read a `bool` that was never set is undefined, so only its own load vouches for it.
         let must_be_set =
             accesses.iter().any(|&it| function.attachment(it, AttachmentKind::NoUndef).is_some());
-        let (witnesses, stops): (Vec<_>, Vec<_>) = accesses
-            .iter()
-            .partition(|&&it| !must_be_set || !matches!(function[it].kind, Kind::Store(_)));
-        let covering = others.iter().copied().filter(|it| !must_be_set && covers(it));
-        let (witnesses, stops) =
-            (Vec::from_iter(covering.chain(witnesses)), [&observers[..], &stops].concat());
+        let (mut witnesses, mut stops) = (accesses.clone(), observers.clone());
+        if must_be_set {
+            stops.extend(
+                witnesses.extract_if(.., |it| matches!(function[*it].kind, Kind::Store(_))),
+            );
+        } else {
+            witnesses.extend(others.iter().copied().filter(covers));
+        }
         let is_reached_from = |block| self.surely_reaches(block, &witnesses, &stops);
         let is_readable = !is_updated && !must_be_set && self.is_always_readable(&path);
         let needs_guard = !is_readable && !is_reached_from(self.flow.loops().header(self.id));

@@ -75,14 +75,16 @@ pub(super) struct Namer<'a> {
 impl<'a> Namer<'a> {
     /// For the user's own frame.
     pub(super) fn new(function: &'a FunctionView<'a>, nodes: &'a Nodes<'a>, at: ValueId) -> Self {
-        let own = crate::debug_info::subprogram(function);
+        let own = || crate::debug_info::subprogram(function);
         // What was hoisted out of an inner loop has lost its place, but still lies in the outer one.
         let innermost = nodes.location(function.ir(), at).or_else(|| {
-            let loops = own.map(|_| function.flow().loops())?;
+            // Without debug information, the search for the loop's place would be in vain.
+            own()?;
+            let loops = function.flow().loops();
             loop_location(function, loops.header(loops.innermost(function.ir()[at].block?)?))
         });
         let location = nodes.own_location(innermost).or(nodes.inlining(innermost).last());
-        let subprogram = location.map_or(own, |it| nodes.subprogram(it));
+        let subprogram = location.map_or_else(own, |it| nodes.subprogram(it));
         Namer {
             function,
             nodes,
